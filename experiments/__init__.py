@@ -1,0 +1,1 @@
+"""The shipped experiment specs, installed as `sugar_cli.specs`."""

@@ -1,0 +1,1 @@
+"""Private. One file a command: parse, call, print. Heavy imports are late."""

@@ -1,0 +1,1 @@
+"""Private. The few types that every layer shares."""

@@ -1,0 +1,10 @@
+"""Names for the array types in signatures."""
+
+from typing import Any, TypeAlias
+
+from numpy.typing import NDArray
+
+Floats: TypeAlias = NDArray[Any]  # float32, except where a test checks the maths in float64
+Integers: TypeAlias = NDArray[Any]
+Booleans: TypeAlias = NDArray[Any]
+Arrays: TypeAlias = dict[str, NDArray[Any]]

@@ -1,0 +1,1 @@
+"""Private. The catalogue of data sets, their download, file formats and rebuilding."""

@@ -1,0 +1,1 @@
+"""Private. The scikit-learn API, which `sugar_cli` exports, and the model file."""

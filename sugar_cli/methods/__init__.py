@@ -1,0 +1,1 @@
+"""Private. The maths: arrays and generators in, arrays out. No files and no printing."""

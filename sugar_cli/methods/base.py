@@ -1,0 +1,116 @@
+"""What a method is: typed settings that unfold into a chain of stages."""
+
+from abc import abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import ClassVar, TypeAlias
+
+import numpy as np
+from pydantic import BaseModel, ConfigDict
+
+from sugar_cli.core.arrays import Arrays, Floats, Integers
+from sugar_cli.core.dataset import Split
+from sugar_cli.core.supervision import Supervision
+
+Progress: TypeAlias = Callable[[float], None]  # called with the share of the stage that is done
+
+
+def no_progress(done: float) -> None:
+    """The `Progress` of a caller that shows none."""
+
+
+@dataclass(frozen=True)
+class Problem:
+    """All that a method may see. Test rows are not part of it. `valid` may have no rows."""
+
+    x: Floats
+    supervision: Supervision
+    valid: Split
+
+
+@dataclass(frozen=True)
+class Shape:
+    """The sizes of a `Problem`, and the number of rows to predict once it is solved."""
+
+    rows: int
+    features: int
+    labels: int
+    valid_rows: int
+    test_rows: int
+    class_count: int
+
+
+@dataclass(frozen=True)
+class Cost:
+    """Seconds on the reference core (see `cost.py`), and bytes beyond the data's own."""
+
+    seconds: float
+    memory: int
+
+
+@dataclass(frozen=True)
+class Streams:
+    """A stage's random numbers. One stream a purpose keeps comparisons between methods paired."""
+
+    weights: np.random.Generator
+    batches: np.random.Generator
+    pairs: np.random.Generator
+    noise: np.random.Generator
+
+    @classmethod
+    def of(cls, seed: int, place: int) -> "Streams":
+        """The streams of the stage at `place` in its chain, counted from 0."""
+        children = np.random.SeedSequence(seed, spawn_key=(place,)).spawn(4)
+        return cls(*map(np.random.default_rng, children))
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What a stage made.
+
+    `arrays` are all that the next stage needs. `metrics` become columns of trials.csv, and
+    `exhibits` are small arrays that a figure needs; both have names unique within the chain.
+    The last stage gives `predict`, from rows to classes. One that went on to train on the
+    validation rows also gives the `valid_predictions` that it made before it did.
+    """
+
+    arrays: Arrays = field(default_factory=dict)
+    metrics: dict[str, float] = field(default_factory=dict)
+    exhibits: Arrays = field(default_factory=dict)
+    predict: Callable[[Floats], Integers] | None = None
+    valid_predictions: Integers | None = None
+
+
+class Settings(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+
+class Stage(Settings):
+    """One step of training. Its fields are the settings that it reads, and so part of its key.
+
+    Raise `revision` with any change to the maths: results of the old one are then recomputed.
+    """
+
+    kind: ClassVar[str]
+    revision: ClassVar[int]
+
+    @property
+    def reads_labels(self) -> bool:
+        """False if only `Problem.x` is read, so that trials with other labels share the stage."""
+        return True
+
+    @abstractmethod
+    def run(
+        self, problem: Problem, parent: Arrays, streams: Streams, progress: Progress = no_progress
+    ) -> Outcome:
+        """Train, leaving the arguments' arrays as they are. May raise `DivergedError`."""
+
+    @abstractmethod
+    def cost(self, shape: Shape) -> Cost: ...
+
+
+class Method(Settings):
+    """A method's settings, each with a default."""
+
+    @abstractmethod
+    def stages(self) -> tuple[Stage, ...]: ...

@@ -1,0 +1,1 @@
+"""Private. From result CSVs and published values to tables and figures. Never trains."""
