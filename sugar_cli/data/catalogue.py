@@ -1,0 +1,205 @@
+"""The data sets by name: their files, addresses, checksums and splits."""
+
+import difflib
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from sugar_cli.core.dataset import Origin
+from sugar_cli.core.errors import SugarError
+
+SIDE = 28
+PIXELS = SIDE * SIDE
+
+_MNIST_FOLDERS = (
+    "https://ossci-datasets.s3.amazonaws.com/mnist/",
+    "https://storage.googleapis.com/cvdf-datasets/mnist/",
+)
+_LISA_FOLDER = "https://www.iro.umontreal.ca/~lisa/icml2007data/"
+_RECTANGLES_COPY = (
+    "https://raw.githubusercontent.com/markvdw/convgp/"
+    "47aabac0a90a6959cbcfa6b52ea3a4ac36664eee/datasets/"
+)
+_CONVEX_CONVERSION = (
+    "https://raw.githubusercontent.com/brain-iith/Convolutional-Deep-Gaussian-Processes/"
+    "62b96b6bdf11b679d8159202b264e0f6a08e144f/data/"
+)
+
+
+class Sizes(NamedTuple):
+    train: int
+    valid: int
+    test: int
+
+
+@dataclass(frozen=True)
+class File:
+    """`checksum` is "algorithm:digest". Each of `folders` is a URL that `name` completes."""
+
+    name: str
+    checksum: str
+    folders: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A data set needs all of its `parts`. A part lists files of which any one will do.
+
+    `members` are the training and test tables in a zip archive. `substitute` is the origin of
+    what the set's recipe builds, or None where there is no recipe.
+    """
+
+    name: str
+    class_count: int
+    sizes: Sizes
+    parts: tuple[tuple[File, ...], ...]
+    members: tuple[str, ...] = ()
+    transposed: bool = False
+    substitute: Origin | None = None
+
+
+def _idx(name: str, packed_sha256: str, unpacked_sha256: str) -> tuple[File, ...]:
+    return (
+        File(f"{name}.gz", f"sha256:{packed_sha256}", _MNIST_FOLDERS),
+        File(name, f"sha256:{unpacked_sha256}"),
+        File(name.replace("-idx", ".idx"), f"sha256:{unpacked_sha256}"),
+    )
+
+
+def _archive(name: str, sha1: str, *copies: str) -> tuple[File, ...]:
+    return (File(name, f"sha1:{sha1}", (_LISA_FOLDER, *copies)),)
+
+
+_USUAL_SIZES = Sizes(10_000, 2_000, 50_000)
+
+_ENTRIES = (
+    Entry(
+        "mnist",
+        class_count=10,
+        sizes=Sizes(50_000, 10_000, 10_000),
+        parts=(
+            _idx(
+                "train-images-idx3-ubyte",
+                "440fcabf73cc546fa21475e81ea370265605f56be210a4024d2ca8f203523609",
+                "ba891046e6505d7aadcbbe25680a0738ad16aec93bde7f9b65e87a2fc25776db",
+            ),
+            _idx(
+                "train-labels-idx1-ubyte",
+                "3552534a0a558bbed6aed32b30c495cca23d567ec52cac8be1a0730e8010255c",
+                "65a50cbbf4e906d70832878ad85ccda5333a97f0f4c3dd2ef09a8a9eef7101c5",
+            ),
+            _idx(
+                "t10k-images-idx3-ubyte",
+                "8d422c7b0a1c1c79245a5bcf07fe86e33eeafee792b84584aec276f5a2dbc4e6",
+                "0fa7898d509279e482958e8ce81c8e77db3f2f8254e26661ceb7762c4d494ce7",
+            ),
+            _idx(
+                "t10k-labels-idx1-ubyte",
+                "f7ae60f92e00ec6debd23a6088c31dbd2371eca3ffa0defaefb259924204aec6",
+                "ff7bcfd416de33731a308c3f266cc351222c34898ecbeaf847f06e48f7ec33f2",
+            ),
+        ),
+    ),
+    Entry(
+        "rectangles",
+        class_count=2,
+        sizes=Sizes(1_000, 200, 50_000),
+        parts=(
+            _archive(
+                "rectangles.zip", "b8d456b1f83bea5efebe76a47a9535adc4b72586", _RECTANGLES_COPY
+            ),
+        ),
+        members=("rectangles_train.amat", "rectangles_test.amat"),
+        substitute="rebuilt",
+    ),
+    Entry(
+        "rectangles-images",
+        class_count=2,
+        sizes=_USUAL_SIZES,
+        parts=(_archive("rectangles_images.zip", "2700ba92129ae195e93070d8b27f830323573a57"),),
+        members=("rectangles_im_train.amat", "rectangles_im_test.amat"),
+        substitute="stand-in",
+    ),
+    Entry(
+        "convex",
+        class_count=2,
+        sizes=Sizes(7_000, 1_000, 50_000),
+        parts=(
+            (
+                *_archive("convex.zip", "61eab3c60e0e1caeaa0b82abf827f1809cfd2ef9"),
+                File(
+                    "convex.npz",
+                    "sha256:5da767467655ec4165d8d512a47c8177984a50c717d4b8cd0e485278c4aaddac",
+                    (_CONVEX_CONVERSION,),
+                ),
+            ),
+        ),
+        members=("convex_train.amat", "50k/convex_test.amat"),
+        substitute="stand-in",
+    ),
+    Entry(
+        "mnist-basic",
+        class_count=10,
+        sizes=_USUAL_SIZES,
+        parts=(_archive("mnist.zip", "14ac2e9135705499b80bf7efac981377940150c8"),),
+        members=("mnist_train.amat", "mnist_test.amat"),
+        substitute="rebuilt",
+    ),
+    Entry(
+        "mnist-rot",
+        class_count=10,
+        sizes=_USUAL_SIZES,
+        parts=(_archive("mnist_rotation_new.zip", "e67f72fa42029f62fd8eb92b0638c1b9761c9a63"),),
+        members=(
+            "mnist_all_rotation_normalized_float_train_valid.amat",
+            "mnist_all_rotation_normalized_float_test.amat",
+        ),
+        substitute="rebuilt",
+    ),
+    Entry(
+        "mnist-back-rand",
+        class_count=10,
+        sizes=_USUAL_SIZES,
+        parts=(
+            _archive("mnist_background_random.zip", "75e11ec966459c1162979e78ab4e21f9ab7fb5cd"),
+        ),
+        members=("mnist_background_random_train.amat", "mnist_background_random_test.amat"),
+        transposed=True,
+        substitute="rebuilt",
+    ),
+    Entry(
+        "mnist-back-image",
+        class_count=10,
+        sizes=_USUAL_SIZES,
+        parts=(
+            _archive("mnist_background_images.zip", "fb6fce9ed6372e0068ff7cb3e7b9e78dbda7ceae"),
+        ),
+        members=("mnist_background_images_train.amat", "mnist_background_images_test.amat"),
+        transposed=True,
+        substitute="stand-in",
+    ),
+    Entry(
+        "mnist-rot-back-image",
+        class_count=10,
+        sizes=_USUAL_SIZES,
+        parts=(
+            _archive(
+                "mnist_rotation_back_image_new.zip", "902bb7e96136dd76e9f2924d7fdb9eb832f7bc33"
+            ),
+        ),
+        members=(
+            "mnist_all_background_images_rotation_normalized_train_valid.amat",
+            "mnist_all_background_images_rotation_normalized_test.amat",
+        ),
+        substitute="stand-in",
+    ),
+)
+
+CATALOGUE = {entry.name: entry for entry in _ENTRIES}
+
+
+def find_entry(name: str) -> Entry:
+    if name not in CATALOGUE:
+        close = difflib.get_close_matches(name.lower(), CATALOGUE, n=1)
+        hint = f" Did you mean {close[0]}?" if close else ""
+        raise SugarError(f"No data set is called {name!r}.{hint} Known: {', '.join(CATALOGUE)}.")
+    return CATALOGUE[name]
