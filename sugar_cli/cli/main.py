@@ -5,6 +5,7 @@ from typing import Any
 import click
 
 from sugar_cli import __version__
+from sugar_cli.cli.fetch_data import fetch_data
 from sugar_cli.core.errors import SugarError
 
 
@@ -32,3 +33,6 @@ def main() -> None:
       sugar run table3 --profile quick
       sugar plot
     """
+
+
+main.add_command(fetch_data)

@@ -56,6 +56,11 @@ class Entry:
     transposed: bool = False
     substitute: Origin | None = None
 
+    @property
+    def from_digits(self) -> bool:
+        """Whether the recipe varies MNIST's digits, as opposed to drawing shapes."""
+        return self.name.startswith("mnist-")
+
 
 def _idx(name: str, packed_sha256: str, unpacked_sha256: str) -> tuple[File, ...]:
     return (

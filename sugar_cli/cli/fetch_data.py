@@ -1,0 +1,52 @@
+"""`sugar fetch-data`."""
+
+from functools import partial
+from pathlib import Path
+
+import click
+
+from sugar_cli.cli.options import data_dir_option
+from sugar_cli.core.errors import SugarError
+
+
+@click.command("fetch-data", short_help="Download the data sets and convert them.")
+@click.argument("names", metavar="[NAME]...", nargs=-1)
+@data_dir_option
+@click.option(
+    "--mirror",
+    metavar="URL_OR_DIR",
+    envvar="SUGAR_MIRROR",
+    show_envvar=True,
+    help="Take the files from here, and try no other address.",
+)
+@click.option(
+    "--allow-substitutes",
+    is_flag=True,
+    help="Where an archive cannot be had, build the set from its recipe.",
+)
+def fetch_data(
+    names: tuple[str, ...], data_dir: Path, mirror: str | None, allow_substitutes: bool
+) -> None:
+    """Download the named data sets, verify them and convert them, once.
+
+    With no NAME: mnist and the eight sets of the paper's Table 2. A file that you put in the
+    data folder yourself is used. An original replaces its substitute as soon as it can be had.
+
+    \b
+    Examples:
+      sugar fetch-data --allow-substitutes
+      sugar fetch-data mnist rectangles --mirror ~/downloads
+    """
+    from sugar_cli.data.catalogue import CATALOGUE, find_entry
+    from sugar_cli.data.fetch import Fetcher, describe_rows
+
+    entries = [find_entry(name) for name in dict.fromkeys(names or CATALOGUE)]
+    fetcher = Fetcher(data_dir, mirror, allow_substitutes, partial(click.echo, err=True))
+    missing = []
+    for entry in entries:
+        if header := fetcher.fetch(entry):
+            click.echo(f"{entry.name:<21} {header.origin:<9} {describe_rows(header.rows)} rows")
+        else:
+            missing.append(entry.name)
+    if missing:
+        raise SugarError(f"Could not fetch {', '.join(missing)}.")

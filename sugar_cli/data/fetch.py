@@ -1,0 +1,223 @@
+"""Bringing a set into the cache from the best source at hand.
+
+In order: a file in the data folder, a download, and, if allowed, the set's recipe.
+"""
+
+import shutil
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from sugar_cli.core.dataset import Origin, Split
+from sugar_cli.core.errors import DataMissingError, SugarError
+from sugar_cli.core.files import PARTIAL_SUFFIX
+from sugar_cli.data import cache
+from sugar_cli.data.cache import DamagedCacheError, Header
+from sugar_cli.data.catalogue import CATALOGUE, Entry, File, Sizes
+from sugar_cli.data.download import Downloader, UnavailableError, checksum_of, is_url
+from sugar_cli.data.formats import UnreadableError, read_files
+
+RECIPE_REVISION = 1  # raise it when a recipe changes, and cached substitutes are built again
+
+
+@dataclass(frozen=True)
+class _Found:
+    """A file in the data folder."""
+
+    path: Path
+    checksum: str
+    expected: str
+
+    @property
+    def verified(self) -> bool:
+        return self.checksum == self.expected
+
+
+class Fetcher:
+    """`notify` is given each notice for the user."""
+
+    def __init__(
+        self,
+        data_dir: Path,
+        mirror: str | None,
+        allow_substitutes: bool,
+        notify: Callable[[str], None],
+    ) -> None:
+        if mirror and not is_url(mirror) and not Path(mirror).is_dir():
+            raise SugarError(f"The mirror {mirror} is neither a folder nor an http(s) address.")
+        self._data_dir = data_dir
+        self._incoming = data_dir / ".incoming"
+        self._downloader = Downloader(self._incoming, mirror)
+        self._allow_substitutes = allow_substitutes
+        self._notify = notify
+        self._outcomes: dict[str, Header | None] = {}
+        self._lock = FileLock(data_dir / ".lock")
+
+    def fetch(self, entry: Entry) -> Header | None:
+        """The header of the cached set, or None, with a notice, if the set could not be had."""
+        if entry.name not in self._outcomes:
+            self._outcomes[entry.name] = None
+            try:
+                self._outcomes[entry.name] = self._fetch(entry)
+            except SugarError as error:
+                self._notify(f"{entry.name}: {error}")
+            except OSError as error:
+                place = error.filename or self._data_dir
+                self._notify(f"{entry.name}: {place}: {error.strerror or error}.")
+        return self._outcomes[entry.name]
+
+    def _fetch(self, entry: Entry) -> Header:
+        with self._sole_writer():
+            cached = self._cached(entry)
+            if cached and cached.origin == "original":
+                return cached
+            try:
+                return self._from_files(entry, cached)
+            except UnavailableError as error:
+                if cached and cached.origin == "user":
+                    return cached  # the user's file was deleted after it had been converted
+                if not entry.substitute:
+                    raise
+                if not self._allow_substitutes:
+                    advice = (
+                        f"Its substitute ({cached.origin}) stays in the cache; to accept that, add"
+                        if cached
+                        else "Or, to build a substitute, add"
+                    )
+                    raise SugarError(f"{error}\n  {advice} --allow-substitutes.") from error
+                self._notify(f"{entry.name}: {error}")
+                return self._from_recipe(entry, cached)
+
+    @contextmanager
+    def _sole_writer(self) -> Iterator[None]:
+        """Hold the folder's lock. Whatever is half-written then was left by a killed process."""
+        self._data_dir.mkdir(parents=True, exist_ok=True)
+        try:
+            held = self._lock.acquire(blocking=False)
+        except Timeout:
+            self._notify(f"Waiting for another fetch-data in {self._data_dir}.")
+            held = self._lock.acquire()
+        with held:
+            for partial in cache.cache_folder(self._data_dir).glob(f".*{PARTIAL_SUFFIX}"):
+                partial.unlink()
+            try:
+                yield
+            finally:
+                shutil.rmtree(self._incoming, ignore_errors=True)
+
+    def _cached(self, entry: Entry) -> Header | None:
+        try:
+            return cache.verify_dataset(entry.name, self._data_dir)
+        except DamagedCacheError:
+            self._notify(f"{entry.name}: its cache file is damaged, so it will be made again.")
+        except DataMissingError:
+            pass
+        return None
+
+    def _from_files(self, entry: Entry, cached: Header | None) -> Header:
+        """Pass over each unreadable file in turn, until the set is read or a download fails."""
+        unreadable: set[Path] = set()
+        while True:
+            files = [
+                self._find(part, unreadable) or self._download(part, unreadable)
+                for part in entry.parts
+            ]
+            try:
+                return self._convert(entry, files, cached)
+            except UnreadableError as error:
+                if any(file.verified and file.path == error.path for file in files):
+                    raise UnavailableError(str(error)) from error
+                self._notify(f"{entry.name}: {error}")
+                unreadable.add(error.path)
+
+    def _find(self, part: tuple[File, ...], unreadable: set[Path]) -> _Found | None:
+        found = [
+            _Found(path, checksum_of(path, file.checksum), file.checksum)
+            for file in part
+            if (path := self._data_dir / file.name).is_file() and path not in unreadable
+        ]
+        return max(found, key=lambda file: file.verified, default=None)
+
+    def _download(self, part: tuple[File, ...], unreadable: set[Path]) -> _Found:
+        try:
+            file, downloaded = self._downloader.get(part)
+        except UnavailableError as error:
+            raise UnavailableError(
+                f"could not get {part[0].name}.\n{error}\n"
+                f"  If you can get it, put it at {self._data_dir / part[0].name} and fetch again."
+            ) from error
+        path = self._data_dir / file.name
+        if path in unreadable:
+            kept = path.replace(path.with_name(f"{path.name}.rejected"))
+            self._notify(f"A sound {path.name} was downloaded. The other is now {kept}.")
+            unreadable.remove(path)
+        return _Found(downloaded.replace(path), file.checksum, file.checksum)
+
+    def _convert(self, entry: Entry, files: list[_Found], cached: Header | None) -> Header:
+        source = " ".join(file.checksum for file in files)
+        origin: Origin = "original" if all(file.verified for file in files) else "user"
+        if cached and (cached.source, cached.origin) == (source, origin):
+            return cached
+        rows, test = read_files(entry, [file.path for file in files])
+        for file in files:
+            if not file.verified:
+                self._notify(
+                    f"{entry.name}: the checksum of {file.path} is {file.checksum}, not "
+                    f"{file.expected}. It is used all the same, with the origin 'user'."
+                )
+        return self._save(entry, origin, [*_hold_out(rows, entry.sizes), test], source, cached)
+
+    def _from_recipe(self, entry: Entry, cached: Header | None) -> Header:
+        source = f"recipe {RECIPE_REVISION}"
+        mnist = None
+        if entry.from_digits:
+            mnist = self.fetch(CATALOGUE["mnist"])
+            if not mnist:
+                if cached:
+                    return cached
+                raise SugarError("its substitute is built from mnist, which could not be had.")
+            source += f" on {mnist.origin} mnist {mnist.content_hash}"
+        if cached and cached.source == source:
+            return cached
+
+        from sugar_cli.data import recipes  # SciPy is slow to import
+
+        # A recipe earns `rebuilt` only on the real digits.
+        origin = entry.substitute if not mnist or mnist.origin == "original" else "stand-in"
+        assert origin
+        self._notify(f"  Building a substitute, of origin '{origin}'.")
+        if mnist:
+            splits = recipes.build_digits(entry, cache.load_dataset("mnist", self._data_dir))
+        else:
+            splits = recipes.build_shapes(entry)
+        return self._save(entry, origin, splits, source, cached)
+
+    def _save(
+        self, entry: Entry, origin: Origin, splits: list[Split], source: str, old: Header | None
+    ) -> Header:
+        train, valid, test = splits
+        new = cache.save_dataset(entry.name, origin, train, valid, test, self._data_dir, source)
+        if tuple(new.rows) != entry.sizes:
+            self._notify(
+                f"{entry.name}: it has {describe_rows(new.rows)} rows, "
+                f"where the published set has {describe_rows(entry.sizes)}."
+            )
+        if old:
+            self._notify(
+                f"{entry.name}: the {origin} data replace the earlier {old.origin} data. "
+                "Results already recorded keep the origin that they were made with."
+            )
+        return new
+
+
+def describe_rows(rows: Sequence[int]) -> str:
+    return "{:,} train, {:,} validation and {:,} test".format(*rows)
+
+
+def _hold_out(rows: Split, sizes: Sizes) -> tuple[Split, Split]:
+    """Validation is the tail of the training file, in the published share whatever its length."""
+    cut = len(rows) - max(1, len(rows) * sizes.valid // (sizes.train + sizes.valid))
+    return Split(rows.x[:cut], rows.y[:cut]), Split(rows.x[cut:], rows.y[cut:])

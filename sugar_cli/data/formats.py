@@ -1,0 +1,179 @@
+"""Readers for the published file formats: MNIST's IDX, zipped .amat tables, and convex.npz."""
+
+import gzip
+import io
+import math
+import struct
+import zipfile
+import zlib
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+
+from sugar_cli.core.arrays import Floats, Integers
+from sugar_cli.core.dataset import Split
+from sugar_cli.core.errors import SugarError
+from sugar_cli.data.catalogue import PIXELS, SIDE, Entry
+from sugar_cli.data.progress import progress_bar
+
+_PIXEL_SLACK = 0.01  # rounding in a published table is clipped; another scale is refused
+
+
+class UnreadableError(SugarError):
+    """A file does not hold what its name promises."""
+
+    def __init__(self, path: Path, cause: str) -> None:
+        super().__init__(f"{path} cannot be used: {cause}.")
+        self.path = path
+
+
+def is_web_page(path: Path) -> bool:
+    with path.open("rb") as file:
+        return file.read(1024).lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"<")
+
+
+def is_cut_off_zip(path: Path) -> bool:
+    """A zip archive opens with "PK", and keeps its directory at the very end."""
+    with path.open("rb") as file:
+        return file.read(2) == b"PK" and not zipfile.is_zipfile(file)
+
+
+def read_files(entry: Entry, paths: Sequence[Path]) -> tuple[Split, Split]:
+    """The training rows, validation rows among them, and the test rows. One path a part."""
+    if not entry.members:
+        train, test = _read_idx_pair(entry, *paths[:2]), _read_idx_pair(entry, *paths[2:])
+    elif paths[0].suffix == ".npz":
+        train, test = _read_npz(entry, paths[0])
+    else:
+        train, test = _read_zip(entry, paths[0])
+    if len(train) < 2:
+        raise UnreadableError(paths[0], "one training row cannot be split for validation")
+    return train, test
+
+
+@contextmanager
+def _reading(path: Path) -> Iterator[None]:
+    """Turn whatever a decoder raises into an error that names the file."""
+    try:
+        if path.stat().st_size == 0:
+            raise ValueError("it is empty")
+        if is_web_page(path):
+            raise ValueError("it is an HTML page, not the data")
+        if is_cut_off_zip(path):
+            raise EOFError
+        yield
+    except EOFError as error:
+        raise UnreadableError(path, "it is cut off") from error
+    except OSError as error:
+        raise UnreadableError(path, str(error.strerror or error)) from error
+    # zipfile raises RuntimeError for an encrypted member or an unknown compression.
+    except (ValueError, RuntimeError, zipfile.BadZipFile, zlib.error) as error:
+        raise UnreadableError(path, str(error).rstrip(".")) from error
+
+
+def _read_idx_pair(entry: Entry, images_path: Path, labels_path: Path) -> Split:
+    with _reading(images_path):
+        x = _read_idx(images_path, (SIDE, SIDE)).reshape(-1, PIXELS) / np.float32(255)
+    with _reading(labels_path):
+        labels = _read_idx(labels_path, ())
+        if len(labels) != len(x):
+            raise ValueError(f"it has {len(labels):,} labels for {len(x):,} images")
+        return Split(x, _classes(labels, entry))
+
+
+def _read_idx(path: Path, item_shape: tuple[int, ...]) -> Integers:
+    """IDX: two zeros, a type (8 for bytes), the number of axes, their lengths, the values."""
+    content = path.read_bytes()
+    if content.startswith(b"\x1f\x8b"):  # a browser may unpack a file and keep its name
+        content = gzip.decompress(content)
+    axes = 1 + len(item_shape)
+    start = 4 + 4 * axes
+    if not content.startswith(bytes([0, 0, 8, axes])) or len(content) < start:
+        raise ValueError(f"it is not an IDX file of {'images' if item_shape else 'labels'}")
+    shape = struct.unpack_from(f">{axes}I", content, 4)
+    if shape[1:] != item_shape or not shape[0]:
+        raise ValueError(f"its shape is {shape}, which is not MNIST's")
+    if len(content) < start + math.prod(shape):
+        raise EOFError
+    return np.frombuffer(content, np.uint8, offset=start).reshape(shape)
+
+
+def _read_zip(entry: Entry, path: Path) -> tuple[Split, Split]:
+    with _reading(path), zipfile.ZipFile(path) as archive:
+        members = [_find_member(archive, name) for name in entry.members]
+        train, test = (_read_amat(archive, member, entry) for member in members)
+    return train, test
+
+
+def _find_member(archive: zipfile.ZipFile, name: str) -> zipfile.ZipInfo:
+    """An archive that was unpacked and zipped again often gains an enclosing folder."""
+    for member in archive.infolist():
+        if f"/{member.filename}".endswith(f"/{name}"):
+            return member
+    raise ValueError(f"it has no member {name}")
+
+
+def _read_amat(archive: zipfile.ZipFile, member: zipfile.ZipInfo, entry: Entry) -> Split:
+    """A line is 784 pixels and a label. The text, of up to 628 MB, is never held whole."""
+    if member.file_size < PIXELS:
+        raise ValueError(f"{member.filename} has no full row")
+    try:
+        table = np.loadtxt(_lines(archive, member), np.float32, comments=None, ndmin=2)
+        if table.shape[1] != PIXELS + 1:
+            raise ValueError(f"a row has {table.shape[1]} numbers, not {PIXELS + 1}")
+        split = Split(_pixels(table[:, :-1]), _classes(table[:, -1], entry))
+    except ValueError as error:
+        # NumPy's advice after the semicolon is for programmers.
+        raise ValueError(f"in {member.filename}, {str(error).partition(';')[0]}") from error
+    if entry.transposed:
+        for row in split.x:
+            row[:] = row.reshape(SIDE, SIDE).T.ravel()
+    return split
+
+
+def _lines(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> Iterator[str]:
+    with (
+        io.TextIOWrapper(archive.open(member), "latin-1") as text,
+        progress_bar(f"Reading {member.filename}", member.file_size, "B") as bar,
+    ):
+        for line in text:
+            bar.update(len(line))
+            yield line
+
+
+def _read_npz(entry: Entry, path: Path) -> tuple[Split, Split]:
+    with _reading(path), zipfile.ZipFile(path) as archive:
+        train = _read_npy_pair(archive, "X.npy", "Y.npy", entry)
+        return train, _read_npy_pair(archive, "Xtest.npy", "Ytest.npy", entry)
+
+
+def _read_npy_pair(archive: zipfile.ZipFile, images: str, labels: str, entry: Entry) -> Split:
+    x, y = _read_npy(archive, images), _read_npy(archive, labels).ravel()
+    if x.shape != (len(y), PIXELS) or not len(y):
+        raise ValueError(f"{images} has shape {x.shape}, not {PIXELS} pixels for each label")
+    return Split(_pixels(x), _classes(y, entry))
+
+
+def _read_npy(archive: zipfile.ZipFile, name: str) -> Floats:
+    with archive.open(_find_member(archive, name)) as file:
+        return np.lib.format.read_array(file, allow_pickle=False).astype(np.float32)
+
+
+def _pixels(x: Floats) -> Floats:
+    low, high = x.min(), x.max()
+    if not -_PIXEL_SLACK <= low <= high <= 1 + _PIXEL_SLACK:
+        raise ValueError(f"the pixels run from {low:g} to {high:g}, not from 0 to 1")
+    return x.clip(0, 1, out=x)
+
+
+def _classes(labels: Floats, entry: Entry) -> Integers:
+    known = np.isin(labels, range(entry.class_count))
+    if not known.all():
+        row = known.argmin()
+        raise ValueError(
+            f"row {row + 1} has the label {labels[row]:g}, "
+            f"not a whole number from 0 to {entry.class_count - 1}"
+        )
+    return labels.astype(np.int64)

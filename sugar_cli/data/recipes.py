@@ -1,0 +1,91 @@
+"""Seeded substitutes for the archives of Larochelle et al. (2007)."""
+
+import zlib
+from collections.abc import Callable
+
+import numpy as np
+from scipy import ndimage
+
+from sugar_cli.core.arrays import Floats, Integers
+from sugar_cli.core.dataset import Dataset, Split
+from sugar_cli.data import shapes
+from sugar_cli.data.catalogue import PIXELS, SIDE, Entry, Sizes
+from sugar_cli.data.photographs import random_patches
+from sugar_cli.data.progress import progress_bar
+
+_SEED = 2007
+_BLOCK_ROWS = 2000  # it orders the random draws, so changing it changes every substitute
+
+
+def rotate(images: Floats, rng: np.random.Generator) -> Floats:
+    angles = rng.uniform(0, 360, len(images))
+    turned = [
+        ndimage.rotate(image, angle, reshape=False, order=3)
+        for image, angle in zip(images, angles, strict=True)
+    ]
+    return np.clip(turned, 0, 1)
+
+
+def over_noise(images: Floats, rng: np.random.Generator) -> Floats:
+    return np.maximum(images, rng.random(images.shape, np.float32))
+
+
+def over_photographs(images: Floats, rng: np.random.Generator) -> Floats:
+    return np.maximum(images, random_patches(len(images), rng))
+
+
+DIGIT_RECIPES: dict[str, tuple[Callable[[Floats, np.random.Generator], Floats], ...]] = {
+    "mnist-basic": (),
+    "mnist-rot": (rotate,),
+    "mnist-back-rand": (over_noise,),
+    "mnist-back-image": (over_photographs,),
+    "mnist-rot-back-image": (rotate, over_photographs),
+}
+SHAPE_RECIPES = {
+    "rectangles": shapes.rectangle_outlines,
+    "rectangles-images": shapes.rectangles_of_patches,
+    "convex": shapes.convex_or_not,
+}
+
+
+def build_shapes(entry: Entry) -> list[Split]:
+    """The training, validation and test splits."""
+    draw = SHAPE_RECIPES[entry.name]
+    return _build(entry.name, entry.sizes, lambda rows, rng: draw(len(rows), rng))
+
+
+def build_digits(entry: Entry, mnist: Dataset) -> list[Split]:
+    """Row i is made from digit i, so none serves twice. A short MNIST scales the sizes down."""
+    sources = (mnist.train, mnist.valid, mnist.test)
+    digits = [row for split in sources for row in np.asarray(split.x)]
+    labels = np.concatenate([split.y for split in sources])
+
+    def vary(rows: range, rng: np.random.Generator) -> tuple[Floats, Integers]:
+        images = np.reshape(digits[rows.start : rows.stop], (-1, SIDE, SIDE))
+        for step in DIGIT_RECIPES[entry.name]:
+            images = step(images, rng)
+        return images, labels[rows]
+
+    return _build(entry.name, _fitted(entry.sizes, len(labels)), vary)
+
+
+def _fitted(sizes: Sizes, available: int) -> Sizes:
+    total = min(available, sum(sizes))
+    train, valid = (max(1, size * total // sum(sizes)) for size in sizes[:2])
+    return Sizes(train, valid, total - train - valid)
+
+
+def _build(
+    name: str, sizes: Sizes, make: Callable[[range, np.random.Generator], tuple[Floats, Integers]]
+) -> list[Split]:
+    rng = np.random.default_rng([_SEED, zlib.crc32(name.encode())])
+    total = sum(sizes)
+    x, y = np.empty((total, PIXELS), np.float32), np.empty(total, np.int64)
+    with progress_bar(f"Building {name}", total, " rows") as bar:
+        for start in range(0, total, _BLOCK_ROWS):
+            rows = range(total)[start : start + _BLOCK_ROWS]
+            images, y[rows] = make(rows, rng)
+            x[rows] = images.reshape(-1, PIXELS)
+            bar.update(len(rows))
+    cuts = np.cumsum(sizes[:2])
+    return list(map(Split, np.split(x, cuts), np.split(y, cuts)))
