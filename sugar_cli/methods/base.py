@@ -3,15 +3,23 @@
 from abc import abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import ClassVar, TypeAlias
+from typing import Annotated, Any, ClassVar, Self, TypeAlias
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 from sugar_cli.core.arrays import Arrays, Floats, Integers
 from sugar_cli.core.dataset import Split
 from sugar_cli.core.supervision import Supervision
 
+BatchSize: TypeAlias = Annotated[int, Field(ge=1, le=1000)]
+Epochs: TypeAlias = Annotated[int, Field(ge=1, le=100_000)]
+Units: TypeAlias = Annotated[int, Field(ge=1, le=20_000)]
+Widths: TypeAlias = Annotated[
+    tuple[Units, ...],
+    Field(min_length=1, max_length=100),
+    BeforeValidator(lambda value: (value,) if isinstance(value, int) else value),
+]
 Progress: TypeAlias = Callable[[float], None]  # called with the share of the stage that is done
 
 
@@ -93,6 +101,11 @@ class Stage(Settings):
 
     kind: ClassVar[str]
     revision: ClassVar[int]
+
+    @classmethod
+    def reading(cls, method: Settings, **own: Any) -> Self:
+        """The stage with those of the method's settings that it has a field for."""
+        return cls(**{name: value for name, value in method if name in cls.model_fields} | own)
 
     @property
     def reads_labels(self) -> bool:

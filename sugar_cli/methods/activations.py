@@ -1,0 +1,44 @@
+"""Activation functions, with their derivatives written in terms of their output z."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+import numpy as np
+
+from sugar_cli.core.arrays import Floats
+
+ActivationName: TypeAlias = Literal["sigmoid", "tanh"]
+
+
+def sigmoid(values: Floats) -> Floats:
+    """In place. Through tanh it is vectorised, cannot overflow, and gives no denormal numbers."""
+    values *= 0.5
+    np.tanh(values, out=values)
+    values *= 0.5
+    values += 0.5
+    return values
+
+
+def softmax(scores: Floats) -> Floats:
+    """In place, along each row."""
+    scores -= scores.max(axis=1, keepdims=True)
+    # A smaller probability would turn into denormal numbers on its way back through the layers.
+    np.maximum(scores, -30, out=scores)
+    np.exp(scores, out=scores)
+    scores /= scores.sum(axis=1, keepdims=True)
+    return scores
+
+
+@dataclass(frozen=True)
+class Activation:
+    apply: Callable[[Floats], Floats]  # s, in place
+    slope: Callable[[Floats], Floats]  # s′
+    bend: Callable[[Floats], Floats]  # s″ / s′
+    gain: float  # on the initial weights (Glorot and Bengio, 2010)
+
+
+ACTIVATIONS: dict[ActivationName, Activation] = {
+    "sigmoid": Activation(sigmoid, lambda z: z - z * z, lambda z: 1 - 2 * z, gain=4),
+    "tanh": Activation(lambda h: np.tanh(h, out=h), lambda z: 1 - z * z, lambda z: -2 * z, gain=1),
+}

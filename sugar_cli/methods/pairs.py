@@ -1,0 +1,53 @@
+"""Turning labels and pairs into what the hashing term reads: batches of rows, and Ω (Eq. 6).
+
+Pairs are ordered, so (i, j) and (j, i) both count, and no row is its own neighbour.
+"""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from sugar_cli.core.arrays import Floats, Integers
+from sugar_cli.core.supervision import Supervision
+from sugar_cli.methods.batches import endless
+
+_CHUNK_CELLS = 10_000  # Ω is built for many batches at once, up to this many cells
+
+
+def shuffled(supervision: Supervision, random: np.random.Generator) -> Supervision:
+    """The same rows and class sizes, with no information left in the labels or pairs."""
+    labels = random.permutation(supervision.labels)
+    partners = random.permutation(supervision.pairs.ravel()).reshape(-1, 2)
+    return replace(supervision, labels=labels, pairs=partners)
+
+
+def pair_batches(
+    supervision: Supervision, size: int, random: np.random.Generator
+) -> Iterator[tuple[Integers, Floats]]:
+    """For ever: `size` labelled rows, then the rows of `size`/2 given pairs, and their Ω.
+
+    Drawing pairs, not rows, means that even a few pairs among many rows are seen at every step.
+    """
+    labelled = endless(len(supervision.rows), size, random)
+    paired = endless(len(supervision.pairs), max(1, size // 2), random)
+    count = max(1, _CHUNK_CELLS // size**2)
+    while True:
+        examples = np.array([next(labelled) for _ in range(count)])
+        pairs = np.array([next(paired) for _ in range(count)])
+        ends = supervision.pairs[pairs].reshape(count, -1)
+        rows = np.concatenate((supervision.rows[examples], ends), axis=1)
+
+        signs = np.zeros((count, rows.shape[1], rows.shape[1]), np.int8)
+        labels, m = supervision.labels[examples], examples.shape[1]
+        signs[:, :m, :m] = np.where(labels[:, :, None] == labels[:, None, :], 1, -1)
+        signs[:, range(m), range(m)] = 0
+        first = np.arange(m, rows.shape[1], 2)
+        given = np.where(supervision.similar[pairs], 1, -1)
+        signs[:, first, first + 1] = signs[:, first + 1, first] = given
+        yield from zip(rows, _shares(signs > 0) - _shares(signs < 0), strict=True)
+
+
+def _shares(members: Floats) -> Floats:
+    """1/|set| for each member of each batch's set. An empty set gives zeros."""
+    return members / np.maximum(1, members.sum(axis=(1, 2), keepdims=True))

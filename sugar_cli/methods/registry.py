@@ -1,0 +1,53 @@
+"""Methods by name. A name is a preset: a class, and the defaults that set it apart."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from sugar_cli.core.errors import SugarError
+from sugar_cli.methods.base import Method
+from sugar_cli.methods.stacks import NeuralNetwork, StackedAutoencoders, StackedSugars
+
+
+@dataclass(frozen=True)
+class Preset:
+    """A name that states a `depth` takes that many of `widths`, so one list serves them all."""
+
+    kind: type[Method]
+    defaults: Mapping[str, Any] = field(default_factory=dict)
+    depth: int | None = None
+
+
+_DEEP = {"widths": (500, 500, 1000)}
+_DENOISING = {"masking": 0.1}
+_CONTRACTIVE = {"contraction": 0.1}
+
+PRESETS = {
+    "nnet": Preset(NeuralNetwork, depth=1),
+    "ae": Preset(StackedAutoencoders),
+    "dae": Preset(StackedAutoencoders, _DENOISING),
+    "cae": Preset(StackedAutoencoders, _CONTRACTIVE),
+    "saa-3": Preset(StackedAutoencoders, _DEEP, depth=3),
+    "sugar": Preset(StackedSugars),
+    "sugar-dae": Preset(StackedSugars, _DENOISING),
+    "sugar-cae": Preset(StackedSugars, _CONTRACTIVE),
+    "sugar-1": Preset(StackedSugars, _DEEP, depth=1),
+    "sugar-2": Preset(StackedSugars, _DEEP, depth=2),
+    "sugar-3": Preset(StackedSugars, _DEEP, depth=3),
+}
+
+
+def setting_names(name: str) -> set[str]:
+    return set(PRESETS[name].kind.model_fields)
+
+
+def build(name: str, settings: Mapping[str, Any]) -> Method:
+    """The named method. A setting that is unknown or out of range raises `ValidationError`."""
+    preset = PRESETS[name]
+    method = preset.kind(**{**preset.defaults, **settings})
+    if preset.depth is None:
+        return method
+    widths = dict(method)["widths"]
+    if len(widths) < preset.depth:
+        raise SugarError(f"{name} needs {preset.depth} `widths`, but {len(widths)} are given.")
+    return method.model_copy(update={"widths": widths[: preset.depth]})

@@ -1,0 +1,133 @@
+"""Writing vector instructions for numba, whose compiler will not hold a tile in registers.
+
+These classes run once, at compile time, and emit portable LLVM code. numba's cache does not
+notice a change here: touch `kernels.py` after one.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, TypeAlias
+
+from llvmlite import ir
+from numba.core import cgutils, config
+from numba.core.codegen import get_host_cpu_features
+
+Value: TypeAlias = Any  # a value in the emitted code
+
+_FEATURES = get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES
+HAS_AVX512 = "+avx512f" in _FEATURES
+LANES = 16 if HAS_AVX512 else 8 if "+avx" in _FEATURES else 4
+REGISTERS = 32 if HAS_AVX512 or "+neon" in _FEATURES else 16
+
+_FLOAT, _INT = ir.FloatType(), ir.IntType(32)
+_VECTOR, _INDICES = ir.VectorType(_FLOAT, LANES), ir.VectorType(_INT, LANES)
+
+
+class Emitter:
+    """Arithmetic on vectors of `LANES` float32 numbers."""
+
+    def __init__(self, builder: ir.IRBuilder) -> None:
+        self.builder = builder
+
+    def call(self, name: str, result: ir.Type, *arguments: Value, **options: Any) -> Value:
+        kind = ir.FunctionType(result, [argument.type for argument in arguments])
+        function = cgutils.get_or_insert_function(self.builder.module, kind, f"llvm.{name}")
+        return self.builder.call(function, arguments, **options)
+
+    def constant(self, number: float) -> Value:
+        return _VECTOR([number] * LANES)
+
+    def broadcast(self, scalar: Value) -> Value:
+        empty = ir.VectorType(scalar.type, LANES)(ir.Undefined)
+        first = self.builder.insert_element(empty, scalar, _INT(0))
+        return self.builder.shuffle_vector(first, empty, _INDICES([0] * LANES))
+
+    def first_lanes(self, count: Value) -> Value:
+        """A mask for the end of a row, where a whole vector would reach past it."""
+        limit = self.broadcast(self.builder.trunc(count, _INT))
+        return self.builder.icmp_signed("<", _INDICES(list(range(LANES))), limit)
+
+    def multiply_add(self, a: Value, b: Value, c: Value) -> Value:
+        return self.call(f"fmuladd.v{LANES}f32", _VECTOR, a, b, c)
+
+    def inverse_root(self, a: Value) -> Value:
+        """1/√a, to four digits or better."""
+        if HAS_AVX512:
+            return self.call("x86.avx512.rsqrt14.ps.512", _VECTOR, a, a, ir.IntType(16)(-1))
+        root = self.call(f"sqrt.v{LANES}f32", _VECTOR, a, fastmath=("fast",))
+        return self.builder.fdiv(self.constant(1), root, flags=("fast",))
+
+    def totals(self, vectors: list[Value]) -> list[Value]:
+        """The sum of each vector's lanes. Folding two at a time shares the shuffles."""
+        count, run = len(vectors), LANES
+        while run > 1:
+            run //= 2
+            low = [lane for lane in range(2 * LANES) if lane // run % 2 == 0]
+            halves = _INDICES(low), _INDICES([lane + run for lane in low])
+            vectors = [
+                self.builder.fadd(*(self.builder.shuffle_vector(a, b, half) for half in halves))
+                for a, b in zip(vectors[::2], [*vectors[1::2], vectors[-1]], strict=False)
+            ]
+        places = (divmod(index, LANES) for index in range(count))
+        return [self.builder.extract_element(vectors[i], _INT(lane)) for i, lane in places]
+
+    def zeros(self, count: int) -> list[Value]:
+        """Running sums, which the compiler keeps in registers."""
+        return [cgutils.alloca_once_value(self.builder, self.constant(0)) for _ in range(count)]
+
+    def add_product(self, total: Value, a: Value, b: Value) -> None:
+        self.builder.store(self.multiply_add(a, b, self.builder.load(total)), total)
+
+    @contextmanager
+    def loop(self, start: Value, stop: Value, step: int = 1) -> Iterator[Value]:
+        with cgutils.for_range_slice(self.builder, start, stop, stop.type(step)) as (index, _):
+            yield index
+
+
+class Cursor:
+    """A place in a float32 matrix. Vector access needs the matrix's rows to be contiguous."""
+
+    def __init__(self, emit: Emitter, address: Value, strides: list[Value]) -> None:
+        self.emit, self.builder, self.address, self.strides = emit, emit.builder, address, strides
+
+    @classmethod
+    def at_start(cls, emit: Emitter, array: Any, contiguous_rows: bool = True) -> "Cursor":
+        down, across = cgutils.unpack_tuple(emit.builder, array.strides)
+        return cls(emit, array.data, [down, down.type(4) if contiguous_rows else across])
+
+    def __getitem__(self, steps: tuple[Value, Value]) -> "Cursor":
+        """The place so many rows down and columns across."""
+        address = self.builder.bitcast(self.address, cgutils.voidptr_t)
+        for step, stride in zip(steps, self.strides, strict=True):
+            count = stride.type(step) if isinstance(step, int) else step
+            address = self.builder.gep(address, [self.builder.mul(count, stride)])
+        return Cursor(self.emit, address, self.strides)
+
+    def _pointer(self, kind: ir.Type) -> Value:
+        return self.builder.bitcast(self.address, kind.as_pointer())
+
+    def load_scalar(self) -> Value:
+        return self.builder.load(self._pointer(_FLOAT))
+
+    def store_scalar(self, scalar: Value) -> None:
+        self.builder.store(scalar, self._pointer(_FLOAT))
+
+    def load(self, mask: Value = None) -> Value:
+        pointer = self._pointer(_VECTOR)
+        if mask is None:
+            return self.builder.load(pointer, align=4)
+        name = f"masked.load.v{LANES}f32.p0"
+        return self.emit.call(name, _VECTOR, pointer, _INT(4), mask, self.emit.constant(0))
+
+    def store(self, vector: Value, mask: Value = None) -> None:
+        pointer = self._pointer(_VECTOR)
+        if mask is None:
+            self.builder.store(vector, pointer, align=4)
+        else:
+            name = f"masked.store.v{LANES}f32.p0"
+            self.emit.call(name, ir.VoidType(), vector, pointer, _INT(4), mask)
+
+    def prefetch(self) -> None:
+        """Ask for this place to be brought near. Past the matrix's end it does no harm."""
+        read, keep, data = _INT(0), _INT(3), _INT(1)
+        self.emit.call("prefetch.p0", ir.VoidType(), self._pointer(_FLOAT), read, keep, data)

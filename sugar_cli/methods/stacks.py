@@ -1,0 +1,45 @@
+"""The neural methods: NNet, stacked autoencoders and stacked SUGARs (Section 2.6)."""
+
+from typing import Any
+
+from sugar_cli.methods.activations import ActivationName
+from sugar_cli.methods.base import BatchSize, Method, Stage, Widths
+from sugar_cli.methods.best_epoch import Schedule
+from sugar_cli.methods.finetuning import Finetuning
+from sugar_cli.methods.sugar_layer import GuidanceSettings, PretrainingSettings, SugarLayer
+
+
+class NeuralNetwork(Schedule, Method):
+    """A feed-forward network, trained from a random start."""
+
+    widths: Widths = (500,)
+    activation: ActivationName = "sigmoid"
+    batch_size: BatchSize = 10
+    finetune_batch_size: BatchSize | None = None  # by default, `batch_size`
+
+    def pretraining(self) -> tuple[Stage, ...]:
+        return ()
+
+    def stages(self) -> tuple[Stage, ...]:
+        batch_size = self.finetune_batch_size or self.batch_size
+        return *self.pretraining(), Finetuning.reading(self, batch_size=batch_size)
+
+
+class StackedAutoencoders(PretrainingSettings, NeuralNetwork):
+    """Each layer is pre-trained as a SUGAR with no guidance and no L1."""
+
+    def pretraining(self) -> tuple[Stage, ...]:
+        return self._layers(alpha=1, epsilon=0, l1=0, stop_sparsity=None)
+
+    def _layers(self, **guidance: Any) -> tuple[Stage, ...]:
+        return tuple(
+            SugarLayer.reading(
+                self, widths=self.widths[:depth], filters=self.filters * (depth == 1), **guidance
+            )
+            for depth in range(1, len(self.widths) + 1)
+        )
+
+
+class StackedSugars(GuidanceSettings, StackedAutoencoders):
+    def pretraining(self) -> tuple[Stage, ...]:
+        return self._layers()
