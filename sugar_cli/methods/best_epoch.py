@@ -32,6 +32,9 @@ class Schedule(Settings):
     finetune_decay: float = Field(0.0, ge=0)
     patience: Epochs | None = None  # stop after so many epochs with no better one
 
+    def expected_epochs(self) -> int:
+        return min(self.finetune_epochs, 3 * (self.patience or self.finetune_epochs))
+
     def best_epoch(
         self, model: Classifier, train_epoch: Callable[[], None], valid: Split, progress: Progress
     ) -> BestEpoch:

@@ -39,7 +39,7 @@ def finetune_step(
     error *= -rate / len(x)
     for layer, below in zip(reversed(layers), reversed(inputs), strict=True):
         own_error = error
-        if below is not x:
+        if layer is not layers[0]:
             error = combine(own_error, layer.weights)
             error *= network.activation.slope(below)
         update(layer.weights, own_error, below, rate * decay)
@@ -92,6 +92,5 @@ class Finetuning(Schedule, Stage):
         )
         epoch_seconds = cost.steps(shape.labels, self.batch_size) * step
         epoch_seconds += cost.product_seconds(shape.valid_rows * weights)
-        epochs = min(self.finetune_epochs, 3 * (self.patience or self.finetune_epochs))
         testing = cost.product_seconds(shape.test_rows * weights)
-        return Cost(epochs * epoch_seconds + testing, 4 * 5 * weights)
+        return Cost(self.expected_epochs() * epoch_seconds + testing, 4 * 5 * weights)

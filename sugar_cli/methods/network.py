@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from sugar_cli.core.arrays import Arrays, Floats, Integers
-from sugar_cli.core.errors import DivergedError
+from sugar_cli.core.errors import DivergedError, SugarError
 from sugar_cli.methods.activations import Activation, softmax
 from sugar_cli.methods.batches import map_blocks
 from sugar_cli.methods.products import working_copy
@@ -77,6 +77,13 @@ class Network:
         for layer in self.hidden:
             x = self.activation.apply(layer(x))
         return x
+
+
+def require_unit_range(x: Floats, reader: str, advice: str) -> None:
+    if not 0 <= x.min() <= x.max() <= 1:
+        raise SugarError(
+            f"{reader} needs inputs in [0, 1], but these span [{x.min():g}, {x.max():g}]. {advice}"
+        )
 
 
 def require_finite(phase: str, *arrays: Floats) -> None:

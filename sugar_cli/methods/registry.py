@@ -6,7 +6,10 @@ from typing import Any
 
 from sugar_cli.core.errors import SugarError
 from sugar_cli.methods.base import Method
+from sugar_cli.methods.gated_softmax import GatedSoftmax
+from sugar_cli.methods.rbm import StackedRbms
 from sugar_cli.methods.stacks import NeuralNetwork, StackedAutoencoders, StackedSugars
+from sugar_cli.methods.svm import SupportVectorMachine
 
 
 @dataclass(frozen=True)
@@ -23,6 +26,11 @@ _DENOISING = {"masking": 0.1}
 _CONTRACTIVE = {"contraction": 0.1}
 
 PRESETS = {
+    "svm-rbf": Preset(SupportVectorMachine),
+    "svm-poly": Preset(SupportVectorMachine, {"kernel": "polynomial"}),
+    "gsm": Preset(GatedSoftmax, {"factors": 500}),
+    "nongsm": Preset(GatedSoftmax),
+    "rbm": Preset(StackedRbms, depth=1),
     "nnet": Preset(NeuralNetwork, depth=1),
     "ae": Preset(StackedAutoencoders),
     "dae": Preset(StackedAutoencoders, _DENOISING),

@@ -7,7 +7,6 @@ import numpy as np
 from pydantic import Field
 
 from sugar_cli.core.arrays import Arrays, Floats, Integers
-from sugar_cli.core.errors import SugarError
 from sugar_cli.methods import cost
 from sugar_cli.methods.activations import ACTIVATIONS
 from sugar_cli.methods.autoencoder import AutoencoderSettings, MainNetwork
@@ -28,7 +27,7 @@ from sugar_cli.methods.base import (
 from sugar_cli.methods.batches import epoch
 from sugar_cli.methods.bridge import Bridge, polar_factor
 from sugar_cli.methods.hashing import hashing_objective, hashing_step
-from sugar_cli.methods.network import Layer, Network, require_finite
+from sugar_cli.methods.network import Layer, Network, require_finite, require_unit_range
 from sugar_cli.methods.pairs import pair_batches, shuffled
 from sugar_cli.methods.products import working_copy
 
@@ -68,8 +67,9 @@ class SugarLayer(PretrainingSettings, GuidanceSettings, Stage):
         self, problem: Problem, parent: Arrays, streams: Streams, progress: Progress = no_progress
     ) -> Outcome:
         network = Network.from_arrays(parent, ACTIVATIONS[self.activation])
-        if not network.hidden:
-            self._require_decodable(problem.x)
+        if not network.hidden and self.decoder == "sigmoid":
+            advice = "Scale them, or set loss=squared and decoder=linear."
+            require_unit_range(problem.x, "A sigmoid decoder", advice)
         x = network.encode(problem.x)
         supervision = problem.supervision
         if self.shuffle_labels:
@@ -115,13 +115,6 @@ class SugarLayer(PretrainingSettings, GuidanceSettings, Stage):
             if self.stop_sparsity and sparsity >= self.stop_sparsity:
                 break
         return {"epochs": done, "sparsity": sparsity}
-
-    def _require_decodable(self, x: Floats) -> None:
-        if self.decoder == "sigmoid" and not 0 <= x.min() <= x.max() <= 1:
-            raise SugarError(
-                f"A sigmoid decoder needs inputs in [0, 1], but these span [{x.min():g}, "
-                f"{x.max():g}]. Scale them, or set loss=squared and decoder=linear."
-            )
 
     def cost(self, shape: Shape) -> Cost:
         *below, inputs, units = shape.features, *self.widths

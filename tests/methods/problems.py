@@ -1,0 +1,25 @@
+import numpy as np
+
+from sugar_cli.core.dataset import Split
+from sugar_cli.core.supervision import Supervision
+from sugar_cli.methods.base import Problem, Streams
+from sugar_cli.methods.registry import build
+
+
+def blobs(rows=200, features=30, classes=3, valid_rows=60, noise=0.25, seed=0):
+    """Noisy copies of one pattern a class, in [0, 1], all labelled."""
+    random = np.random.default_rng(seed)
+    patterns = random.random((classes, features)) < 0.4
+    y = random.integers(classes, size=rows + valid_rows)
+    x = np.clip(patterns[y] + random.normal(0, noise, (len(y), features)), 0, 1).astype(np.float32)
+    supervision = Supervision(np.arange(rows), y[:rows], classes)
+    return Problem(x[:rows], supervision, Split(x[rows:], y[rows:]))
+
+
+def train(name, problem, seed=0, **settings):
+    """The outcome of each stage of the named method."""
+    outcomes = []
+    for place, stage in enumerate(build(name, settings).stages()):
+        parent = outcomes[-1].arrays if outcomes else {}
+        outcomes.append(stage.run(problem, parent, Streams.of(seed, place)))
+    return outcomes

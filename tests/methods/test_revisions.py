@@ -1,0 +1,85 @@
+"""Stored results are reused while a stage's `revision` stands, so its maths must stand too.
+
+If this fails after a change that was meant: raise the stage's `revision`, then add the new
+revision's fingerprints with `python -m tests.methods.test_revisions`.
+"""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from sugar_cli.methods import autoencoder
+from sugar_cli.methods.registry import PRESETS, build
+from tests.methods.problems import blobs, train
+
+FILE = Path(__file__).with_name("fingerprints.json")
+PROBLEM = blobs(rows=60, features=20, noise=0.8)
+SHORT = {"widths": (8, 10), "pretrain_epochs": 3, "pretrain_rate": 0.1, "finetune_epochs": 3}
+GATED = {"style_units": 4, "finetune_epochs": 3, "batch_size": 10, "finetune_decay": 0.01}
+CASES = {
+    "sugar": SHORT | {"epsilon": 0.3, "alpha": 0.2, "l1": 0.01, "finetune_decay": 0.01},
+    "sugar-dae": SHORT | {"epsilon": 0.3, "hashing_scale": "equation-6", "shuffle_labels": True},
+    "cae": SHORT | {"activation": "tanh", "loss": "squared", "weight_decay": 0.01},
+    "ae": SHORT | {"gaussian_noise": 0.2, "loss": "squared", "decoder": "linear"},
+    "rbm": SHORT | {"weight_decay": 0.01},
+    "nnet": {"widths": 8, "finetune_epochs": 3},
+    "gsm": GATED | {"factors": 6},
+    "nongsm": GATED,
+    "svm-rbf": {"gamma": 0.3, "refit": True},
+    "svm-poly": {"gamma": 0.3, "centre": True},
+}
+
+
+def fingerprint(outcome):
+    """Random projections of all that a stage made. Unlike a hash, they survive rounding."""
+    random = np.random.default_rng(0)
+    parts = [outcome.arrays[name].ravel() for name in sorted(outcome.arrays)]
+    values = np.concatenate(parts or [outcome.predict(PROBLEM.valid.x)])
+    return [round(float(values @ random.normal(size=len(values))), 5) for _ in range(3)]
+
+
+def fingerprints(name):
+    """For each stage, under the revisions of the stages up to it."""
+    stages, outcomes = build(name, CASES[name]).stages(), train(name, PROBLEM, **CASES[name])
+    revisions = [f"{stage.kind} {stage.revision}" for stage in stages]
+    return {
+        f"{name}: {', '.join(revisions[: place + 1])}": fingerprint(outcome)
+        for place, outcome in enumerate(outcomes)
+    }
+
+
+def changed(name):
+    stored = json.loads(FILE.read_text())
+    return [
+        chain
+        for chain, values in fingerprints(name).items()
+        if values != pytest.approx(stored.get(chain), abs=1e-3)
+    ]
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_the_maths_is_that_of_its_revision(name):
+    assert not changed(name), __doc__
+
+
+def test_a_small_change_of_maths_is_noticed(monkeypatch):
+    update = autoencoder.update
+    monkeypatch.setattr(autoencoder, "update", lambda *args: update(*args[:-1], args[-1] * 1.02))
+    assert changed("sugar")
+
+
+def test_every_kind_of_stage_has_a_case():
+    def kinds(names):
+        return {stage.kind for name in names for stage in build(name, {}).stages()}
+
+    assert kinds(CASES) == kinds(PRESETS)
+
+
+if __name__ == "__main__":
+    old = json.loads(FILE.read_text()) if FILE.exists() else {}
+    new = {chain: values for name in CASES for chain, values in fingerprints(name).items()}
+    # A revision's fingerprints are never rewritten: new maths needs a new revision.
+    lines = (f"  {json.dumps(chain)}: {old.get(chain, new[chain])}" for chain in new)
+    FILE.write_text("{\n" + ",\n".join(lines) + "\n}\n")
