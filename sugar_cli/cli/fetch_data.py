@@ -8,6 +8,8 @@ import click
 from sugar_cli.cli.options import data_dir_option
 from sugar_cli.core.errors import SugarError
 
+SOME_SKIPPED = 3  # an exit status of its own, so that a script can go on with the other sets
+
 
 @click.command("fetch-data", short_help="Download the data sets and convert them.")
 @click.argument("names", metavar="[NAME]...", nargs=-1)
@@ -32,6 +34,8 @@ def fetch_data(
     With no NAME: mnist and the eight sets of the paper's Table 2. A file that you put in the
     data folder yourself is used. An original replaces its substitute as soon as it can be had.
 
+    Exits with 0 if every set is ready, 3 if some had to be skipped, and 1 if none is ready.
+
     \b
     Examples:
       sugar fetch-data --allow-substitutes
@@ -48,5 +52,8 @@ def fetch_data(
             click.echo(f"{entry.name:<21} {header.origin:<9} {describe_rows(header.rows)} rows")
         else:
             missing.append(entry.name)
-    if missing:
+    if len(missing) == len(entries):
         raise SugarError(f"Could not fetch {', '.join(missing)}.")
+    if missing:
+        click.echo(f"Skipped {len(missing)} of {len(entries)}: {', '.join(missing)}.", err=True)
+        raise click.exceptions.Exit(SOME_SKIPPED)

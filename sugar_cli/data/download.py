@@ -1,5 +1,6 @@
 """Getting a file from a mirror or from its published addresses, and saying why not."""
 
+import errno
 import logging
 import shutil
 from pathlib import Path
@@ -11,11 +12,12 @@ from urllib3.exceptions import MaxRetryError, ProtocolError, ReadTimeoutError
 
 from sugar_cli.core.errors import SugarError
 from sugar_cli.data.catalogue import File
-from sugar_cli.data.formats import is_cut_off_zip, is_web_page
+from sugar_cli.data.formats import visible_fault
 from sugar_cli.data.progress import progress_bar
 
 TIMEOUT_SECONDS = 15.0
 RETRIES = 2
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 # pooch announces each attempt; we report the outcome.
 pooch.get_logger().setLevel(logging.WARNING)
@@ -29,6 +31,10 @@ class _FinalError(Exception):
     """A failure that would only recur. It is no ValueError, or pooch would retry it."""
 
 
+class _AbsentError(_FinalError):
+    """There is nothing at the address."""
+
+
 def checksum_of(path: Path, like: str) -> str:
     """The file's checksum, by the algorithm of the checksum `like`."""
     algorithm = like.partition(":")[0]
@@ -36,10 +42,13 @@ def checksum_of(path: Path, like: str) -> str:
 
 
 class Downloader:
-    """Downloads into `folder`. A host that cannot be reached is waited for only once."""
+    """Downloads into `staging`, a folder inside the data folder.
 
-    def __init__(self, folder: Path, mirror: str | None) -> None:
-        self._folder = folder
+    A host that cannot be reached is waited for only once.
+    """
+
+    def __init__(self, staging: Path, mirror: str | None) -> None:
+        self._staging = staging
         self._mirror = mirror
         self._unreachable: set[str] = set()
 
@@ -51,7 +60,12 @@ class Downloader:
                 try:
                     return file, self._get(file, address)
                 except (_FinalError, OSError, ValueError) as error:
-                    if file.folders:  # other names are a courtesy, and not worth a complaint
+                    if isinstance(error, OSError) and error.errno in _NO_ROOM:
+                        # No other address would help, and it is no reason for a substitute.
+                        target = self._staging.parent / file.name
+                        raise SugarError(f"Cannot write {target}: {error.strerror}.") from error
+                    # A name that was never published, such as unpacked MNIST's, is not missed.
+                    if file.folders or not isinstance(error, _AbsentError):
                         failures[address] = self._explain(error, address)
         raise UnavailableError(
             "\n".join(f"  {address}: {cause}" for address, cause in failures.items())
@@ -65,25 +79,35 @@ class Downloader:
     def _get(self, file: File, address: str) -> Path:
         if is_url(address):
             if urlsplit(address).netloc in self._unreachable:
-                raise _FinalError("its host could not be reached earlier")
+                raise _AbsentError("its host could not be reached earlier")
         elif not Path(address).is_file():
-            raise _FinalError("no such file")
+            raise _AbsentError("no such file")
 
         def transfer(url: str, target: str, _: object) -> None:
             if is_url(url):
                 _download(url, target, file.name)
             else:
                 shutil.copyfile(url, target)
-            _check(Path(target), file)
+            self._check(Path(target), file)
 
         store = pooch.Pooch(
-            self._folder,
+            self._staging,
             base_url="",
             registry={file.name: file.checksum},
             urls={file.name: address},
             retry_if_failed=RETRIES,
         )
         return Path(store.fetch(file.name, downloader=transfer))
+
+    def _check(self, path: Path, file: File) -> None:
+        """pooch would refuse the same files, but could only blame the checksum."""
+        found = checksum_of(path, file.checksum)
+        if found != file.checksum:
+            raise _FinalError(
+                visible_fault(path)
+                or f"wrong checksum ({found}, expected {file.checksum}). To use the file all the "
+                f"same, save it yourself as {self._staging.parent / file.name}"
+            )
 
     def _explain(self, error: Exception, address: str) -> str:
         reason = error.args[0] if error.args else None
@@ -95,7 +119,7 @@ class Downloader:
         if isinstance(reason, ProtocolError):
             return "the download was cut off"
         if isinstance(error, OSError) and error.strerror:
-            return f"cannot be copied to {self._folder.parent}: {error.strerror}"
+            return f"cannot be copied to {self._staging.parent}: {error.strerror}"
         return str(error)
 
 
@@ -114,21 +138,8 @@ def _download(url: str, target: str, name: str) -> None:
             raise _FinalError(f"timed out after {TIMEOUT_SECONDS:g} s of silence") from error
         if error.response is None:
             raise
-        answer = f"the server answered {error.response.status_code} {error.response.reason}"
-        may_pass = error.response.status_code >= 500 or error.response.status_code in (408, 429)
-        raise (ValueError if may_pass else _FinalError)(answer) from error
-
-
-def _check(path: Path, file: File) -> None:
-    """pooch would refuse the same files, but could only blame the checksum."""
-    found = checksum_of(path, file.checksum)
-    if found == file.checksum:
-        return
-    if is_web_page(path):
-        raise _FinalError("it is an HTML page, not the data")
-    if is_cut_off_zip(path) or path.stat().st_size == 0:
-        raise _FinalError("the file is cut off")
-    raise _FinalError(
-        f"wrong checksum ({found}, expected {file.checksum}). To use the file all the same, "
-        f"save it yourself as {path.parent.parent / file.name}"
-    )
+        status = error.response.status_code
+        answer = f"the server answered {status} {error.response.reason}"
+        if status >= 500 or status in (408, 429):
+            raise ValueError(answer) from error  # it may pass, so pooch tries again
+        raise (_AbsentError if status == 404 else _FinalError)(answer) from error

@@ -5,7 +5,7 @@ In order: a file in the data folder, a download, and, if allowed, the set's reci
 
 import shutil
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -30,10 +30,7 @@ class _Found:
     path: Path
     checksum: str
     expected: str
-
-    @property
-    def verified(self) -> bool:
-        return self.checksum == self.expected
+    verified: bool
 
 
 class Fetcher:
@@ -70,6 +67,10 @@ class Fetcher:
         return self._outcomes[entry.name]
 
     def _fetch(self, entry: Entry) -> Header:
+        # Looking before the lock is taken lets a finished folder be read-only.
+        with suppress(DataMissingError):
+            if cache.load_dataset(entry.name, self._data_dir).origin == "original":
+                return cache.verify_dataset(entry.name, self._data_dir)
         with self._sole_writer():
             cached = self._cached(entry)
             if cached and cached.origin == "original":
@@ -112,7 +113,8 @@ class Fetcher:
         try:
             return cache.verify_dataset(entry.name, self._data_dir)
         except DamagedCacheError:
-            self._notify(f"{entry.name}: its cache file is damaged, so it will be made again.")
+            path = cache.cache_path(entry.name, self._data_dir)
+            self._notify(f"{entry.name}: {path} is damaged, so it will be made again.")
         except DataMissingError:
             pass
         return None
@@ -134,11 +136,14 @@ class Fetcher:
                 unreadable.add(error.path)
 
     def _find(self, part: tuple[File, ...], unreadable: set[Path]) -> _Found | None:
-        found = [
-            _Found(path, checksum_of(path, file.checksum), file.checksum)
-            for file in part
-            if (path := self._data_dir / file.name).is_file() and path not in unreadable
-        ]
+        # Any checksum of the part will do: a browser may unpack a file and keep its name.
+        published = {file.checksum for file in part}
+        found = []
+        for file in part:
+            path = self._data_dir / file.name
+            if path.is_file() and path not in unreadable:
+                checksum = checksum_of(path, file.checksum)
+                found.append(_Found(path, checksum, file.checksum, checksum in published))
         return max(found, key=lambda file: file.verified, default=None)
 
     def _download(self, part: tuple[File, ...], unreadable: set[Path]) -> _Found:
@@ -154,7 +159,7 @@ class Fetcher:
             kept = path.replace(path.with_name(f"{path.name}.rejected"))
             self._notify(f"A sound {path.name} was downloaded. The other is now {kept}.")
             unreadable.remove(path)
-        return _Found(downloaded.replace(path), file.checksum, file.checksum)
+        return _Found(downloaded.replace(path), file.checksum, file.checksum, verified=True)
 
     def _convert(self, entry: Entry, files: list[_Found], cached: Header | None) -> Header:
         source = " ".join(file.checksum for file in files)
@@ -188,7 +193,7 @@ class Fetcher:
         # A recipe earns `rebuilt` only on the real digits.
         origin = entry.substitute if not mnist or mnist.origin == "original" else "stand-in"
         assert origin
-        self._notify(f"  Building a substitute, of origin '{origin}'.")
+        self._notify(f"{entry.name}: building a substitute, of origin '{origin}'.")
         if mnist:
             splits = recipes.build_digits(entry, cache.load_dataset("mnist", self._data_dir))
         else:

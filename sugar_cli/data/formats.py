@@ -1,5 +1,6 @@
 """Readers for the published file formats: MNIST's IDX, zipped .amat tables, and convex.npz."""
 
+import codecs
 import gzip
 import io
 import math
@@ -18,6 +19,8 @@ from sugar_cli.core.errors import SugarError
 from sugar_cli.data.catalogue import PIXELS, SIDE, Entry
 from sugar_cli.data.progress import progress_bar
 
+_GZIP_MAGIC, _ZIP_MAGIC = b"\x1f\x8b", b"PK"
+_CUT_OFF = "it is cut off"
 _PIXEL_SLACK = 0.01  # rounding in a published table is clipped; another scale is refused
 
 
@@ -29,15 +32,28 @@ class UnreadableError(SugarError):
         self.path = path
 
 
-def is_web_page(path: Path) -> bool:
+def visible_fault(path: Path) -> str | None:
+    """The mishap of a failed download, where the file's own bytes show it."""
     with path.open("rb") as file:
-        return file.read(1024).lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"<")
+        head = file.read(1024)
+    if not head:
+        return "it is empty"
+    if head.lstrip(codecs.BOM_UTF8 + b" \t\r\n").startswith(b"<"):
+        return "it is an HTML page, not the data"
+    # A zip archive keeps its directory at the very end.
+    if head.startswith(_ZIP_MAGIC) and not zipfile.is_zipfile(path):
+        return _CUT_OFF
+    if head.startswith(_GZIP_MAGIC) and _gzip_ends_early(path):
+        return _CUT_OFF
+    return None
 
 
-def is_cut_off_zip(path: Path) -> bool:
-    """A zip archive opens with "PK", and keeps its directory at the very end."""
-    with path.open("rb") as file:
-        return file.read(2) == b"PK" and not zipfile.is_zipfile(file)
+def _gzip_ends_early(path: Path) -> bool:
+    try:
+        gzip.decompress(path.read_bytes())
+    except (EOFError, gzip.BadGzipFile, zlib.error) as error:
+        return isinstance(error, EOFError)
+    return False
 
 
 def read_files(entry: Entry, paths: Sequence[Path]) -> tuple[Split, Split]:
@@ -57,20 +73,14 @@ def read_files(entry: Entry, paths: Sequence[Path]) -> tuple[Split, Split]:
 def _reading(path: Path) -> Iterator[None]:
     """Turn whatever a decoder raises into an error that names the file."""
     try:
-        if path.stat().st_size == 0:
-            raise ValueError("it is empty")
-        if is_web_page(path):
-            raise ValueError("it is an HTML page, not the data")
-        if is_cut_off_zip(path):
-            raise EOFError
         yield
     except EOFError as error:
-        raise UnreadableError(path, "it is cut off") from error
+        raise UnreadableError(path, _CUT_OFF) from error
     except OSError as error:
         raise UnreadableError(path, str(error.strerror or error)) from error
     # zipfile raises RuntimeError for an encrypted member or an unknown compression.
     except (ValueError, RuntimeError, zipfile.BadZipFile, zlib.error) as error:
-        raise UnreadableError(path, str(error).rstrip(".")) from error
+        raise UnreadableError(path, visible_fault(path) or str(error).rstrip(".")) from error
 
 
 def _read_idx_pair(entry: Entry, images_path: Path, labels_path: Path) -> Split:
@@ -86,7 +96,7 @@ def _read_idx_pair(entry: Entry, images_path: Path, labels_path: Path) -> Split:
 def _read_idx(path: Path, item_shape: tuple[int, ...]) -> Integers:
     """IDX: two zeros, a type (8 for bytes), the number of axes, their lengths, the values."""
     content = path.read_bytes()
-    if content.startswith(b"\x1f\x8b"):  # a browser may unpack a file and keep its name
+    if content.startswith(_GZIP_MAGIC):  # a browser may unpack a file and keep its name
         content = gzip.decompress(content)
     axes = 1 + len(item_shape)
     start = 4 + 4 * axes
