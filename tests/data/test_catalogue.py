@@ -1,0 +1,23 @@
+from sugar_cli.data.catalogue import CATALOGUE
+from sugar_cli.data.recipes import DIGIT_RECIPES, SHAPE_RECIPES
+
+
+def test_the_splits_are_those_of_table_2():
+    usual = (10_000, 2_000, 50_000)
+    assert {name: (entry.class_count, entry.sizes) for name, entry in CATALOGUE.items()} == {
+        "mnist": (10, (50_000, 10_000, 10_000)),
+        "rectangles": (2, (1_000, 200, 50_000)),
+        "rectangles-images": (2, usual),
+        "convex": (2, (7_000, 1_000, 50_000)),
+        "mnist-basic": (10, usual),
+        "mnist-rot": (10, usual),
+        "mnist-back-rand": (10, usual),
+        "mnist-back-image": (10, usual),
+        "mnist-rot-back-image": (10, usual),
+    }
+
+
+def test_every_promised_substitute_has_a_recipe():
+    promised = [entry for entry in CATALOGUE.values() if entry.substitute]
+    assert {entry.name for entry in promised if entry.from_digits} == set(DIGIT_RECIPES)
+    assert {entry.name for entry in promised if not entry.from_digits} == set(SHAPE_RECIPES)
