@@ -1,0 +1,121 @@
+"""95% intervals that cover both the size of the test set and the spread over seeds.
+
+The two half-widths are added in quadrature. Seeds share their test rows, so more seeds do not
+shrink the test set's part. All values are in percent.
+"""
+
+import math
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from statistics import fmean, stdev
+
+import numpy as np
+from scipy.special import ndtri, stdtrit
+
+from sugar_cli.core.arrays import Booleans
+from sugar_cli.report.paper import WHOLE_TEST_ROWS
+from sugar_cli.report.runs import Cell, Run
+from sugar_cli.report.trials import Trial
+
+_UPPER_QUANTILE = 0.975
+_Z = float(ndtri(_UPPER_QUANTILE))
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """`unpaired` marks a difference that had to do without the records' row-by-row mistakes."""
+
+    value: float
+    low: float
+    high: float
+    seeds: int
+    unpaired: bool = False
+
+    def minus(self, constant: float) -> "Estimate":
+        return Estimate(
+            self.value - constant, self.low - constant, self.high - constant, self.seeds
+        )
+
+
+def mean_error(*cells: Cell) -> Estimate:
+    """The mean of the cells' test errors. Each cell must have a result."""
+    value = fmean(cell.error for cell in cells)
+    bounds = [_wilson(cell.error, min(t.n_test for t in cell.trials)) for cell in cells]
+    low, high = (fmean(side) for side in zip(*bounds, strict=True))
+    by_repeat = [{trial.repeat: trial.error for trial in cell.trials} for cell in cells]
+    shared = sorted(set.intersection(*map(set, by_repeat)))
+    over_seeds = _seed_margin([fmean(errors[repeat] for errors in by_repeat) for repeat in shared])
+    return Estimate(
+        value,
+        max(0.0, value - math.hypot(value - low, over_seeds)),
+        min(100.0, value + math.hypot(high - value, over_seeds)),
+        len(shared),
+    )
+
+
+def difference(run: Run, pairs: Sequence[tuple[Cell, Cell]]) -> Estimate | None:
+    """First minus second, averaged over `pairs`, on the seeds that all share. None if none is."""
+    by_repeat = [[{t.repeat: t for t in cell.trials} for cell in pair] for pair in pairs]
+    shared = sorted(set.intersection(*(set(cell) for pair in by_repeat for cell in pair)))
+    if not shared:
+        return None
+    matched = [
+        [(first[repeat], second[repeat]) for first, second in by_repeat] for repeat in shared
+    ]
+    per_seed = [fmean(a.error - b.error for a, b in of_seed) for of_seed in matched]
+    matches = [match for of_seed in matched for match in of_seed]
+    margin = math.hypot(_test_margin(run, matches), _seed_margin(per_seed))
+    value = fmean(per_seed)
+    unpaired = any(_mistakes(run, trial) is None for match in matches for trial in match)
+    return Estimate(value, value - margin, value + margin, len(shared), unpaired)
+
+
+def _seed_margin(values: Sequence[float]) -> float:
+    """Half of Student's interval for the mean."""
+    if len(values) < 2:
+        return 0.0
+    return float(stdtrit(len(values) - 1, _UPPER_QUANTILE)) * stdev(values) / math.sqrt(len(values))
+
+
+def _wilson(error: float, rows: int) -> tuple[float, float]:
+    """Wilson's interval, which has a width even at no errors. scipy's needs a whole count."""
+    p, k = error / 100, _Z**2 / rows
+    centre, half = p + k / 2, math.sqrt(k * p * (1 - p) + k**2 / 4)
+    return 100 * (centre - half) / (1 + k), 100 * (centre + half) / (1 + k)
+
+
+def _test_margin(run: Run, matches: list[tuple[Trial, Trial]]) -> float:
+    """Margins of different test sets are averaged, which is safe however much they overlap."""
+    by_test_set = defaultdict(list)
+    for first, second in matches:
+        # A part of a test set is drawn by the seed; the whole one is the same for every seed.
+        whole = WHOLE_TEST_ROWS.get(first.dataset) == first.n_test
+        by_test_set[first.dataset, first.n_test, whole or first.repeat].append((first, second))
+    groups = list(by_test_set.values())
+    return fmean([_same_rows_margin(run, group) for group in groups], list(map(len, groups)))
+
+
+def _same_rows_margin(run: Run, matches: list[tuple[Trial, Trial]]) -> float:
+    per_row = np.zeros(())
+    for first, second in matches:
+        a, b = _mistakes(run, first), _mistakes(run, second)
+        if a is None or b is None or len(a) != len(b):
+            return fmean(math.hypot(*map(_unpaired_margin, match)) for match in matches)
+        per_row = per_row + (a.astype(float) - b) / len(matches)
+    # One imagined row each way, or two methods that never disagree would have no interval.
+    per_row = np.append(per_row, [1.0, -1.0])
+    return 100 * _Z * float(per_row.std()) / math.sqrt(len(per_row))
+
+
+def _unpaired_margin(trial: Trial) -> float:
+    low, high = _wilson(trial.error, trial.n_test)
+    return (high - low) / 2
+
+
+def _mistakes(run: Run, trial: Trial) -> Booleans | None:
+    """The record's mistakes, if they are those that the CSV's row describes."""
+    mistakes = run.exhibits(trial).get("test_mistakes")
+    if mistakes is None or mistakes.shape != (trial.n_test,):
+        return None
+    return mistakes if abs(100 * mistakes.mean() - trial.error) < 0.01 else None

@@ -1,0 +1,54 @@
+"""The paper's numbers and names. published/README.md credits the source."""
+
+import csv
+from functools import cache
+from importlib.resources import files
+
+DATASETS = (
+    "rectangles",
+    "rectangles-images",
+    "convex",
+    "mnist-basic",
+    "mnist-rot",
+    "mnist-back-rand",
+    "mnist-back-image",
+    "mnist-rot-back-image",
+)
+TABLE3_METHODS = ("svm-rbf", "svm-poly", "nnet", "gsm", "nongsm", "saa-3", "rbm", "sugar-3")
+FIG9_METHODS = ("sugar-1", "sugar-2", "sugar-3", "saa-3")
+TITLES = {
+    "svm-rbf": "SVM-RBF",
+    "svm-poly": "SVM-Poly",
+    "nnet": "NNet",
+    "gsm": "GSM",
+    "nongsm": "NonGSM",
+    "saa-3": "SAA-3",
+    "rbm": "RBM",
+    "sugar": "SUGAR",
+    "sugar-1": "SUGAR-1",
+    "sugar-2": "SUGAR-2",
+    "sugar-3": "SUGAR-3",
+    "ae": "Autoencoder",
+    "dae": "DAE",
+    "cae": "CAE",
+    "sugar-dae": "SUGAR with DAE",
+    "sugar-cae": "SUGAR with CAE",
+}
+WHOLE_TEST_ROWS = {"mnist": 10_000} | dict.fromkeys(DATASETS, 50_000)
+
+
+@cache
+def _rows(name: str) -> list[dict[str, str]]:
+    text = (files("sugar_cli.report") / "published" / f"{name}.csv").read_text(encoding="utf-8")
+    return list(csv.DictReader(text.splitlines()))
+
+
+def published(name: str, column: str = "test_error", **where: str) -> list[float]:
+    """One column of published/NAME.csv, from the rows that match `where`."""
+    return [float(row[column]) for row in _rows(name) if where.items() <= row.items()]
+
+
+def published_error(dataset: str, method: str) -> float:
+    source = "table3" if method in TABLE3_METHODS else "fig9"
+    (error,) = published(source, dataset=dataset, method=method)
+    return error

@@ -1,0 +1,43 @@
+"""Where each number of a run came from: its settings, seeds, data origin and time."""
+
+from statistics import fmean
+
+from sugar_cli.report.declared import cells_by, hyper_parameters, separating_axes
+from sugar_cli.report.runs import Cell, Run
+from sugar_cli.report.tables import INTERVAL_NOTE, Entry, Table, error_entry, lost_notes
+from sugar_cli.report.trials import Trial, show
+
+
+def provenance(run: Run) -> Table:
+    cells = list(cells_by(run, separating_axes(run, ["dataset", "method"])).values())
+    firsts = [(cell.trials or cell.rows)[0] for cell in cells]
+    names = ["labels", "valid_labels", "n_test", *hyper_parameters(firsts)]
+    shared = [name for name in names if len({trial.get(name) for trial in firsts}) == 1]
+    own = [name for name in names if name not in shared]
+    rows = [
+        [
+            Entry(first.dataset, f"({first.data_origin})" if first.data_origin else ""),
+            Entry(first.method, first.variant),
+            error_entry(cell),
+            Entry(", ".join(dict.fromkeys(str(trial.seed) for trial in cell.trials))),
+            _seconds(cell),
+            Entry(_settings(first, own)),
+        ]
+        for cell, first in zip(cells, firsts, strict=True)
+    ]
+    notes = [run.profile_note(), INTERVAL_NOTE, *lost_notes(cells)]
+    notes.append("Seconds are the mean for one trial.")
+    if everywhere := _settings(firsts[0], shared):
+        notes.append(f"In every row: {everywhere}.")
+    header = ["Data set", "Method", "Test error (%)", "Seeds", "Seconds", "Settings"]
+    return Table(run.titled(f"{run.name}: every number"), header, rows, notes, stubs=2)
+
+
+def _seconds(cell: Cell) -> Entry:
+    return Entry(f"{fmean(trial.seconds for trial in cell.trials):,.1f}" if cell.trials else "")
+
+
+def _settings(trial: Trial, names: list[str]) -> str:
+    return ", ".join(
+        f"{name}={show(trial.get(name))}" for name in names if trial.get(name) is not None
+    )

@@ -1,0 +1,164 @@
+"""One experiment's trials in one profile, and the cells that its numbers come from."""
+
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from statistics import fmean
+from typing import get_args
+
+from sugar_cli.core.arrays import Arrays
+from sugar_cli.core.dataset import Origin
+from sugar_cli.report.trials import Trial, Value, read_trials
+from sugar_cli.store.records import read_exhibits
+
+TRIALS_FILE = "trials.csv"
+NOT_RUN = "not run"
+COMPARABLE = ("original", "rebuilt")
+_ORIGINS_BEST_FIRST = get_args(Origin)
+_PROFILES_BEST_FIRST = ("paper", "quick", "paper-modified", "search")
+
+
+@dataclass(frozen=True)
+class Cell:
+    """Every trial behind one number. Only the selected ones that finished count."""
+
+    rows: list[Trial]
+
+    @cached_property
+    def trials(self) -> list[Trial]:
+        counted = sorted((row for row in self.rows if row.counts), key=lambda row: row.repeat)
+        # Two results for one seed are two settings, and their mean would be neither's.
+        return counted if len({row.repeat for row in counted}) == len(counted) else []
+
+    @property
+    def status(self) -> str:
+        if self.trials:
+            return "ok"
+        if any(row.counts for row in self.rows):
+            return "ambiguous"
+        found = {row.status for row in self.rows}
+        for status in ("failed", "diverged"):
+            if status in found:
+                return status
+        return "not selected" if "ok" in found else NOT_RUN
+
+    @property
+    def lost(self) -> list[Trial]:
+        """The selected setting's trials that gave no result."""
+        settings = {trial.setting_id for trial in self.trials}
+        finished = {trial.repeat for trial in self.trials}
+        return [r for r in self.rows if r.setting_id in settings and r.repeat not in finished]
+
+    @property
+    def error(self) -> float:
+        return fmean(trial.error for trial in self.trials)
+
+    def mean(self, column: str) -> float | None:
+        """None unless every counted trial has a number there."""
+        values = [trial.get(column) for trial in self.trials]
+        numbers = [value for value in values if isinstance(value, int | float)]
+        return fmean(numbers) if numbers and len(numbers) == len(values) else None
+
+
+@dataclass(frozen=True)
+class Run:
+    """`trials` have one profile, and one origin a data set. `notices` name what that left out."""
+
+    folder: Path
+    profile: str
+    trials: list[Trial]
+    notices: list[str]
+    _exhibits: dict[str, Arrays] = field(default_factory=dict, repr=False)
+
+    @property
+    def name(self) -> str:
+        return self.folder.name
+
+    @cached_property
+    def origins(self) -> dict[str, str]:
+        return {
+            trial.dataset: trial.data_origin
+            for trial in self.trials
+            if trial.data_origin and trial.status != "skipped"
+        }
+
+    def cell(self, where: Mapping[str, Value] | None = None, /, **more: Value) -> Cell:
+        rows = self.trials
+        for column, value in {**(where or {}), **more}.items():
+            rows = [row for row in rows if row.get(column) == value]
+        return Cell(rows)
+
+    def sweep(self, axis: str, **where: Value) -> dict[float, Cell]:
+        """The cells along a numeric axis, in rising order."""
+        rows = self.cell(where).rows
+        values = {value for row in rows if isinstance(value := row.get(axis), int | float)}
+        return {x: Cell([row for row in rows if row.get(axis) == x]) for x in sorted(values)}
+
+    def exhibits(self, trial: Trial) -> Arrays:
+        if trial.trial_id not in self._exhibits:
+            self._exhibits[trial.trial_id] = read_exhibits(self.folder, trial.trial_id)
+        return self._exhibits[trial.trial_id]
+
+    def titled(self, title: str) -> str:
+        """A title that cannot be mistaken for that of a full run."""
+        return title if self.profile == "paper" else f"{title}, {self.profile} run"
+
+    def describe(self, cells: Collection[Cell]) -> str:
+        datasets = (row.dataset for cell in cells for row in cell.rows)
+        parts = self.profile_note(), seeds_note(cells), self.origin_note(datasets)
+        return " ".join(filter(None, parts))
+
+    def profile_note(self) -> str:
+        if self.profile == "paper":
+            return "Profile: paper."
+        remarks = []
+        if self.profile.startswith("quick"):
+            remarks.append("a reduced run, not comparable with the paper")
+        if self.profile.endswith("-modified"):
+            remarks.append("settings changed with --set")
+        return f"Profile: {self.profile}" + (f" ({'; '.join(remarks)})." if remarks else ".")
+
+    def with_origin(self, dataset: str) -> str:
+        return f"{dataset} ({self.origins[dataset]})" if dataset in self.origins else dataset
+
+    def origin_note(self, datasets: Iterable[str]) -> str:
+        listed = ", ".join(map(self.with_origin, dict.fromkeys(datasets)))
+        return f"Data: {listed}." if listed else ""
+
+
+def load_run(folder: Path, profile: str | None = None) -> Run | None:
+    """None if the folder has no trial of `profile`. By default, take the fullest profile."""
+    trials = read_trials(folder / TRIALS_FILE)
+    profiles = list(dict.fromkeys(trial.profile for trial in trials))
+    chosen = profile or next((p for p in (*_PROFILES_BEST_FIRST, *profiles) if p in profiles), None)
+    if chosen is None or chosen not in profiles:
+        return None
+    notices = []
+    if not profile and (others := [other for other in profiles if other != chosen]):
+        notices.append(
+            f"{folder.name}: drawing the profile {chosen}. --profile draws {' or '.join(others)}."
+        )
+    trials = [trial for trial in trials if trial.profile == chosen]
+    for dataset in dict.fromkeys(trial.dataset for trial in trials):
+        found = {t.data_origin for t in trials if t.dataset == dataset and t.status != "skipped"}
+        origins = [origin for origin in _ORIGINS_BEST_FIRST if origin in found]
+        if len(origins) > 1:
+            trials = [t for t in trials if t.dataset != dataset or t.data_origin not in origins[1:]]
+            notices.append(
+                f"{folder.name}: {dataset} has trials on {origins[0]} data, so those on "
+                f"{' and '.join(origins[1:])} data are left out."
+            )
+    return Run(folder, chosen, trials, notices)
+
+
+def seeds_note(cells: Iterable[Cell]) -> str:
+    counts = sorted({len(cell.trials) for cell in cells if cell.trials})
+    if not counts:
+        return ""
+    if counts == [1]:
+        return "One seed."
+    if counts[0] == 1:
+        return f"One seed, or the mean of up to {counts[-1]}."
+    span = counts[0] if len(counts) == 1 else f"{counts[0]} to {counts[-1]}"
+    return f"Means of {span} seeds."

@@ -1,0 +1,109 @@
+"""A table of plain text, and how errors and differences are written in one."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from sugar_cli.report.intervals import Estimate, mean_error
+from sugar_cli.report.runs import Cell, Run
+from sugar_cli.report.trials import Value
+
+
+@dataclass(frozen=True)
+class Entry:
+    """`aside` follows the text in Markdown, and stands under it in LaTeX and HTML."""
+
+    text: str
+    aside: str = ""
+    bold: bool = False
+
+
+@dataclass(frozen=True)
+class Table:
+    """The first `stubs` columns name the row. The last `totals` rows are set apart."""
+
+    title: str
+    header: list[str]
+    rows: list[list[Entry]]
+    notes: list[str]
+    stubs: int = 1
+    totals: int = 0
+
+
+@dataclass(frozen=True)
+class Tables:
+    """The tables of one set of files. `records` has their numbers, one a row, for the CSV."""
+
+    tables: list[Table]
+    records: list[dict[str, Value]]
+
+
+INTERVAL_NOTE = (
+    "Brackets hold 95% intervals. They cover the test set's size and, given several seeds, the "
+    "spread over seeds."
+)
+UNPAIRED_NOTE = (
+    "Some trials' records are absent, so their test rows could not be paired. Those intervals are "
+    "wider than they need be."
+)
+LOST_MARK = "†"
+LOST_NOTE = f"{LOST_MARK} Some seeds gave no result; this is the mean of the rest."
+
+
+def percent(value: float) -> str:
+    # The nudge rounds a half upwards, as the paper does with its averages.
+    return f"{value + 1e-9:.2f}"
+
+
+def signed(value: float) -> str:
+    text = f"{value:+.2f}".replace("-", "−")
+    return "0.00" if text[1:] == "0.00" else text
+
+
+def error_entry(cell: Cell) -> Entry:
+    if not cell.trials:
+        return Entry(cell.status)
+    error = mean_error(cell)
+    mark = LOST_MARK if cell.lost else ""
+    return Entry(percent(error.value) + mark, f"[{percent(error.low)}, {percent(error.high)}]")
+
+
+def difference_entry(change: Estimate) -> Entry:
+    return Entry(signed(change.value), f"[{signed(change.low)}, {signed(change.high)}]")
+
+
+def difference_notes(changes: Iterable[Estimate | None]) -> list[str]:
+    found = [change for change in changes if change]
+    notes = ["Differences are paired, on the seeds that both sides have."]
+    if any(change.seeds == 1 for change in found):
+        notes.append("A difference on one seed is inconclusive, whatever its interval.")
+    if any(change.unpaired for change in found):
+        notes.append(UNPAIRED_NOTE)
+    return notes
+
+
+def lost_notes(cells: Iterable[Cell]) -> list[str]:
+    return [LOST_NOTE] if any(cell.lost for cell in cells) else []
+
+
+def in_words(change: Estimate) -> str:
+    return f"{signed(change.value)} points [{signed(change.low)}, {signed(change.high)}]"
+
+
+def estimate_fields(name: str, estimate: Estimate | None) -> dict[str, Value]:
+    values = (estimate.value, estimate.low, estimate.high) if estimate else (None, None, None)
+    return {
+        f"{name}{suffix}": None if value is None else round(value, 4)
+        for suffix, value in zip(("", "_low", "_high"), values, strict=True)
+    }
+
+
+def cell_fields(run: Run, dataset: str, cell: Cell) -> dict[str, Value]:
+    """What every CSV says about a number of ours."""
+    return {
+        "data_origin": run.origins.get(dataset),
+        "profile": run.profile,
+        "status": cell.status,
+        "seeds": len(cell.trials),
+        "seeds_lost": len(cell.lost),
+        **estimate_fields("test_error", mean_error(cell) if cell.trials else None),
+    }
