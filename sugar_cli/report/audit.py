@@ -1,0 +1,233 @@
+"""The audit: what each part of SUGAR contributes, as paired differences between arms."""
+
+from dataclasses import dataclass
+from statistics import fmean
+
+from sugar_cli.report.paper import TITLES
+from sugar_cli.report.runs import Cell, Run
+from sugar_cli.report.tables import (
+    INTERVAL_NOTE,
+    Entry,
+    Table,
+    Tables,
+    cell_fields,
+    difference_entry,
+    difference_notes,
+    error_entry,
+    estimate_fields,
+    lost_notes,
+)
+from sugar_cli.report.trials import Trial, Value, show
+from sugar_cli.report.verdicts import (
+    MARGIN,
+    Comparison,
+    Finding,
+    compare,
+    each_lower,
+    effect,
+    is_judged,
+)
+
+FULL, TRUE_SWEEP, SHUFFLED_SWEEP = "full", "epsilon-true", "epsilon-shuffled"
+BRIDGE_SHIFT = "metric_layer1_bridge_shift"
+_METRICS = ("metric_layer1_hashing_before", "metric_layer1_hashing_after", BRIDGE_SHIFT)
+_ARMS = {
+    FULL: "the paper's SUGAR",
+    "no-bridge": "ε is 0",
+    "shuffled-labels": "labels are shuffled in pre-training only",
+    "no-l1": "λ is 0",
+    "alpha-only": "ε and λ are 0",
+    "tuned-ae": "a plain autoencoder with an equally tuned learning rate",
+}
+_METRICS_NOTE = (
+    "Hashing is the objective that the auxiliary network raises (Eq. 8), before and after the "
+    "first layer's pre-training. Bridge shift is the norm of the bridge's summed pull on W, over "
+    "the norm of W's whole change."
+)
+_READING_NOTE = (
+    f"'No effect' means that the whole interval lies within ±{MARGIN} points and includes zero; "
+    "'slightly', that it lies within them and does not. No allowance is made for multiple tests."
+)
+
+
+@dataclass(frozen=True)
+class Arm:
+    """`comparison` is the full model's error minus this arm's, and None for the full model."""
+
+    name: str
+    cell: Cell
+    comparison: Comparison | None
+
+
+@dataclass(frozen=True)
+class Ablation:
+    """The arms that share a data set and its labels."""
+
+    dataset: str
+    title: str
+    arms: list[Arm]
+
+
+@dataclass(frozen=True)
+class SweepPoint:
+    """`comparison` is the error with true labels minus that with shuffled ones."""
+
+    scale: str
+    epsilon: float
+    true: Cell
+    shuffled: Cell
+    comparison: Comparison
+
+    @property
+    def dataset(self) -> str:
+        return (self.true.rows or self.shuffled.rows)[0].dataset
+
+
+def ablations(run: Run) -> list[Ablation]:
+    rows = [row for row in run.trials if row.variant not in (TRUE_SWEEP, SHUFFLED_SWEEP)]
+    tasks = dict.fromkeys((row.dataset, row.labels) for row in rows)
+    return [
+        _ablation(run, [row for row in rows if (row.dataset, row.labels) == task])
+        for task in sorted(tasks, key=lambda task: (task[0], task[1] or 0))
+    ]
+
+
+def _ablation(run: Run, rows: list[Trial]) -> Ablation:
+    found = {row.variant or row.method for row in rows}
+    names = [name for name in _ARMS if name in found] + sorted(found - _ARMS.keys())
+    cells = {name: Cell([r for r in rows if (r.variant or r.method) == name]) for name in names}
+    full = cells.pop(FULL, Cell([]))
+    arms = [Arm(FULL, full, None)] + [
+        Arm(name, cell, compare(run, f"full minus {name}", [(full, cell)]))
+        for name, cell in cells.items()
+    ]
+    first = (full.rows or rows)[0]
+    labels = f", {first.labels:,} labels" if first.labels else ""
+    title = f"{TITLES.get(first.method, first.method)} on {run.with_origin(first.dataset)}{labels}"
+    return Ablation(first.dataset, title, arms)
+
+
+def epsilon_sweep(run: Run) -> list[SweepPoint]:
+    places = {
+        (show(row.get("hashing_scale")), epsilon)
+        for row in run.trials
+        if row.variant in (TRUE_SWEEP, SHUFFLED_SWEEP)
+        and isinstance(epsilon := row.get("epsilon"), float)
+    }
+    points = []
+    for scale, epsilon in sorted(places):
+        true, shuffled = (
+            run.cell(variant=variant, hashing_scale=scale or None, epsilon=epsilon)
+            for variant in (TRUE_SWEEP, SHUFFLED_SWEEP)
+        )
+        comparison = compare(run, "true minus shuffled", [(true, shuffled)])
+        points.append(SweepPoint(scale, epsilon, true, shuffled, comparison))
+    return points
+
+
+def arm_is_worse(dataset: str, name: str, run: Run) -> Finding:
+    found = [
+        {arm.name: arm.cell for arm in ablation.arms}
+        for ablation in ablations(run)
+        if ablation.dataset == dataset
+    ]
+    pairs = [(cells[FULL], cells[name]) for cells in found if name in cells]
+    comparison = compare(run, f"Full SUGAR minus the arm {name}", pairs)
+    finding = each_lower(comparison)
+    if not comparison.change:
+        return finding
+    full, other = (fmean(cell.error for cell in side) for side in zip(*pairs, strict=True))
+    errors = f"Test error is {full:.2f}% in full, and {other:.2f}% in that arm."
+    return Finding(finding.verdict, [*finding.evidence, errors])
+
+
+def audit_tables(run: Run) -> Tables:
+    found, points = ablations(run), epsilon_sweep(run)
+    tables = [_ablation_table(run, ablation) for ablation in found]
+    records = [_record(run, arm.cell, arm.comparison) for each in found for arm in each.arms]
+    if points:
+        tables.append(_sweep_table(run, points))
+    for point in points:
+        records += [_record(run, point.true, None), _record(run, point.shuffled, point.comparison)]
+    return Tables(tables, list(filter(None, records)))
+
+
+def _ablation_table(run: Run, ablation: Ablation) -> Table:
+    arms = ablation.arms
+    rows = [
+        [
+            Entry(arm.name),
+            error_entry(arm.cell),
+            *_change_entries(run, ablation.dataset, arm.comparison),
+            *_metric_entries(arm.cell),
+        ]
+        for arm in arms
+    ]
+    header = ["Arm", "Test error (%)", "Full minus arm", "Full is", "Hashing", "Bridge shift"]
+    meanings = "; ".join(f"{arm.name}: {_ARMS[arm.name]}" for arm in arms if arm.name in _ARMS)
+    notes = _notes(run, [arm.cell for arm in arms], [a.comparison for a in arms if a.comparison])
+    return Table(run.titled(f"Audit: {ablation.title}"), header, rows, [*notes, f"{meanings}."])
+
+
+def _sweep_table(run: Run, points: list[SweepPoint]) -> Table:
+    rows = [
+        [
+            Entry(point.scale),
+            Entry(show(point.epsilon)),
+            error_entry(point.true),
+            error_entry(point.shuffled),
+            *_change_entries(run, point.dataset, point.comparison),
+            *_metric_entries(point.true),
+        ]
+        for point in points
+    ]
+    header = ["Scale", "ε", "True labels", "Shuffled", "True minus shuffled", "True is"]
+    cells = [cell for point in points for cell in (point.true, point.shuffled)]
+    notes = _notes(run, cells, [point.comparison for point in points])
+    notes.append("Scale is that of the hashing term. The last two columns are for true labels.")
+    title = run.titled("Audit: test error (%) as the bridge grows stronger")
+    return Table(title, [*header, "Hashing", "Bridge shift"], rows, notes, stubs=2)
+
+
+def _notes(run: Run, cells: list[Cell], comparisons: list[Comparison]) -> list[str]:
+    paired = difference_notes(comparison.change for comparison in comparisons)
+    return [
+        run.describe(cells),
+        " ".join([INTERVAL_NOTE, *paired]),
+        *([_READING_NOTE] if run.profile == "paper" else []),
+        _METRICS_NOTE,
+        *lost_notes(cells),
+    ]
+
+
+def _reading(run: Run, dataset: str, comparison: Comparison) -> str:
+    return effect(comparison) if is_judged(run, dataset) else "not judged"
+
+
+def _change_entries(run: Run, dataset: str, comparison: Comparison | None) -> list[Entry]:
+    if not comparison or not comparison.change:
+        return [Entry("no pair" if comparison else ""), Entry("")]
+    return [difference_entry(comparison.change), Entry(_reading(run, dataset, comparison))]
+
+
+def _metric_entries(cell: Cell) -> list[Entry]:
+    before, after, shift = map(cell.mean, _METRICS)
+    hashing = "" if before is None or after is None else f"{before:.2f} to {after:.2f}"
+    return [Entry(hashing), Entry("" if shift is None else f"{shift:.2g}")]
+
+
+def _record(run: Run, cell: Cell, comparison: Comparison | None) -> dict[str, Value]:
+    """The difference is that of the tables: full, or true labels, minus this row."""
+    if not cell.rows:
+        return {}
+    first, change = cell.rows[0], comparison.change if comparison else None
+    place = ("dataset", "method", "variant", "labels", "hashing_scale", "epsilon")
+    return (
+        {column: (cell.trials or cell.rows)[0].get(column) for column in place}
+        | cell_fields(run, first.dataset, cell)
+        | {"comparison": comparison.label if comparison else None}
+        | estimate_fields("difference", change)
+        | {"paired_seeds": change.seeds if change else 0}
+        | {"reading": _reading(run, first.dataset, comparison) if comparison and change else None}
+        | {metric: cell.mean(metric) for metric in _METRICS}
+    )

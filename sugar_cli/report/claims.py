@@ -1,0 +1,198 @@
+"""The paper's claims, in our words, and the verdict that each gets from the runs."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import partial
+
+from sugar_cli.report import claims_benchmarks as deep
+from sugar_cli.report import claims_mnist as shallow
+from sugar_cli.report.audit import arm_is_worse
+from sugar_cli.report.runs import COMPARABLE, Run
+from sugar_cli.report.table3 import comparable_sets
+from sugar_cli.report.verdicts import MARGIN, TOLERANCE, Finding, Verdict
+
+_LOWER = (
+    "It holds if the 95% interval of the paired difference lies below zero. Failing that, it does "
+    f"not hold if the interval rules out a gain of {MARGIN} points (or of the paper's own gain, "
+    "if that is less)."
+)
+_EACH_LOWER = f"Each comparison must hold, and one that does not refutes the claim. {_LOWER}"
+_THROUGHOUT = (
+    f"{_LOWER} To hold, every single case must also be lower, significantly or not. One case "
+    f"whose interval lies above +{MARGIN} points refutes the claim."
+)
+_REPRODUCED = (
+    "It holds if the 95% interval of our average ends no more than "
+    f"{TOLERANCE:g} point above the published average of the same sets, and does not hold if it "
+    "starts above that."
+)
+_EARLY = (
+    f"A set says yes if every seed makes {deep.MOST_PROGRESS:.0%} of its fall in validation error, "
+    f"from the first epoch to the best, within {deep.EARLY_EPOCHS} epochs; and no if none does. It "
+    "holds if most sets say yes, and does not hold if half or more say no."
+)
+
+
+@dataclass(frozen=True)
+class Claim:
+    """`output` shows the numbers. `dataset` None stands for the comparable benchmark sets."""
+
+    text: str
+    source: str
+    experiment: str
+    output: str
+    test: Callable[[Run], Finding]
+    rule: str = _LOWER
+    dataset: str | None = "mnist"
+
+
+CLAIMS = (
+    Claim(
+        "Labels guide the main network: SUGAR does better with true labels than shuffled ones.",
+        "Sections 2.4 and 3.3.1",
+        "audit",
+        "audit",
+        partial(arm_is_worse, "mnist", "shuffled-labels"),
+    ),
+    Claim(
+        "Labels guide a deep stack too.",
+        "Section 2.6",
+        "audit",
+        "audit",
+        partial(arm_is_worse, "mnist-basic", "shuffled-labels"),
+        dataset="mnist-basic",
+    ),
+    Claim(
+        "The bridge to the auxiliary network lowers the error.",
+        "Section 2.4",
+        "audit",
+        "audit",
+        partial(arm_is_worse, "mnist", "no-bridge"),
+    ),
+    Claim(
+        "The sparsity penalty lowers the error.",
+        "Section 2.2",
+        "audit",
+        "audit",
+        partial(arm_is_worse, "mnist", "no-l1"),
+    ),
+    Claim(
+        "With few labels, SUGAR beats an autoencoder, here one that is equally well tuned.",
+        "Section 3.3.1",
+        "audit",
+        "audit",
+        partial(arm_is_worse, "mnist", "tuned-ae"),
+    ),
+    Claim(
+        "On all of MNIST, SUGAR at its best α beats an autoencoder and NNet.",
+        "Figure 5a",
+        "fig5a",
+        "fig5a",
+        shallow.best_alpha_wins,
+        f"Validation error picks α. {_EACH_LOWER}",
+    ),
+    Claim(
+        "SUGAR beats the autoencoder at every α.",
+        "Figure 5a",
+        "fig5a",
+        "fig5a",
+        shallow.every_alpha_wins,
+        _THROUGHOUT,
+    ),
+    Claim(
+        "SUGAR beats the autoencoder at every number of labels.",
+        "Figure 5b",
+        "fig5b",
+        "fig5b",
+        shallow.every_label_count_wins,
+        _THROUGHOUT,
+    ),
+    Claim(
+        "As sparsity grows, the error first falls and then rises.",
+        "Figure 5c",
+        "fig5c",
+        "fig5c",
+        shallow.sparsity_has_an_optimum,
+        f"The inner point that validation error picks is compared with both ends. {_EACH_LOWER}",
+    ),
+    Claim(
+        "SUGAR improves a denoising autoencoder.",
+        "Figure 7",
+        "fig7",
+        "fig7",
+        partial(shallow.guidance_improves, "dae"),
+    ),
+    Claim(
+        "SUGAR improves a contractive autoencoder.",
+        "Figure 7",
+        "fig7",
+        "fig7",
+        partial(shallow.guidance_improves, "cae"),
+    ),
+    Claim(
+        "SUGAR-3 reaches the published average error.",
+        "Table 3",
+        "table3",
+        "table3",
+        deep.average_is_reproduced,
+        _REPRODUCED,
+        dataset=None,
+    ),
+    Claim(
+        "SUGAR-3 has a lower average error than the baselines.",
+        "Table 3",
+        "table3",
+        "table3",
+        deep.average_is_lowest,
+        _EACH_LOWER,
+        dataset=None,
+    ),
+    Claim(
+        "Rectangles aside, SUGAR-3 beats three stacked autoencoders on average.",
+        "Figure 9",
+        "table3",
+        "fig9",
+        deep.beats_stacked_autoencoders,
+        dataset=None,
+    ),
+    Claim(
+        "Each added layer lowers SUGAR's average error.",
+        "Figure 9",
+        "table3",
+        "fig9",
+        deep.depth_helps,
+        _THROUGHOUT,
+        dataset=None,
+    ),
+    Claim(
+        "On most sets, about 20 epochs of fine-tuning give almost the best validation error.",
+        "Figure 8",
+        "table3",
+        "fig8",
+        deep.settles_early,
+        _EARLY,
+        dataset=None,
+    ),
+)
+
+
+def judge(claim: Claim, runs: Mapping[str, Run]) -> Finding:
+    run = runs.get(claim.experiment)
+    if run is None:
+        return Finding(Verdict.NONE, [f"No run of {claim.experiment} was drawn."])
+    if run.profile != "paper":
+        return Finding(Verdict.NONE, [run.profile_note()])
+    if claim.dataset is None:
+        datasets = comparable_sets(run)
+        if len(datasets) < deep.FEWEST_SETS:
+            return Finding(
+                Verdict.NONE,
+                [f"It takes {deep.FEWEST_SETS} comparable sets, and {len(datasets)} were run."],
+            )
+    elif (origin := run.origins.get(claim.dataset)) in COMPARABLE:
+        datasets = [claim.dataset]
+    else:
+        cause = f"is {origin} data here" if origin else "was not run"
+        return Finding(Verdict.NONE, [f"{claim.dataset} {cause}."])
+    found = claim.test(run)
+    return Finding(found.verdict, [*found.evidence, run.origin_note(datasets)])
