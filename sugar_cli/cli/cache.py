@@ -1,0 +1,32 @@
+"""`sugar cache`."""
+
+from pathlib import Path
+
+import click
+
+from sugar_cli.cli.options import FOLDER
+
+
+@click.command(short_help="Show or clear the cache of pre-trained layers.")
+@click.option("--out", type=FOLDER, default="results", show_default=True, help="Results folder.")
+@click.option("--clear", is_flag=True, help="Delete the cached stages.")
+def cache(out: Path, clear: bool) -> None:
+    """Show the size of the stage cache, which holds the layers that trials share.
+
+    Clearing it loses no result. A new trial then trains its layers again.
+
+    \b
+    Examples:
+      sugar cache
+      sugar cache --clear --out results
+    """
+    from sugar_cli.store.stages import StageCache
+
+    stages = StageCache(out, click.echo)
+    files = stages.files()
+    size = sum(path.stat().st_size for path in files)
+    if clear:
+        for path in files:
+            path.unlink(missing_ok=True)
+    amount = f"{len(files)} stage{'s' * (len(files) != 1)}, {size / 1e6:,.1f} MB"
+    click.echo(f"Removed {amount}, from {stages.folder}" if clear else f"{stages.folder}: {amount}")

@@ -1,0 +1,89 @@
+"""`sugar run`."""
+
+from pathlib import Path
+
+import click
+
+from sugar_cli.cli.options import FOLDER, data_dir_option
+
+_INTERRUPTED = 130
+
+
+def _pairs(_: click.Context, __: click.Parameter, words: tuple[str, ...]) -> list[tuple[str, str]]:
+    pairs = []
+    for word in words:
+        key, equals, value = word.partition("=")
+        if not (key and equals):
+            raise click.BadParameter(f"'{word}' is not KEY=VALUE.")
+        pairs.append((key, value))
+    return pairs
+
+
+@click.command(short_help="Run experiments, or carry on with them.")
+@click.argument("specs", metavar="SPEC...", nargs=-1, required=True)
+@click.option(
+    "--profile",
+    metavar="NAME",
+    default="paper",
+    show_default=True,
+    help="paper: full size, with the settings already selected. search: select them again. "
+    "quick: a reduced run.",
+)
+@click.option(
+    "--set",
+    "changes",
+    metavar="KEY=VALUE",
+    multiple=True,
+    callback=_pairs,
+    help="Change a setting, `seeds` or `datasets`. The run is marked as modified.",
+)
+@click.option(
+    "--only",
+    metavar="KEY=VALUE",
+    multiple=True,
+    callback=_pairs,
+    help="Run only this dataset, method, variant, seed or value of a swept setting.",
+)
+@click.option(
+    "--jobs",
+    metavar="N",
+    type=click.IntRange(1, 4096),
+    help="Stages to run at once, with one thread each.  [default: the number of cores]",
+)
+@data_dir_option
+@click.option("--out", type=FOLDER, default="results", show_default=True, help="Results folder.")
+@click.option("--dry-run", is_flag=True, help="List what is done and left, with time and memory.")
+@click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
+def run(
+    specs: tuple[str, ...],
+    profile: str,
+    changes: list[tuple[str, str]],
+    only: list[tuple[str, str]],
+    jobs: int | None,
+    data_dir: Path,
+    out: Path,
+    dry_run: bool,
+    scheduler: str | None,
+) -> None:
+    """Run each SPEC, a YAML file or the name of a shipped experiment.
+
+    Finished work is never repeated: after an interruption, type the same command again. Results
+    go to OUT/EXPERIMENT/trials.csv. A spec that names a method of your own runs its code.
+
+    \b
+    Examples:
+      sugar run table3 --profile quick
+      sugar run table3 --only dataset=convex --only method=sugar-3 --dry-run
+      sugar run my_experiment.yaml --set finetune_rate=0.03
+    """
+    try:
+        from sugar_cli.experiment import runner
+
+        experiments = runner.load_experiments(specs, profile, changes, only, data_dir, out)
+        if dry_run:
+            runner.dry_run(experiments, jobs, click.echo)
+        else:
+            runner.run_all(experiments, jobs, scheduler, click.echo)
+    except KeyboardInterrupt:
+        click.echo("\nInterrupted. The same command carries on from here.", err=True)
+        raise click.exceptions.Exit(_INTERRUPTED) from None

@@ -1,0 +1,71 @@
+"""What a run has left to do, and how long that will take."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from sugar_cli.experiment.course import Course
+from sugar_cli.experiment.datasets import shape_of
+from sugar_cli.experiment.trials import Trial
+from sugar_cli.methods.base import Cost
+from sugar_cli.store.records import Record
+from sugar_cli.store.stages import StageCache
+
+_WORKER_BYTES = 250e6  # Python and the numerical libraries
+
+
+@dataclass
+class Forecast:
+    """Of one cell. `seconds` are the reference core's, and `memory` is one worker's."""
+
+    course: Course
+    done: int = 0
+    left: list[Trial] = field(default_factory=list)
+    seconds: float = 0.0
+    memory: float = 0.0
+    untimed: int = 0  # trials of a user's method, which states no cost
+
+
+def pretended(trial: Trial) -> Record:
+    """Stands for a trial not yet run, so that a search can be followed to its end."""
+    return Record.model_construct(trial_id=trial.id, status="ok", valid_error=100.0)
+
+
+def stage_cost(trial: Trial, place: int) -> Cost:
+    return trial.recipe.stages[place].cost(shape_of(trial.data, trial.counts))
+
+
+def forecast(courses: Iterable[Course], undone: set[str], stages: StageCache) -> list[Forecast]:
+    """Each trial and each stage is counted once, with the first cell that needs it."""
+    forecasts = []
+    seen: set[str] = set()
+    for course in courses:
+        forecasts.append(found := Forecast(course))
+        for trial in course.asked():
+            if trial.id in seen:
+                continue
+            seen.add(trial.id)
+            if trial.id not in undone:
+                found.done += 1
+                continue
+            found.left.append(trial)
+            keys = trial.stage_keys
+            for place in reversed(range(len(keys))):
+                if place < len(keys) - 1 and (
+                    keys[place] in seen or stages.path(keys[place]).exists()
+                ):
+                    break
+                seen.add(keys[place])
+                cost = stage_cost(trial, place)
+                rows = sum(trial.counts[f"{split}_rows"] for split in ("train", "valid", "test"))
+                memory = _WORKER_BYTES + 4 * rows * trial.data.features + cost.memory
+                found.seconds += cost.seconds
+                found.untimed += not cost.seconds
+                found.memory = max(found.memory, memory)
+    return forecasts
+
+
+def duration(seconds: float) -> str:
+    if seconds < 90:
+        return f"{math.ceil(seconds)} s"
+    return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:.1f} h"

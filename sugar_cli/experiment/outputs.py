@@ -1,0 +1,84 @@
+"""The files derived from an experiment's records: selected.yaml and trials.csv."""
+
+from collections.abc import Iterable, Iterator
+
+from sugar_cli.experiment.cells import Cell
+from sugar_cli.experiment.course import Course
+from sugar_cli.experiment.trials import digest
+from sugar_cli.store.records import Records
+from sugar_cli.store.selection import Choice
+from sugar_cli.store.trials_csv import Row
+
+_SPLIT = 0  # every data set has one division into train, valid and test
+
+
+def trial_rows(courses: Iterable[Course], records: Records, profile: str) -> list[Row]:
+    rows: dict[tuple[str, str, str], Row] = {}
+    for course in courses:
+        selected = {trial.id for trial in course.reported}
+        for trial in course.trials.values():
+            # Two swept values can be one trial, as two label counts above the set's size are.
+            place = course.cell.entry.label, trial.dataset, trial.id
+            record = records.get(trial.id)
+            if record is None or (place in rows and trial.id not in selected):
+                continue
+            fixed = _naming(course.cell, profile, trial.seed) | {
+                "trial_id": trial.id,
+                "setting_id": trial.setting_id,
+                "data_origin": trial.data.origin,
+                "labels": trial.counts["labels"],
+                "valid_labels": trial.counts["valid_rows"],
+                "status": record.status,
+                "selected": trial.id in selected,
+                "valid_error": record.valid_error,
+                "test_error": record.test_error,
+                "n_test": trial.counts["test_rows"],
+                "seconds": record.seconds,
+            }
+            settings = trial.recipe.settings | trial.counts
+            del settings["labels"]
+            rows[place] = Row(fixed, record.metrics, settings)
+    return list(rows.values())
+
+
+def skipped_rows(cells: Iterable[Cell], profile: str) -> Iterator[Row]:
+    """For cells whose data set has never been found. With no data, they have no true key."""
+    for cell in cells:
+        point = dict(cell.point)
+        setting_id = digest([cell.entry.label, cell.dataset, point], 12)
+        labels = point.pop("labels", None) or 0
+        for seed in cell.seeds:
+            fixed = {"trial_id": digest([setting_id, seed], 16), "setting_id": setting_id}
+            state = {"labels": labels, "status": "skipped", "selected": False}
+            yield Row(fixed | _naming(cell, profile, seed) | state, {}, point)
+
+
+def _naming(cell: Cell, profile: str, seed: int) -> dict[str, object]:
+    return {
+        "dataset": cell.dataset,
+        "method": cell.entry.shown_name,
+        "variant": cell.entry.variant,
+        "profile": profile,
+        "seed": seed,
+        "split": _SPLIT,
+    }
+
+
+def updated_choices(
+    old: list[Choice], cells: list[Cell], courses: Iterable[Course], prune: bool
+) -> list[Choice]:
+    """In the spec's order. `prune` drops the choices that belong to no cell of the spec."""
+    choices = {choice.place: choice for choice in old}
+    for course in courses:
+        if course.seeds and course.choice:
+            choices[course.choice.place] = course.choice
+        elif course.seeds and course.finished:
+            choices.pop(_place(course.cell), None)
+    listed = [choices.pop(_place(cell)) for cell in cells if _place(cell) in choices]
+    return listed if prune else [*listed, *choices.values()]
+
+
+def _place(cell: Cell) -> tuple[str, str, str]:
+    return Choice.model_construct(
+        method=cell.entry.label, dataset=cell.dataset, at=cell.point
+    ).place

@@ -1,0 +1,66 @@
+"""Progress on standard error: a line a trial and, on a terminal, a bar."""
+
+import sys
+import time
+
+from tqdm import tqdm
+
+from sugar_cli.experiment.cells import show_values
+from sugar_cli.experiment.course import Course
+from sugar_cli.experiment.forecast import Forecast, duration, stage_cost
+from sugar_cli.experiment.trials import Trial
+from sugar_cli.store.records import Record
+
+_UNTIMED_SECONDS = 1.0  # the weight of a stage that states no cost
+
+
+def notify(message: str) -> None:
+    tqdm.write(message, file=sys.stderr)
+
+
+class Progress:
+    """The time left scales the estimates of what remains by how the finished stages compared."""
+
+    def __init__(self, name: str, forecasts: list[Forecast]) -> None:
+        self._name, self._start = name, time.monotonic()
+        self._trials, self._trials_done = sum(len(part.left) for part in forecasts), 0
+        self._work = sum(part.seconds + _UNTIMED_SECONDS * part.untimed for part in forecasts)
+        self._work_done = 0.0
+        self._bar = tqdm(
+            total=100,
+            leave=False,
+            disable=None if self._trials else True,
+            bar_format="{desc} |{bar}| {elapsed}",
+        )
+
+    def stage_finished(self, trial: Trial, place: int) -> None:
+        self._work_done += stage_cost(trial, place).seconds or _UNTIMED_SECONDS
+
+    def trial_finished(self, course: Course, trial: Trial, record: Record) -> None:
+        self._trials_done += 1
+        cell = course.cell
+        searched = show_values(
+            {name: trial.recipe.settings[name] for name in sorted(cell.searched)}
+        )
+        if record.status != "ok":
+            result = f"{record.status}: {record.cause}"
+        else:
+            # Only the validation error, so that watching a search cannot tune it on test rows.
+            valid = "" if record.valid_error is None else f"valid {record.valid_error:.2f}%, "
+            result = f"{valid}{duration(record.seconds)}"
+        words = " ".join(filter(None, [str(cell), searched, f"seed {trial.seed}"]))
+        notify(f"[{self._status()}] {words}: {result}")
+
+    def refresh(self) -> None:
+        self._bar.n = min(100, 100 * self._work_done / (self._work or 1))
+        self._bar.set_description_str(self._status())
+
+    def close(self) -> None:
+        self._bar.close()
+
+    def _status(self) -> str:
+        status = f"{self._name} {self._trials_done}/{max(self._trials, self._trials_done)}"
+        if 0 < self._work_done < self._work and self._trials_done < self._trials:
+            elapsed = time.monotonic() - self._start
+            status += f", {duration(elapsed * (self._work / self._work_done - 1))} left"
+        return status

@@ -1,0 +1,115 @@
+"""`sugar run`, from its arguments to its last line. Every spec is checked before any work."""
+
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack, closing
+from pathlib import Path
+
+import joblib
+
+from sugar_cli.core.errors import SugarError
+from sugar_cli.experiment import summary
+from sugar_cli.experiment.cells import Cell
+from sugar_cli.experiment.datasets import DataSource
+from sugar_cli.experiment.experiment import Experiment
+from sugar_cli.experiment.local import LocalExecutor
+from sugar_cli.experiment.names import setting_names
+from sugar_cli.experiment.spec import SELECTED_SUFFIX, read_spec
+from sugar_cli.experiment.task import Executor
+from sugar_cli.store.history import Run
+from sugar_cli.store.plain_yaml import parse_yaml, suggestion
+from sugar_cli.store.trials_csv import as_text
+
+Pairs = Sequence[tuple[str, str]]
+
+
+def load_experiments(
+    specs: Sequence[str], profile: str, changes: Pairs, only: Pairs, data_dir: Path, out: Path
+) -> list[Experiment]:
+    values = {name: parse_yaml(text, f"--set {name}") for name, text in changes}
+    run = Run.model_construct(profile=profile, changes=values)
+    # A shell's *.yaml also matches the selections that lie beside the specs.
+    specs = [spec for spec in specs if not spec.endswith(SELECTED_SUFFIX)] or specs
+    experiments: dict[str, Experiment] = {}
+    for file in map(read_spec, specs):
+        if other := experiments.get(file.name):
+            if not other.file.path.samefile(file.path):
+                raise SugarError(f"{other.file.path} and {file.path} would share {other.folder}.")
+        else:
+            experiments[file.name] = Experiment(file, run, DataSource(data_dir), out)
+    loaded = list(experiments.values())
+    known = setting_names(book for one in loaded for book in one.cookbooks) | {"seeds", "datasets"}
+    for name in values.keys() - known:
+        raise SugarError(f"--set {name}: no method has such a setting. {suggestion(name, known)}")
+    if only:
+        _narrow(loaded, only)
+    if not (loaded := [experiment for experiment in loaded if experiment.asked]):
+        raise SugarError("There is nothing to run: no trial is in that profile and fits --only.")
+    return loaded
+
+
+def dry_run(experiments: list[Experiment], jobs: int | None, show: Callable[[str], None]) -> None:
+    for experiment in experiments:
+        show(summary.plan(experiment, experiment.prepare(), jobs or joblib.cpu_count()))
+    if missing := dict.fromkeys(name for experiment in experiments for name in experiment.missing):
+        raise SugarError(f"The plan leaves out {', '.join(missing)}, for lack of data.")
+
+
+def run_all(
+    experiments: list[Experiment],
+    jobs: int | None,
+    scheduler: str | None,
+    show: Callable[[str], None],
+) -> None:
+    shortfalls = []
+    with ExitStack() as stack:
+        executor = stack.enter_context(closing(_executor(experiments[0].source, jobs, scheduler)))
+        for experiment in experiments:
+            stack.enter_context(experiment.locked())
+        for experiment in experiments:
+            experiment.execute(executor)
+            show(summary.results(experiment))
+            shortfalls += summary.shortfalls(experiment)
+    if shortfalls:
+        raise SugarError("\n  ".join(["Not everything was done.", *shortfalls]))
+
+
+def _executor(source: DataSource, jobs: int | None, scheduler: str | None) -> Executor:
+    if scheduler is None:
+        return LocalExecutor(source, jobs or joblib.cpu_count())
+    from sugar_cli.experiment.cluster import ClusterExecutor
+
+    return ClusterExecutor(source, scheduler, jobs)
+
+
+def _narrow(experiments: list[Experiment], only: Pairs) -> None:
+    """Values of one key are alternatives. Different keys must all fit."""
+    cells = [cell for experiment in experiments for cell in experiment.cells]
+    wanted: dict[str, set[str]] = {}
+    for key, text in only:
+        offered = {value for cell in cells for value in _values(cell, key)}
+        if not offered:
+            keys = {"dataset", "method", "variant", "seed"}.union(*(cell.point for cell in cells))
+            raise SugarError(f"--only {key}: no such key or swept axis. {suggestion(key, keys)}")
+        value = text if text in offered else as_text(parse_yaml(text, f"--only {key}"))
+        if value not in offered:
+            raise SugarError(f"--only {key}={text} fits no trial. {suggestion(text, offered)}")
+        wanted.setdefault(key, set()).add(value)
+    for experiment in experiments:
+        experiment.asked = {
+            cell: [seed for seed in cell.seeds if str(seed) in wanted.get("seed", {str(seed)})]
+            for cell in experiment.cells
+            if all(values & _values(cell, key) for key, values in wanted.items())
+        }
+
+
+def _values(cell: Cell, key: str) -> set[str]:
+    entry = cell.entry
+    named = {
+        "dataset": {cell.dataset},
+        "method": {entry.shown_name, entry.label},
+        "variant": {entry.variant or ""},
+        "seed": set(map(str, cell.seeds)),
+    }
+    if key in named:
+        return named[key]
+    return {as_text(cell.given[key])} if key in cell.given else set()

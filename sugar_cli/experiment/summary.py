@@ -1,0 +1,121 @@
+"""What `sugar run` prints on standard output: the results, or with --dry-run the plan."""
+
+from collections import Counter
+from collections.abc import Sequence
+from statistics import fmean
+
+from sugar_cli.experiment.cells import show_values
+from sugar_cli.experiment.course import Course
+from sugar_cli.experiment.experiment import Experiment
+from sugar_cli.experiment.forecast import Forecast, duration
+from sugar_cli.methods.cost import slowdown
+from sugar_cli.store.records import Record
+from sugar_cli.store.trials_csv import FILE_NAME
+
+
+def results(experiment: Experiment) -> str:
+    rows = [["dataset", "origin", "method", "seeds", "valid %", "test %", "selected"]]
+    for course in experiment.courses:
+        if course.seeds:
+            found = _reported(experiment, course)
+            good = [record for record in found if record.status == "ok"]
+            errors = [_mean([r.valid_error for r in good]), _mean([r.test_error for r in good])]
+            if not good:
+                errors = ["", found[0].status if found else "no result"]
+            seeds = f"{len(good)}" + (
+                f" of {len(course.seeds)}" if len(good) < len(course.seeds) else ""
+            )
+            chosen = dict(sorted((course.passed_on or {}).items()))
+            if not course.cell.searches:
+                chosen = {n: v for n, v in chosen.items() if n not in course.cell.overlay}
+            rows.append([*_naming(course), seeds, *errors, show_values(chosen)])
+    records = _records(experiment)
+    statuses = Counter(record.status for record in records)
+    computed = sum(record.trial_id in experiment.ledger.computed for record in records)
+    counts = ", ".join(f"{statuses[status]} {status}" for status in ("ok", "diverged", "failed"))
+    last = (
+        f"{_trials(len(records))} ({computed} computed, {len(records) - computed} reused): "
+        f"{counts}. Rows are in {experiment.folder / FILE_NAME}."
+    )
+    return "\n".join([_heading(experiment), *_aligned(rows), last])
+
+
+def shortfalls(experiment: Experiment) -> list[str]:
+    """What was asked for and not done. A diverged candidate that lost its search is not that."""
+    found = [f"{name} was skipped" for name in experiment.missing]
+    if failed := [record for record in _records(experiment) if record.status == "failed"]:
+        found.append(
+            f"{_trials(len(failed))} failed, and will be tried again next time "
+            f"(the first: {failed[0].cause.rstrip('.')})"
+        )
+    for course in experiment.courses:
+        diverged = [r for r in _reported(experiment, course) if r.status == "diverged"]
+        if diverged:
+            found.append(f"{course.cell} diverged ({diverged[0].cause.rstrip('.')})")
+        elif course.seeds and not course.reported:
+            found.append(f"{course.cell} has no selection, as no candidate gave a validation error")
+    return [f"{experiment.name}: {shortfall}." for shortfall in found]
+
+
+def plan(experiment: Experiment, forecasts: list[Forecast], jobs: int) -> str:
+    left = sum(len(part.left) for part in forecasts)
+    speed = slowdown() if left else 1
+    rows = [["dataset", "origin", "method", "done", "left", "CPU time"]]
+    for part in forecasts:
+        time = "unknown" if part.untimed else duration(speed * part.seconds) if part.left else ""
+        rows.append([*_naming(part.course), str(part.done), str(len(part.left)), time])
+    last = f"{_trials(sum(part.done for part in forecasts))} done, {left} left."
+    if left:
+        seconds, jobs = speed * sum(part.seconds for part in forecasts), min(jobs, left)
+        memory = max(part.memory for part in forecasts) / 1e9
+        if seconds:
+            last += f" About {duration(seconds)} of CPU time: {duration(seconds / jobs)} with"
+            last += f" --jobs {jobs}."
+        last += f" Memory: about {memory:.1f} GB a job."
+        if untimed := sum(part.untimed for part in forecasts):
+            last += f" There is no estimate for {_trials(untimed)} of your own methods."
+    return "\n".join([_heading(experiment), *_aligned(rows), last])
+
+
+def _records(experiment: Experiment) -> list[Record]:
+    trials = {trial.id: trial for course in experiment.courses for trial in course.asked()}
+    return [record for trial in trials.values() if (record := experiment.ledger.stored(trial))]
+
+
+def _reported(experiment: Experiment, course: Course) -> list[Record]:
+    trials = (trial for trial in course.reported if trial.seed in course.seeds)
+    return [record for trial in trials if (record := experiment.ledger.stored(trial))]
+
+
+def _heading(experiment: Experiment) -> str:
+    title = " ".join(experiment.file.spec.title.split())
+    reduced = ", a reduced run" if experiment.run.profile == "quick" else ""
+    return f"{experiment.name} (profile {experiment.run.label}{reduced})" + (title and f": {title}")
+
+
+def _naming(course: Course) -> list[str]:
+    cell = course.cell
+    return [
+        cell.dataset,
+        course.data.origin,
+        f"{cell.entry.label} {show_values(cell.point)}".strip(),
+    ]
+
+
+def _trials(count: int) -> str:
+    return f"{count} trial{'s' * (count != 1)}"
+
+
+def _mean(errors: list[float | None]) -> str:
+    known = [error for error in errors if error is not None]
+    return f"{fmean(known):.2f}" if known else ""
+
+
+def _aligned(rows: Sequence[Sequence[str]]) -> list[str]:
+    """Columns that hold nothing but their heading are left out."""
+    columns = [column for column in zip(*rows, strict=True) if any(column[1:])]
+    widths = [max(map(len, column)) for column in columns]
+    return [
+        "  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip()
+        for row in zip(*columns, strict=True)
+    ]

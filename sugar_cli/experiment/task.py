@@ -1,0 +1,125 @@
+"""One stage as a pure function, which is all that a worker runs. Scoring happens here too."""
+
+import math
+import time
+import traceback
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, Protocol
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from sugar_cli.core.arrays import Arrays, Booleans, Integers
+from sugar_cli.core.dataset import Dataset, Split
+from sugar_cli.core.errors import DivergedError, SugarError
+from sugar_cli.experiment.datasets import held_out_rows, problem_of
+from sugar_cli.experiment.provenance import machine
+from sugar_cli.methods.base import Outcome, Stage, Streams
+from sugar_cli.store.stages import StageResult
+
+
+@dataclass(frozen=True)
+class Task:
+    """`key` is the stage's, or the trial's id if the stage is its `last`."""
+
+    key: str
+    stage: Stage
+    revision: int
+    place: int
+    last: bool
+    dataset: str
+    data_hash: str
+    counts: dict[str, int]
+    seed: int
+    parent: StageResult
+
+
+@dataclass(frozen=True)
+class Done:
+    key: str
+    result: StageResult
+    valid_error: float | None = None
+    test_error: float | None = None
+    machine: dict[str, Any] = field(default_factory=dict)
+
+
+class Executor(Protocol):
+    def slots(self) -> int:
+        """How many tasks it can work on at once."""
+
+    def submit(self, task: Task) -> None: ...
+
+    def finished(self, timeout: float) -> list[Done]:
+        """Wait for at least one task, or for `timeout` seconds."""
+
+    def close(self) -> None:
+        """Abandon what is in flight."""
+
+
+def failure(key: str, cause: str) -> Done:
+    return Done(key, StageResult("failed", cause))
+
+
+def perform(task: Task, dataset: Dataset) -> Done:
+    """Whatever goes wrong comes back as a result, with its cause."""
+    start = time.process_time()
+    try:
+        with threadpool_limits(1):
+            done = _train_and_score(task, dataset)
+    except DivergedError as error:
+        done = Done(task.key, StageResult("diverged", str(error)))
+    except (Exception, SystemExit) as error:
+        done = failure(task.key, describe(error))
+    seconds = task.parent.seconds + time.process_time() - start
+    return replace(done, result=replace(done.result, seconds=seconds), machine=machine())
+
+
+def describe(error: BaseException) -> str:
+    """One line, with no folder in it."""
+    message = " ".join(str(error).split())[:500]
+    if isinstance(error, SugarError):
+        return message
+    frames = traceback.extract_tb(error.__traceback__)
+    last = frames[-1] if frames and not isinstance(error, OSError | SyntaxError) else None
+    inside = last is None or last.filename.startswith(("<", str(Path(__file__).parent)))
+    place = "" if inside or not last else f" ({Path(last.filename).name}, line {last.lineno})"
+    return f"{type(error).__name__}: {message}{place}"
+
+
+def _train_and_score(task: Task, dataset: Dataset) -> Done:
+    if dataset.content_hash != task.data_hash:
+        raise SugarError(f"The data set {task.dataset} was replaced during the run.")
+    if task.stage.revision != task.revision:
+        raise SugarError(f"The worker has another revision of the stage {task.stage.kind}.")
+    problem = problem_of(dataset, task.counts, task.seed)
+    outcome = task.stage.run(problem, task.parent.arrays, Streams.of(task.seed, task.place))
+    finite = {name: float(v) for name, v in outcome.metrics.items() if math.isfinite(v)}
+    metrics, exhibits = task.parent.metrics | finite, task.parent.exhibits | outcome.exhibits
+    if not task.last:
+        return Done(
+            task.key, StageResult(metrics=metrics, exhibits=exhibits, arrays=outcome.arrays)
+        )
+    valid = _mistakes(outcome, problem.valid, outcome.valid_predictions)
+    test = _mistakes(outcome, held_out_rows(dataset, task.counts, task.seed))
+    scored: Arrays = exhibits | {"test_mistakes": test}
+    result = StageResult(metrics=metrics, exhibits=scored)
+    return Done(task.key, result, _percent(valid), _percent(test))
+
+
+def _mistakes(outcome: Outcome, split: Split, predictions: Integers | None = None) -> Booleans:
+    assert outcome.predict, "the last stage of a method gives `predict`"
+    if not len(split):
+        return np.zeros(0, bool)
+    found = np.asarray(outcome.predict(split.x) if predictions is None else predictions)
+    if found.shape != split.y.shape:
+        raise SugarError(f"`predict` gave the shape {found.shape} for {len(split)} rows.")
+    if found.dtype.kind == "f" and not np.isfinite(found).all():
+        raise DivergedError("`predict` gave numbers that are not finite.")
+    if found.dtype.kind not in "biuf" or (found != found.astype(np.int64)).any():
+        raise SugarError("`predict` must give class numbers, as `fit` was given.")
+    return np.asarray(found != split.y)
+
+
+def _percent(mistakes: Booleans) -> float | None:
+    return 100 * int(mistakes.sum()) / len(mistakes) if len(mistakes) else None

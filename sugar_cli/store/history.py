@@ -1,0 +1,74 @@
+"""runs.json: which profiles were run, and on what data.
+
+With the spec and the records, that is all it takes to write trials.csv afresh.
+"""
+
+import json
+from collections.abc import Callable
+from pathlib import Path
+
+from pydantic import BaseModel, ConfigDict, JsonValue
+
+from sugar_cli.core.dataset import Origin
+from sugar_cli.core.files import write_text
+from sugar_cli.store.records import newer_format
+
+FILE_NAME = "runs.json"
+FORMAT = 1
+
+
+class DataSummary(BaseModel):
+    """As much of a data set as keys and estimates need."""
+
+    model_config = ConfigDict(frozen=True)
+
+    origin: Origin
+    content_hash: str
+    train_rows: int
+    valid_rows: int
+    test_rows: int
+    features: int
+    class_count: int
+
+
+class Run(BaseModel):
+    """`changes` are those of `--set`."""
+
+    model_config = ConfigDict(frozen=True)
+
+    profile: str
+    changes: dict[str, JsonValue] = {}
+
+    @property
+    def label(self) -> str:
+        return f"{self.profile}-modified" if self.changes else self.profile
+
+
+class History(BaseModel):
+    """`datasets` holds each set as it was last seen, or None if it was wanted and never found."""
+
+    format: int = FORMAT
+    runs: list[Run] = []
+    datasets: dict[str, DataSummary | None] = {}
+
+    def add(self, run: Run) -> None:
+        """A modified run takes the place of the last one of its profile."""
+        self.runs = list({known.label: known for known in [*self.runs, run]}.values())
+
+
+def read_history(experiment_folder: Path, notify: Callable[[str], None]) -> History:
+    path = experiment_folder / FILE_NAME
+    try:
+        content = json.loads(path.read_bytes())
+        if content["format"] <= FORMAT:
+            return History.model_validate(content)
+    except FileNotFoundError:
+        return History()
+    except (ValueError, LookupError, TypeError, RecursionError):
+        notify(f"{path} is damaged. Other profiles return to trials.csv when they are run again.")
+        return History()
+    raise newer_format(path, content["format"], FORMAT)
+
+
+def write_history(experiment_folder: Path, history: History) -> None:
+    write_text(experiment_folder / FILE_NAME, history.model_dump_json(indent=2) + "\n")

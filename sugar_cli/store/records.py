@@ -1,0 +1,146 @@
+"""Trial records: one JSON file a trial, named by its key, in EXPERIMENT/records."""
+
+import base64
+import json
+import zlib
+from collections.abc import Callable
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Literal, Self, TypeAlias
+
+import numpy as np
+from pydantic import BaseModel
+
+from sugar_cli.core.arrays import Arrays
+from sugar_cli.core.dataset import Origin
+from sugar_cli.core.errors import SugarError
+from sugar_cli.core.files import write_text
+
+FORMAT = 1
+FOLDER = "records"
+Status: TypeAlias = Literal["ok", "diverged", "failed"]
+
+
+class DamagedFileError(SugarError):
+    """A stored file is not as it was written. What it held can be computed again."""
+
+
+class Exhibit(BaseModel):
+    """An array as base64 of its deflated bytes. Booleans are packed eight to a byte first."""
+
+    dtype: str
+    shape: list[int]
+    data: str
+
+    @classmethod
+    def of(cls, values: np.ndarray) -> Self:
+        raw = np.packbits(values) if values.dtype == bool else values
+        data = base64.b64encode(zlib.compress(raw.tobytes(), 9)).decode()
+        return cls(dtype=values.dtype.str, shape=list(values.shape), data=data)
+
+    def array(self) -> np.ndarray:
+        raw = bytearray(zlib.decompress(base64.b64decode(self.data)))
+        if np.dtype(self.dtype) == bool:
+            bits = np.unpackbits(np.frombuffer(raw, np.uint8), count=int(np.prod(self.shape)))
+            return bits.astype(bool).reshape(self.shape)
+        return np.frombuffer(raw, self.dtype).reshape(self.shape)
+
+
+class Record(BaseModel):
+    """A result. Names, variants and profiles are not here: any number of them may share it."""
+
+    trial_id: str
+    status: Status
+    cause: str = ""
+    method: str
+    dataset: str
+    data_origin: Origin
+    data_hash: str
+    seed: int
+    settings: dict[str, Any]
+    stages: list[str]
+    valid_error: float | None = None
+    test_error: float | None = None
+    seconds: float = 0
+    metrics: dict[str, float] = {}
+    provenance: dict[str, Any] = {}
+    exhibits: dict[str, Exhibit] = {}
+
+
+def record_path(experiment_folder: Path, trial_id: str) -> Path:
+    return experiment_folder / FOLDER / f"{trial_id}.json"
+
+
+def write_record(experiment_folder: Path, record: Record) -> None:
+    content = {"format": FORMAT} | record.model_dump()
+    content["crc32"] = _checksum(content)
+    lines = (f"{json.dumps(name)}: {json.dumps(value)}" for name, value in content.items())
+    write_text(record_path(experiment_folder, record.trial_id), "{\n" + ",\n".join(lines) + "\n}\n")
+
+
+def read_record(path: Path) -> Record:
+    try:
+        content = json.loads(path.read_bytes())
+        if content["format"] <= FORMAT:
+            if content.pop("crc32") != _checksum(content) or content["trial_id"] != path.stem:
+                raise ValueError("the checksum or the name is wrong")
+            return Record.model_validate(content)
+    except (ValueError, LookupError, TypeError, RecursionError) as error:
+        raise DamagedFileError(f"{path} is damaged.") from error
+    raise newer_format(path, content["format"], FORMAT)
+
+
+def read_exhibits(experiment_folder: Path, trial_id: str) -> Arrays:
+    """A trial's small arrays. There are none where only trials.csv was kept."""
+    path = record_path(experiment_folder, trial_id)
+    if not trial_id.isalnum() or not path.is_file():
+        return {}
+    return {name: exhibit.array() for name, exhibit in read_record(path).exhibits.items()}
+
+
+def newer_format(path: Path, found: object, known: int) -> SugarError:
+    return SugarError(f"{path} has format {found}, and this sugar reads {known}. Upgrade sugar.")
+
+
+def _checksum(content: dict[str, Any]) -> int:
+    return zlib.crc32(json.dumps(content, sort_keys=True).encode())
+
+
+class Records:
+    """One experiment's records, each read at most once."""
+
+    def __init__(self, experiment_folder: Path, notify: Callable[[str], None]) -> None:
+        self.folder, self._notify = experiment_folder, notify
+        self._known: dict[str, Record | None] = {}
+
+    def get(self, trial_id: str) -> Record | None:
+        if trial_id not in self._known:
+            self._known[trial_id] = self._read(record_path(self.folder, trial_id))
+        return self._known[trial_id]
+
+    def put(self, record: Record) -> None:
+        write_record(self.folder, record)
+        self._known[record.trial_id] = record
+
+    def from_neighbour(self, trial_id: str) -> Record | None:
+        """The result of the same trial in another experiment of the same results folder."""
+        found = map(self._read, self._neighbours.get(trial_id, ()))
+        return next((record for record in found if record and record.status != "failed"), None)
+
+    @cached_property
+    def _neighbours(self) -> dict[str, list[Path]]:
+        paths: dict[str, list[Path]] = {}
+        for folder in sorted(self.folder.parent.glob(f"*/{FOLDER}")):
+            if folder.parent != self.folder:
+                for path in folder.glob("*.json"):
+                    paths.setdefault(path.stem, []).append(path)
+        return paths
+
+    def _read(self, path: Path) -> Record | None:
+        try:
+            return read_record(path)
+        except FileNotFoundError:
+            return None
+        except DamagedFileError as error:
+            self._notify(f"{error} Its trial counts as not done.")
+            return None
