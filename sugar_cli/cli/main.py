@@ -5,7 +5,9 @@ from typing import Any
 import click
 
 from sugar_cli import __version__
+from sugar_cli.cli.cache import cache
 from sugar_cli.cli.fetch_data import fetch_data
+from sugar_cli.cli.run import run
 from sugar_cli.core.errors import SugarError
 
 
@@ -36,3 +38,5 @@ def main() -> None:
 
 
 main.add_command(fetch_data)
+main.add_command(run)
+main.add_command(cache)
