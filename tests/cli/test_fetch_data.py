@@ -84,6 +84,7 @@ def test_with_no_names_all_nine_are_fetched_once(fetch, published, server, data,
     first = fetch()
     assert origins(first.stdout) == dict.fromkeys(CATALOGUE, "original")
     assert sorted(server.requests) == sorted(published)
+    assert not first.stderr.rpartition("\r")[2]  # no progress bar is left standing
 
     before = files_in(data)
     forbid_work(monkeypatch)
