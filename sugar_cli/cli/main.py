@@ -7,6 +7,7 @@ import click
 from sugar_cli import __version__
 from sugar_cli.cli.cache import cache
 from sugar_cli.cli.fetch_data import fetch_data
+from sugar_cli.cli.plot import plot
 from sugar_cli.cli.run import run
 from sugar_cli.core.errors import SugarError
 
@@ -38,5 +39,6 @@ def main() -> None:
 
 
 main.add_command(fetch_data)
+main.add_command(plot)
 main.add_command(run)
 main.add_command(cache)

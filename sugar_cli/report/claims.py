@@ -55,7 +55,7 @@ CLAIMS = (
         partial(arm_is_worse, "mnist", "shuffled-labels"),
     ),
     Claim(
-        "Labels guide a deep stack too.",
+        "Labels guide a deep stack: SUGAR-3 does better with true labels than shuffled ones.",
         "Section 2.6",
         "audit",
         "audit",
@@ -139,7 +139,7 @@ CLAIMS = (
         dataset=None,
     ),
     Claim(
-        "SUGAR-3 has a lower average error than the baselines.",
+        "SUGAR-3 has a lower average error than each baseline that the paper puts behind it.",
         "Table 3",
         "table3",
         "table3",

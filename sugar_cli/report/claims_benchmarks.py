@@ -1,6 +1,7 @@
 """The paper's claims about deep stacks (Section 3.3.2), judged on the comparable sets alone."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from statistics import fmean
 
 from sugar_cli.core.arrays import Floats
@@ -50,7 +51,8 @@ def average_is_lowest(run: Run) -> Finding:
 
 def beats_stacked_autoencoders(run: Run) -> Finding:
     datasets = [dataset for dataset in comparable_sets(run) if dataset != "rectangles"]
-    return each_lower(_compare(run, datasets, "sugar-3", "saa-3"))
+    found = _compare(run, datasets, "sugar-3", "saa-3")
+    return each_lower(replace(found, label=f"{found.label}, without rectangles"))
 
 
 def depth_helps(run: Run) -> Finding:

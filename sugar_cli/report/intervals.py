@@ -13,7 +13,7 @@ from statistics import fmean, stdev
 import numpy as np
 from scipy.special import ndtri, stdtrit
 
-from sugar_cli.core.arrays import Booleans
+from sugar_cli.core.arrays import Booleans, Floats
 from sugar_cli.report.paper import WHOLE_TEST_ROWS
 from sugar_cli.report.runs import Cell, Run
 from sugar_cli.report.trials import Trial
@@ -66,7 +66,7 @@ def difference(run: Run, pairs: Sequence[tuple[Cell, Cell]]) -> Estimate | None:
     per_seed = [fmean(a.error - b.error for a, b in of_seed) for of_seed in matched]
     matches = [match for of_seed in matched for match in of_seed]
     margin = math.hypot(_test_margin(run, matches), _seed_margin(per_seed))
-    value = fmean(per_seed)
+    value = round(fmean(per_seed), 9)  # or rounding error would give a tie a sign
     unpaired = any(_mistakes(run, trial) is None for match in matches for trial in match)
     return Estimate(value, value - margin, value + margin, len(shared), unpaired)
 
@@ -97,7 +97,7 @@ def _test_margin(run: Run, matches: list[tuple[Trial, Trial]]) -> float:
 
 
 def _same_rows_margin(run: Run, matches: list[tuple[Trial, Trial]]) -> float:
-    per_row = np.zeros(())
+    per_row: Floats = np.zeros(())
     for first, second in matches:
         a, b = _mistakes(run, first), _mistakes(run, second)
         if a is None or b is None or len(a) != len(b):

@@ -9,10 +9,11 @@ from typing import get_args
 
 from sugar_cli.core.arrays import Arrays
 from sugar_cli.core.dataset import Origin
+from sugar_cli.core.errors import SugarError
 from sugar_cli.report.trials import Trial, Value, read_trials
 from sugar_cli.store.records import read_exhibits
+from sugar_cli.store.trials_csv import FILE_NAME as TRIALS_FILE
 
-TRIALS_FILE = "trials.csv"
 NOT_RUN = "not run"
 COMPARABLE = ("original", "rebuilt")
 _ORIGINS_BEST_FIRST = get_args(Origin)
@@ -97,7 +98,11 @@ class Run:
 
     def exhibits(self, trial: Trial) -> Arrays:
         if trial.trial_id not in self._exhibits:
-            self._exhibits[trial.trial_id] = read_exhibits(self.folder, trial.trial_id)
+            try:
+                self._exhibits[trial.trial_id] = read_exhibits(self.folder, trial.trial_id)
+            except SugarError as error:
+                self._exhibits[trial.trial_id] = {}
+                self.notices.append(f"{error} It is taken as absent.")
         return self._exhibits[trial.trial_id]
 
     def titled(self, title: str) -> str:

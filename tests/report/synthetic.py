@@ -1,6 +1,7 @@
 """Made-up trials, as rows of trials.csv and as runs."""
 
 import csv
+from hashlib import sha256
 from pathlib import Path
 
 import numpy as np
@@ -16,6 +17,7 @@ from sugar_cli.report.paper import (
 )
 from sugar_cli.report.runs import Run
 from sugar_cli.report.trials import COLUMNS, Trial
+from sugar_cli.store.records import Exhibit, Record, write_record
 
 STAND_INS = ("rectangles-images", "mnist-back-image", "mnist-rot-back-image")
 HOSTILE = r'=1+1 <script>alert(1)</script> $\frac{$ a|b *c* _d_ [e](f) 100% #&~^ \input{x} "q"'
@@ -26,7 +28,7 @@ def rows(method, *errors, dataset="mnist", **columns):
     setting = f"{dataset} {method} {sorted(columns.items())}"
     return [
         {
-            "trial_id": f"{setting} {seed}".encode().hex(),
+            "trial_id": sha256(f"{setting} {seed}".encode()).hexdigest()[:16],
             "setting_id": setting,
             "dataset": dataset,
             "data_origin": "stand-in" if dataset in STAND_INS else "original",
@@ -55,6 +57,13 @@ def write_trials(folder, table):
         for row in table:
             writer.writerow("" if row.get(n) is None else guard(str(row[n])) for n in header)
     return folder / "trials.csv"
+
+
+def write_exhibits(folder, row, **arrays):
+    known = {name: row[name] for name in ("trial_id", "status", "method", "dataset", "seed")}
+    exhibits = {name: Exhibit.of(values) for name, values in arrays.items()}
+    unread = {"data_origin": row["data_origin"], "data_hash": "", "settings": {}, "stages": []}
+    write_record(folder, Record(**known, **unread, exhibits=exhibits))
 
 
 def run_of(table, name="made-up", records=True, **exhibits):

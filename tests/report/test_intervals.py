@@ -54,6 +54,10 @@ def test_methods_that_never_disagree_differ_by_little_but_not_by_nothing():
     assert bounds(change(rows("a", 9, 12) + rows("b", 9, 12))) == near(0, -0.0277, 0.0277)
 
 
+def test_a_tie_has_no_sign():
+    assert change(rows("a", 1.1, 2.2) + rows("b", 1.2, 2.1)).value == 0
+
+
 def test_a_difference_pairs_the_seeds():
     # The seeds differ by −1, −2 and −3, for a margin of 2.484. The 10,002 rows hold −1/3 500
     # times and −2/3 50 times, besides ±1, for a margin of 196 · √(0.007576 / 10,002) = 0.171.

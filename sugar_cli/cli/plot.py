@@ -1,0 +1,68 @@
+"""`sugar plot`."""
+
+from functools import partial
+from pathlib import Path
+
+import click
+
+from sugar_cli.cli.options import FOLDER, data_dir_option
+from sugar_cli.core.errors import SugarError
+
+
+@click.command(short_help="Draw the tables, figures and report from the results.")
+@click.argument("names", metavar="[NAME]...", nargs=-1)
+@click.option(
+    "--results",
+    type=FOLDER,
+    default="results",
+    show_default=True,
+    help="Folder that `sugar run` wrote to.",
+)
+@click.option("--profile", metavar="NAME", help="Draw this profile.  [default: paper, else quick]")
+@data_dir_option
+@click.option("--out", type=FOLDER, help="Folder to write to.  [default: RESULTS/figures]")
+@click.option(
+    "--format",
+    "formats",
+    type=click.Choice(["png", "pdf", "svg"]),
+    multiple=True,
+    default=["png"],
+    show_default=True,
+    help="Format of the figures. Repeat it for several.",
+)
+def plot(
+    names: tuple[str, ...],
+    results: Path,
+    profile: str | None,
+    data_dir: Path,
+    out: Path | None,
+    formats: tuple[str, ...],
+) -> None:
+    """Draw our results beside the published ones, and judge the paper's claims.
+
+    NAME is table3, audit, fig4, fig5a, fig5b, fig5c, fig6, fig7, fig8, fig9, or an experiment of
+    your own. With no NAME: all that has been run. report.html gathers what was drawn. Only fig4
+    needs the data sets.
+
+    \b
+    Examples:
+      sugar plot
+      sugar plot table3 fig5b --format pdf --out paper
+    """
+    from sugar_cli.report.drawing import REPORT_FILE, Drawing
+    from sugar_cli.report.formats import to_markdown
+    from sugar_cli.report.verdicts import Verdict
+
+    out = out or results / "figures"
+    drawing = Drawing(results, profile, data_dir, out, formats, partial(click.echo, err=True))
+    drawing.draw(names)
+    for section in drawing.sections:
+        if section.tables and not section.png:
+            click.echo(to_markdown(section.tables[0]))
+    for claim, finding in drawing.findings:
+        if finding.verdict != Verdict.NONE:
+            click.echo(f"{finding.verdict:<14} {claim.text}")
+    if drawn := ", ".join(section.name for section in drawing.sections):
+        click.echo(f"Drew {drawn} in {out}. Open {out / REPORT_FILE}")
+    if drawing.failures:
+        raise SugarError(f"Could not draw {', '.join(drawing.failures)}.")

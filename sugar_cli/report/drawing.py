@@ -1,0 +1,141 @@
+"""`sugar plot`: find the runs, draw each output and write its files. One failure stops no other."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from difflib import get_close_matches
+from pathlib import Path
+
+from matplotlib.figure import Figure
+
+from sugar_cli.core.errors import DataMissingError, SugarError
+from sugar_cli.core.files import atomic_write
+from sugar_cli.report.claims import CLAIMS, Claim, judge
+from sugar_cli.report.figures_images import figure_4
+from sugar_cli.report.formats import to_csv, to_latex, to_markdown
+from sugar_cli.report.outputs import PAPER_OUTPUTS, Output, spec_tables
+from sugar_cli.report.page import Section, to_html
+from sugar_cli.report.provenance import provenance
+from sugar_cli.report.runs import TRIALS_FILE, Run, load_run
+from sugar_cli.report.style import figure_style, render
+from sugar_cli.report.verdicts import Finding
+
+REPORT_FILE = "report.html"
+_RESERVED = ("figures", "reference")
+
+
+@dataclass
+class Drawing:
+    """One call's work. `failures` names the outputs that should have been drawn and were not."""
+
+    results: Path
+    profile: str | None
+    data_dir: Path
+    out: Path
+    formats: Sequence[str]
+    notify: Callable[[str], None]
+    sections: list[Section] = field(default_factory=list)
+    findings: list[tuple[Claim, Finding]] = field(default_factory=list)
+    failures: list[str] = field(default_factory=list)
+    _runs: dict[str, Run] = field(default_factory=dict)
+    _notices: list[str] = field(default_factory=list)
+
+    def draw(self, names: Sequence[str]) -> None:
+        """The named outputs, or with no name all that there are results for; then the report."""
+        experiments = self._experiments()
+        if not names and not experiments:
+            raise SugarError(self._no_results())
+        for output in _choose(names, experiments):
+            if not names and output.experiment not in (None, *experiments):
+                continue
+            try:
+                self.sections.append(self._section(output))
+            except SugarError as error:
+                self._notice(f"{output.name} is left out. {error}")
+                if names or not isinstance(error, DataMissingError):
+                    self.failures.append(output.name)
+        if not names and not self._runs and not self.failures:
+            raise SugarError(f"Nothing in {self.results} has been run{self._in_profile()}.")
+        self.findings = [(claim, judge(claim, self._runs)) for claim in CLAIMS]
+        for run in self._runs.values():
+            for notice in run.notices:
+                self._notice(notice)
+        if self.sections:
+            self._write(REPORT_FILE, to_html(self.findings, self.sections, self._notices).encode())
+
+    def _experiments(self) -> list[str]:
+        folders = sorted(path.parent for path in self.results.glob(f"*/{TRIALS_FILE}"))
+        return [folder.name for folder in folders if folder.name not in _RESERVED]
+
+    def _no_results(self) -> str:
+        hint = "Run an experiment first, such as: sugar run table3 --profile quick"
+        if (self.results / TRIALS_FILE).exists():
+            hint = "It is one experiment's folder: give --results the folder above it."
+        elif (self.results / "reference").is_dir():
+            hint += (
+                f"\nOr draw the reference runs: sugar plot --results {self.results / 'reference'}"
+            )
+        return f"{self.results} has no EXPERIMENT/{TRIALS_FILE}. {hint}"
+
+    def _in_profile(self) -> str:
+        return f" in the profile {self.profile}" if self.profile else ""
+
+    def _run(self, experiment: str) -> Run:
+        if experiment not in self._runs:
+            folder = self.results / experiment
+            run = load_run(folder, self.profile) if (folder / TRIALS_FILE).exists() else None
+            if run is None:
+                raise DataMissingError(
+                    f"{self.results} has no trial of {experiment}{self._in_profile()}. "
+                    "`sugar run` makes them."
+                )
+            self._runs[experiment] = run
+        return self._runs[experiment]
+
+    def _section(self, output: Output) -> Section:
+        section = Section(output.name, output.title)
+        with figure_style():
+            if output.experiment is None:
+                self._add_figure(section, figure_4(self.data_dir))
+                return section
+            run = self._run(output.experiment)
+            section.caution = "" if run.profile == "paper" else run.profile_note()
+            if output.figure:
+                self._add_figure(section, output.figure(run))
+        if output.tables:
+            made = output.tables(run)
+            section.tables, section.provenance = made.tables, provenance(run)
+            self._write(f"{output.name}.md", "\n".join(map(to_markdown, made.tables)).encode())
+            self._write(f"{output.name}.tex", "\n".join(map(to_latex, made.tables)).encode())
+            self._write(f"{output.name}.csv", to_csv(made.records).encode())
+        return section
+
+    def _add_figure(self, section: Section, figure: Figure) -> None:
+        section.png, section.inches = render(figure, "png"), figure.get_figwidth()
+        figure.set_layout_engine("none")  # the other formats keep this layout
+        for suffix in self.formats:
+            content = section.png if suffix == "png" else render(figure, suffix)
+            self._write(f"{section.name}.{suffix}", content)
+
+    def _write(self, name: str, content: bytes) -> None:
+        with atomic_write(self.out / name) as file:
+            file.write(content)
+
+    def _notice(self, text: str) -> None:
+        self._notices.append(text)
+        self.notify(text)
+
+
+def _choose(names: Sequence[str], experiments: Sequence[str]) -> list[Output]:
+    taken = {output.experiment for output in PAPER_OUTPUTS}
+    own = [
+        Output(name, name, name, tables=spec_tables) for name in experiments if name not in taken
+    ]
+    outputs = [*PAPER_OUTPUTS, *own]
+    known = list(dict.fromkeys(output.name for output in outputs))
+    for name in names:
+        if name not in known:
+            hint = "".join(f" Did you mean {close}?" for close in get_close_matches(name, known, 1))
+            raise SugarError(
+                f"Nothing to draw is called {name!r}.{hint} Known: {', '.join(known)}."
+            )
+    return [output for output in outputs if not names or output.name in names]

@@ -1,0 +1,92 @@
+"""What `sugar plot` can draw, by name. A new figure is one line of `PAPER_OUTPUTS`."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+from matplotlib.figure import Figure
+
+from sugar_cli.report.audit import audit_tables
+from sugar_cli.report.declared import check_columns, declared_tables
+from sugar_cli.report.figure_audit import audit_figure
+from sugar_cli.report.figures_benchmarks import figure_8, figure_9
+from sugar_cli.report.figures_images import figure_6
+from sugar_cli.report.figures_mnist import figure_5a, figure_5b, figure_5c, figure_7
+from sugar_cli.report.paper import DATASETS, FIG9_METHODS, TABLE3_METHODS
+from sugar_cli.report.runs import Run
+from sugar_cli.report.table3 import table3
+from sugar_cli.report.tables import Tables
+from sugar_cli.store.declaration import TableDeclaration, read_declaration
+
+
+@dataclass(frozen=True)
+class Output:
+    """`experiment` is None for the one figure that shows the data and no run."""
+
+    name: str
+    title: str
+    experiment: str | None
+    figure: Callable[[Run], Figure] | None = None
+    tables: Callable[[Run], Tables] | None = None
+
+
+def spec_tables(run: Run, **default: str | list[str]) -> Tables:
+    """The spec's own table, or else the one that `default` lays out."""
+    if declaration := read_declaration(run.folder):
+        check_columns(run, declaration)
+    return declared_tables(run, declaration or TableDeclaration.model_validate(default))
+
+
+def _table3_and_additions(run: Run) -> Tables:
+    """A copy of the spec may add methods, variants or data, which the paper's layout would hide."""
+
+    def added(dataset: object, method: object, variant: object) -> bool:
+        return (
+            bool(variant) or dataset not in DATASETS or method not in TABLE3_METHODS + FIG9_METHODS
+        )
+
+    paper = table3(run)
+    additions = any(added(trial.dataset, trial.method, trial.variant) for trial in run.trials)
+    if not additions and not read_declaration(run.folder):
+        return paper
+    more = spec_tables(run)
+    records = [r for r in more.records if added(r["dataset"], r["method"], r.get("variant"))]
+    return Tables(paper.tables + more.tables, paper.records + records)
+
+
+PAPER_OUTPUTS = (
+    Output("table3", "Table 3: the benchmark sets", "table3", tables=_table3_and_additions),
+    Output("audit", "The audit: what each part of SUGAR does", "audit", audit_figure, audit_tables),
+    Output("fig4", "Figure 4: samples of the eight sets", None),
+    Output(
+        "fig5a",
+        "Figure 5a: the guiding coefficient",
+        "fig5a",
+        figure_5a,
+        partial(spec_tables, rows=["method", "alpha"], columns="dataset", baseline="ae"),
+    ),
+    Output(
+        "fig5b",
+        "Figure 5b: the number of labels",
+        "fig5b",
+        figure_5b,
+        partial(spec_tables, rows="labels", baseline="ae"),
+    ),
+    Output(
+        "fig5c",
+        "Figure 5c: sparsity",
+        "fig5c",
+        figure_5c,
+        partial(spec_tables, rows=["method", "l1"], columns="dataset", baseline="ae"),
+    ),
+    Output("fig6", "Figure 6: filters as sparsity grows", "fig5c", figure_6),
+    Output(
+        "fig7",
+        "Figure 7: denoising and contractive autoencoders",
+        "fig7",
+        figure_7,
+        partial(spec_tables, rows="train_rows"),
+    ),
+    Output("fig8", "Figure 8: SUGAR-3's validation curves", "table3", figure_8),
+    Output("fig9", "Figure 9: depth", "table3", figure_9),
+)

@@ -1,0 +1,155 @@
+import csv
+import re
+from html.parser import HTMLParser
+
+import numpy as np
+import pytest
+from click.testing import CliRunner
+
+from sugar_cli.cli.main import main
+from sugar_cli.store.declaration import TableDeclaration, write_declaration
+from tests.report.synthetic import (
+    HOSTILE,
+    as_published,
+    audit_rows,
+    rows,
+    write_exhibits,
+    write_trials,
+)
+
+
+@pytest.fixture
+def results(tmp_path):
+    return tmp_path / "results"
+
+
+@pytest.fixture
+def plot(tmp_path, monkeypatch):
+    """The command in this process, which spares each test the imports."""
+    monkeypatch.chdir(tmp_path)
+    return lambda *words: CliRunner().invoke(main, ["plot", *words], catch_exceptions=False)
+
+
+def written(folder):
+    return {path.name for path in folder.iterdir()}
+
+
+def read_csv(path):
+    return list(csv.DictReader(path.read_text(encoding="utf-8").splitlines()))
+
+
+class Page(HTMLParser):
+    def __init__(self, path):
+        super().__init__()
+        self.tags, self.addresses, self.ids, self.text = set(), [], set(), ""
+        self.feed(path.read_text(encoding="utf-8"))
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.add(tag)
+        self.addresses += [value for name, value in attributes if name in ("src", "href")]
+        self.ids |= {value for name, value in attributes if name == "id"}
+
+    def handle_data(self, data):
+        self.text += data
+
+
+def test_the_csvs_alone_give_every_table_and_an_offline_report(sugar, results):
+    for name, table in (as_published() | {"audit": audit_rows({"no-l1": 15})}).items():
+        write_trials(results / name, table)
+    done = sugar("plot")
+    assert done.returncode == 0, done.stderr
+    both = ("fig5a", "fig5b", "fig5c", "fig7", "audit")
+    assert written(results / "figures") == {
+        *(f"{name}.{suffix}" for name in (*both, "table3") for suffix in ("md", "tex", "csv")),
+        *(f"{name}.png" for name in (*both, "fig9")),
+        "report.html",
+    }
+    assert re.findall(r"(\w+) is left out", done.stderr) == ["fig4", "fig6", "fig8"]
+    assert "Table 3" in done.stdout
+    assert re.search(r"^holds +The sparsity penalty", done.stdout, re.MULTILINE)
+
+    page = Page(results / "figures" / "report.html")
+    assert not page.tags & {"script", "link", "iframe"}
+    assert all(a.startswith("data:image/png") or a[1:] in page.ids for a in page.addresses)
+    assert page.text.index("The sparsity penalty") < page.text.index("Table 3. Test error")
+    assert "fig4 is left out" in page.text
+
+
+def test_formats_and_names(plot, results, tmp_path):
+    write_trials(results / "fig5a", as_published()["fig5a"])
+    write_trials(results / "other", rows("a", 1))
+    assert plot("fig5a", "--format", "pdf", "--format", "svg", "--out", "here").exit_code == 0
+    assert written(tmp_path / "here") == {
+        *(f"fig5a.{suffix}" for suffix in ("pdf", "svg", "md", "tex", "csv")),
+        "report.html",
+    }
+    assert (tmp_path / "here" / "fig5a.pdf").read_bytes().startswith(b"%PDF")
+    assert "<svg" in (tmp_path / "here" / "fig5a.svg").read_text(encoding="utf-8")
+
+
+def test_a_declared_table_pairs_rows_from_the_records(plot, results):
+    table = rows("mine", 10, n_test=100) + rows("sugar", 20, n_test=100)
+    write_trials(results / "own", table)
+    write_declaration(results / "own", TableDeclaration(baseline="sugar"))
+    for row in table:
+        write_exhibits(results / "own", row, test_mistakes=np.arange(100) < row["test_error"])
+    assert "10.00 [5.52, 17.44]" in plot().stdout
+    paired = float(read_csv(results / "figures" / "own.csv")[0]["difference_high"])
+    assert paired == pytest.approx(-3.621, abs=1e-3)
+
+    record = next((results / "own" / "records").iterdir())
+    record.write_text("{")
+    done = plot()
+    assert (done.exit_code, f"{record.name} is damaged" in done.stderr) == (0, True)
+    assert float(read_csv(results / "figures" / "own.csv")[0]["difference_high"]) > paired
+    assert "could not be paired" in (results / "figures" / "own.md").read_text(encoding="utf-8")
+
+
+def test_a_quick_run_says_so_and_is_not_judged(plot, results):
+    write_trials(results / "table3", as_published(profile="quick")["table3"])
+    assert "quick run" in plot("table3").stdout
+    text = Page(results / "figures" / "report.html").text
+    assert "a reduced run" in text
+    assert not re.search("holds|does not hold|inconclusive", text.partition("Our runs of")[2])
+
+
+def test_hostile_text_stays_text_in_the_report(plot, results):
+    write_trials(results / "own", rows(HOSTILE, 1, profile=HOSTILE, note=f"'{HOSTILE}"))
+    assert plot().exit_code == 0
+    page = Page(results / "figures" / "report.html")
+    assert "script" not in page.tags
+    assert f"note='{HOSTILE}" in page.text
+
+
+def test_a_damaged_csv_is_named_and_the_rest_is_drawn(plot, results):
+    write_trials(results / "good", rows("a", 1))
+    write_trials(results / "bad", rows("a", 1))
+    plot()
+    before = (results / "figures" / "bad.md").read_bytes()
+    (results / "figures" / "good.md").unlink()
+    (results / "bad" / "trials.csv").write_text("<html>")
+    done = plot()
+    assert done.exit_code == 1
+    assert re.search(r"Cannot read .*bad.trials\.csv", done.stderr)
+    assert (results / "figures" / "good.md").exists()
+    assert (results / "figures" / "bad.md").read_bytes() == before
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        (["tabel3"], "Did you mean table3?"),
+        (["fig5b"], "no trial of fig5b"),
+        (["fig4"], "sugar fetch-data"),
+        (["--profile", "search"], "in the profile search"),
+        (["--results", "nowhere"], "sugar run table3"),
+        (["--results", "results/own"], "the folder above it"),
+        (["--out", "results/own/trials.csv/x"], "Cannot write"),
+    ],
+)
+def test_what_cannot_be_drawn_is_an_error(plot, results, words, message):
+    write_trials(results / "own", rows("a", 1))
+    done = plot(*words)
+    assert done.exit_code == 1
+    assert message in done.stderr
+    assert not (results / "figures").exists()
