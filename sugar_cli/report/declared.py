@@ -44,9 +44,13 @@ def separating_axes(run: Run, given: Sequence[str]) -> list[str]:
     def told_apart(*more: str) -> int:
         return len({(*map(trial.get, [*axes, *more]), trial.repeat) for trial in counted})
 
+    def merit(axis: str) -> tuple[int, int]:
+        """A searched setting can tell as much apart as the swept one, but splits off its losers."""
+        return told_apart(axis), -len(cells_by(run, [*axes, axis]))
+
     candidates = ["labels", *hyper_parameters(counted), "setting_id"]
     while useful := [axis for axis in candidates if told_apart(axis) > told_apart()]:
-        axes.append(max(useful[:-1] or useful, key=told_apart))  # setting_id is the last resort
+        axes.append(max(useful[:-1] or useful, key=merit))  # setting_id is the last resort
     return axes
 
 
@@ -54,7 +58,7 @@ def cells_by(run: Run, axes: Sequence[str]) -> dict[Key, Cell]:
     groups = defaultdict(list)
     for trial in run.trials:
         groups[tuple(map(trial.get, axes))].append(trial)
-    return {key: Cell(groups[key]) for key in _ordered(list(groups))}
+    return {key: Cell(rows) for key, rows in groups.items()}
 
 
 def _ordered(keys: list[Key]) -> list[Key]:

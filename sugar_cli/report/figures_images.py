@@ -4,6 +4,7 @@ from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
+from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
@@ -21,14 +22,16 @@ from sugar_cli.report.trials import Trial
 _SAMPLES = 10
 _FILTERS_A_SIDE = 5
 _GAP = 2
+_GREYS = colormaps["gray"].with_extremes(bad="#a9c4d6")  # gaps must not pass for white pixels
 # Six of the sparsities in the paper's Figure 5c, spread over its range.
 _SPARSITIES = (0.7, 23.6, 41.1, 57.2, 68.5, 95.2)
 
 
 def figure_4(data_dir: Path) -> Figure:
-    figure = new_figure(6.4, 5.0)
-    figure.set_layout_engine("compressed")
-    rows = figure.subplots(len(DATASETS), 1)
+    # Placed by hand: the automatic layout clips the labels of axes that have a fixed aspect.
+    figure = Figure(figsize=(6.4, 4.6))
+    margins = {"left": 0.225, "right": 0.99, "bottom": 0.075, "top": 0.99, "hspace": 0.08}
+    rows = figure.subplots(len(DATASETS), 1, gridspec_kw=margins)
     for axes, name in zip(rows, DATASETS, strict=True):
         try:
             dataset = load_dataset(name, data_dir)
@@ -106,7 +109,7 @@ def _show(axes: Axes, rows: Floats, columns: int, black: float, white: float) ->
     tiles = np.full((-(-len(rows) // columns) * columns, SIDE + _GAP, SIDE + _GAP), np.nan)
     tiles[: len(rows), :SIDE, :SIDE] = rows.reshape(-1, SIDE, SIDE)
     sheet = np.block([list(line) for line in tiles.reshape(-1, columns, *tiles.shape[1:])])
-    axes.imshow(sheet[:-_GAP, :-_GAP], "gray", vmin=black, vmax=white, interpolation="none")
+    axes.imshow(sheet[:-_GAP, :-_GAP], _GREYS, vmin=black, vmax=white, interpolation="none")
 
 
 def _bare(axes: Axes) -> None:

@@ -26,7 +26,7 @@ def provenance(run: Run) -> Table:
         for cell, first in zip(cells, firsts, strict=True)
     ]
     notes = [run.profile_note(), INTERVAL_NOTE, *lost_notes(cells)]
-    notes.append("Seconds are the mean for one trial.")
+    notes.append("Seconds are one trial's mean CPU time, with the stages that it shares.")
     if everywhere := _settings(firsts[0], shared):
         notes.append(f"In every row: {everywhere}.")
     header = ["Data set", "Method", "Test error (%)", "Seeds", "Seconds", "Settings"]

@@ -31,7 +31,7 @@ def comparable_sets(run: Run) -> list[str]:
 
 
 def table3(run: Run) -> Tables:
-    main = _table(run, "Table 3. Test error (%) on the benchmark sets", TABLE3_METHODS)
+    main = _table(run, "Test error (%) on the benchmark sets, as in Table 3", TABLE3_METHODS)
     depth = _table(run, "Test error (%) by depth, as in Figure 9", FIG9_METHODS)
     records: list[dict[str, Value]] = [
         {"dataset": dataset, "method": method}

@@ -71,7 +71,7 @@ def test_the_csvs_alone_give_every_table_and_an_offline_report(sugar, results):
     page = Page(results / "figures" / "report.html")
     assert not page.tags & {"script", "link", "iframe"}
     assert all(a.startswith("data:image/png") or a[1:] in page.ids for a in page.addresses)
-    assert page.text.index("The sparsity penalty") < page.text.index("Table 3. Test error")
+    assert page.text.index("The sparsity penalty") < page.text.index("as in Table 3")
     assert "fig4 is left out" in page.text
 
 

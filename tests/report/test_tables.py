@@ -86,6 +86,16 @@ def test_a_swept_setting_gets_rows_and_is_never_averaged():
     assert [row["a"][:5] for row in changes.values()] == ["−1.00", "+1.00"]
 
 
+def test_a_searched_setting_is_not_taken_for_the_swept_one():
+    table = [
+        row
+        for width, best in ((10.0, 0.1), (20.0, 0.3))
+        for rate in (0.1, 0.2, 0.3)
+        for row in rows("a", 1, rate=rate, width=width, selected=rate == best)
+    ]
+    assert declared(table).tables[0].header == ["dataset", "width", "a"]
+
+
 def test_a_baseline_with_other_labels_is_no_pair():
     table = rows("a", 3, labels=10) + rows("a", 2, labels=20) + rows("b", 5, labels=10)
     errors, changes = (grid(t) for t in declared(table, rows="labels", baseline="b").tables)
