@@ -29,6 +29,7 @@ from sugar_cli.methods.batches import epoch, map_blocks
 from sugar_cli.methods.best_epoch import Schedule
 
 _MOMENTUM = 0.9
+_INITIAL_BIAS = -4.0  # with most units off, the scores are not dominated by a linear term
 _DECAYED = "W", "U", "V", "H"
 
 
@@ -96,8 +97,9 @@ class GatedSoftmax(Schedule, Method, Stage):
 
     style_units: Units = 100  # K
     factors: Units | None = None  # F
+    initial_scale: float = Field(2.0, gt=0)  # the standard deviation of a_ck at the start
     batch_size: BatchSize = 100
-    finetune_rate: float = Field(0.01, gt=0)
+    finetune_rate: float = Field(0.03, gt=0)
 
     def stages(self) -> tuple[Stage, ...]:
         return (self,)
@@ -108,7 +110,7 @@ class GatedSoftmax(Schedule, Method, Stage):
         supervision = problem.supervision
         x, labels = problem.x[supervision.rows], supervision.labels
         mean = x.mean(axis=0, dtype=np.float64).astype(np.float32)
-        model = GatedModel(self.start(x.shape[1], supervision.class_count, streams.weights), mean)
+        model = GatedModel(self.start(x, supervision.class_count, streams.weights), mean)
         velocities = {name: np.zeros_like(values) for name, values in model.arrays.items()}
 
         def train_epoch() -> None:
@@ -120,15 +122,18 @@ class GatedSoftmax(Schedule, Method, Stage):
             best.arrays, best.metrics, best.exhibits, GatedModel(best.arrays, mean).predict
         )
 
-    def start(self, features: int, classes: int, random: np.random.Generator) -> Arrays:
-        units, factors = self.style_units, self.factors
-        arrays = {"b": np.zeros(classes), "d": np.zeros(units)}
+    def start(self, x: Floats, classes: int, random: np.random.Generator) -> Arrays:
+        """All classes start alike, so that even large weights give no class a random lead."""
+        units, factors, features = self.style_units, self.factors, x.shape[1]
+        gain = self.initial_scale / (np.sqrt(x.var(axis=0, dtype=np.float64).sum()) or 1)
+        arrays = {"b": np.zeros(classes), "d": np.full(units, _INITIAL_BIAS)}
         if factors is None:
-            arrays["W"] = random.normal(0, 0.3 * features**-0.5, (classes * units, features))
+            arrays["W"] = np.tile(random.normal(0, gain, (units, features)), (classes, 1))
         else:
-            arrays["U"] = random.normal(0, features**-0.5, (factors, features))
-            arrays["V"] = random.normal(0, 1, (classes, factors))
-            arrays["H"] = random.normal(0, 0.3 * factors**-0.5, (units, factors))
+            share = (gain**2 / factors) ** 0.25  # U and H get entries of one size
+            arrays["U"] = random.normal(0, share, (factors, features))
+            arrays["V"] = np.ones((classes, factors))
+            arrays["H"] = random.normal(0, share, (units, factors))
         return {name: values.astype(np.float32) for name, values in arrays.items()}
 
     def descend(self, arrays: Arrays, velocities: Arrays, gradients: Arrays) -> None:

@@ -115,7 +115,7 @@ def test_finetuning(random, activation, widths, decay):
 def test_gated_softmax(random, factors):
     x, labels = random.random((ROWS, FEATURES)), random.integers(CLASSES, size=ROWS)
     settings = GatedSoftmax(style_units=UNITS, factors=factors, finetune_decay=0.1)
-    shapes = settings.start(FEATURES, CLASSES, random)
+    shapes = settings.start(x, CLASSES, random)
     p = {name: random.normal(size=values.shape) for name, values in shapes.items()}
     mean = x.mean(axis=0)
 
