@@ -1,0 +1,57 @@
+title: "The audit: does the auxiliary network do anything?"
+
+# Figure 5b's setting at 1,000 labels. Arms that share a seed share their initial weights,
+# batches and labelled rows, so they differ only in what the arm changes.
+datasets: [mnist]
+seeds: [0, 1, 2, 3, 4, 5, 6, 7, 8, 9]
+per_dataset:
+  mnist:
+    settings:
+      labels: 1000
+      widths: 100
+      alpha: 0.2
+      epsilon: 1e-6
+      l1: 3e-4
+      stop_sparsity: null
+      pretrain_epochs: 5
+      finetune_rate: 0.3
+      finetune_epochs: 100
+      patience: 20
+
+methods:
+  - method: sugar
+    variant: full
+    search:
+      - grid: {pretrain_rate: [0.01, 0.03, 0.1]}
+      - grid: {l1: [1e-4, 3e-4, 1e-3]}
+      - &finetuning {grid: {finetune_rate: [0.1, 0.3, 1]}}
+
+  - &arm {method: sugar, selection_from: sugar/full, variant: no-bridge, settings: {epsilon: 0}}
+  - {<<: *arm, variant: shuffled-labels, settings: {shuffle_labels: true}}
+  - {<<: *arm, variant: no-l1, settings: {l1: 0}}
+  - {<<: *arm, variant: alpha-only, settings: {l1: 0, epsilon: 0}}
+
+  - method: ae
+    variant: tuned-ae
+    search:
+      - grid: {pretrain_rate: [0.001, 0.003, 0.01, 0.03, 0.1]}
+      - *finetuning
+
+  - &stronger
+    method: sugar
+    selection_from: sugar/full
+    variant: epsilon-true
+    sweep:
+      epsilon: [1e-7, 1e-5, 1e-3, 1e-2, 1e-1, 1]
+      hashing_scale: [algorithm-1, equation-6]
+  - {<<: *stronger, variant: epsilon-shuffled, settings: {shuffle_labels: true}}
+
+profiles:
+  quick:
+    seeds: [0, 1]
+    per_dataset:
+      mnist:
+        settings: {train_rows: 5000, valid_rows: 1000, finetune_epochs: 20}
+    methods:
+      sugar/epsilon-true: &fewer {sweep: {epsilon: [1e-7, 1e-3, 1]}}
+      sugar/epsilon-shuffled: *fewer

@@ -1,0 +1,114 @@
+title: "Table 3: test error on the eight benchmark sets"
+
+datasets:
+  - rectangles
+  - rectangles-images
+  - convex
+  - mnist-basic
+  - mnist-rot
+  - mnist-back-rand
+  - mnist-back-image
+  - mnist-rot-back-image
+
+settings: {pretrain_epochs: 20, finetune_epochs: 60, patience: 20}
+per_dataset:
+  # A tenth of the rows, so an epoch has a tenth of the steps.
+  rectangles: {settings: {pretrain_epochs: 100, finetune_epochs: 300, patience: 100}}
+
+# Every method gets the same effort: three rounds of three values, so seven candidates.
+methods:
+  - method: saa-3
+    seeds: [0, 1, 2]
+    settings: {pretrain_rate: 0.1}
+    search:
+      - grid: {pretrain_rate: [0.01, 0.03, 0.1]}
+      - grid: {weight_decay: [0, 3e-4, 3e-3]}
+      - &finetuning {grid: {finetune_rate: [0.03, 0.1, 0.3]}}
+    per_dataset: &stand-ins
+      rectangles-images: &untuned {seeds: [0], search: []}
+      mnist-back-image: *untuned
+      mnist-rot-back-image: *untuned
+
+  - method: sugar-3
+    seeds: [0, 1, 2]
+    settings: {pretrain_rate: 0.1, l1: 1e-3}
+    search:
+      - grid: {pretrain_rate: [0.01, 0.03, 0.1]}
+      - grid: {l1: [2e-4, 1e-3, 3e-3]}
+      - *finetuning
+    per_dataset: *stand-ins
+
+  # For Figure 9. They are SUGAR-3's lower layers, so they need no pre-training of their own.
+  - &shallower
+    method: sugar-1
+    selection_from: sugar-3
+    per_dataset:
+      rectangles-images: &as-sugar-3 {settings: {pretrain_rate: 0.1, l1: 1e-3}}
+      mnist-back-image: *as-sugar-3
+      mnist-rot-back-image: *as-sugar-3
+  - {<<: *shallower, method: sugar-2}
+
+  - method: svm-rbf
+    settings: {refit: true}
+    search:
+      - grid: {gamma: [0.005, 0.02, 0.04]}
+      - grid: {c: [1, 3, 10, 100, 1000]}
+    per_dataset: *stand-ins
+
+  - method: svm-poly
+    settings: {refit: true, centre: true, degree: 4}
+    search:
+      - grid: {degree: [2, 4, 7]}
+      - grid: {gamma: [0.005, 0.02, 0.1]}
+      - grid: {c: [1, 10, 100]}
+    per_dataset: *stand-ins
+
+  - method: nnet
+    search:
+      - grid: {widths: [100, 500, 1000]}
+      - *finetuning
+      - grid: {finetune_decay: [0, 3e-5, 3e-4]}
+    per_dataset: *stand-ins
+
+  - method: rbm
+    settings: {widths: 1000, pretrain_rate: 0.03}
+    search:
+      - grid: {pretrain_rate: [0.01, 0.03, 0.1]}
+      - grid: {weight_decay: [0, 3e-4, 3e-3]}
+      - grid: {finetune_rate: [0.01, 0.03, 0.1]}
+    per_dataset: *stand-ins
+
+  - &gated
+    method: gsm
+    settings: {finetune_decay: 1e-3, finetune_epochs: 40, patience: 12}
+    search:
+      - grid: {initial_scale: [0.2, 2, 8]}
+      - grid: {finetune_rate: [0.01, 0.03, 0.1]}
+      - grid: {finetune_decay: [1e-4, 1e-3, 5e-3]}
+    per_dataset:
+      <<: *stand-ins
+      # Two classes leave room for five times the style units.
+      rectangles: {settings: {style_units: 500, finetune_epochs: 200, patience: 60}}
+      convex: {settings: {style_units: 500, finetune_epochs: 80, patience: 25}}
+  - {<<: *gated, method: nongsm}
+
+profiles:
+  quick:
+    seeds: [0]
+    settings:
+      train_rows: 3000
+      valid_rows: 500
+      test_rows: 5000
+      pretrain_epochs: 6
+      finetune_epochs: 12
+    per_dataset:
+      rectangles: {settings: {pretrain_epochs: 20, finetune_epochs: 40}}
+    methods:
+      saa-3: &narrow {settings: {widths: [200, 200, 400]}}
+      sugar-1: *narrow
+      sugar-2: *narrow
+      sugar-3: *narrow
+      nnet: &one-narrow {settings: {widths: 200}}
+      rbm: *one-narrow
+      gsm: &few-units {settings: {style_units: 30}}
+      nongsm: *few-units
