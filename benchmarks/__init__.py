@@ -1,0 +1,1 @@
+"""`make bench`: the product's own training code, timed beside its peers."""

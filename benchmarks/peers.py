@@ -1,0 +1,71 @@
+"""The same steps in PyTorch: float32, autograd for the networks, in-place updates.
+
+The penalties' gradients are written out, which is faster than leaving them to autograd.
+"""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+import torch
+from torch.nn import functional
+
+from sugar_cli.core.arrays import Floats, Integers
+from sugar_cli.methods.kernels import L1_SMOOTHING
+from sugar_cli.methods.sugar_layer import SugarLayer
+
+
+class Autoencoder:
+    def __init__(self, settings: SugarLayer, weights: Floats) -> None:
+        self.settings = settings
+        self.weights = torch.tensor(weights, requires_grad=True)
+        self.bias, self.decoder_bias = (torch.zeros(n, requires_grad=True) for n in weights.shape)
+
+    def step(self, rows: Floats) -> None:
+        x, w, rate = torch.from_numpy(rows), self.weights, self.settings.pretrain_rate
+        codes = torch.sigmoid(functional.linear(x, w, self.bias))
+        logits = torch.addmm(self.decoder_bias, codes, w)
+        loss = functional.binary_cross_entropy_with_logits(logits, x, reduction="sum")
+        parameters = w, self.bias, self.decoder_bias
+        gradients = torch.autograd.grad(loss, parameters)
+        with torch.no_grad():
+            root = w.square().add_(L1_SMOOTHING).sqrt_()
+            w.addcdiv_(w, root, value=-rate * self.settings.l1)
+            for parameter, gradient in zip(parameters, gradients, strict=True):
+                parameter.sub_(gradient, alpha=rate * self.settings.alpha / len(x))
+
+
+class Sugar(Autoencoder):
+    def __init__(self, settings: SugarLayer, weights: Floats, projection: Floats) -> None:
+        super().__init__(settings, weights)
+        self.projection = torch.tensor(projection)
+
+    @torch.no_grad()
+    def hashing_step(self, centred_rows: Floats, omega: Floats) -> None:
+        x, p, rate = torch.from_numpy(centred_rows), self.projection, self.settings.pretrain_rate
+        left = p @ x.T @ torch.from_numpy(omega).float()
+        p.lerp_(self.weights, rate * self.settings.epsilon)
+        p.addmm_(left, x, alpha=rate * (1 - self.settings.alpha) / len(x) ** 2)
+
+    def project(self) -> None:
+        values, vectors = torch.linalg.eigh(self.projection @ self.projection.T)
+        self.projection = (vectors * values.rsqrt()) @ vectors.T @ self.projection
+
+    def step(self, rows: Floats) -> None:
+        super().step(rows)
+        with torch.no_grad():
+            self.weights.lerp_(self.projection, self.settings.pretrain_rate * self.settings.epsilon)
+
+
+class Classifier:
+    def __init__(self, sizes: Sequence[int], rate: float) -> None:
+        layers = []
+        for inputs, units in pairwise(sizes):
+            layers += [torch.nn.Linear(inputs, units), torch.nn.Sigmoid()]
+        self.network = torch.nn.Sequential(*layers[:-1])
+        self.optimiser = torch.optim.SGD(self.network.parameters(), rate, fused=True)
+
+    def step(self, rows: Floats, labels: Integers) -> None:
+        self.optimiser.zero_grad()
+        scores = self.network(torch.from_numpy(rows))
+        functional.cross_entropy(scores, torch.from_numpy(labels)).backward()
+        self.optimiser.step()
