@@ -1,14 +1,16 @@
 PYTHON ?= python3
 PROFILE ?= quick
-EXPERIMENTS ?= table3 fig5a
+EXPERIMENTS ?= table3 fig5a fig5b fig5c fig7 audit
 BIN := .venv/bin
 
 .PHONY: reproduce test bench
 
+# fetch-data exits with 3 when it had to skip a set. Whatever did run is drawn, and the exit
+# status then says whether all of it did.
 reproduce: .venv/installed
-	$(BIN)/sugar fetch-data --allow-substitutes
-	$(BIN)/sugar run $(EXPERIMENTS) --profile $(PROFILE)
-	$(BIN)/sugar plot --profile $(PROFILE)
+	$(BIN)/sugar fetch-data --allow-substitutes || [ $$? -eq 3 ]
+	$(BIN)/sugar run $(EXPERIMENTS) --profile $(PROFILE); status=$$?; \
+	[ $$status -le 1 ] && $(BIN)/sugar plot --profile $(PROFILE) && exit $$status
 
 test: .venv/installed-test
 	$(BIN)/ruff check .
