@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from sugar_cli.core.errors import SugarError
+from sugar_cli.methods.auto import AutoSugar
 from sugar_cli.methods.base import Method
 from sugar_cli.methods.gated_softmax import GatedSoftmax
 from sugar_cli.methods.rbm import StackedRbms
@@ -42,6 +43,7 @@ PRESETS = {
     "sugar-1": Preset(StackedSugars, _DEEP, depth=1),
     "sugar-2": Preset(StackedSugars, _DEEP, depth=2),
     "sugar-3": Preset(StackedSugars, _DEEP, depth=3),
+    "sugar-auto": Preset(AutoSugar),
 }
 
 
