@@ -166,7 +166,9 @@ def _ablation_table(run: Run, ablation: Ablation) -> Table:
     header = ["Arm", "Test error (%)", "Full minus arm", "Full is", "Hashing", "Bridge shift"]
     meanings = "; ".join(f"{arm.name}: {_ARMS[arm.name]}" for arm in arms if arm.name in _ARMS)
     notes = _notes(run, [arm.cell for arm in arms], [a.comparison for a in arms if a.comparison])
-    return Table(run.titled(f"Audit: {ablation.title}"), header, rows, [*notes, f"{meanings}."])
+    return Table(
+        run.titled(f"Audit: {ablation.title}"), header, rows, [*notes, f"Arms. {meanings}."]
+    )
 
 
 def _sweep_table(run: Run, points: list[SweepPoint]) -> Table:
@@ -212,7 +214,7 @@ def _change_entries(run: Run, dataset: str, comparison: Comparison | None) -> li
 
 def _metric_entries(cell: Cell) -> list[Entry]:
     before, after, shift = map(cell.mean, _METRICS)
-    hashing = "" if before is None or after is None else f"{before:.2f} to {after:.2f}"
+    hashing = "" if before is None or after is None else f"{before:z.2f} to {after:z.2f}"
     return [Entry(hashing), Entry("" if shift is None else f"{shift:.2g}")]
 
 

@@ -21,11 +21,11 @@ _TOO_SHORT = Finding(Verdict.INCONCLUSIVE, [f"Fewer than {FEWEST_POINTS} points 
 
 
 def mnist_cell(run: Run, method: str) -> Cell:
-    return run.cell(dataset="mnist", method=method)
+    return run.cell(dataset="mnist", method=method, variant=None)
 
 
 def mnist_sweep(run: Run, method: str, axis: str) -> dict[float, Cell]:
-    return run.sweep(axis, dataset="mnist", method=method)
+    return run.sweep(axis, dataset="mnist", method=method, variant=None)
 
 
 def by_sparsity(run: Run) -> list[tuple[float, Cell]]:

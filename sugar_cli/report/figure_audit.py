@@ -5,7 +5,7 @@ from typing import Any
 
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
-from matplotlib.figure import Figure
+from matplotlib.figure import Figure, SubFigure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import FuncFormatter, NullLocator
 
@@ -36,19 +36,38 @@ _NUDGE = 1.15  # sets the two scales' points side by side
 
 
 def audit_figure(run: Run) -> Figure:
-    figure = new_figure(PAGE, 6.9)
-    grid = figure.add_gridspec(2, 1, height_ratios=(1, 1.15))
-    top, bottom = figure.add_subfigure(grid[0]), figure.add_subfigure(grid[1])
-    found, points = ablations(run), epsilon_sweep(run)
-    _arms(top.subplots(), found)
+    found = ablations(run)
+    points = [point for point in epsilon_sweep(run) if point.epsilon > 0 and point.scale in _LOOKS]
+    figure = new_figure(PAGE, 6.9 if points else 3.4)
+    if points:
+        grid = figure.add_gridspec(2, 1, height_ratios=(1, 1.15))
+        _arms(figure.add_subfigure(grid[0]).subplots(), found)
+        _sweeps(figure.add_subfigure(grid[1]), points)
+    else:
+        _arms(figure.subplots(), found)
+    cells = [arm.cell for ablation in found for arm in ablation.arms]
+    cells += [cell for point in points for cell in (point.true, point.shuffled)]
+    add_run_caption(
+        figure,
+        run,
+        cells,
+        BARS_NOTE,
+        f"Differences are paired. Grey marks ±{MARGIN} points.",
+        "Yellow marks the paper's ε." if points else "The sweep of ε was not run.",
+    )
+    return figure
 
-    errors, changes, shifts = panels = bottom.subplots(1, 3)
+
+def _sweeps(figure: SubFigure, points: list[SweepPoint]) -> None:
+    errors, changes, shifts = panels = figure.subplots(1, 3, gridspec_kw={"wspace": 0.08})
     handles = []
     for index, (scale, look) in enumerate(_LOOKS.items()):
-        if sweep := [point for point in points if point.scale == scale and point.epsilon > 0]:
+        if sweep := [point for point in points if point.scale == scale]:
             _sweep(errors, changes, shifts, sweep, _NUDGE ** (2 * index - 1))
             handles.append(Line2D([], [], label=f"{scale} scale", **look.ours()))
-    errors.set(ylabel="Test error (%)")
+    handles.append(Line2D([], [], label="with shuffled labels", color=FAINT, **_SHUFFLED))
+    add_legend(figure, handles, columns=3)
+    errors.set(ylabel="Mean test error (%)")
     changes.set(ylabel="True minus shuffled (points)")
     changes.axhspan(-MARGIN, MARGIN, **_BAND)
     changes.axhline(0, color=INK, linewidth=0.7)
@@ -60,24 +79,13 @@ def audit_figure(run: Run) -> Figure:
     for axes, title in zip(panels, titles, strict=True):
         axes.set_title(title, loc="left")
         _epsilon_axis(axes)
-        if not handles:
-            write_across(axes, "not run")
-    if handles:
-        handles.append(Line2D([], [], label="with shuffled labels", color=FAINT, **_SHUFFLED))
-        add_legend(bottom, handles, columns=3)
-
-    cells = [arm.cell for ablation in found for arm in ablation.arms]
-    cells += [cell for point in points for cell in (point.true, point.shuffled)]
-    bands = f"Grey marks ±{MARGIN} points, and yellow the paper's ε. Differences are paired."
-    add_run_caption(figure, run, cells, BARS_NOTE, bands)
-    return figure
 
 
 def _arms(axes: Axes, found: list[Ablation]) -> None:
     labels: list[str] = []
     for ablation in found:
         across = axes.get_yaxis_transform()
-        axes.text(0.008, len(labels), ablation.title, transform=across, **_HEADING)
+        axes.text(0.015, len(labels), ablation.title, transform=across, **_HEADING)
         labels.append("")
         for arm in ablation.arms:
             if not arm.comparison:

@@ -45,7 +45,7 @@ def figure_8(run: Run) -> Figure:
         axes.axvline(EARLY_EPOCHS, color=FAINT, linewidth=0.6, linestyle=":")
         axes.xaxis.set_major_locator(MaxNLocator(5, integer=True, steps=[1, 2, 5, 10]))
         if not of_set:
-            _corner(axes, f"ours: {'no record' if cell.trials else cell.status}")
+            _explain_gap(axes, "no record" if cell.trials else cell.status)
     for axes in panels[_COLUMNS:]:
         axes.set_xlabel("Fine-tuning epoch")
     handles = [
@@ -79,7 +79,7 @@ def figure_9(run: Run) -> Figure:
         axes.set_xticks(range(len(names)), names, rotation=40, ha="right", rotation_mode="anchor")
         axes.tick_params(labelbottom=axes in panels[_COLUMNS:])
         if not axes.containers:
-            _corner(axes, f"ours: {benchmark_cell(run, dataset, 'sugar-3').status}")
+            _explain_gap(axes, benchmark_cell(run, dataset, "sugar-3").status)
     add_legend(figure, handles, columns=4)
     add_run_caption(figure, run, cells, BARS_NOTE, _origins_note(run), CREDIT, origins=False)
     return figure
@@ -96,8 +96,8 @@ def _panels(run: Run, y_label: str) -> tuple[Figure, list[Axes]]:
     return figure, panels
 
 
-def _corner(axes: Axes, text: str) -> None:
-    axes.text(1, 1, text, transform=axes.transAxes, ha="right", va="top", size=7, color=FAINT)
+def _explain_gap(axes: Axes, cause: str) -> None:
+    axes.set_title(f"{axes.get_title()}\nours: {cause}", color=FAINT)
 
 
 def _origins_note(run: Run) -> str:

@@ -44,8 +44,8 @@ def figure_4(data_dir: Path) -> Figure:
         axes.set_ylabel(name, rotation=0, ha="right", va="center")
     if not any(axes.images for axes in rows):
         raise DataMissingError(
-            f"{data_dir} has none of the eight sets. To get them: sugar fetch-data "
-            "--allow-substitutes"
+            f"The folder {data_dir} has none of the eight sets. To get them: "
+            "sugar fetch-data --allow-substitutes"
         )
     add_caption(
         figure,

@@ -1,7 +1,7 @@
 """What `sugar plot` can draw, by name. A new figure is one line of `PAPER_OUTPUTS`."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from matplotlib.figure import Figure
@@ -30,11 +30,18 @@ class Output:
     tables: Callable[[Run], Tables] | None = None
 
 
-def spec_tables(run: Run, **default: str | list[str]) -> Tables:
-    """The spec's own table, or else the one that `default` lays out."""
+def spec_tables(run: Run) -> Tables:
     if declaration := read_declaration(run.folder):
         check_columns(run, declaration)
-    return declared_tables(run, declaration or TableDeclaration.model_validate(default))
+    return declared_tables(run, declaration or TableDeclaration())
+
+
+def _figure_tables(run: Run, **layout: str | list[str]) -> Tables:
+    """The spec's own table, or else the figure's numbers. A figure shows no variant."""
+    plotted = run.cell(variant=None).rows
+    if read_declaration(run.folder) or not plotted:
+        return spec_tables(run)
+    return declared_tables(replace(run, trials=plotted), TableDeclaration.model_validate(layout))
 
 
 def _table3_and_additions(run: Run) -> Tables:
@@ -63,21 +70,21 @@ PAPER_OUTPUTS = (
         "Figure 5a: the guiding coefficient",
         "fig5a",
         figure_5a,
-        partial(spec_tables, rows=["method", "alpha"], columns="dataset", baseline="ae"),
+        partial(_figure_tables, rows=["method", "alpha"], columns="dataset", baseline="ae"),
     ),
     Output(
         "fig5b",
         "Figure 5b: the number of labels",
         "fig5b",
         figure_5b,
-        partial(spec_tables, rows="labels", baseline="ae"),
+        partial(_figure_tables, rows="labels", baseline="ae"),
     ),
     Output(
         "fig5c",
         "Figure 5c: sparsity",
         "fig5c",
         figure_5c,
-        partial(spec_tables, rows=["method", "l1"], columns="dataset", baseline="ae"),
+        partial(_figure_tables, rows=["method", "l1"], columns="dataset", baseline="ae"),
     ),
     Output("fig6", "Figure 6: filters as sparsity grows", "fig5c", figure_6),
     Output(
@@ -85,7 +92,7 @@ PAPER_OUTPUTS = (
         "Figure 7: denoising and contractive autoencoders",
         "fig7",
         figure_7,
-        partial(spec_tables, rows="train_rows"),
+        partial(_figure_tables, rows="train_rows"),
     ),
     Output("fig8", "Figure 8: SUGAR-3's validation curves", "table3", figure_8),
     Output("fig9", "Figure 9: depth", "table3", figure_9),

@@ -12,25 +12,34 @@ def provenance(run: Run) -> Table:
     cells = list(cells_by(run, separating_axes(run, ["dataset", "method"])).values())
     firsts = [(cell.trials or cell.rows)[0] for cell in cells]
     names = ["labels", "valid_labels", "n_test", *hyper_parameters(firsts)]
-    shared = [name for name in names if len({trial.get(name) for trial in firsts}) == 1]
-    own = [name for name in names if name not in shared]
+    by_method = {trial.method: [t for t in firsts if t.method == trial.method] for trial in firsts}
+    shared = {
+        method: [name for name in names if len({trial.get(name) for trial in trials}) == 1]
+        for method, trials in by_method.items()
+    }
     rows = [
         [
             Entry(first.dataset, f"({first.data_origin})" if first.data_origin else ""),
             Entry(first.method, first.variant),
             error_entry(cell),
-            Entry(", ".join(dict.fromkeys(str(trial.seed) for trial in cell.trials))),
+            _seeds(cell),
             _seconds(cell),
-            Entry(_settings(first, own)),
+            Entry(_settings(first, [name for name in names if name not in shared[first.method]])),
         ]
         for cell, first in zip(cells, firsts, strict=True)
     ]
     notes = [run.profile_note(), INTERVAL_NOTE, *lost_notes(cells)]
     notes.append("Seconds are one trial's mean CPU time, with the stages that it shares.")
-    if everywhere := _settings(firsts[0], shared):
-        notes.append(f"In every row: {everywhere}.")
-    header = ["Data set", "Method", "Test error (%)", "Seeds", "Seconds", "Settings"]
+    notes = [" ".join(notes)]
+    for method, trials in by_method.items():
+        notes.append(f"In every row of {method}: {_settings(trials[0], shared[method])}.")
+    header = ["Data set", "Method", "Test error (%)", "Seeds", "Seconds", "Settings that vary"]
     return Table(run.titled(f"{run.name}: every number"), header, rows, notes, stubs=2)
+
+
+def _seeds(cell: Cell) -> Entry:
+    seeds = list(dict.fromkeys(str(trial.seed) for trial in cell.trials))
+    return Entry(str(len(seeds)), f"(seed {', '.join(seeds)})") if seeds else Entry("")
 
 
 def _seconds(cell: Cell) -> Entry:

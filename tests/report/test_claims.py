@@ -155,6 +155,11 @@ def test_validation_and_not_test_error_picks_alpha():
     assert "α 0.1" in found.evidence[0]
 
 
+def test_a_tuning_variant_is_no_part_of_a_sweep():
+    table = as_published()["fig5b"] + rows("sugar", 50, variant="tuning")
+    assert shallow.every_label_count_wins(run_of(table)).verdict == HOLDS
+
+
 def test_a_sweep_that_stops_short_cannot_refute_the_rise():
     table = [row for row in as_published()["fig5c"] if row.get("metric_layer1_sparsity", 0) < 60]
     assert shallow.sparsity_has_an_optimum(run_of(table)).verdict == INCONCLUSIVE

@@ -137,10 +137,17 @@ def test_a_quick_audit_is_not_judged():
 
 def test_provenance_gives_each_numbers_settings_seeds_and_time():
     table = provenance(
-        run_of(rows("a", 1, 2, rate=0.1, width=5.0) + rows("b", 3, rate=0.2, width=5.0))
+        run_of(
+            rows("a", 1, 2, rate=0.1, width=5.0)
+            + rows("a", 3, dataset="convex", rate=0.2, width=5.0)
+        )
     )
     row = grid(table)["mnist (original) a"]
-    assert (row["Seeds"], row["Seconds"], row["Settings"]) == ("0, 1", "1.5", "rate=0.1")
+    assert (row["Seeds"], row["Seconds"], row["Settings that vary"]) == (
+        "2 (seed 0, 1)",
+        "1.5",
+        "n_test=10000, rate=0.1",
+    )
     assert "width=5" in table.notes[-1]
 
 
