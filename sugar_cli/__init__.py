@@ -4,5 +4,22 @@ The names in `__all__` are the whole Python API. Every subpackage is private and
 any release.
 """
 
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from sugar_cli.estimators.scikit import SugarClassifier, SugarEncoder
+
 __version__ = "0.1.0"
-__all__ = ["__version__"]
+__all__ = ["SugarClassifier", "SugarEncoder", "__version__"]
+
+
+def __getattr__(name: str) -> Any:
+    # Late, so that `sugar --help` loads no numerical library.
+    if name in __all__:
+        return getattr(import_module("sugar_cli.estimators.scikit"), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

@@ -6,8 +6,11 @@ import click
 
 from sugar_cli import __version__
 from sugar_cli.cli.cache import cache
+from sugar_cli.cli.encode import encode
 from sugar_cli.cli.fetch_data import fetch_data
+from sugar_cli.cli.fit import fit
 from sugar_cli.cli.plot import plot
+from sugar_cli.cli.predict import predict
 from sugar_cli.cli.run import run
 from sugar_cli.core.errors import SugarError
 
@@ -42,3 +45,6 @@ main.add_command(fetch_data)
 main.add_command(plot)
 main.add_command(run)
 main.add_command(cache)
+main.add_command(fit)
+main.add_command(predict)
+main.add_command(encode)

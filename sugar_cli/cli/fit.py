@@ -1,0 +1,82 @@
+"""`sugar fit`."""
+
+from pathlib import Path
+
+import click
+
+from sugar_cli.cli.user_files import INPUT, OUTPUT, check_output, followed, warn
+
+
+@click.command(short_help="Train a model on your own table.")
+@click.argument("data", type=INPUT)
+@click.option("-o", "--output", metavar="MODEL", type=OUTPUT, required=True, help="File to write.")
+@click.option("--label", metavar="COLUMN", help="The column of classes; empty where not known.")
+@click.option("--id", "id_name", metavar="COLUMN", help="A column that names the rows.")
+@click.option(
+    "--pairs",
+    type=INPUT,
+    help="Lines of two rows (ids, or else numbers from 1) and `similar` or `dissimilar`.",
+)
+@click.option(
+    "--method",
+    metavar="NAME",
+    help="A network to train, such as sugar-3, dae or nnet.  [default: sugar-auto]",
+)
+@click.option(
+    "--seed",
+    metavar="N",
+    type=click.IntRange(0, 2**32 - 1),
+    default=0,
+    show_default=True,
+    help="The same seed and data give the same model.",
+)
+@click.option(
+    "--set",
+    "changes",
+    metavar="KEY=VALUE",
+    multiple=True,
+    help="Fix a setting that would otherwise suit the data.",
+)
+def fit(
+    data: Path,
+    output: Path,
+    label: str | None,
+    id_name: str | None,
+    pairs: Path | None,
+    method: str | None,
+    seed: int,
+    changes: tuple[str, ...],
+) -> None:
+    """Train on every row of DATA, with or without a label, and say how far to trust the result.
+
+    DATA is a CSV or TSV file with a header, or a .npy or .npz file. Every column but the label
+    and the id must hold numbers.
+
+    \b
+    Examples:
+      sugar fit table.csv --label kind -o model.sugar
+      sugar fit table.csv --id name --pairs pairs.csv -o model.sugar
+      sugar fit table.npz --label y --set widths=200,100 -o model.sugar
+    """
+    check_output(output, data, pairs)
+    settings = dict(map(_setting, changes))
+
+    from sugar_cli.estimators.model_file import write_model
+    from sugar_cli.estimators.table_fit import fit_table
+    from sugar_cli.estimators.training import DEFAULT_METHOD, Choices
+
+    choices = Choices(DEFAULT_METHOD if method is None else method, settings, seed)
+    model, report = fit_table(data, label, id_name, pairs, choices, warn)
+    write_model(followed(output), model)
+    click.echo("\n".join([*report, f"Wrote {click.format_filename(output)}."]))
+
+
+def _setting(change: str) -> tuple[str, object]:
+    from sugar_cli.store.plain_yaml import parse_yaml
+
+    name, equals, value = (part.strip() for part in change.partition("="))
+    if not (name and equals and value):
+        raise click.BadParameter(f"'{change}' is not KEY=VALUE.", param_hint="'--set'")
+    if name == "widths" and not value.startswith("["):
+        value = f"[{value}]"
+    return name, parse_yaml(value, f"--set {name}")

@@ -1,0 +1,73 @@
+"""What `sugar fit`, `predict` and `encode` share: their files, and how they write them."""
+
+import os
+import shutil
+import sys
+import tempfile
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from sugar_cli.core.errors import SugarError
+from sugar_cli.core.files import atomic_write
+
+if TYPE_CHECKING:
+    from sugar_cli.data.table import Columns, Stream
+
+INPUT = click.Path(exists=True, dir_okay=False, path_type=Path)
+OUTPUT = click.Path(dir_okay=False, readable=False, writable=True, path_type=Path)
+
+csv_output_option = click.option(
+    "-o",
+    "--output",
+    type=OUTPUT,
+    callback=lambda _, __, path: None if path == Path("-") else path,
+    help="File to write.  [default: standard output]",
+)
+
+
+def warn(message: str) -> None:
+    click.echo(f"Warning: {message}", err=True)
+
+
+def check_output(output: Path | None, *inputs: Path | None) -> None:
+    """Refuse, before any work is done, an output that would be lost or would destroy something."""
+    if output is None:
+        return
+    if output.exists() and not output.is_file():
+        raise SugarError(f"Cannot write {output}: it is not a regular file.")
+    if output.exists() and any(path and output.samefile(path) for path in inputs):
+        raise SugarError(f"{output} is also an input. Give the output another name.")
+    folder = next(parent for parent in output.absolute().parents if parent.exists())
+    if not (folder.is_dir() and os.access(folder, os.W_OK)):
+        raise SugarError(f"Cannot write {output}: {folder} is not a folder that can be written to.")
+
+
+def followed(output: Path) -> Path:
+    """The file behind a link, so that the file is replaced and the link stays."""
+    return Path(os.path.realpath(output)) if output.is_symlink() else output
+
+
+def open_table(path: Path, columns: "Columns") -> "Stream":
+    from sugar_cli.data.table import Stream
+    from sugar_cli.data.table_source import quoted
+
+    table = Stream(path, columns)
+    if table.unused:
+        warn(f"The model was not trained on {quoted(table.unused)}: left out.")
+    return table
+
+
+def write_csv(output: Path | None, parts: Iterable[bytes]) -> None:
+    """All of it or none, even on standard output: a bad row may come after a million good ones."""
+    if output:
+        with atomic_write(followed(output)) as file:
+            file.writelines(parts)
+        return
+    with tempfile.TemporaryFile() as spool:
+        spool.writelines(parts)
+        spool.seek(0)
+        shutil.copyfileobj(spool, sys.stdout.buffer)
+    sys.stdout.buffer.flush()

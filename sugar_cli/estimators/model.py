@@ -1,0 +1,43 @@
+"""A trained model: from a table's raw values to features and to class probabilities."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from sugar_cli.core.arrays import Arrays, Floats, Integers
+from sugar_cli.data.user_scaling import Scaling
+from sugar_cli.methods.activations import ACTIVATIONS
+from sugar_cli.methods.network import Network
+
+
+@dataclass(frozen=True)
+class Model:
+    """`settings` has every setting of `method`, as it was resolved for the training data."""
+
+    method: str
+    settings: dict[str, Any]
+    seed: int
+    scaling: Scaling
+    arrays: Arrays
+
+    @property
+    def network(self) -> Network:
+        return Network.from_arrays(self.arrays, ACTIVATIONS[self.settings["activation"]])
+
+    @property
+    def code_size(self) -> int:
+        return len(self.network.hidden[-1].bias)
+
+    def encode(self, x: Floats) -> Floats:
+        return self.network.encode(self._inputs(x))
+
+    def probabilities(self, x: Floats) -> Floats:
+        return self.network.probabilities(self._inputs(x))
+
+    def predict(self, x: Floats) -> Integers:
+        return self.probabilities(x).argmax(axis=1)
+
+    def _inputs(self, x: Floats) -> Floats:
+        # In float32 a row's result would depend, in its last digits, on the rows around it.
+        return self.scaling(x).astype(np.float64)

@@ -1,0 +1,206 @@
+"""The scikit-learn estimators. As there, a label of −1 marks a row that has none."""
+
+import warnings
+from collections.abc import Mapping, Sequence
+from numbers import Integral
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike, NDArray
+from sklearn.base import (
+    BaseEstimator,
+    ClassifierMixin,
+    ClassNamePrefixFeaturesOutMixin,
+    TransformerMixin,
+)
+from sklearn.metrics import accuracy_score
+from sklearn.utils import check_consistent_length, check_random_state, column_or_1d
+from sklearn.utils.multiclass import check_classification_targets, type_of_target
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from sugar_cli.core.arrays import Booleans, Floats, Integers
+from sugar_cli.core.errors import SugarError
+from sugar_cli.data.user_labels import UNLABELLED
+from sugar_cli.data.user_pairs import Pairs, checked
+from sugar_cli.data.user_scaling import LARGEST_VALUE
+from sugar_cli.estimators.training import DEFAULT_METHOD, Choices, Examples, Training
+
+_FLOATS = [np.float64, np.float32]
+
+
+class _Sugar(BaseEstimator):
+    def __init__(
+        self,
+        *,
+        method: str = DEFAULT_METHOD,
+        widths: int | Sequence[int] | None = None,
+        alpha: float | None = None,
+        epsilon: float | None = None,
+        l1: float | None = None,
+        pretrain_epochs: int | None = None,
+        finetune_epochs: int | None = None,
+        settings: Mapping[str, Any] | None = None,
+        random_state: int | np.random.RandomState | None = 0,
+    ) -> None:
+        self.method = method
+        self.widths = widths
+        self.alpha = alpha
+        self.epsilon = epsilon
+        self.l1 = l1
+        self.pretrain_epochs = pretrain_epochs
+        self.finetune_epochs = finetune_epochs
+        self.settings = settings
+        self.random_state = random_state
+
+    def _train(self, x: Floats, labels: Integers, pairs: ArrayLike | None) -> None:
+        if max(float(x.max()), -float(x.min())) > LARGEST_VALUE:
+            raise SugarError(f"X has a value past the limit of ±{LARGEST_VALUE:g}.")
+        examples = Examples(x, labels, int(labels.max()) + 1, _pairs(pairs, labels))
+        training = Training(examples, self._choices())
+        if warning := training.pair_warning():
+            warnings.warn(warning, stacklevel=3)
+        self._model = training.run()
+        self.settings_ = self._model.settings
+
+    def _choices(self) -> Choices:
+        own = self.get_params()
+        method, others, state = own.pop("method"), own.pop("settings"), own.pop("random_state")
+        if not isinstance(others, Mapping | None):
+            raise SugarError(f"settings must be a dict, not {others!r}.")
+        own = {name: value for name, value in own.items() if value is not None}
+        for name in own.keys() & (others or {}).keys():
+            raise SugarError(f"{name} is given twice: as a parameter and in settings.")
+        given = {  # a search often hands over NumPy's numbers
+            name: value.tolist() if isinstance(value, np.generic | np.ndarray) else value
+            for name, value in {**(others or {}), **own}.items()
+        }
+        random = check_random_state(state)
+        seed = int(state if isinstance(state, Integral) else random.randint(2**31))
+        return Choices(method, given, seed)
+
+    def _rows(self, x: ArrayLike) -> Floats:
+        check_is_fitted(self, "settings_")
+        return validate_data(self, x, dtype=_FLOATS, reset=False)
+
+
+class SugarClassifier(ClassifierMixin, _Sugar):
+    """SUGAR, pre-trained on all rows and fine-tuned on those with labels, as by `sugar fit`.
+
+    Parameters
+    ----------
+    method : any name that `sugar fit --method` takes.
+    widths, alpha, epsilon, l1, pretrain_epochs, finetune_epochs : None to suit the data.
+    settings : a dict of any others that `sugar fit --set` takes, such as `{"scaling": "range"}`.
+    random_state : the seed. An integer gives the model of `sugar fit --seed`.
+
+    Attributes
+    ----------
+    classes_ : the labels, in the order of `predict_proba`'s columns. Never −1.
+    settings_ : every setting, as it was resolved for the data.
+    """
+
+    def fit(self, X: ArrayLike, y: ArrayLike, pairs: ArrayLike | None = None) -> Self:
+        """`y` is −1 where unlabelled. `pairs` has rows of (i, j, 1 if similar else 0), from 0."""
+        x, y = validate_data(self, X, _filled(y), dtype=_FLOATS)
+        classes, labels = _number_classes(y)
+        if len(classes) < 2:
+            raise SugarError(
+                f"y has {len(classes)} class{'' if len(classes) else 'es'}, and two are needed. "
+                "A label of -1 means that the row has none."
+            )
+        self._train(x, labels, pairs)
+        self.classes_ = classes
+        return self
+
+    def predict_proba(self, X: ArrayLike) -> Floats:
+        x = self._rows(X)
+        return self._model.probabilities(x)
+
+    def predict(self, X: ArrayLike) -> NDArray[Any]:
+        best = self.predict_proba(X).argmax(axis=1)
+        return self.classes_[best]
+
+    def score(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
+        """The accuracy on the rows that have a label, so that a search can be given all rows."""
+        predicted, truth = self.predict(X), column_or_1d(_filled(y))
+        check_consistent_length(predicted, truth, sample_weight)
+        known = _labelled(truth)
+        if not known.any():
+            raise SugarError("y has no labelled row to score.")
+        weights = None if sample_weight is None else np.asarray(sample_weight)[known]
+        return accuracy_score(truth[known], predicted[known], sample_weight=weights)
+
+
+class SugarEncoder(ClassNamePrefixFeaturesOutMixin, TransformerMixin, _Sugar):
+    """The features that `sugar encode` writes: the codes of SUGAR's top hidden layer.
+
+    It takes the parameters of `SugarClassifier`, and learns from labels, pairs, both or neither.
+    """
+
+    def fit(self, X: ArrayLike, y: ArrayLike | None = None, pairs: ArrayLike | None = None) -> Self:
+        """As `SugarClassifier.fit`. A `y` that is not two or more classes is not used."""
+        x = validate_data(self, X, dtype=_FLOATS)
+        labels = np.full(len(x), UNLABELLED)
+        if y is not None:
+            check_consistent_length(x, y := np.asarray(_filled(y)))
+            if _has_classes(y):
+                labels = _number_classes(y.ravel())[1]
+            elif _labelled(y.ravel()).any():
+                warnings.warn("y is not two or more classes, so it is not used.", stacklevel=2)
+        self._train(x, labels, pairs)
+        self._n_features_out = self._model.code_size
+        return self
+
+    def transform(self, X: ArrayLike) -> Floats:
+        x = self._rows(X)
+        return self._model.encode(x).astype(x.dtype)
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.transformer_tags.preserves_dtype = ["float64", "float32"]
+        return tags
+
+
+def _filled(y: Any) -> Any:
+    """`y`, unless it has gaps among text, for which scikit-learn has no clear message."""
+    if y is not None and (cells := np.asarray(y)).dtype == object and pd.isna(cells).any():
+        raise SugarError("y has missing values. Mark a row that has no label with -1.")
+    return y
+
+
+def _labelled(y: NDArray[Any]) -> Booleans:
+    # NumPy turns the −1 of a list that also has text into "-1".
+    return ~np.isin(y.astype(object), np.array([UNLABELLED, str(UNLABELLED)], object))
+
+
+def _has_classes(y: NDArray[Any]) -> bool:
+    if y.size != len(y):
+        return False
+    labels = y.ravel()[_labelled(y.ravel())]
+    return len(set(labels)) > 1 and type_of_target(labels) in ("binary", "multiclass")
+
+
+def _number_classes(y: NDArray[Any]) -> tuple[NDArray[Any], Integers]:
+    known, labels = _labelled(y), np.full(len(y), UNLABELLED)
+    if known.any():
+        check_classification_targets(y[known])
+    classes, labels[known] = np.unique(y[known], return_inverse=True)
+    return classes, labels
+
+
+def _pairs(pairs: ArrayLike | None, labels: Integers) -> Pairs:
+    given = np.asarray([] if pairs is None else pairs)
+    if not given.size:
+        return Pairs()
+    if given.ndim != 2 or given.shape[1] != 3:
+        raise SugarError(f"pairs must have rows of (i, j, similar), not the shape {given.shape}.")
+    numbers = pd.DataFrame(given).apply(pd.to_numeric, errors="coerce").to_numpy(np.float64)
+    rows, verdicts = numbers[:, :2], numbers[:, 2]
+    inside = (rows >= 0) & (rows < len(labels)) & (rows == np.floor(rows))
+    for index in np.flatnonzero(~(inside.all(axis=1) & np.isin(verdicts, (1, 0, -1)))):
+        raise SugarError(
+            f"pairs[{index}] is {given[index].tolist()}, but must be two rows from 0 to "
+            f"{len(labels) - 1}, and then 1 for similar or 0 for dissimilar."
+        )
+    return checked(Pairs(rows.astype(np.int64), verdicts == 1), labels, "pairs[{}]".format)

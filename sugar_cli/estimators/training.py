@@ -1,0 +1,166 @@
+"""Training on a user's rows, through the same stages as an experiment."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from difflib import get_close_matches
+from typing import Any, get_args
+
+import numpy as np
+from pydantic import ValidationError
+
+from sugar_cli.core.arrays import Arrays, Booleans, Floats, Integers
+from sugar_cli.core.dataset import Split
+from sugar_cli.core.errors import SugarError
+from sugar_cli.core.supervision import Supervision
+from sugar_cli.data.user_labels import UNLABELLED
+from sugar_cli.data.user_pairs import Pairs
+from sugar_cli.data.user_scaling import Scaling, ScalingName
+from sugar_cli.estimators.model import Model
+from sugar_cli.methods import cost, registry
+from sugar_cli.methods.auto import AutoSugar, Traits, suited_settings
+from sugar_cli.methods.base import Method, Problem, Progress, Shape, Stage, Streams, no_progress
+
+DEFAULT_METHOD = "sugar-auto"
+# The registered methods whose result is a `Network`.
+METHODS = (
+    DEFAULT_METHOD,
+    *("sugar", "sugar-dae", "sugar-cae", "sugar-1", "sugar-2", "sugar-3"),
+    *("ae", "dae", "cae", "saa-3", "nnet"),
+)
+MAX_WEIGHTS = 50_000_000
+_NOISE = {"masking", "gaussian_noise"}  # other methods' names say whether they have any
+
+
+@dataclass(frozen=True)
+class Examples:
+    """Raw rows, a class number or `UNLABELLED` for each, and pairs."""
+
+    x: Floats
+    labels: Integers
+    class_count: int
+    pairs: Pairs = field(default_factory=Pairs)
+
+    @property
+    def labelled(self) -> Integers:
+        return np.flatnonzero(self.labels != UNLABELLED)
+
+    def take(self, kept: Booleans) -> "Examples":
+        """Those rows, and the pairs within them."""
+        pairs = self.pairs.take(kept[self.pairs.rows].all(axis=1))
+        renumbered = Pairs((np.cumsum(kept) - 1)[pairs.rows], pairs.similar)
+        return Examples(self.x[kept], self.labels[kept], self.class_count, renumbered)
+
+
+class Choices:
+    """What the user asked for, checked before any data is read. `scaling` counts as a setting."""
+
+    def __init__(self, method: str, settings: Mapping[str, Any], seed: int) -> None:
+        if method not in METHODS:
+            raise SugarError(f"The method must be one of {', '.join(METHODS)}, not {method!r}.")
+        self.method, self.seed, self.given = method, seed, dict(settings)
+        known = sorted(registry.setting_names(method) | {"scaling"})
+        for name in self.given.keys() - known:
+            close = get_close_matches(str(name), known, n=1)
+            advice = f"Did you mean {close[0]!r}?" if close else f"It has {', '.join(known)}."
+            raise SugarError(f"{method} has no setting {name!r}. {advice}")
+        self.scaling: ScalingName = self.given.pop("scaling", "auto")
+        if self.scaling not in get_args(ScalingName):
+            kinds = ", ".join(get_args(ScalingName))
+            raise SugarError(f"scaling must be one of {kinds}, not {self.scaling!r}.")
+
+        if self.given.get("decoder") == "linear":
+            self.given.setdefault("loss", "squared")
+        if self.given.get("loss") == "cross-entropy":
+            self.given.setdefault("decoder", "sigmoid")
+        if self.given.get("decoder") == "sigmoid" and self.scaling == "auto":
+            self.scaling = "range"
+        parsed = dict(self._build(self.given))
+        fixed = [*registry.PRESETS[method].defaults, *self.given]
+        self.given = {name: parsed[name] for name in fixed if parsed[name] is not None}
+
+    def resolve(self, data: Traits) -> Method:
+        """The method, with the data deciding what neither its name nor the user has."""
+        names = registry.setting_names(self.method)
+        if self.method != DEFAULT_METHOD:
+            names -= _NOISE - self.given.keys()
+        settings = suited_settings(data, self.given)
+        method = self._build({name: settings[name] for name in settings.keys() & names})
+        weights = cost.weight_count([data.features, *dict(method)["widths"]])
+        if weights > MAX_WEIGHTS:
+            raise SugarError(
+                f"These widths need {weights:,} weights, past the limit of {MAX_WEIGHTS:,}."
+            )
+        return method.resolve(data) if isinstance(method, AutoSugar) else method
+
+    def _build(self, settings: Mapping[str, Any]) -> Method:
+        try:
+            return registry.build(self.method, settings)
+        except ValidationError as error:
+            first = error.errors()[0]
+            if not first["loc"]:
+                raise SugarError(f"{first['msg'].removeprefix('Value error, ')}.") from error
+            wanted = first["msg"].removeprefix("Input ").replace("a valid tuple", "like [64, 32]")
+            raise SugarError(f"{first['loc'][0]}: {wanted}, not {first['input']!r:.80}.") from error
+
+
+class Training:
+    """One training, ready to run. It has no validation rows: the schedule is fixed."""
+
+    def __init__(self, examples: Examples, choices: Choices) -> None:
+        self.choices, self.scaling = choices, Scaling.learn(examples.x, choices.scaling)
+        x, rows, pairs = self.scaling(examples.x), examples.labelled, examples.pairs
+        labels = examples.labels[rows]
+        known = Supervision(rows, labels, examples.class_count, pairs.rows, pairs.similar)
+        self.problem = Problem(x, known, Split(x[:0], labels[:0]))
+        method = choices.resolve(Traits.of(self.problem))
+        self.settings = method.model_dump(mode="json")
+        # The last stage is the one that adds classes.
+        self.stages: tuple[Stage, ...] = method.stages()[: None if len(rows) else -1]
+        if not self.stages:
+            raise SugarError(f"{choices.method} learns from labels alone, and there are none.")
+        shape = Shape(len(x), x.shape[1], len(rows), 0, 0, examples.class_count)
+        self.seconds = [stage.cost(shape).seconds for stage in self.stages]
+
+    def run(self, progress: Progress = no_progress) -> Model:
+        arrays: Arrays = {}
+        ends = np.cumsum([0, *self.seconds]) / sum(self.seconds)
+        for place, stage in enumerate(self.stages):
+            streams = Streams.of(self.choices.seed, place)
+            report = part_of(progress, ends[place], ends[place + 1])
+            arrays = stage.run(self.problem, arrays, streams, report).arrays
+        return Model(self.choices.method, self.settings, self.choices.seed, self.scaling, arrays)
+
+    def pair_warning(self) -> str | None:
+        """Why the pairs will have little or no effect, if so."""
+        known, settings = self.problem.supervision, self.settings
+        if not len(known.pairs):
+            return None
+        features, units = self.problem.x.shape[1], settings["widths"][0]
+        if "alpha" not in settings:
+            return f"{self.choices.method} cannot use pairs. The SUGAR methods can."
+        if settings["alpha"] == 1 or not settings["epsilon"]:
+            return "With alpha=1 or epsilon=0, the pairs have no effect."
+        remedy = (
+            "The labels guide the features instead. With no labels, the defaults suit pairs."
+            if len(known.rows)
+            else "The default method and settings suit pairs."
+        )
+        if units >= features:
+            return (
+                f"The pairs have no effect on a first layer of width {units}: it must be narrower "
+                f"than the number of features, {features}. {remedy if features > 1 else ''}"
+            ).strip()
+        steps = settings["pretrain_epochs"] * cost.steps(
+            len(self.problem.x), settings["batch_size"]
+        )
+        pull = steps * settings["pretrain_rate"] * settings["epsilon"]  # of the gap from W to P
+        if pull < 1 or settings["hashing_scale"] == "algorithm-1":
+            return (
+                f"The pairs hardly reach the features at epsilon={settings['epsilon']:g}, "
+                f"hashing_scale={settings['hashing_scale']} and this many epochs. {remedy}"
+            )
+        return None
+
+
+def part_of(progress: Progress, start: float, end: float) -> Progress:
+    return lambda done: progress(start + done * (end - start))
