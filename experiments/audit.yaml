@@ -48,7 +48,7 @@ methods:
 
 profiles:
   quick:
-    seeds: [0, 1]
+    seeds: [0, 1, 2]
     per_dataset:
       mnist:
         settings: {train_rows: 5000, valid_rows: 1000, finetune_epochs: 20}

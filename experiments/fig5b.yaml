@@ -42,7 +42,7 @@ methods:
 
 profiles:
   quick:
-    seeds: [0, 1]
+    seeds: [0, 1, 2]
     settings: {train_rows: 10000, valid_rows: 1000, finetune_epochs: 20}
     methods:
       sugar/tuning: &skip {datasets: []}

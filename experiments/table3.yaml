@@ -10,16 +10,15 @@ datasets:
   - mnist-back-image
   - mnist-rot-back-image
 
-settings: {pretrain_epochs: 20, finetune_epochs: 60, patience: 20}
+settings: {pretrain_rate: 0.1, l1: 1e-3, pretrain_epochs: 20, finetune_epochs: 60, patience: 20}
 per_dataset:
   # A tenth of the rows, so an epoch has a tenth of the steps.
   rectangles: {settings: {pretrain_epochs: 100, finetune_epochs: 300, patience: 100}}
 
-# Every method gets the same effort: three rounds of three values, so seven candidates.
+# Every method gets the same effort: seven candidates, a setting at a time.
 methods:
   - method: saa-3
     seeds: [0, 1, 2]
-    settings: {pretrain_rate: 0.1}
     search:
       - grid: {pretrain_rate: [0.01, 0.03, 0.1]}
       - grid: {weight_decay: [0, 3e-4, 3e-3]}
@@ -31,7 +30,6 @@ methods:
 
   - method: sugar-3
     seeds: [0, 1, 2]
-    settings: {pretrain_rate: 0.1, l1: 1e-3}
     search:
       - grid: {pretrain_rate: [0.01, 0.03, 0.1]}
       - grid: {l1: [2e-4, 1e-3, 3e-3]}
@@ -42,10 +40,8 @@ methods:
   - &shallower
     method: sugar-1
     selection_from: sugar-3
-    per_dataset:
-      rectangles-images: &as-sugar-3 {settings: {pretrain_rate: 0.1, l1: 1e-3}}
-      mnist-back-image: *as-sugar-3
-      mnist-rot-back-image: *as-sugar-3
+    seeds: [0, 1, 2]
+    per_dataset: *stand-ins
   - {<<: *shallower, method: sugar-2}
 
   - method: svm-rbf

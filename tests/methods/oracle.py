@@ -11,8 +11,11 @@ def sigmoid(a):
 
 
 def polar(matrix):
-    u, _, vt = np.linalg.svd(matrix, full_matrices=False)
-    return u @ vt
+    """Eq. 13, (PPᵀ)^(−½) P, or its mirror image for a tall matrix."""
+    if len(matrix) > matrix.shape[1]:
+        return polar(matrix.T).T
+    values, vectors = np.linalg.eigh(matrix @ matrix.T)
+    return (vectors / np.sqrt(values)) @ vectors.T @ matrix
 
 
 def omega(labels):
@@ -44,7 +47,7 @@ def main_gradients(w, b, c, p, x, alpha, epsilon, l1):
 
 
 def algorithm_1(w, x, labels, batches, *, rate, alpha, epsilon, l1, divide_by_m2=True):
-    """W and P after one step for each (labelled rows, rows) of `batches`."""
+    """W, b and P after one step for each (labelled rows, rows) of `batches`."""
     w, x = np.array(w, np.float64), np.array(x, np.float64)
     p, b, c, mean = polar(w), np.zeros(len(w)), np.zeros(w.shape[1]), x.mean(axis=0)
     for labelled, rows in batches:
@@ -53,7 +56,7 @@ def algorithm_1(w, x, labels, batches, *, rate, alpha, epsilon, l1, divide_by_m2
         p = polar(p - rate * hashing_gradient(p, w, centred, pair_weights, alpha, epsilon))
         gradients = main_gradients(w, b, c, p, x[rows].T, alpha, epsilon, l1)
         w, b, c = (old - rate * slope for old, slope in zip((w, b, c), gradients, strict=True))
-    return w, p
+    return w, b, p
 
 
 def finite_differences(objective, array, step=1e-6):

@@ -51,7 +51,7 @@ def start(units):
 @cache
 def literal(units, epsilon, scale="algorithm-1"):
     pairs, rows = batches()
-    return oracle.algorithm_1(
+    weights, _, projection = oracle.algorithm_1(
         start(units)[0],
         PROBLEM.x,
         PROBLEM.supervision.labels,
@@ -61,6 +61,7 @@ def literal(units, epsilon, scale="algorithm-1"):
         divide_by_m2=scale == "algorithm-1",
         **SETTINGS,
     )
+    return weights, projection
 
 
 def gaps(units, epsilon, scale="algorithm-1"):
@@ -69,7 +70,7 @@ def gaps(units, epsilon, scale="algorithm-1"):
     return [
         np.linalg.norm(ours - exact) / np.linalg.norm(exact - first)
         for ours, exact, first in zip(*runs, strict=True)
-        if ours.size
+        if ours.size  # at K ≥ D and ε 0 the fast path needs no P
     ]
 
 
@@ -107,7 +108,7 @@ def test_the_papers_epsilon_is_not_lost_to_rounding(units):
 
 
 @pytest.mark.parametrize("seed", range(20))
-def test_a_hashing_step_is_a_gradient_step_and_an_svd(seed):
+def test_a_hashing_step_is_a_gradient_step_and_a_projection(seed):
     random = np.random.default_rng(seed)
     units, m = random.integers(1, 30), random.integers(2, 25)
     p = oracle.polar(random.normal(size=(units, units + random.integers(1, 40))))

@@ -1,0 +1,107 @@
+"""The audit's main contrast, by the literal float64 Algorithm 1 and by the fast path.
+
+Both start from the same W and see the same batches, in the setting of the audit's `full` arm.
+Run `python -m benchmarks.oracle` in the checkout, once mnist is fetched.
+"""
+
+import json
+from collections.abc import Iterator
+from itertools import chain, islice
+from pathlib import Path
+
+import click
+import numpy as np
+import pandas as pd
+from threadpoolctl import threadpool_limits
+
+from sugar_cli.cli.options import data_dir_option
+from sugar_cli.core.arrays import Arrays
+from sugar_cli.data.cache import load_dataset
+from sugar_cli.experiment.datasets import PROTOCOL_NAMES, problem_of
+from sugar_cli.methods.activations import ACTIVATIONS
+from sugar_cli.methods.base import Problem, Streams
+from sugar_cli.methods.batches import epoch
+from sugar_cli.methods.finetuning import Finetuning
+from sugar_cli.methods.network import Layer
+from sugar_cli.methods.pairs import pair_batches, shuffled
+from sugar_cli.methods.stacks import StackedSugars
+from sugar_cli.methods.sugar_layer import SugarLayer
+from tests.methods import oracle
+
+SEED = 0
+ARMS = {"full": {}, "shuffled-labels": {"shuffle_labels": True}, "no-bridge": {"epsilon": 0}}
+
+
+def literal_layer(stage: SugarLayer, problem: Problem) -> Arrays:
+    """Draws from the streams as `SugarLayer.run` does, and leaves the maths to the oracle."""
+    streams, supervision = Streams.of(SEED, 0), problem.supervision
+    if stage.shuffle_labels:
+        supervision = shuffled(supervision, streams.pairs.spawn(1)[0])
+    labels = np.full(len(problem.x), -1)
+    labels[supervision.rows] = supervision.labels
+    labelled = (rows for rows, _ in pair_batches(supervision, stage.batch_size, streams.pairs))
+    epochs = iter(lambda: epoch(len(problem.x), stage.batch_size, streams.batches), None)
+    rows = chain.from_iterable(islice(epochs, stage.pretrain_epochs))
+    weights, bias, _ = oracle.algorithm_1(
+        initial_weights(stage, problem),
+        problem.x,
+        labels,
+        zip(labelled, rows, strict=False),
+        rate=stage.pretrain_rate,
+        alpha=stage.alpha,
+        epsilon=stage.epsilon,
+        l1=stage.l1,
+    )
+    return {"layer1_weights": weights, "layer1_bias": bias.astype(np.float32)}
+
+
+def fast_layer(stage: SugarLayer, problem: Problem) -> Arrays:
+    return stage.run(problem, {}, Streams.of(SEED, 0)).arrays
+
+
+def initial_weights(stage: SugarLayer, problem: Problem) -> np.ndarray:
+    gain, random = ACTIVATIONS[stage.activation].gain, Streams.of(SEED, 0).weights
+    return Layer.random(problem.x.shape[1], stage.widths[0], gain, random).weights
+
+
+def compare(audit: Path, data_dir: Path) -> Iterator[dict[str, object]]:
+    query = "profile == 'paper' and variant == 'full' and dataset == 'mnist' and seed == @SEED"
+    trial_id = pd.read_csv(audit / "trials.csv").query(query).trial_id.item()
+    settings = json.loads((audit / "records" / f"{trial_id}.json").read_bytes())["settings"]
+    dataset = load_dataset("mnist", data_dir)
+    problem = problem_of(dataset, {name: settings.pop(name) for name in PROTOCOL_NAMES}, SEED)
+    method = StackedSugars(**settings)
+    finetuning = Finetuning.reading(method)
+    exact = None
+    for path, pretrain in ("float64", literal_layer), ("fast", fast_layer):
+        for arm, change in ARMS.items():
+            stage = SugarLayer.reading(method, **change)
+            arrays = pretrain(stage, problem)
+            predict = finetuning.run(problem, arrays, Streams.of(SEED, 1)).predict
+            assert predict
+            weights, classes = arrays["layer1_weights"], predict(dataset.test.x)
+            exact = weights if exact is None else exact
+            if arm == "full":
+                full_weights, full_classes = weights, classes
+            moved = np.linalg.norm(exact - initial_weights(stage, problem))
+            yield {
+                "path": path,
+                "arm": arm,
+                "w_from_its_full": np.linalg.norm(weights - full_weights) / moved,
+                "w_from_float64_full": np.linalg.norm(weights - exact) / moved,
+                "test_error": 100 * np.mean(classes != dataset.test.y),
+                "predictions_changed": np.sum(classes != full_classes),
+            }
+
+
+@click.command(help=__doc__)
+@click.option("--audit", type=Path, default="results/reference/audit", help="The audit's results.")
+@data_dir_option
+def main(audit: Path, data_dir: Path) -> None:
+    with threadpool_limits(1):
+        table = pd.DataFrame(compare(audit, data_dir))
+    click.echo(table.to_csv(index=False, float_format="%.3g"), nl=False)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,51 @@
+"""The package as users get it: built from what git holds, and run outside the checkout."""
+
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from sugar_cli.cli.main import main
+
+ROOT = Path(__file__).parents[1]
+
+
+def python(*arguments, **options):
+    command = [sys.executable, *map(str, arguments)]
+    done = subprocess.run(command, capture_output=True, text=True, check=False, **options)
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+def test_help_loads_no_numerical_library():
+    code = (
+        "import sys; from sugar_cli.cli.main import main\n"
+        "for command in [], *([name] for name in main.commands):\n"
+        "    main([*command, '--help'], standalone_mode=False)\n"
+        "print('loaded:', *sorted({'numpy', 'scipy', 'pandas', 'numba'} & set(sys.modules)))"
+    )
+    assert python("-c", code).splitlines()[-1] == "loaded:"
+
+
+@pytest.mark.parametrize("name", main.commands)
+def test_every_commands_help_has_an_example(name):
+    assert f"sugar {name}" in main.commands[name].help.partition("Example")[2]
+
+
+def test_a_wheel_carries_every_module_spec_and_table(tmp_path):
+    source, site = tmp_path / "source", tmp_path / "site"
+    for folder in "sugar_cli", "experiments":
+        shutil.copytree(ROOT / folder, source / folder, ignore=shutil.ignore_patterns("__py*"))
+    for name in "setup.cfg", "pyproject.toml", "README.md":
+        shutil.copy(ROOT / name, source)
+
+    def files(folder):
+        return {path.relative_to(folder) for path in folder.rglob("*") if path.is_file()}
+
+    specs = {"specs" / path for path in files(source / "experiments")}
+    expected = files(source / "sugar_cli") | specs
+    offline = "--no-deps", "--no-build-isolation", "--no-index", "--no-compile"
+    python("-m", "pip", "install", *offline, "--target", site, source)
+    assert files(site / "sugar_cli") == expected
