@@ -3,17 +3,19 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from pydantic import ValidationError
 
 from sugar_cli.core.errors import SugarError
-from sugar_cli.experiment.datasets import Protocol
+from sugar_cli.experiment.datasets import DataSource, Protocol
 from sugar_cli.experiment.recipes import Cookbook, SettingError
 from sugar_cli.experiment.search import Round, Values, combinations
 from sugar_cli.experiment.spec import Entry, MethodScope, Profile, Scope, SpecFile, layers
 from sugar_cli.experiment.trials import Recipe
 from sugar_cli.store.history import Run
 from sugar_cli.store.plain_yaml import explain, suggestion
+from sugar_cli.store.selection import place_of
 from sugar_cli.store.trials_csv import as_text
 
 MAX_TRIALS = 100_000
@@ -40,13 +42,17 @@ class Cell:
     places: dict[str, str] = field(default_factory=dict)
     source: "Cell | None" = None
 
-    @property
+    @cached_property
     def given(self) -> Values:
         return self.shared | self.own | self.overlay | self.point
 
     @property
     def searched(self) -> set[str]:
         return {name for part in self.rounds for name in part.names}
+
+    @property
+    def place(self) -> tuple[str, str, str]:
+        return place_of(self.entry.label, self.dataset, self.point)
 
     def __str__(self) -> str:
         return f"{self.entry.label} on {self.dataset} {show_values(self.point)}".strip()
@@ -63,8 +69,9 @@ class Cell:
             raise self.file.mistake(place, str(error)) from error
 
     def lies_at(self, point: Values) -> bool:
-        given = self.given
-        return all(name in given and given[name] == value for name, value in point.items())
+        return all(
+            name in self.given and self.given[name] == value for name, value in point.items()
+        )
 
 
 def show_values(values: Values) -> str:
@@ -99,10 +106,10 @@ class Planner:
         ]
         seen = set()
         for cell in cells:
-            if (place := (cell.entry.label, cell.dataset, repr(cell.point))) in seen:
+            if cell.place in seen:
                 cause = f"{cell} is there twice. Give one entry a `name` or a `variant`."
                 raise self.file.mistake("methods", cause)
-            seen.add(place)
+            seen.add(cell.place)
         for cell in cells:
             _check_values(cell)
         return cells
@@ -120,7 +127,8 @@ class Planner:
         if own:
             names = entry.datasets
         parts = [part for part, _ in self._profile_parts(entry)]
-        for scope in (self.profile, *parts, self.changes):
+        scopes: list[Scope | MethodScope] = [self.profile, *parts, self.changes]
+        for scope in scopes:
             if scope.datasets is not None:
                 if own and isinstance(scope, Scope):
                     names = [name for name in names or () if name in scope.datasets]
@@ -213,6 +221,9 @@ def _as_scope(changes: Values) -> Scope:
     settings = dict(changes)
     lists = {name: settings.pop(name) for name in ("seeds", "datasets") if name in settings}
     try:
-        return Scope.model_validate(lists | {"settings": settings})
+        scope = Scope.model_validate(lists | {"settings": settings})
     except ValidationError as error:
         raise SugarError("--set {}: {}".format(*explain(error))) from error
+    for name in scope.datasets or ():
+        DataSource.check_name(name)
+    return scope

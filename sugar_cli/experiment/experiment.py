@@ -8,7 +8,6 @@ from pathlib import Path
 import filelock
 
 from sugar_cli.core.errors import DataMissingError, SugarError
-from sugar_cli.core.files import PARTIAL_SUFFIX
 from sugar_cli.experiment.cells import Cell, Planner
 from sugar_cli.experiment.course import (
     Course,
@@ -18,7 +17,7 @@ from sugar_cli.experiment.course import (
     start_courses,
 )
 from sugar_cli.experiment.datasets import DataSource
-from sugar_cli.experiment.forecast import Forecast, forecast, pretended
+from sugar_cli.experiment.forecast import Forecast, forecast
 from sugar_cli.experiment.names import check_names, load_methods
 from sugar_cli.experiment.outputs import skipped_rows, trial_rows, updated_choices
 from sugar_cli.experiment.progress import Progress, notify
@@ -47,6 +46,8 @@ class Experiment:
         check_names(file, self.cookbooks)
         planner = Planner(file, self.cookbooks, run)
         self.cells = planner.cells()
+        for profile in file.spec.profiles.keys() - {run.profile}:
+            Planner(file, self.cookbooks, Run(profile=profile)).cells()  # for its mistakes
         self.selects = planner.searches and not run.changes
         self.asked: dict[Cell, list[int]] = {cell: cell.seeds for cell in self.cells}
         self.missing: list[str] = []
@@ -93,8 +94,7 @@ class Experiment:
                 self.source.verify(name)
             except DataMissingError as error:
                 self._skip(name, error)
-        for partial in self.folder.rglob(f".*{PARTIAL_SUFFIX}"):
-            partial.unlink()
+        self.ledger.records.remove_partials()
         self.history.add(self.run)
         write_history(self.folder, self.history)
         write_declaration(self.folder, self.file.spec.table)
@@ -155,7 +155,7 @@ class Experiment:
             if record := self.ledger.done(trial) or self.ledger.records.from_neighbour(trial.id):
                 return record
             undone.add(trial.id)
-            return pretended(trial)
+            return trial.record(status="ok", valid_error=100)  # so that its search can be followed
 
         courses = self._courses(self.cells, pretend)
         advance_from_start(courses)

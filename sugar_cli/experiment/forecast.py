@@ -8,10 +8,10 @@ from sugar_cli.experiment.course import Course
 from sugar_cli.experiment.datasets import shape_of
 from sugar_cli.experiment.trials import Trial
 from sugar_cli.methods.base import Cost
-from sugar_cli.store.records import Record
 from sugar_cli.store.stages import StageCache
 
 _WORKER_BYTES = 250e6  # Python and the numerical libraries
+HANDOVER_SECONDS = 0.01  # passing a stage to a worker, and storing what comes back
 
 
 @dataclass
@@ -24,11 +24,6 @@ class Forecast:
     seconds: float = 0.0
     memory: float = 0.0
     untimed: int = 0  # trials of a user's method, which states no cost
-
-
-def pretended(trial: Trial) -> Record:
-    """Stands for a trial not yet run, so that a search can be followed to its end."""
-    return Record.model_construct(trial_id=trial.id, status="ok", valid_error=100.0)
 
 
 def stage_cost(trial: Trial, place: int) -> Cost:
@@ -59,7 +54,7 @@ def forecast(courses: Iterable[Course], undone: set[str], stages: StageCache) ->
                 cost = stage_cost(trial, place)
                 rows = sum(trial.counts[f"{split}_rows"] for split in ("train", "valid", "test"))
                 memory = _WORKER_BYTES + 4 * rows * trial.data.features + cost.memory
-                found.seconds += cost.seconds
+                found.seconds += cost.seconds + HANDOVER_SECONDS
                 found.untimed += not cost.seconds
                 found.memory = max(found.memory, memory)
     return forecasts

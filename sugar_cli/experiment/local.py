@@ -7,7 +7,8 @@ import multiprocessing
 import os
 import signal
 import threading
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from multiprocessing.connection import Connection, wait
 
 import psutil
@@ -22,17 +23,28 @@ _THREAD_COUNTS = (
 )
 
 
+@contextmanager
+def _inheritance() -> Iterator[None]:
+    """A worker gets one thread, and leaves Ctrl-C, which reaches them all, to the client."""
+    environment = dict(os.environ)
+    os.environ.update(dict.fromkeys(_THREAD_COUNTS, "1"))
+    handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, handler)
+        for name in set(_THREAD_COUNTS) - environment.keys():
+            del os.environ[name]
+        os.environ.update(environment)
+
+
 class _Worker:
     def __init__(self, source: DataSource) -> None:
         context = multiprocessing.get_context("spawn")
         self.pipe, theirs = context.Pipe()
         self.process = context.Process(target=_serve, args=(theirs, source))
-        # Ctrl-C reaches the whole process group. Workers inherit this, and leave it to the client.
-        handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
-        try:
+        with _inheritance():
             self.process.start()
-        finally:
-            signal.signal(signal.SIGINT, handler)
         theirs.close()
 
     def stop(self) -> None:
@@ -50,7 +62,6 @@ class LocalExecutor:
         self._source, self._jobs = source, jobs
         self._workers: dict[_Worker, Task | None] = {}
         self._retried: set[str] = set()
-        os.environ.update(dict.fromkeys(_THREAD_COUNTS, "1"))
 
     def slots(self) -> int:
         return self._jobs

@@ -73,12 +73,6 @@ def updated_choices(
         if course.seeds and course.choice:
             choices[course.choice.place] = course.choice
         elif course.seeds and course.finished:
-            choices.pop(_place(course.cell), None)
-    listed = [choices.pop(_place(cell)) for cell in cells if _place(cell) in choices]
+            choices.pop(course.cell.place, None)
+    listed = [choices.pop(cell.place) for cell in cells if cell.place in choices]
     return listed if prune else [*listed, *choices.values()]
-
-
-def _place(cell: Cell) -> tuple[str, str, str]:
-    return Choice.model_construct(
-        method=cell.entry.label, dataset=cell.dataset, at=cell.point
-    ).place

@@ -30,6 +30,7 @@ from sugar_cli.methods.base import (
     Streams,
     no_progress,
 )
+from sugar_cli.store.plain_yaml import suggestion
 
 _UNLABELLED = -1
 
@@ -98,10 +99,12 @@ class OwnMethod:
                     self.source, self.path = text.read(), f"{Path(file).name}:{name}"
             else:
                 self.source, self.path = "", reference.replace(":", ".")
-            self.kind = _load(self.source, self.path)
+            self.kind: Any = _load(self.source, self.path)
+        except (OSError, SyntaxError, ImportError) as error:
+            raise SugarError(f"cannot load {reference}: {error}") from error
         except (Exception, SystemExit) as error:
-            raise SugarError(f"cannot load {reference}. {describe(error)}") from error
-        if not (inspect.isclass(self.kind) and hasattr(self.kind, "fit")):
+            raise SugarError(f"cannot load {reference}: {describe(error)}") from error
+        if not (callable(self.kind) and hasattr(self.kind, "fit")):
             raise SugarError(f"{reference} is not a class with `fit` and `predict`.")
         self.fingerprint = "" if self.source else _fingerprint(self.kind)
         self.defaults = {name: p.default for name, p in _parameters(self.kind).items()}
@@ -148,11 +151,12 @@ def _plain(value: Any) -> Any:
 
 
 def _load(source: str, path: str) -> Any:
-    if ":" not in path:
-        module, _, name = path.rpartition(".")
-        return getattr(importlib.import_module(module), name)
-    file, _, name = path.rpartition(":")
-    return getattr(_module(source, file), name)
+    place, colon, name = path.rpartition(":" if ":" in path else ".")
+    module = _module(source, place) if colon == ":" else importlib.import_module(place)
+    if not hasattr(module, name):
+        classes = [known for known, _ in inspect.getmembers(module, inspect.isclass)]
+        raise SugarError(f"{place} has no class '{name}'. {suggestion(name, classes)}")
+    return getattr(module, name)
 
 
 @functools.cache
@@ -165,7 +169,7 @@ def _module(source: str, file: str) -> ModuleType:
 
 
 @functools.cache
-def _fingerprint(kind: type) -> str:
+def _fingerprint(kind: Any) -> str:
     """The version of the class's package, and the source of its module and its ancestors'."""
     package = sys.modules[kind.__module__.partition(".")[0]]
     files = [getattr(sys.modules[base.__module__], "__file__", None) for base in kind.__mro__]

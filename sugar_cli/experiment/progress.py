@@ -7,7 +7,7 @@ from tqdm import tqdm
 
 from sugar_cli.experiment.cells import show_values
 from sugar_cli.experiment.course import Course
-from sugar_cli.experiment.forecast import Forecast, duration, stage_cost
+from sugar_cli.experiment.forecast import HANDOVER_SECONDS, Forecast, duration, stage_cost
 from sugar_cli.experiment.trials import Trial
 from sugar_cli.store.records import Record
 
@@ -34,7 +34,7 @@ class Progress:
         )
 
     def stage_finished(self, trial: Trial, place: int) -> None:
-        self._work_done += stage_cost(trial, place).seconds or _UNTIMED_SECONDS
+        self._work_done += (stage_cost(trial, place).seconds or _UNTIMED_SECONDS) + HANDOVER_SECONDS
 
     def trial_finished(self, course: Course, trial: Trial, record: Record) -> None:
         self._trials_done += 1

@@ -122,17 +122,9 @@ class Scheduler:
 
     def _conclude(self, trial: Trial, done: Done) -> None:
         result = done.result
-        record = Record(
-            trial_id=trial.id,
+        record = trial.record(
             status=result.status,
             cause=result.cause,
-            method=trial.recipe.method,
-            dataset=trial.dataset,
-            data_origin=trial.data.origin,
-            data_hash=trial.data.content_hash,
-            seed=trial.seed,
-            settings=trial.recipe.settings | trial.counts,
-            stages=[f"{stage.kind}@{stage.revision}" for stage in trial.recipe.stages],
             valid_error=done.valid_error,
             test_error=done.test_error,
             seconds=round(result.seconds, 3),

@@ -71,7 +71,7 @@ class Distribution(BaseModel):
     def at(self, quantile: float) -> Any:
         if self.one_of:
             return self.one_of[int(quantile * len(self.one_of))]
-        low, high = self.log or self.uniform or ()
+        low, high = self.log or self.uniform or []
         value = low * (high / low) ** quantile if self.log else low + (high - low) * quantile
         return min(high, max(low, float(f"{value:.4g}")))
 

@@ -6,7 +6,15 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Annotated, Any, TypeAlias
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, JsonValue, ValidationError
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    Field,
+    JsonValue,
+    ValidationError,
+    model_validator,
+)
 
 from sugar_cli.core.errors import SugarError
 from sugar_cli.experiment.search import STRICT, Choices, Round, distinct
@@ -43,6 +51,14 @@ class Layer(BaseModel):
     seeds: Seeds | None = None
     settings: dict[str, JsonValue] = {}
     sweep: dict[str, Choices] = {}
+
+    @model_validator(mode="before")
+    @classmethod
+    def _empty_is_absent(cls, given: Any) -> Any:
+        """YAML reads a key whose lines are all commented out as null."""
+        if not isinstance(given, dict):
+            return {} if given is None else given
+        return {k: v for k, v in given.items() if v is not None or k not in cls.model_fields}
 
 
 class MethodLayer(Layer):
@@ -91,7 +107,7 @@ def _entry(value: Any) -> Any:
 class Spec(Scope):
     title: str = ""
     methods: list[Annotated[Entry, BeforeValidator(_entry)]] = Field(min_length=1)
-    profiles: dict[Name, Annotated[Profile, BeforeValidator(lambda value: value or {})]] = {}
+    profiles: dict[Name, Profile] = Field({}, max_length=20)
     table: TableDeclaration | None = None
 
 
@@ -128,7 +144,7 @@ def read_spec(path_or_name: str) -> SpecFile:
         raise SugarError(f"{path}: an experiment cannot be called '{path.stem}'. Rename the file.")
     content = read_yaml(path, MAX_BYTES)
     try:
-        return SpecFile(path, Spec.model_validate({} if content is None else content))
+        return SpecFile(path, Spec.model_validate(content))
     except ValidationError as error:
         place, cause = explain(error, _KEYS)
         raise SugarError(f"{path}: {place or 'the spec'}: {cause}") from error

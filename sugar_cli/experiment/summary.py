@@ -12,6 +12,8 @@ from sugar_cli.methods.cost import slowdown
 from sugar_cli.store.records import Record
 from sugar_cli.store.trials_csv import FILE_NAME
 
+_WORKER_START_SECONDS = 1.5
+
 
 def results(experiment: Experiment) -> str:
     rows = [["dataset", "origin", "method", "seeds", "valid %", "test %", "selected"]]
@@ -66,13 +68,15 @@ def plan(experiment: Experiment, forecasts: list[Forecast], jobs: int) -> str:
         rows.append([*_naming(part.course), str(part.done), str(len(part.left)), time])
     last = f"{_trials(sum(part.done for part in forecasts))} done, {left} left."
     if left:
-        seconds, jobs = speed * sum(part.seconds for part in forecasts), min(jobs, left)
+        jobs = min(jobs, left)
+        seconds = speed * (jobs * _WORKER_START_SECONDS + sum(part.seconds for part in forecasts))
         memory = max(part.memory for part in forecasts) / 1e9
-        if seconds:
+        untimed = sum(part.untimed for part in forecasts)
+        if untimed < left:
             last += f" About {duration(seconds)} of CPU time: {duration(seconds / jobs)} with"
             last += f" --jobs {jobs}."
         last += f" Memory: about {memory:.1f} GB a job."
-        if untimed := sum(part.untimed for part in forecasts):
+        if untimed:
             last += f" There is no estimate for {_trials(untimed)} of your own methods."
     return "\n".join([_heading(experiment), *_aligned(rows), last])
 

@@ -76,14 +76,12 @@ def perform(task: Task, dataset: Dataset) -> Done:
 
 
 def describe(error: BaseException) -> str:
-    """One line, with no folder in it."""
+    """One line, which names the file that raised the error but not its folder."""
     message = " ".join(str(error).split())[:500]
     if isinstance(error, SugarError):
         return message
     frames = traceback.extract_tb(error.__traceback__)
-    last = frames[-1] if frames and not isinstance(error, OSError | SyntaxError) else None
-    inside = last is None or last.filename.startswith(("<", str(Path(__file__).parent)))
-    place = "" if inside or not last else f" ({Path(last.filename).name}, line {last.lineno})"
+    place = f" ({Path(frames[-1].filename).name}, line {frames[-1].lineno})" if frames else ""
     return f"{type(error).__name__}: {message}{place}"
 
 

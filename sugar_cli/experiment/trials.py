@@ -8,6 +8,7 @@ from typing import Any
 
 from sugar_cli.methods.base import Stage
 from sugar_cli.store.history import DataSummary
+from sugar_cli.store.records import Record
 
 
 def digest(content: Any, length: int = 32) -> str:
@@ -70,3 +71,16 @@ class Trial:
     def setting_id(self) -> str:
         """What the trials of one setting share, whatever their seed."""
         return digest([self.recipe.identities, self.counts], 12)
+
+    def record(self, **result: Any) -> Record:
+        return Record(
+            trial_id=self.id,
+            method=self.recipe.method,
+            dataset=self.dataset,
+            data_origin=self.data.origin,
+            data_hash=self.data.content_hash,
+            seed=self.seed,
+            settings=self.recipe.settings | self.counts,
+            stages=[f"{stage.kind}@{stage.revision}" for stage in self.recipe.stages],
+            **result,
+        )

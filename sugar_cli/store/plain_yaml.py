@@ -20,6 +20,12 @@ _SCALARS = {
     "float": r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?",
     "merge": r"<<",
 }
+_PLAIN_WORDS = {
+    **dict.fromkeys(("model_type", "dict_type"), "should be keys with values"),
+    **dict.fromkeys(("list_type", "tuple_type"), "should be a list, in [brackets]"),
+    "string_type": "should be text, in quotes if need be",
+    "too_short": "should not be empty",
+}
 
 
 class _Loader(yaml.SafeLoader):
@@ -132,5 +138,5 @@ def explain(error: ValidationError, keys: Iterable[str] = ()) -> tuple[str, str]
         return place, "this key is required."
     if kind == "value_error":
         return place, f"{str(first['ctx']['error']).rstrip('.')}."
-    wanted = "Input should be keys with values" if kind == "model_type" else first["msg"]
-    return place, f"{wanted.removeprefix('Input ')}, but is {first['input']!r:.80}."
+    wanted = _PLAIN_WORDS.get(kind, first["msg"].removeprefix("Input "))
+    return place, f"{wanted}, but is {first['input']!r:.80}."

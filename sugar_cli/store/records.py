@@ -14,7 +14,7 @@ from pydantic import BaseModel
 from sugar_cli.core.arrays import Arrays
 from sugar_cli.core.dataset import Origin
 from sugar_cli.core.errors import SugarError
-from sugar_cli.core.files import write_text
+from sugar_cli.core.files import PARTIAL_SUFFIX, write_text
 
 FORMAT = 1
 FOLDER = "records"
@@ -121,6 +121,12 @@ class Records:
     def put(self, record: Record) -> None:
         write_record(self.folder, record)
         self._known[record.trial_id] = record
+
+    def remove_partials(self) -> None:
+        """What a killed run left half written. Only the holder of the lock may call this."""
+        for folder in (self.folder, self.folder / FOLDER):
+            for path in folder.glob(f".*{PARTIAL_SUFFIX}"):
+                path.unlink()
 
     def from_neighbour(self, trial_id: str) -> Record | None:
         """The result of the same trial in another experiment of the same results folder."""

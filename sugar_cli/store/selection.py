@@ -32,7 +32,11 @@ class Choice(BaseModel):
 
     @property
     def place(self) -> tuple[str, str, str]:
-        return self.method, self.dataset, repr(sorted(self.at.items()))
+        return place_of(self.method, self.dataset, self.at)
+
+
+def place_of(method: str, dataset: str, at: dict[str, Any]) -> tuple[str, str, str]:
+    return method, dataset, repr(sorted(at.items()))
 
 
 class _File(BaseModel):

@@ -1,0 +1,148 @@
+"""A throwaway folder with tiny data sets, in which tests run the real command."""
+
+import csv
+import json
+import shutil
+import subprocess
+import sys
+import time
+from contextlib import chdir, contextmanager, suppress
+from pathlib import Path
+
+import numpy as np
+import psutil
+import yaml
+from click.testing import CliRunner
+
+from sugar_cli.cli.main import main
+from sugar_cli.core.dataset import Split
+from sugar_cli.data.cache import save_dataset
+
+PROBE = "probe.py:Probe"
+SMALL = {"widths": [8, 6, 6], "pretrain_epochs": 2, "finetune_epochs": 3}
+PATIENCE = 240  # seconds, only ever used up by a test that fails
+
+
+def splits(seed=0, noise=0.05):
+    """Three classes around three centres, in 16 features within [0, 1]."""
+    random = np.random.default_rng(seed)
+    centres = random.uniform(0.2, 0.8, (3, 16))
+    labels = [random.permutation(rows) % 3 for rows in (90, 100, 200)]
+    return [
+        Split((centres[y] + noise * random.normal(size=(len(y), 16))).clip(0, 1), y) for y in labels
+    ]
+
+
+def probe(**entry):
+    return {"method": PROBE} | entry
+
+
+def wait_until(condition, process):
+    deadline = time.monotonic() + PATIENCE
+    while not (found := condition()):
+        assert process.poll() is None, "the process ended too soon"
+        assert time.monotonic() < deadline
+        time.sleep(0.1)
+    return found
+
+
+def assert_gone(processes):
+    def running(process):
+        with suppress(psutil.NoSuchProcess):
+            return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+
+    deadline = time.monotonic() + PATIENCE
+    while any(map(running, processes)):
+        assert time.monotonic() < deadline, "a process was left behind"
+        time.sleep(0.1)
+
+
+class Project:
+    def __init__(self, folder):
+        self.folder, self.results = folder, folder / "results" / "study"
+        self.save("rectangles")
+        shutil.copy(Path(__file__).with_name("probe.py"), folder)
+
+    def save(self, name, origin="original", parts=None):
+        save_dataset(name, origin, *(parts or splits()), self.folder / "data")
+
+    def write(self, *methods, name="study", **keys):
+        spec = {"datasets": ["rectangles"], "methods": list(methods)} | keys
+        (self.folder / f"{name}.yaml").write_text(yaml.safe_dump(spec))
+
+    def command(self, options, spec="study.yaml"):
+        return [sys.executable, "-m", "sugar_cli", "run", spec, "--jobs", "1", *map(str, options)]
+
+    def run(self, *options, status=0, spec="study.yaml", **popen):
+        """Run it as its own process."""
+        done = subprocess.run(
+            self.command(options, spec),
+            cwd=self.folder,
+            capture_output=True,
+            text=True,
+            timeout=PATIENCE,
+            **popen,
+        )
+        assert done.returncode == status, done.stderr
+        assert "Traceback" not in done.stderr
+        return done
+
+    def call(self, *words, status=0):
+        """Run a command that trains nothing inside this process, which saves starting one."""
+        with chdir(self.folder):
+            done = CliRunner().invoke(main, words, catch_exceptions=False)
+        assert done.exit_code == status, done.output
+        return done
+
+    def rerun(self, *options, status=0):
+        """Run it where all is already done."""
+        done = self.call("run", "study.yaml", *options, status=status)
+        assert "(0 computed" in done.stdout
+        return done
+
+    @contextmanager
+    def running(self, *options):
+        """In a process group of its own, as in a terminal. Its stderr goes to the file `log`."""
+        with (self.folder / "log").open("w") as log:
+            process = subprocess.Popen(
+                self.command(options),
+                cwd=self.folder,
+                stdout=subprocess.DEVNULL,
+                stderr=log,
+                start_new_session=True,
+            )
+        try:
+            yield process
+        finally:
+            process.kill()
+            process.wait()
+
+    def hanging(self):
+        """The ids of the processes in which a probe has hung."""
+        return [int(path.name.split("-")[1]) for path in self.folder.glob("hanging-*")]
+
+    def fits(self):
+        """The x, y, seed and thread count of each `Probe.fit` since the last call."""
+        path = self.folder / "fits"
+        lines = path.read_text().splitlines() if path.exists() else []
+        path.unlink(missing_ok=True)
+        return [tuple(map(float, line.split())) for line in lines]
+
+    def rows(self, folder=None, **where):
+        path = (folder or self.results) / "trials.csv"
+        rows = csv.DictReader(path.read_text().splitlines() if path.exists() else [])
+        return [row for row in rows if where.items() <= row.items()]
+
+    def outcomes(self, folder=None):
+        """Every record, less what may differ between two runs of one trial."""
+        paths = ((folder or self.results) / "records").glob("*.json")
+        varying = dict.fromkeys(("seconds", "crc32", "provenance"))
+        return {path.stem: json.loads(path.read_text()) | varying for path in paths}
+
+    def selected(self):
+        return yaml.safe_load((self.results / "selected.yaml").read_text())["selected"]
+
+    def stamps(self, pattern):
+        """Which file each match is. A file that was written again is another."""
+        found = {path: path.stat() for path in (self.folder / "results").glob(pattern)}
+        return {path: (stat.st_ino, stat.st_mtime_ns) for path, stat in found.items()}
