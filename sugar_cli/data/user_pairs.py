@@ -93,7 +93,7 @@ def read_pairs(path: Path, table: Table, labels: Integers, warn: Callable[[str],
 
 
 def _lines(path: Path) -> Iterator[tuple[int, list[str]]]:
-    """The first three cells of each line that has any."""
+    """The two rows and the verdict of each line that is not blank."""
     if not path.is_file():
         raise SugarError(f"{path} is not a regular file.")
     with layout.open_text(path) as file:
@@ -102,8 +102,12 @@ def _lines(path: Path) -> Iterator[tuple[int, list[str]]]:
     separator, sample = layout.sample(path, _SIMILAR)
     start = min(next(i for i, cell in enumerate(row) if cell) for row in sample if any(row))
     width = max(start + 3, *map(len, sample))
+    order = [start, start + 1, start + 2]
+    firsts = ["".join(row[start : start + 1]).casefold() for row in sample if any(row)]
+    if 2 * sum(cell.endswith("similar") for cell in firsts) > len(firsts):
+        order.append(order.pop(0))  # the verdict comes first
     for frame in frames(path, separator, width, skip=0, dtype=str):
-        columns = (text_cells(frame[column]) for column in range(start, start + 3))
+        columns = (text_cells(frame[column]) for column in order)
         for line, *cells in zip(frame.index, *columns, strict=True):
             if any(cells):
                 yield line, cells

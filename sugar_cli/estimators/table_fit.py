@@ -65,6 +65,8 @@ def _examples(
         raise SugarError(f"{path} has no two rows that differ, so there is nothing to learn.")
     for remark in (*table.source.remarks, *doubts_about(classes)):
         warn(remark)
+    if len(table.x) > 5 and table.x[-1].any() and np.allclose(table.x[-1], table.x[:-1].sum(0)):
+        warn(f"{table.where(-1)} is the sum of the rows above it. If it is a total, delete it.")
     pairs = read_pairs(pairs_path, table, labels, warn) if pairs_path else Pairs()
     return classes, Examples(table.x, labels, len(classes), pairs)
 

@@ -1,0 +1,72 @@
+import numpy as np
+import pytest
+
+from sugar_cli.data.user_pairs import Pairs
+from sugar_cli.estimators import assessment
+from sugar_cli.estimators.training import Choices, Examples, Training
+from sugar_cli.methods.base import no_progress
+from tests.estimators.tables import blobs, some_pairs
+
+QUICK = Choices("sugar-auto", {"pretrain_epochs": 1, "finetune_epochs": 5}, 0)
+
+
+@pytest.fixture
+def trained_on(monkeypatch):
+    seen = []
+
+    def spy(examples, choices):
+        seen.append(examples)
+        return Training(examples, choices)
+
+    monkeypatch.setattr(assessment, "Training", spy)
+    return seen
+
+
+def with_pairs(x, y, labels):
+    pairs = some_pairs(y, 60)
+    return Examples(x, labels, labels.max() + 1, Pairs(pairs[:, :2], pairs[:, 2] == 1))
+
+
+def test_the_interval_is_wilsons():
+    assert str(assessment.Mistakes(10, 100)) == "10.0% (95% interval 5.5% to 17.4%)"
+
+
+def test_labels_that_can_only_be_memorised_are_estimated_at_chance():
+    random = np.random.default_rng(0)
+    examples = Examples(random.normal(size=(60, 80)), np.arange(60) % 2, 2)
+    choices = Choices("sugar-auto", {"pretrain_epochs": 1}, 0)
+    assert (Training(examples, choices).run().predict(examples.x) == examples.labels).all()
+    estimate = assessment.estimate_error(examples, choices, 5, no_progress)
+    assert min(estimate.model.count, estimate.logistic.count) > 18
+
+
+def test_each_label_is_held_out_once_with_its_row_and_its_pairs(trained_on):
+    x, y = blobs()
+    x[:, 0] = np.arange(90)
+    examples = with_pairs(x, y, np.where(np.arange(90) < 30, y, -1))
+    assert assessment.estimate_error(examples, QUICK, 5, no_progress).model.rows == 30
+    absent = [set(range(90)) - set(fold.x[:, 0]) for fold in trained_on]
+    assert sorted(row for rows in absent for row in rows) == list(range(30))
+    for fold, rows in zip(trained_on, absent, strict=True):
+        untouched = [pair for pair in examples.pairs.rows.tolist() if not rows & set(pair)]
+        assert fold.x[fold.pairs.rows, 0].tolist() == untouched
+
+
+def test_a_lone_label_of_its_class_is_never_held_out(trained_on):
+    x, y = blobs(rows=31)
+    y[30] = 3
+    assert assessment.estimate_error(Examples(x, y, 4), QUICK, 5, no_progress).model.rows == 30
+    assert all(3 in fold.labels for fold in trained_on)
+
+
+def test_each_pair_is_held_out_once(trained_on):
+    examples = with_pairs(*blobs(), np.full(90, -1))
+    assert assessment.estimate_auc(examples, QUICK, 5, no_progress).pairs == 60
+    used = np.concatenate([fold.pairs.rows for fold in trained_on])
+    assert np.unique(used, axis=0, return_counts=True)[1].tolist() == [4] * 60
+
+
+def test_a_long_training_is_repeated_only_once():
+    short = Training(Examples(*blobs(), 3), QUICK)
+    long = Training(Examples(*blobs(), 3), Choices("sugar-1", {"pretrain_epochs": 100_000}, 0))
+    assert list(map(assessment.affordable_folds, (short, long))) == [5, 1]

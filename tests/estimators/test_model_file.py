@@ -1,0 +1,90 @@
+import io
+import json
+import zipfile
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from sugar_cli.core.errors import SugarError
+from sugar_cli.estimators import model_file
+from sugar_cli.estimators.model_file import read_model, write_model
+from tests.estimators.tables import succeed
+
+FIXTURES = Path(__file__).with_name("fixtures")
+MODEL = FIXTURES / "format-1.sugar"  # never to be rewritten: users have files like it
+
+
+def altered(path, name, content):
+    with zipfile.ZipFile(MODEL) as old, zipfile.ZipFile(path, "w") as new:
+        for member in old.namelist():
+            if member != name or content is not None:
+                new.writestr(member, content if member == name else old.read(member))
+    return path
+
+
+def header(**changes):
+    with zipfile.ZipFile(MODEL) as archive:
+        return json.dumps(json.loads(archive.read("model.json")) | changes)
+
+
+def npy(values):
+    np.save(content := io.BytesIO(), values)
+    return content.getvalue()
+
+
+def test_a_file_of_the_first_format_still_gives_its_predictions():
+    output = succeed("predict", MODEL, FIXTURES / "format-1-table.csv").stdout
+    expected = pd.read_csv(FIXTURES / "format-1-predictions.csv")
+    pd.testing.assert_frame_equal(pd.read_csv(io.StringIO(output)), expected, atol=1e-6)
+
+
+def test_writing_and_reading_lose_nothing(tmp_path):
+    first = read_model(MODEL)
+    write_model(tmp_path / "copy", first)
+    second = read_model(tmp_path / "copy")
+    assert (second.columns, second.classes) == (first.columns, first.classes)
+    assert second.model.settings == first.model.settings
+    np.testing.assert_equal(second.model.arrays, first.model.arrays)
+    np.testing.assert_equal(vars(second.model.scaling), vars(first.model.scaling))
+
+
+def test_a_newer_format_is_refused_as_such(tmp_path):
+    with pytest.raises(SugarError, match=r"newer release .*format 2"):
+        read_model(altered(tmp_path / "m", "model.json", '{"format": 2}'))
+
+
+DAMAGE = {
+    "no header": ("model.json", None),
+    "not an object": ("model.json", "[]"),
+    "a class too many": ("model.json", header(classes=["a", "b", "c", "d"])),
+    "no settings": ("model.json", header(settings={})),
+    "no array": ("output_bias.npy", None),
+    "not finite": ("output_bias.npy", npy(np.full(3, np.nan))),
+    "a pickle": ("output_bias.npy", npy(np.array([print] * 3, object))),
+}
+
+
+@pytest.mark.parametrize("damage", DAMAGE)
+def test_parts_that_do_not_fit_are_refused(tmp_path, damage):
+    with pytest.raises(SugarError, match="damaged"):
+        read_model(altered(tmp_path / "m", *DAMAGE[damage]))
+
+
+def test_a_changed_byte_is_refused_or_changes_nothing(tmp_path):
+    content, path, x = MODEL.read_bytes(), tmp_path / "m", np.eye(4)
+    expected, refused = read_model(MODEL).model.probabilities(x), 0
+    for place in range(0, len(content), 7):
+        path.write_bytes(content[:place] + bytes([content[place] ^ 0x1D]) + content[place + 1 :])
+        try:
+            assert np.array_equal(read_model(path).model.probabilities(x), expected)
+        except SugarError:
+            refused += 1
+    assert refused > len(content) / 7 / 2
+
+
+def test_a_file_is_measured_before_it_is_unpacked(monkeypatch):
+    monkeypatch.setattr(model_file, "MAX_BYTES", 1000)
+    with pytest.raises(SugarError, match="limit"):
+        read_model(MODEL)
