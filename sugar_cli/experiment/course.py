@@ -5,12 +5,12 @@ trials.csv, so a trial that the spec, the data or the maths no longer lead to ha
 """
 
 import math
-from collections import defaultdict
-from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
+from collections.abc import Callable, Generator, Iterable, Iterator
 from dataclasses import dataclass
 from typing import TypeAlias
 
 from sugar_cli.experiment.cells import Cell
+from sugar_cli.experiment.choices import StoredChoices, taken
 from sugar_cli.experiment.search import Values
 from sugar_cli.experiment.trials import Trial
 from sugar_cli.store.history import DataSummary
@@ -18,36 +18,6 @@ from sugar_cli.store.records import Record
 from sugar_cli.store.selection import Choice
 
 Lookup: TypeAlias = Callable[[Trial], Record | None]
-
-
-class StoredChoices:
-    """Of two choices for one place, the later counts."""
-
-    def __init__(self, choices: Iterable[Choice]) -> None:
-        self._known: dict[tuple[str, str], list[Choice]] = defaultdict(list)
-        for choice in choices:
-            self._known[choice.method, choice.dataset].insert(0, choice)
-
-    def find(self, cell: Cell) -> Choice | None:
-        known = self._known[cell.entry.label, cell.dataset]
-        fitting = (choice for choice in known if cell.lies_at(choice.at))
-        return max(fitting, key=lambda choice: len(choice.at), default=None)
-
-    def settings(self, cell: Cell) -> Values:
-        """What was chosen for the settings that the spec still searches."""
-        choice = self.find(cell) if cell.rounds else None
-        searched = cell.searched
-        return {n: v for n, v in choice.settings.items() if n in searched} if choice else {}
-
-    def passed_on(self, cell: Cell) -> Values:
-        inherited = _taken(cell, self.passed_on(cell.source)) if cell.source else {}
-        return inherited | self.settings(cell)
-
-
-def _taken(cell: Cell, offered: Values) -> Values:
-    """An entry's own settings and swept axes outrank the choice that it takes from another."""
-    names = cell.cookbook.setting_names - cell.own.keys() - cell.point.keys()
-    return {name: value for name, value in offered.items() if name in names}
 
 
 @dataclass(frozen=True)
@@ -107,7 +77,7 @@ class Course:
             offered = source.passed_on if source else None
             if offered is None:
                 offered = self._stored.passed_on(cell.source)
-        chosen = _taken(cell, offered or {})
+        chosen = taken(cell, offered or {})
         if not cell.searches:
             chosen |= self._stored.settings(cell)
         settings = cell.shared | cell.own | chosen | cell.overlay | cell.point
@@ -158,26 +128,6 @@ class Course:
         recipe, protocol = self.cell.resolve(settings, f"the selection for {self.cell}: ")
         trial = Trial(recipe, self.cell.dataset, self.data, protocol.counts(self.data), seed)
         return self.trials.setdefault(trial.id, trial)
-
-
-def start_courses(
-    cells: list[Cell],
-    data: Mapping[str, DataSummary | None],
-    stored: StoredChoices,
-    lookup: Callable[[bool], Lookup],
-    seeds: Mapping[Cell, list[int]],
-) -> list[Course]:
-    """The courses of the cells whose data is known. `lookup` is told if a cell was asked for."""
-    courses = {
-        cell: Course(cell, summary, stored, lookup(cell in seeds), seeds.get(cell, []))
-        for cell in cells
-        if (summary := data.get(cell.dataset))
-    }
-    for cell, course in courses.items():
-        if cell.source in courses:
-            course.source = courses[cell.source]
-            course.source.takers.append(course)
-    return list(courses.values())
 
 
 def advance_all(courses: Iterable[Course]) -> Iterator[tuple[Course, list[Trial]]]:

@@ -8,9 +8,11 @@ from sugar_cli.experiment.course import Course
 from sugar_cli.experiment.datasets import shape_of
 from sugar_cli.experiment.trials import Trial
 from sugar_cli.methods.base import Cost
+from sugar_cli.methods.cost import slowdown
 from sugar_cli.store.stages import StageCache
 
 _WORKER_BYTES = 250e6  # Python and the numerical libraries
+_WORKER_START_SECONDS = 1.5
 HANDOVER_SECONDS = 0.01  # passing a stage to a worker, and storing what comes back
 
 
@@ -58,6 +60,11 @@ def forecast(courses: Iterable[Course], undone: set[str], stages: StageCache) ->
                 found.untimed += not cost.seconds
                 found.memory = max(found.memory, memory)
     return forecasts
+
+
+def cpu_seconds(forecasts: Iterable[Forecast], workers: int) -> float:
+    """On this machine."""
+    return slowdown() * (workers * _WORKER_START_SECONDS + sum(part.seconds for part in forecasts))
 
 
 def duration(seconds: float) -> str:

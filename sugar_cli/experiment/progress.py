@@ -7,7 +7,13 @@ from tqdm import tqdm
 
 from sugar_cli.experiment.cells import show_values
 from sugar_cli.experiment.course import Course
-from sugar_cli.experiment.forecast import HANDOVER_SECONDS, Forecast, duration, stage_cost
+from sugar_cli.experiment.forecast import (
+    HANDOVER_SECONDS,
+    Forecast,
+    cpu_seconds,
+    duration,
+    stage_cost,
+)
 from sugar_cli.experiment.trials import Trial
 from sugar_cli.store.records import Record
 
@@ -21,11 +27,15 @@ def notify(message: str) -> None:
 class Progress:
     """The time left scales the estimates of what remains by how the finished stages compared."""
 
-    def __init__(self, name: str, forecasts: list[Forecast]) -> None:
+    def __init__(self, name: str, forecasts: list[Forecast], slots: int) -> None:
         self._name, self._start = name, time.monotonic()
-        self._trials, self._trials_done = sum(len(part.left) for part in forecasts), 0
+        self._trials, self.trials_done = sum(len(part.left) for part in forecasts), 0
         self._work = sum(part.seconds + _UNTIMED_SECONDS * part.untimed for part in forecasts)
         self._work_done = 0.0
+        if self._trials:
+            slots, timed = min(slots, self._trials), not any(part.untimed for part in forecasts)
+            estimate = f", about {duration(cpu_seconds(forecasts, slots) / slots)}" if timed else ""
+            notify(f"[{self._status()}{estimate}] starting, {slots} at a time")
         self._bar = tqdm(
             total=100,
             leave=False,
@@ -37,7 +47,7 @@ class Progress:
         self._work_done += (stage_cost(trial, place).seconds or _UNTIMED_SECONDS) + HANDOVER_SECONDS
 
     def trial_finished(self, course: Course, trial: Trial, record: Record) -> None:
-        self._trials_done += 1
+        self.trials_done += 1
         cell = course.cell
         searched = show_values(
             {name: trial.recipe.settings[name] for name in sorted(cell.searched)}
@@ -59,8 +69,8 @@ class Progress:
         self._bar.close()
 
     def _status(self) -> str:
-        status = f"{self._name} {self._trials_done}/{max(self._trials, self._trials_done)}"
-        if 0 < self._work_done < self._work and self._trials_done < self._trials:
+        status = f"{self._name} {self.trials_done}/{max(self._trials, self.trials_done)}"
+        if 0 < self._work_done < self._work and self.trials_done < self._trials:
             elapsed = time.monotonic() - self._start
             status += f", {duration(elapsed * (self._work / self._work_done - 1))} left"
         return status

@@ -4,13 +4,12 @@ from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing
 from pathlib import Path
 
-import joblib
-
 from sugar_cli.core.errors import SugarError
 from sugar_cli.experiment import summary
 from sugar_cli.experiment.cells import Cell
 from sugar_cli.experiment.datasets import DataSource
 from sugar_cli.experiment.experiment import Experiment
+from sugar_cli.experiment.folder import locked
 from sugar_cli.experiment.local import LocalExecutor
 from sugar_cli.experiment.names import setting_names
 from sugar_cli.experiment.spec import SELECTED_SUFFIX, read_spec
@@ -33,7 +32,7 @@ def load_experiments(
     for file in map(read_spec, specs):
         if other := experiments.get(file.name):
             if not other.file.path.samefile(file.path):
-                raise SugarError(f"{other.file.path} and {file.path} would share {other.folder}.")
+                raise SugarError(f"{other.file.path} and {file.path} would share {other.path}.")
         else:
             experiments[file.name] = Experiment(file, run, DataSource(data_dir), out)
     loaded = list(experiments.values())
@@ -49,7 +48,7 @@ def load_experiments(
 
 def dry_run(experiments: list[Experiment], jobs: int | None, show: Callable[[str], None]) -> None:
     for experiment in experiments:
-        show(summary.plan(experiment, experiment.prepare(), jobs or joblib.cpu_count()))
+        show(summary.plan(experiment, experiment.prepare(), jobs or _cores()))
     if missing := dict.fromkeys(name for experiment in experiments for name in experiment.missing):
         raise SugarError(f"The plan leaves out {', '.join(missing)}, for lack of data.")
 
@@ -64,7 +63,7 @@ def run_all(
     with ExitStack() as stack:
         executor = stack.enter_context(closing(_executor(experiments[0].source, jobs, scheduler)))
         for experiment in experiments:
-            stack.enter_context(experiment.locked())
+            stack.enter_context(locked(experiment.path))
         for experiment in experiments:
             experiment.execute(executor)
             show(summary.results(experiment))
@@ -73,9 +72,16 @@ def run_all(
         raise SugarError("\n  ".join(["Not everything was done.", *shortfalls]))
 
 
+def _cores() -> int:
+    """Those that this process may use, which in a container can be fewer than the machine's."""
+    from joblib import cpu_count
+
+    return cpu_count()
+
+
 def _executor(source: DataSource, jobs: int | None, scheduler: str | None) -> Executor:
     if scheduler is None:
-        return LocalExecutor(source, jobs or joblib.cpu_count())
+        return LocalExecutor(source, jobs or _cores())
     from sugar_cli.experiment.cluster import ClusterExecutor
 
     return ClusterExecutor(source, scheduler, jobs)

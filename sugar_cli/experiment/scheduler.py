@@ -5,7 +5,7 @@ memory depends on the number of workers, not on the number of trials.
 """
 
 from collections import deque
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 
 from sugar_cli.experiment.course import Course, advance_all, advance_from_start
 from sugar_cli.experiment.provenance import commit, machine
@@ -50,7 +50,8 @@ class Scheduler:
         self._in_flight: dict[str, tuple[int, list[Trial]]] = {}  # a task's place and its trials
         self._failed: dict[str, Done] = {}
 
-    def run(self, courses: list[Course], on_wake: Callable[[], None]) -> None:
+    def follow(self, courses: list[Course]) -> Iterator[None]:
+        """Take the courses to their ends, yielding whenever tasks finish or a moment passes."""
         self._enqueue(advance_from_start(courses))
         while self._queue or self._in_flight:
             while self._queue and len(self._in_flight) < self._executor.slots():
@@ -58,7 +59,7 @@ class Scheduler:
             if self._in_flight:
                 for done in self._executor.finished(_WAKE_SECONDS):
                     self._finish(done)
-            on_wake()
+            yield
 
     def _enqueue(self, needs: Iterable[tuple[Course, list[Trial]]]) -> None:
         """At the front, so that cells are finished one by one rather than all begun."""

@@ -7,12 +7,10 @@ from statistics import fmean
 from sugar_cli.experiment.cells import show_values
 from sugar_cli.experiment.course import Course
 from sugar_cli.experiment.experiment import Experiment
-from sugar_cli.experiment.forecast import Forecast, duration
+from sugar_cli.experiment.forecast import Forecast, cpu_seconds, duration
 from sugar_cli.methods.cost import slowdown
 from sugar_cli.store.records import Record
 from sugar_cli.store.trials_csv import FILE_NAME
-
-_WORKER_START_SECONDS = 1.5
 
 
 def results(experiment: Experiment) -> str:
@@ -33,11 +31,11 @@ def results(experiment: Experiment) -> str:
             rows.append([*_naming(course), seeds, *errors, show_values(chosen)])
     records = _records(experiment)
     statuses = Counter(record.status for record in records)
-    computed = sum(record.trial_id in experiment.ledger.computed for record in records)
+    computed = sum(record.trial_id in experiment.folder.ledger.computed for record in records)
     counts = ", ".join(f"{statuses[status]} {status}" for status in ("ok", "diverged", "failed"))
     last = (
         f"{_trials(len(records))} ({computed} computed, {len(records) - computed} reused): "
-        f"{counts}. Rows are in {experiment.folder / FILE_NAME}."
+        f"{counts}. Rows are in {experiment.path / FILE_NAME}."
     )
     return "\n".join([_heading(experiment), *_aligned(rows), last])
 
@@ -61,15 +59,16 @@ def shortfalls(experiment: Experiment) -> list[str]:
 
 def plan(experiment: Experiment, forecasts: list[Forecast], jobs: int) -> str:
     left = sum(len(part.left) for part in forecasts)
-    speed = slowdown() if left else 1
     rows = [["dataset", "origin", "method", "done", "left", "CPU time"]]
     for part in forecasts:
-        time = "unknown" if part.untimed else duration(speed * part.seconds) if part.left else ""
+        time = (
+            "unknown" if part.untimed else duration(slowdown() * part.seconds) if part.left else ""
+        )
         rows.append([*_naming(part.course), str(part.done), str(len(part.left)), time])
     last = f"{_trials(sum(part.done for part in forecasts))} done, {left} left."
     if left:
         jobs = min(jobs, left)
-        seconds = speed * (jobs * _WORKER_START_SECONDS + sum(part.seconds for part in forecasts))
+        seconds = cpu_seconds(forecasts, jobs)
         memory = max(part.memory for part in forecasts) / 1e9
         untimed = sum(part.untimed for part in forecasts)
         if untimed < left:
@@ -83,12 +82,14 @@ def plan(experiment: Experiment, forecasts: list[Forecast], jobs: int) -> str:
 
 def _records(experiment: Experiment) -> list[Record]:
     trials = {trial.id: trial for course in experiment.courses for trial in course.asked()}
-    return [record for trial in trials.values() if (record := experiment.ledger.stored(trial))]
+    return [
+        record for trial in trials.values() if (record := experiment.folder.ledger.stored(trial))
+    ]
 
 
 def _reported(experiment: Experiment, course: Course) -> list[Record]:
     trials = (trial for trial in course.reported if trial.seed in course.seeds)
-    return [record for trial in trials if (record := experiment.ledger.stored(trial))]
+    return [record for trial in trials if (record := experiment.folder.ledger.stored(trial))]
 
 
 def _heading(experiment: Experiment) -> str:

@@ -70,7 +70,8 @@ def parse_yaml(content: bytes | str, source: str, max_values: int = 10_000) -> A
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
         cause = ", ".join(filter(None, [error.context, error.problem]))
-        raise SugarError(f"{source}{line}: {cause}.") from error
+        advice = " Indent with spaces, not tabs." if "character '\\t'" in cause else ""
+        raise SugarError(f"{source}{line}: {cause}.{advice}") from error
     except yaml.YAMLError as error:
         raise SugarError(f"{source} is not plain text. Save it as UTF-8.") from error
     except (ValueError, LookupError, AttributeError) as error:
@@ -119,7 +120,7 @@ def _refusal(problem: str, mark: Any) -> yaml.MarkedYAMLError:
 def suggestion(word: object, known: Iterable[str]) -> str:
     """A sentence that names the nearest of `known`, or else all of them."""
     names = sorted(known)
-    close = difflib.get_close_matches(str(word), names, n=1)
+    close = difflib.get_close_matches(str(word).lower(), names, n=1)
     return f"Did you mean '{close[0]}'?" if close else f"Known: {', '.join(names) or 'none'}."
 
 

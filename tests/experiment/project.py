@@ -3,6 +3,7 @@
 import csv
 import json
 import shutil
+import signal
 import subprocess
 import sys
 import time
@@ -88,15 +89,18 @@ class Project:
         return done
 
     def call(self, *words, status=0):
-        """Run a command that trains nothing inside this process, which saves starting one."""
+        """Run a command inside this process, which saves starting one. Its workers are real."""
         with chdir(self.folder):
             done = CliRunner().invoke(main, words, catch_exceptions=False)
         assert done.exit_code == status, done.output
         return done
 
+    def run_here(self, *options, status=0):
+        return self.call("run", "study.yaml", "--jobs", "1", *options, status=status)
+
     def rerun(self, *options, status=0):
         """Run it where all is already done."""
-        done = self.call("run", "study.yaml", *options, status=status)
+        done = self.run_here(*options, status=status)
         assert "(0 computed" in done.stdout
         return done
 
@@ -110,6 +114,8 @@ class Project:
                 stdout=subprocess.DEVNULL,
                 stderr=log,
                 start_new_session=True,
+                # A test run that was started in the background would pass on an ignored Ctrl-C.
+                preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
             )
         try:
             yield process

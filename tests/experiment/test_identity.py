@@ -72,8 +72,8 @@ def test_rows_left_out_by_only_stay_and_stale_rows_go(project):
 
     project.save("convex", "stand-in", splits(seed=1))
     write([0.1, 0.2])
-    project.run("--profile", "quick")
-    project.run()
+    project.run_here("--profile", "quick")
+    project.run_here()
     before = rows()
     assert len(before) == 5
     project.rerun("--only", "dataset=rectangles", "--only", "x=1e-1")
@@ -88,16 +88,20 @@ def test_rows_left_out_by_only_stay_and_stale_rows_go(project):
     project.rerun("--only", "dataset=rectangles")
     assert rows() == {("paper", "rectangles", "original", "0.2")}
 
+    project.write(probe(), sweep={"x": [0.2]})
+    assert "trials.csv leaves out quick" in project.rerun().stderr
+    assert project.rerun().stderr == ""
+
 
 def test_revised_maths_retires_its_rows_and_keeps_the_layers(project, monkeypatch):
     project.write("sugar-1", probe(), settings=SMALL)
-    project.run()
+    project.run_here()
     monkeypatch.setattr(Finetuning, "revision", Finetuning.revision + 1)
     project.rerun("--only", "method=Probe")
     assert [row["method"] for row in project.rows()] == ["Probe"]
     stages = project.stamps(".stages/*.npz")
     # The workers are new processes, which still have the old revision, and must notice.
-    assert "another revision" in project.call("run", "study.yaml", status=1).stderr
+    assert "another revision" in project.run_here(status=1).stderr
     assert project.stamps(".stages/*.npz") == stages
 
 

@@ -30,7 +30,7 @@ def test_random_draws_are_seeded_and_more_trials_keep_the_earlier_ones(project):
     def draws(trials, seed):
         space = {"x": {"log": [0.01, 1]}, "y": [0, 0.1]}
         project.write(probe(search=[{"random": space, "trials": trials}]), seeds=[seed])
-        project.run()
+        project.run_here()
         return [fit[:2] for fit in project.fits()]
 
     first, more, other = draws(8, 0), draws(10, 0), draws(8, 1)
@@ -51,7 +51,7 @@ def test_scrambling_the_test_labels_changes_no_choice(project):
     found = []
     for labels in (test.y, np.random.default_rng(0).permutation(test.y)):
         project.save("rectangles", parts=[train, valid, Split(test.x, labels)])
-        project.run()
+        project.run_here()
         found.append((project.selected(), project.rows()))
     (choice, rows), (scrambled_choice, scrambled_rows) = found
 
@@ -69,7 +69,7 @@ def test_paper_reuses_the_search_and_quick_overlays_its_choice(project):
     rounds = [{"grid": {"x": [0.5, 0.7]}}, {"grid": {"y": [0.3]}}]
     project.write(probe(search=rounds), seeds=[0, 1], sweep={"labels": [30, 60]}, profiles=PROFILES)
     assert "no selection yet" in project.call("run", "study.yaml", "--dry-run").stderr
-    project.run("--profile", "search")
+    project.run_here("--profile", "search")
     # The second round found nothing better, so y stays at its default.
     assert [(c["at"], c["data_origin"], c["settings"]) for c in project.selected()] == [
         ({"labels": count}, "original", {"x": 0.7, "y": 0}) for count in (30, 60)
@@ -79,7 +79,7 @@ def test_paper_reuses_the_search_and_quick_overlays_its_choice(project):
         row["trial_id"] for row in project.rows(profile="search", selected="true")
     }
     project.fits()
-    project.run("--profile", "quick")
+    project.run_here("--profile", "quick")
     assert [fit[:3] for fit in project.fits()] == [(0.7, 0.25, 0)] * 2
     assert [len(project.rows(profile=name)) for name in ("search", "paper", "quick")] == [8, 4, 2]
 
@@ -87,13 +87,13 @@ def test_paper_reuses_the_search_and_quick_overlays_its_choice(project):
 def test_a_shipped_selection_is_used_and_its_origin_is_checked(project):
     project.save("rectangles", "stand-in")
     project.write(probe(search=[{"grid": {"x": [0.1, 0.6]}}]), profiles=PROFILES)
-    project.run("--profile", "search")
+    project.run_here("--profile", "search")
     shutil.move(project.results / "selected.yaml", project.folder / "study.selected.yaml")
     project.save("rectangles", "original", splits(seed=1))
     project.fits()
-    assert "the data is original, but was stand-in in the search" in project.run().stderr
+    assert "the data is original, but was stand-in in the search" in project.run_here().stderr
     assert [fit[0] for fit in project.fits()] == [0.6]
-    project.run("--profile", "search")
+    project.run_here("--profile", "search")
     assert [fit[0] for fit in project.fits()] == [0.1]
     assert project.rerun().stderr == ""
 
@@ -104,12 +104,14 @@ def test_only_updates_its_own_choices_and_set_updates_none(project):
         project.write(*(probe(name=name, search=rounds) for name in "ab"), profiles=PROFILES)
 
     write([0.1, 0.2])
-    project.run("--profile", "search")
+    project.run_here("--profile", "search")
     write([0.1, 0.2, 0.6])
-    project.run("--profile", "search", "--only", "method=b")
+    project.run_here("--profile", "search", "--only", "method=b")
     choices = project.selected()
     assert [(c["method"], c["settings"]["x"]) for c in choices] == [("a", 0.2), ("b", 0.6)]
-    assert "leaves selected.yaml" in project.run("--profile", "search", "--set", "y=0.1").stderr
+    assert (
+        "leaves selected.yaml" in project.run_here("--profile", "search", "--set", "y=0.1").stderr
+    )
     assert project.selected() == choices
 
 
@@ -125,7 +127,7 @@ def test_an_entry_takes_anothers_selection_but_keeps_its_own_settings(project):
         rows = project.rows(profile=profile, selected="true")
         return [(row["method"], row["variant"], row["x"], row["y"]) for row in rows]
 
-    project.run("--profile", "search")
+    project.run_here("--profile", "search")
     project.rerun()
     project.rerun("--profile", "quick")
     expected = [
@@ -139,7 +141,7 @@ def test_an_entry_takes_anothers_selection_but_keeps_its_own_settings(project):
 
 def test_a_diverged_candidate_loses_and_is_not_run_again(project):
     project.write(probe(search=[{"grid": {"x": [-1, 0.2]}}]))
-    assert "1 ok, 1 diverged" in project.run().stdout
+    assert "1 ok, 1 diverged" in project.run_here().stdout
     rows = [(row["status"], row["selected"], row["test_error"]) for row in project.rows()]
     assert rows == [("diverged", "false", ""), ("ok", "true", "50")]
     project.rerun()

@@ -27,6 +27,8 @@ REFUSALS = {
     "empty": ("", "methods: this key is required"),
     "not a mapping": ("- a\n", "should be keys with values"),
     "syntax": (top("seeds: [0"), "line 3"),
+    "tab": (top("settings:\n\tl1: 0"), "Indent with spaces"),
+    "capitals": (START + "methods: [SUGAR-3]", "Did you mean 'sugar-3'?"),
     "repeated": (top("seeds: [0]\nseeds: [1]"), "line 4: the key 'seeds' is repeated"),
     "unknown": (top("seed: [0]"), "seed: unknown key. Did you mean 'seeds'?"),
     "unknown and empty": (top("setings:"), "Did you mean 'settings'?"),

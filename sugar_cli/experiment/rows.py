@@ -1,4 +1,4 @@
-"""The files derived from an experiment's records: selected.yaml and trials.csv."""
+"""The rows of trials.csv: names from the spec, results from the records."""
 
 from collections.abc import Iterable, Iterator
 
@@ -6,7 +6,6 @@ from sugar_cli.experiment.cells import Cell
 from sugar_cli.experiment.course import Course
 from sugar_cli.experiment.trials import digest
 from sugar_cli.store.records import Records
-from sugar_cli.store.selection import Choice
 from sugar_cli.store.trials_csv import Row
 
 _SPLIT = 0  # every data set has one division into train, valid and test
@@ -62,17 +61,3 @@ def _naming(cell: Cell, profile: str, seed: int) -> dict[str, object]:
         "seed": seed,
         "split": _SPLIT,
     }
-
-
-def updated_choices(
-    old: list[Choice], cells: list[Cell], courses: Iterable[Course], prune: bool
-) -> list[Choice]:
-    """In the spec's order. `prune` drops the choices that belong to no cell of the spec."""
-    choices = {choice.place: choice for choice in old}
-    for course in courses:
-        if course.seeds and course.choice:
-            choices[course.choice.place] = course.choice
-        elif course.seeds and course.finished:
-            choices.pop(course.cell.place, None)
-    listed = [choices.pop(cell.place) for cell in cells if cell.place in choices]
-    return listed if prune else [*listed, *choices.values()]
