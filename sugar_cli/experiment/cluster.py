@@ -4,6 +4,7 @@ A worker that lacks a data set says so, is sent it, and keeps it until the run e
 `scatter` would lose the set with the worker that held it, and may drop and resend copies.
 """
 
+import asyncio
 import logging
 import pickle
 import threading
@@ -89,6 +90,30 @@ def _require_same_version(answer: Any, worker: str) -> None:
         )
 
 
+def _connect(address: str) -> Any:
+    """Ask first who is there: `Client` hangs or crashes on a port that is not a scheduler's."""
+
+    async def identity() -> str:
+        security = distributed.Security().get_connection_args("client")
+        async with distributed.rpc(address, connection_args=security) as other:
+            return (await other.identity())["type"]
+
+    try:
+        if asyncio.run(asyncio.wait_for(identity(), _CONNECT_SECONDS)) != "Scheduler":
+            raise ValueError("a worker is there")
+        return distributed.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+    except TimeoutError:
+        cause = f"no answer in {_CONNECT_SECONDS} s"
+    except (OSError, ValueError, ImportError) as error:
+        cause = str(error)
+    except Exception:  # another protocol's bytes can raise anything, even MemoryError
+        cause = "something else answers there"
+    raise SugarError(
+        f"Cannot reach a Dask scheduler at '{address}' ({cause}). "
+        "Give the address that `dask scheduler` prints, such as tcp://HOST:8786."
+    )
+
+
 class ClusterExecutor:
     """Workers may join and leave. With none, the run waits, as it must for a batch queue."""
 
@@ -100,15 +125,7 @@ class ClusterExecutor:
         # Its tracebacks would bury the one line that says what happened.
         logging.getLogger("distributed").setLevel(logging.CRITICAL)
         logging.getLogger("distributed.client").setLevel(logging.CRITICAL)
-        try:
-            self._client = distributed.Client(
-                address, timeout=_CONNECT_SECONDS, set_as_default=False
-            )
-        except (OSError, ValueError, RuntimeError) as error:
-            raise SugarError(
-                f"Cannot reach a Dask scheduler at '{address}' ({error}). "
-                "Give the address that `dask scheduler` prints, such as tcp://HOST:8786."
-            ) from error
+        self._client = _connect(address)
         try:
             with self._connected():
                 answers = self._client.run(_if_same_version(int), on_error="ignore")

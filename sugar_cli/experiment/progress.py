@@ -32,10 +32,12 @@ class Progress:
         self._trials, self.trials_done = sum(len(part.left) for part in forecasts), 0
         self._work = sum(part.seconds + _UNTIMED_SECONDS * part.untimed for part in forecasts)
         self._work_done = 0.0
+        self._first_estimate = 0.0
         if self._trials:
-            slots, timed = min(slots, self._trials), not any(part.untimed for part in forecasts)
-            estimate = f", about {duration(cpu_seconds(forecasts, slots) / slots)}" if timed else ""
-            notify(f"[{self._status()}{estimate}] starting, {slots} at a time")
+            slots = min(slots, self._trials)
+            if not any(part.untimed for part in forecasts):
+                self._first_estimate = cpu_seconds(forecasts, slots) / slots
+            notify(f"[{self._status()}] starting, {slots} at a time")
         self._bar = tqdm(
             total=100,
             leave=False,
@@ -70,7 +72,9 @@ class Progress:
 
     def _status(self) -> str:
         status = f"{self._name} {self.trials_done}/{max(self._trials, self.trials_done)}"
-        if 0 < self._work_done < self._work and self.trials_done < self._trials:
-            elapsed = time.monotonic() - self._start
-            status += f", {duration(elapsed * (self._work / self._work_done - 1))} left"
-        return status
+        elapsed = time.monotonic() - self._start
+        left = self._first_estimate - elapsed
+        if self._work_done:
+            left = elapsed * (self._work / self._work_done - 1)
+        unfinished = left > 0 and self.trials_done < self._trials
+        return f"{status}, {duration(left)} left" if unfinished else status

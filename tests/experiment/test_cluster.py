@@ -6,6 +6,8 @@ import signal
 import socket
 import subprocess
 import sys
+import threading
+from contextlib import suppress
 
 import pytest
 
@@ -108,13 +110,26 @@ def test_a_wrong_worker_or_a_lost_scheduler_gives_a_clear_error(project, cluster
     assert "Traceback" not in log.read_text()
 
 
-@pytest.mark.parametrize("address", ["tcp://127.0.0.1:{port}", "nonsense://127.0.0.1:{port}"])
-def test_an_unreachable_scheduler(project, monkeypatch, address):
+def answer_as_a_web_server(listener):
+    with suppress(OSError):
+        while True:
+            with listener.accept()[0] as connection:
+                connection.sendall(b"HTTP/1.1 400 Bad Request\r\n\r\n")
+                connection.recv(4096)
+
+
+@pytest.mark.parametrize("case", ["closed", "silent", "dashboard", "scheme", "empty"])
+def test_an_address_with_no_scheduler(project, monkeypatch, case):
     monkeypatch.setattr(cluster_module, "_CONNECT_SECONDS", 1)
     project.write(probe())
-    with socket.socket() as closed:
-        closed.bind(("127.0.0.1", 0))  # ours, and not listening
-        address = address.format(port=closed.getsockname()[1])
-        error = project.call("run", "study.yaml", "--scheduler", address, status=1).stderr
+    with socket.socket() as port:
+        port.bind(("127.0.0.1", 0))
+        if case in ("silent", "dashboard"):
+            port.listen()
+        if case == "dashboard":
+            threading.Thread(target=answer_as_a_web_server, args=(port,), daemon=True).start()
+        place = f"127.0.0.1:{port.getsockname()[1]}"
+        address = {"scheme": f"nonsense://{place}", "empty": ""}.get(case, f"tcp://{place}")
+        error = project.run_here("--scheduler", address, status=1).stderr
     assert f"Cannot reach a Dask scheduler at '{address}'" in error
     assert not (project.folder / "results").exists()
