@@ -96,7 +96,7 @@ def _reruns(folder: Path) -> Iterator[Row]:
         [experiment] = load_experiments([str(spec)], "paper", (), (), folder / "data", out)
         for forecast in experiment.prepare():
             for trial in forecast.left:
-                write_record(experiment.folder, record.model_copy(update={"trial_id": trial.id}))
+                write_record(experiment.path, record.model_copy(update={"trial_id": trial.id}))
         rounds = [_run(spec, out.name) for _ in range(RERUN_ROUNDS)]
         assert all(f"(0 computed, {trials} reused)" in output for _, _, output in rounds)
         seconds[trials] = median(wall for wall, _, _ in rounds), median(cpu for _, cpu, _ in rounds)
