@@ -72,26 +72,26 @@ def compare(audit: Path, data_dir: Path) -> Iterator[dict[str, object]]:
     problem = problem_of(dataset, {name: settings.pop(name) for name in PROTOCOL_NAMES}, SEED)
     method = StackedSugars(**settings)
     finetuning = Finetuning.reading(method)
-    exact = None
+    weights, classes = {}, {}
     for path, pretrain in ("float64", literal_layer), ("fast", fast_layer):
         for arm, change in ARMS.items():
-            stage = SugarLayer.reading(method, **change)
-            arrays = pretrain(stage, problem)
+            arrays = pretrain(SugarLayer.reading(method, **change), problem)
             predict = finetuning.run(problem, arrays, Streams.of(SEED, 1)).predict
             assert predict
-            weights, classes = arrays["layer1_weights"], predict(dataset.test.x)
-            exact = weights if exact is None else exact
-            if arm == "full":
-                full_weights, full_classes = weights, classes
-            moved = np.linalg.norm(exact - initial_weights(stage, problem))
-            yield {
-                "path": path,
-                "arm": arm,
-                "w_from_its_full": np.linalg.norm(weights - full_weights) / moved,
-                "w_from_float64_full": np.linalg.norm(weights - exact) / moved,
-                "test_error": 100 * np.mean(classes != dataset.test.y),
-                "predictions_changed": np.sum(classes != full_classes),
-            }
+            weights[path, arm] = arrays["layer1_weights"]
+            classes[path, arm] = predict(dataset.test.x)
+
+    start = initial_weights(SugarLayer.reading(method), problem)
+    moved = np.linalg.norm(weights["float64", "full"] - start)
+    for (path, arm), own in weights.items():
+        yield {
+            "path": path,
+            "arm": arm,
+            "w_from_full": np.linalg.norm(own - weights[path, "full"]) / moved,
+            "w_from_float64": np.linalg.norm(own - weights["float64", arm]) / moved,
+            "test_error": 100 * np.mean(classes[path, arm] != dataset.test.y),
+            "predictions_changed": np.sum(classes[path, arm] != classes[path, "full"]),
+        }
 
 
 @click.command(help=__doc__)
