@@ -102,8 +102,8 @@ class SugarClassifier(ClassifierMixin, _Sugar):
 
     def fit(self, X: ArrayLike, y: ArrayLike, pairs: ArrayLike | None = None) -> Self:
         """`y` is −1 where unlabelled. `pairs` has rows of (i, j, 1 if similar else 0), from 0."""
-        x, y = validate_data(self, X, _filled(y), dtype=_FLOATS)
-        classes, labels = _number_classes(y)
+        x, given = validate_data(self, X, _filled(y), dtype=_FLOATS)
+        classes, labels = _number_classes(given)
         if len(classes) < 2:
             raise SugarError(
                 f"y has {len(classes)} class{'' if len(classes) else 'es'}, and two are needed. "

@@ -46,7 +46,7 @@ class Examples:
 
     def take(self, kept: Booleans) -> "Examples":
         """Those rows, and the pairs within them."""
-        pairs = self.pairs.take(kept[self.pairs.rows].all(axis=1))
+        pairs = self.pairs.take(kept[self.pairs.rows[:, 0]] & kept[self.pairs.rows[:, 1]])
         renumbered = Pairs((np.cumsum(kept) - 1)[pairs.rows], pairs.similar)
         return Examples(self.x[kept], self.labels[kept], self.class_count, renumbered)
 

@@ -1,7 +1,7 @@
 """From a spec and a profile to cells. A cell is one reported number, with its search and seeds."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -90,7 +90,7 @@ class Planner:
             raise file.mistake("profiles", f"there is no profile '{run.profile}'. {hint}")
         self.profile = spec.profiles.get(run.profile, Profile())
         self.searches = run.profile == SEARCH or not spec.profiles
-        self.changes = _as_scope(run.changes)
+        self.changes = _as_scope(run.changes, spec.data)
         self._trials = 0
         self._made: dict[tuple[int, str], list[Cell]] = {}
 
@@ -126,6 +126,8 @@ class Planner:
         own, names = entry.datasets is not None, spec.datasets
         if own:
             names = entry.datasets
+        elif names is None and spec.data:
+            names = list(spec.data)
         parts = [part for part, _ in self._profile_parts(entry)]
         scopes: list[Scope | MethodScope] = [self.profile, *parts, self.changes]
         for scope in scopes:
@@ -216,7 +218,7 @@ def _check_values(cell: Cell) -> None:
         cell.resolve(settings)
 
 
-def _as_scope(changes: Values) -> Scope:
+def _as_scope(changes: Values, own_data: Collection[str]) -> Scope:
     """`--set` changes settings, and also `seeds` and `datasets`."""
     settings = dict(changes)
     lists = {name: settings.pop(name) for name in ("seeds", "datasets") if name in settings}
@@ -225,5 +227,5 @@ def _as_scope(changes: Values) -> Scope:
     except ValidationError as error:
         raise SugarError("--set {}: {}".format(*explain(error))) from error
     for name in scope.datasets or ():
-        DataSource.check_name(name)
+        DataSource.check_name(name, own_data)
     return scope

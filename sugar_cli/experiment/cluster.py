@@ -21,6 +21,7 @@ from typing import Any
 import sugar_cli
 from sugar_cli.core.dataset import Dataset
 from sugar_cli.core.errors import SugarError
+from sugar_cli.data.user_dataset import UserDataset
 from sugar_cli.experiment.datasets import DataSource
 from sugar_cli.experiment.progress import notify
 from sugar_cli.experiment.task import Done, Task, describe, failure, perform
@@ -36,7 +37,7 @@ _RECOUNT_SECONDS = 1
 
 # These two live on the workers. Stages that shared a process would share its BLAS settings, its
 # global random state and its CPU clock.
-_received: dict[str, dict[str, Dataset]] = {}  # by client, then by content
+_received: dict[str, dict[str, Dataset | UserDataset]] = {}  # by client, then by content
 _one_at_a_time = threading.Lock()
 
 
@@ -56,7 +57,7 @@ def _has(client: str, data_hash: str) -> bool:
     return data_hash in _received.get(client, {})
 
 
-def _receive(client: str, dataset: Dataset) -> None:
+def _receive(client: str, dataset: Dataset | UserDataset) -> None:
     _received.setdefault(client, {})[dataset.content_hash] = dataset
     logging.getLogger("distributed.worker").info("sugar received the data set %s", dataset.name)
 
@@ -188,7 +189,7 @@ class ClusterExecutor:
         self.submit(task, answer.worker)
         return []
 
-    def _send(self, dataset: Dataset, worker: str) -> None:
+    def _send(self, dataset: Dataset | UserDataset, worker: str) -> None:
         """A worker that has just died is no error: the next one will ask in its turn."""
         ask = partial(self._client.run, workers=[worker], on_error="ignore")
         # Two tasks may have found it lacking before the first answer was acted on.

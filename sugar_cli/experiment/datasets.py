@@ -1,7 +1,8 @@
 """Where a run gets its data sets, and the seeded subsets of the protocol settings."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -9,9 +10,12 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from sugar_cli.core.arrays import Integers
 from sugar_cli.core.dataset import Dataset, Split
+from sugar_cli.core.errors import SugarError
 from sugar_cli.core.supervision import Supervision
 from sugar_cli.data.cache import load_dataset, verify_dataset
-from sugar_cli.data.catalogue import find_entry
+from sugar_cli.data.catalogue import CATALOGUE, find_entry
+from sugar_cli.data.user_dataset import DataEntry, UserDataset, load_user_dataset
+from sugar_cli.experiment.own_data import divide
 from sugar_cli.methods.base import Problem, Shape
 from sugar_cli.store.history import DataSummary
 
@@ -19,26 +23,62 @@ _SUBSET_STREAM = 2014  # sets these streams apart from those of the stages
 _TRAIN, _VALID, _TEST = range(3)
 
 
+class UserSummary(DataSummary):
+    """`train_rows` counts those with a label. The others are part of every trial."""
+
+    unlabelled_rows: int
+    remarks: tuple[str, ...]
+
+
 @dataclass(frozen=True)
 class DataSource:
     """The one place that turns a spec's word for a data set into rows. Workers get a copy."""
 
     data_dir: Path
+    own: Mapping[str, DataEntry] = field(default_factory=dict)
+
+    def __contains__(self, name: str) -> bool:
+        return name in self.own or name in CATALOGUE
 
     @staticmethod
-    def check_name(name: str) -> None:
-        find_entry(name)
+    def check_name(name: str, own: Collection[str]) -> None:
+        try:
+            if name not in own:
+                find_entry(name)
+        except SugarError as error:
+            advice = (
+                f"Under `data`: {', '.join(own)}." if own else "Your own files go under `data`."
+            )
+            raise SugarError(f"{error} {advice}") from error
 
-    def load(self, name: str) -> Dataset:
-        """Maps the set into memory. Raises `DataMissingError`."""
-        return load_dataset(name, self.data_dir)
+    def load(self, name: str) -> Dataset | UserDataset:
+        """Maps the set into memory, or reads the user's files. Raises `DataMissingError`."""
+        if name not in self.own:
+            return load_dataset(name, self.data_dir)
+        entry = self.own[name]
+        states = (path.stat() for path in entry.files.values() if path.exists())
+        return _read_once(name, entry, tuple((s.st_mtime_ns, s.st_size) for s in states))
 
     def verify(self, name: str) -> None:
         """Reads every byte. Raises `DataMissingError`."""
-        verify_dataset(name, self.data_dir)
+        if name not in self.own:
+            verify_dataset(name, self.data_dir)
 
     def summary(self, name: str) -> DataSummary:
         dataset = self.load(name)
+        if isinstance(dataset, UserDataset):
+            train, valid, test = dataset.sizes
+            return UserSummary(
+                origin=dataset.origin,
+                content_hash=dataset.content_hash,
+                train_rows=train,
+                valid_rows=valid,
+                test_rows=test,
+                features=dataset.x.shape[1],
+                class_count=dataset.class_count,
+                unlabelled_rows=len(dataset.y) - train - valid - test,
+                remarks=dataset.remarks,
+            )
         return DataSummary(
             origin=dataset.origin,
             content_hash=dataset.content_hash,
@@ -50,12 +90,18 @@ class DataSource:
         )
 
 
+@lru_cache(maxsize=1)  # trials come data set by data set
+def _read_once(name: str, entry: DataEntry, file_states: object) -> UserDataset:
+    return load_user_dataset(name, entry)
+
+
 class Protocol(BaseModel):
     """The settings that any method takes. None, or more than there are, means all."""
 
     model_config = ConfigDict(frozen=True, strict=True)
 
     labels: int | None = Field(None, ge=1)
+    label_fraction: float | None = Field(None, gt=0, le=1)
     train_rows: int | None = Field(None, ge=1)
     valid_rows: int | None = Field(None, ge=1)
     test_rows: int | None = Field(None, ge=1)
@@ -65,21 +111,36 @@ class Protocol(BaseModel):
             name: min(getattr(self, name) or getattr(data, name), getattr(data, name))
             for name in ("train_rows", "valid_rows", "test_rows")
         }
-        return {"labels": min(self.labels or data.train_rows, counts["train_rows"])} | counts
+        labels = min(self.labels or data.train_rows, counts["train_rows"])
+        if self.label_fraction:
+            share = round(self.label_fraction * counts["train_rows"])
+            labels = min(labels, max(share, data.class_count))
+        return {"labels": labels} | counts
 
 
-PROTOCOL_NAMES = frozenset(Protocol.model_fields)
+PROTOCOL_SETTINGS = frozenset(Protocol.model_fields)
+PROTOCOL_NAMES = PROTOCOL_SETTINGS - {"label_fraction"}  # the counts, which keys and records hold
 
 
 def shape_of(data: DataSummary, counts: Mapping[str, int]) -> Shape:
     return Shape(
-        counts["train_rows"],
+        counts["train_rows"] + (data.unlabelled_rows if isinstance(data, UserSummary) else 0),
         data.features,
         counts["labels"],
         counts["valid_rows"],
         counts["test_rows"],
         data.class_count,
     )
+
+
+def rows_of(
+    dataset: Dataset | UserDataset, counts: Mapping[str, int], seed: int
+) -> tuple[Problem, Callable[[], Split]]:
+    """A trial's problem, and a function for its test rows, which only its last stage needs."""
+    if isinstance(dataset, UserDataset):
+        problem, test = divide(dataset, counts, seed)
+        return problem, lambda: test
+    return problem_of(dataset, counts, seed), lambda: held_out_rows(dataset, counts, seed)
 
 
 def problem_of(dataset: Dataset, counts: Mapping[str, int], seed: int) -> Problem:

@@ -9,7 +9,7 @@ from sugar_cli.core.errors import DataMissingError, SugarError
 from sugar_cli.experiment.cells import Cell, Planner
 from sugar_cli.experiment.choices import remarks
 from sugar_cli.experiment.course import Course, advance_from_start
-from sugar_cli.experiment.datasets import DataSource
+from sugar_cli.experiment.datasets import DataSource, UserSummary
 from sugar_cli.experiment.folder import Folder
 from sugar_cli.experiment.forecast import Forecast, forecast
 from sugar_cli.experiment.names import check_names, load_methods
@@ -58,10 +58,14 @@ class Experiment:
     def prepare(self) -> list[Forecast]:
         """Read the data's headers and the stored results, and say what is amiss with them."""
         known = self.folder.history.datasets
+        for name in [name for name in known if name not in self.source]:
+            del known[name]  # it has left the spec's `data`
         wanted = {cell.dataset for cell in self.asked}
         for name in dict.fromkeys([*(cell.dataset for cell in self.cells), *known]):
             try:
-                known[name] = self.source.summary(name)
+                known[name] = data = self.source.summary(name)
+                for remark in data.remarks if isinstance(data, UserSummary) else ():
+                    notify(f"{self.name}: {name}: {remark}")
             except DataMissingError as error:
                 if name in wanted:
                     self._skip(name, error)

@@ -54,7 +54,8 @@ def forecast(courses: Iterable[Course], undone: set[str], stages: StageCache) ->
                     break
                 seen.add(keys[place])
                 cost = stage_cost(trial, place)
-                rows = sum(trial.counts[f"{split}_rows"] for split in ("train", "valid", "test"))
+                shape = shape_of(trial.data, trial.counts)
+                rows = shape.rows + shape.valid_rows + shape.test_rows
                 memory = _WORKER_BYTES + 4 * rows * trial.data.features + cost.memory
                 found.seconds += cost.seconds + HANDOVER_SECONDS
                 found.untimed += not cost.seconds

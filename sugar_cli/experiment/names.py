@@ -3,7 +3,8 @@
 from collections.abc import Iterable
 
 from sugar_cli.core.errors import SugarError
-from sugar_cli.experiment.datasets import PROTOCOL_NAMES, DataSource
+from sugar_cli.data.catalogue import CATALOGUE
+from sugar_cli.experiment.datasets import PROTOCOL_SETTINGS, DataSource
 from sugar_cli.experiment.recipes import Cookbook
 from sugar_cli.experiment.spec import Layer, MethodScope, Scope, SpecFile, layers
 from sugar_cli.store.plain_yaml import suggestion
@@ -24,6 +25,8 @@ def load_methods(file: SpecFile) -> list[Cookbook]:
 def check_names(file: SpecFile, cookbooks: list[Cookbook]) -> None:
     spec = file.spec
     labels = {entry.label for entry in spec.methods}
+    for name in spec.data.keys() & CATALOGUE.keys():
+        raise file.mistake(f"data.{name}", "a built-in data set has this name. Choose another.")
     _check_scope(file, spec, "", cookbooks)
     for index, (entry, cookbook) in enumerate(zip(spec.methods, cookbooks, strict=True)):
         _check_scope(file, entry, f"methods[{index}].", [cookbook])
@@ -59,7 +62,7 @@ def _check_scope(
     for key in ("datasets", "per_dataset"):
         for dataset in getattr(scope, key) or ():
             try:
-                DataSource.check_name(dataset)
+                DataSource.check_name(dataset, file.spec.data)
             except SugarError as error:
                 raise file.mistake(start + key, str(error)) from error
     for _, place, layer in layers(scope, start):
@@ -79,7 +82,7 @@ def _check_layer(file: SpecFile, layer: Layer, place: str, cookbooks: list[Cookb
         raise file.mistake(f"{place}sweep.{name}", "it is in `settings` too. Keep one.")
     for number, part in enumerate(getattr(layer, "search", None) or ()):
         key = f"search[{number}].{part.kind}"
-        for name in sorted(part.names & PROTOCOL_NAMES):
+        for name in sorted(part.names & PROTOCOL_SETTINGS):
             raise file.mistake(f"{place}{key}.{name}", "it can be swept, but not searched.")
         for cookbook in cookbooks:
             require(key, part.names, cookbook.setting_names, "the method has no")

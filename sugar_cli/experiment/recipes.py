@@ -47,12 +47,14 @@ class Cookbook:
 
     def __init__(self, method: str, spec_folder: Path) -> None:
         self._maker = _maker(method, spec_folder)
-        self.setting_names = self._maker.setting_names | datasets.PROTOCOL_NAMES
+        self.setting_names = self._maker.setting_names | datasets.PROTOCOL_SETTINGS
         self._known: dict[str, Recipe] = {}
 
     def resolve(self, given: Values) -> tuple[Recipe, datasets.Protocol]:
         """Raises `SettingError`."""
-        own: dict[str, Any] = {n: v for n, v in given.items() if n not in datasets.PROTOCOL_NAMES}
+        own: dict[str, Any] = {
+            n: v for n, v in given.items() if n not in datasets.PROTOCOL_SETTINGS
+        }
         key = json.dumps(own, sort_keys=True)
         try:
             if key not in self._known:

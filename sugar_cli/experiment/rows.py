@@ -8,7 +8,7 @@ from sugar_cli.experiment.trials import digest
 from sugar_cli.store.records import Records
 from sugar_cli.store.trials_csv import Row
 
-_SPLIT = 0  # every data set has one division into train, valid and test
+_SPLIT = 0  # a data set has one division into train, valid and test, or the seed draws it
 
 
 def trial_rows(courses: Iterable[Course], records: Records, profile: str) -> list[Row]:
@@ -36,6 +36,8 @@ def trial_rows(courses: Iterable[Course], records: Records, profile: str) -> lis
             }
             settings = trial.recipe.settings | trial.counts
             del settings["labels"]
+            if fraction := course.cell.given.get("label_fraction"):
+                settings["label_fraction"] = fraction
             rows[place] = Row(fixed, record.metrics, settings)
     return list(rows.values())
 

@@ -5,6 +5,7 @@ from contextlib import ExitStack, closing
 from pathlib import Path
 
 from sugar_cli.core.errors import SugarError
+from sugar_cli.data.user_dataset import DataEntry
 from sugar_cli.experiment import summary
 from sugar_cli.experiment.cells import Cell
 from sugar_cli.experiment.datasets import DataSource
@@ -34,7 +35,7 @@ def load_experiments(
             if not other.file.path.samefile(file.path):
                 raise SugarError(f"{other.file.path} and {file.path} would share {other.path}.")
         else:
-            experiments[file.name] = Experiment(file, run, DataSource(data_dir), out)
+            experiments[file.name] = Experiment(file, run, DataSource(data_dir, file.data), out)
     loaded = list(experiments.values())
     known = setting_names(book for one in loaded for book in one.cookbooks) | {"seeds", "datasets"}
     for name in values.keys() - known:
@@ -61,7 +62,9 @@ def run_all(
 ) -> None:
     shortfalls = []
     with ExitStack() as stack:
-        executor = stack.enter_context(closing(_executor(experiments[0].source, jobs, scheduler)))
+        executor = stack.enter_context(
+            closing(_executor(_joint_source(experiments), jobs, scheduler))
+        )
         for experiment in experiments:
             stack.enter_context(locked(experiment.path))
         for experiment in experiments:
@@ -70,6 +73,17 @@ def run_all(
             shortfalls += summary.shortfalls(experiment)
     if shortfalls:
         raise SugarError("\n  ".join(["Not everything was done.", *shortfalls]))
+
+
+def _joint_source(experiments: list[Experiment]) -> DataSource:
+    """The experiments share their workers, which know a data set by its name."""
+    own: dict[str, DataEntry] = {}
+    for experiment in experiments:
+        for name, entry in experiment.source.own.items():
+            if own.setdefault(name, entry) != entry:
+                cause = "another spec gives this name to other data. Rename one, or run them apart."
+                raise experiment.file.mistake(f"data.{name}", cause)
+    return DataSource(experiments[0].source.data_dir, own)
 
 
 def _cores() -> int:

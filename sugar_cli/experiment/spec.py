@@ -17,6 +17,7 @@ from pydantic import (
 )
 
 from sugar_cli.core.errors import SugarError
+from sugar_cli.data.user_dataset import DataEntry
 from sugar_cli.experiment.search import STRICT, Choices, Round, distinct
 from sugar_cli.store.declaration import TableDeclaration
 from sugar_cli.store.plain_yaml import explain, read_yaml, suggestion
@@ -106,12 +107,15 @@ def _entry(value: Any) -> Any:
 
 class Spec(Scope):
     title: str = ""
+    data: dict[Name, DataEntry] = {}
     methods: list[Annotated[Entry, BeforeValidator(_entry)]] = Field(min_length=1)
     profiles: dict[Name, Profile] = Field({}, max_length=20)
     table: TableDeclaration | None = None
 
 
-_KEYS = {key for part in (Spec, Entry, Round, TableDeclaration) for key in part.model_fields}
+_KEYS = {
+    key for part in (Spec, Entry, Round, TableDeclaration, DataEntry) for key in part.model_fields
+}
 
 
 @dataclass(frozen=True)
@@ -126,6 +130,10 @@ class SpecFile:
     @property
     def shipped_selection(self) -> Path:
         return self.path.with_name(self.name + SELECTED_SUFFIX)
+
+    @property
+    def data(self) -> dict[str, DataEntry]:
+        return {name: entry.within(self.path.parent) for name, entry in self.spec.data.items()}
 
     def mistake(self, place: str, cause: str) -> SugarError:
         return SugarError(f"{self.path}: {place}: {cause}")

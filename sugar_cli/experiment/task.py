@@ -13,7 +13,8 @@ from threadpoolctl import threadpool_limits
 from sugar_cli.core.arrays import Arrays, Booleans, Integers
 from sugar_cli.core.dataset import Dataset, Split
 from sugar_cli.core.errors import DivergedError, SugarError
-from sugar_cli.experiment.datasets import held_out_rows, problem_of
+from sugar_cli.data.user_dataset import UserDataset
+from sugar_cli.experiment.datasets import rows_of
 from sugar_cli.experiment.provenance import machine
 from sugar_cli.methods.base import Outcome, Stage, Streams
 from sugar_cli.store.stages import StageResult
@@ -61,7 +62,7 @@ def failure(key: str, cause: str) -> Done:
     return Done(key, StageResult("failed", cause))
 
 
-def perform(task: Task, dataset: Dataset) -> Done:
+def perform(task: Task, dataset: Dataset | UserDataset) -> Done:
     """Whatever goes wrong comes back as a result, with its cause."""
     start = time.process_time()
     try:
@@ -85,12 +86,12 @@ def describe(error: BaseException) -> str:
     return f"{type(error).__name__}: {message}{place}"
 
 
-def _train_and_score(task: Task, dataset: Dataset) -> Done:
+def _train_and_score(task: Task, dataset: Dataset | UserDataset) -> Done:
     if dataset.content_hash != task.data_hash:
         raise SugarError(f"The data set {task.dataset} was replaced during the run.")
     if task.stage.revision != task.revision:
         raise SugarError(f"The worker has another revision of the stage {task.stage.kind}.")
-    problem = problem_of(dataset, task.counts, task.seed)
+    problem, test_rows = rows_of(dataset, task.counts, task.seed)
     outcome = task.stage.run(problem, task.parent.arrays, Streams.of(task.seed, task.place))
     finite = {name: float(v) for name, v in outcome.metrics.items() if math.isfinite(v)}
     metrics, exhibits = task.parent.metrics | finite, task.parent.exhibits | outcome.exhibits
@@ -99,7 +100,7 @@ def _train_and_score(task: Task, dataset: Dataset) -> Done:
             task.key, StageResult(metrics=metrics, exhibits=exhibits, arrays=outcome.arrays)
         )
     valid = _mistakes(outcome, problem.valid, outcome.valid_predictions)
-    test = _mistakes(outcome, held_out_rows(dataset, task.counts, task.seed))
+    test = _mistakes(outcome, test_rows())
     scored: Arrays = exhibits | {"test_mistakes": test}
     result = StageResult(metrics=metrics, exhibits=scored)
     return Done(task.key, result, _percent(valid), _percent(test))

@@ -122,20 +122,24 @@ _OptionalSettings: Any = create_model("OptionalSettings", __base__=Settings, **_
 class AutoSettings(_OptionalSettings):
     @model_validator(mode="after")
     def _loss_fits_decoder(self) -> Self:
-        if self.loss == "cross-entropy" and self.decoder == "linear":
+        if (self.given.get("loss"), self.given.get("decoder")) == ("cross-entropy", "linear"):
             raise ValueError("a linear decoder needs `loss: squared`")
         return self
 
+    @property
+    def given(self) -> dict[str, Any]:
+        return self.model_dump(include=set(_OPTIONAL), exclude_none=True)
+
     def resolve(self, data: Traits) -> StackedSugars:
-        given = {name: value for name, value in self if name in _OPTIONAL and value is not None}
-        if self.loss == "cross-entropy":
+        given = self.given
+        if given.get("loss") == "cross-entropy":
             given["decoder"] = "sigmoid"
         return StackedSugars(**suited_settings(data, given))
 
 
 class AutoSugar(AutoSettings, Method):
     def stages(self) -> tuple[Stage, ...]:
-        layers = len(self.widths) if self.widths else 1
+        layers = len(self.given.get("widths", ())) or 1
         pretraining = (AutoLayer.reading(self, place=place) for place in range(layers))
         return *pretraining, AutoFinetuning.reading(self, place=layers)
 

@@ -1,0 +1,34 @@
+"""docs/tutorial.md, block by block."""
+
+import re
+import shlex
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+from tests.estimators.tables import succeed
+
+PAGE = (Path(__file__).parents[2] / "docs" / "tutorial.md").read_text(encoding="utf-8")
+DECIMAL = r"\d+\.\d+"
+
+
+def test_the_tutorial_runs_and_prints_what_it_shows(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    names, printed = {}, []
+    for kind, block in re.findall(r"```(\w+)\n(.*?)```", PAGE, re.DOTALL):
+        if kind == "python":
+            exec(block, names)
+        elif kind == "yaml":
+            Path("compare.yaml").write_text(block)
+        elif kind == "sh":
+            printed = [succeed(*shlex.split(line)[1:]).stdout for line in block.splitlines()]
+        else:  # another processor may round its way to one more mistake
+            assert re.sub(DECIMAL, "", printed[0]) == re.sub(DECIMAL, "", block)
+            shown, found = (list(map(float, re.findall(DECIMAL, t))) for t in (block, printed[0]))
+            assert found == pytest.approx(shown, abs=5 if "%" in block else 0.02)
+
+    right = pd.read_csv("predictions.csv").prediction == names["cultivar"]
+    assert right.mean() > 0.9
+    assert len(pd.read_csv("features.csv")) == 178
+    assert set(pd.read_csv("results/compare/trials.csv").status) == {"ok"}
