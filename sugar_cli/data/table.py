@@ -52,9 +52,7 @@ def open_source(path: Path, expected: Collection[str]) -> Source:
         raise SugarError(f"{path}: {suffix} files cannot be read. Use CSV, TSV, .npy or .npz.")
     source = ArraySource(path) if suffix in (".npy", ".npz") else TextSource(path, expected)
     if len(source.usual) > MAX_COLUMNS:
-        raise SugarError(
-            f"{path} has {len(source.usual):,} columns, past the limit of {MAX_COLUMNS:,}."
-        )
+        raise SugarError(f"{path} has more columns than the limit of {MAX_COLUMNS:,}.")
     return source
 
 
@@ -71,7 +69,7 @@ def read_table(path: Path, like: Columns | None = None, **uses: str | None) -> T
         features = [column for column in source.usual if column not in texts.values()]
         _find(source, [source.names[column] for column in features])  # each name comes once
     if not features:
-        raise SugarError(f"{path} has no column of numbers beside {quoted(source.names)}.")
+        raise SugarError(f"{path} has no column of numbers to learn from.")
 
     most = min(MAX_ROWS, MAX_CELLS // len(features))
     if source.count_rows(most) > most:

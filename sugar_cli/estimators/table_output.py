@@ -1,9 +1,9 @@
 """What `sugar predict` and `sugar encode` write: CSV, a block of rows at a time."""
 
 import csv
-import io
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from types import SimpleNamespace
 
 from sugar_cli.core.arrays import Floats
 from sugar_cli.core.spreadsheet import guard
@@ -51,6 +51,7 @@ def _text(numbers: Floats) -> Iterator[list[str]]:
 
 
 def _lines(rows: Iterable[Sequence[str]]) -> bytes:
-    text = io.StringIO()
-    csv.writer(text, lineterminator="\n").writerows(rows)
-    return text.getvalue().encode()
+    lines: list[str] = []
+    # Told to end lines with LF, csv would leave a cell with a CR in it unquoted.
+    csv.writer(SimpleNamespace(write=lines.append)).writerows(rows)
+    return "".join(line.removesuffix("\r\n") + "\n" for line in lines).encode()

@@ -154,11 +154,11 @@ class Training:
             len(self.problem.x), settings["batch_size"]
         )
         pull = steps * settings["pretrain_rate"] * settings["epsilon"]  # of the gap from W to P
-        if pull < 1 or settings["hashing_scale"] == "algorithm-1":
-            return (
-                f"The pairs hardly reach the features at epsilon={settings['epsilon']:g}, "
-                f"hashing_scale={settings['hashing_scale']} and this many epochs. {remedy}"
-            )
+        weak = f"The pairs hardly reach the features at epsilon={settings['epsilon']:g}"
+        if settings["hashing_scale"] == "algorithm-1":
+            return f"{weak} and hashing_scale=algorithm-1. {remedy}"
+        if pull < 1:
+            return f"{weak} in so few steps. Raise epsilon or pretrain_epochs."
         return None
 
 

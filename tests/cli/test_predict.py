@@ -12,7 +12,7 @@ NEW = table(rows=12, labelled=12, seed=1)
 
 
 def fit(frame, folder):
-    frame.to_csv(data := folder / "table.csv", index=False)
+    frame.to_csv(data := folder / "table.csv", index=False, lineterminator="\r\n")
     succeed("fit", data, "--label", "kind", "--id", "name", *QUICK, "-o", folder / "model.sugar")
     return folder / "model.sugar"
 
@@ -63,6 +63,7 @@ def test_an_array_or_a_single_row_with_no_id_gets_the_same_answer(model):
     [
         (["007", "-1", "NA"], ["007", "-1", "NA"]),
         (["Größe", '木, "tall"', "1.50"], ["Größe", '木, "tall"', "1.50"]),
+        (["a\r=1", "b\n=2", "c"], ["a\r=1", "b\n=2", "c"]),
         (["=1+1", "@home", "-x"], ["'=1+1", "'@home", "'-x"]),
     ],
 )
