@@ -151,6 +151,14 @@ def test_two_specs_cannot_give_one_name_to_different_tables():
     assert "another spec gives this name" in refusal("run", "spec.yaml", "other.yaml")
 
 
+def test_the_spec_in_the_manual_is_valid():
+    page = (Path(__file__).parents[2] / "docs" / "own-data.md").read_text(encoding="utf-8")
+    Path("spec.yaml").write_text(page.partition("```yaml")[2].partition("```")[0])
+    TABLE.to_csv("plants.csv", index=False)
+    plan = succeed("run", "spec.yaml", "--dry-run", "--only", "dataset=plants").stdout
+    assert "24 left" in plan
+
+
 def test_the_shipped_comparison_needs_no_files_and_gives_no_validation_labels():
     only = "--only", "dataset=wine", "--only", "method=LabelSpreading"
     succeed("run", "own-data", "--profile", "quick", "--jobs", 1, *only)
