@@ -1,6 +1,6 @@
 PYTHON ?= python3
 PROFILE ?= quick
-EXPERIMENTS ?= table3 fig5a fig5b fig5c fig7 audit
+EXPERIMENTS ?= table3 fig5a fig5b fig5c fig7 audit own-data
 BIN := .venv/bin
 
 .PHONY: reproduce test bench

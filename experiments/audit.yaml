@@ -11,20 +11,30 @@ per_dataset:
       widths: 100
       alpha: 0.2
       epsilon: 1e-6
-      l1: 3e-4
+      l1: 1e-3
       stop_sparsity: null
       pretrain_epochs: 5
       finetune_rate: 0.3
       finetune_epochs: 100
+      patience: 20
+  # SUGAR-3 as table3.yaml selects it.
+  mnist-basic:
+    seeds: [0, 1, 2]
+    settings:
+      pretrain_rate: 0.1
+      l1: 1e-3
+      pretrain_epochs: 20
+      finetune_rate: 0.3
+      finetune_epochs: 60
       patience: 20
 
 methods:
   - method: sugar
     variant: full
     search:
-      - grid: {pretrain_rate: [0.01, 0.03, 0.1]}
-      - grid: {l1: [1e-4, 3e-4, 1e-3]}
-      - &finetuning {grid: {finetune_rate: [0.1, 0.3, 1]}}
+      - grid: {pretrain_rate: [0.003, 0.01, 0.03]}
+      - grid: {l1: [3e-4, 1e-3, 3e-3]}
+      - &finetuning {grid: {finetune_rate: [0.3, 1, 2]}}
 
   - &arm {method: sugar, selection_from: sugar/full, variant: no-bridge, settings: {epsilon: 0}}
   - {<<: *arm, variant: shuffled-labels, settings: {shuffle_labels: true}}
@@ -34,7 +44,7 @@ methods:
   - method: ae
     variant: tuned-ae
     search:
-      - grid: {pretrain_rate: [0.001, 0.003, 0.01, 0.03, 0.1]}
+      - grid: {pretrain_rate: [1e-4, 3e-4, 0.001, 0.003, 0.01]}
       - *finetuning
 
   - &stronger
@@ -46,12 +56,20 @@ methods:
       hashing_scale: [algorithm-1, equation-6]
   - {<<: *stronger, variant: epsilon-shuffled, settings: {shuffle_labels: true}}
 
+  - &deep {method: sugar-3, datasets: [mnist-basic], variant: full}
+  - {<<: *deep, variant: no-bridge, settings: {epsilon: 0}}
+  - {<<: *deep, variant: shuffled-labels, settings: {shuffle_labels: true}}
+
 profiles:
   quick:
     seeds: [0, 1, 2]
     per_dataset:
       mnist:
         settings: {train_rows: 5000, valid_rows: 1000, finetune_epochs: 20}
+      mnist-basic:
+        settings:
+          {train_rows: 3000, valid_rows: 500, test_rows: 5000, widths: [200, 200, 400],
+           pretrain_epochs: 6, finetune_epochs: 12}
     methods:
       sugar/epsilon-true: &fewer {sweep: {epsilon: [1e-7, 1e-3, 1]}}
       sugar/epsilon-shuffled: *fewer

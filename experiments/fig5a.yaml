@@ -27,8 +27,9 @@ methods:
     sweep: {alpha: [0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9]}
 
   - method: ae
+    settings: {pretrain_rate: 0.01}  # SUGAR's rate times that α, so both reconstruct as fast
     search:
-      - grid: {weight_decay: [1e-4, 1e-3, 5e-3]}
+      - grid: {weight_decay: [1e-3, 3e-3, 1e-2]}
       - *finetuning
 
   - method: nnet

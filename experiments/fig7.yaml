@@ -6,7 +6,7 @@ settings:
   widths: 100
   alpha: 0.2
   epsilon: 1e-6
-  l1: 3e-4
+  l1: 1e-3
   stop_sparsity: null
   pretrain_epochs: 25
   finetune_rate: 0.3
@@ -21,14 +21,14 @@ methods:
     seeds: [0]
     settings: {train_rows: 5000}
     search:
-      - grid: {pretrain_rate: [0.003, 0.01, 0.03, 0.1, 0.3]}
+      - grid: {pretrain_rate: [1e-4, 3e-4, 0.001, 0.003, 0.01]}
   - {<<: *plain, method: cae}
   - &guided
     <<: *plain
     method: sugar-dae
     search:
-      - grid: {pretrain_rate: [0.03, 0.1, 0.3]}
-      - grid: {l1: [1e-4, 3e-4, 1e-3]}
+      - grid: {pretrain_rate: [0.003, 0.01, 0.03]}
+      - grid: {l1: [3e-4, 1e-3, 3e-3]}
   - {<<: *guided, method: sugar-cae}
 
   - method: dae

@@ -5,7 +5,7 @@ At the paper's ε one step moves W by less than float32 can hold. So the pull is
 """
 
 import numpy as np
-from scipy.linalg import polar
+from scipy.linalg import svd
 
 from sugar_cli.core.arrays import Floats
 from sugar_cli.methods.network import require_finite
@@ -16,7 +16,8 @@ _LONGEST_WAIT = 100
 
 def polar_factor(matrix: Floats) -> Floats:
     """Eq. 13: all singular values set to 1. For K > D that gives PᵀP = I."""
-    return polar(matrix.astype(np.float64))[0]
+    left, _, right = svd(matrix.astype(np.float64), full_matrices=False)
+    return left @ right
 
 
 def orthonormalise(projection: Floats) -> None:

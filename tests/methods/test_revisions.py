@@ -24,6 +24,7 @@ CASES = {
     "cae": SHORT | {"activation": "tanh", "loss": "squared", "weight_decay": 0.01},
     "ae": SHORT | {"gaussian_noise": 0.2, "loss": "squared", "decoder": "linear"},
     "rbm": SHORT | {"weight_decay": 0.01},
+    "sugar-auto": {"pretrain_epochs": 3, "finetune_epochs": 3},
     "nnet": {"widths": 8, "finetune_epochs": 3},
     "gsm": GATED | {"factors": 6},
     "nongsm": GATED,
