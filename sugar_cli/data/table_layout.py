@@ -40,6 +40,17 @@ def is_number(cell: str) -> bool:
     return bool(_NUMBER.fullmatch(cell))
 
 
+def has_word_of(cells: Sequence[str], keys: Collection[str]) -> bool:
+    """A number does not count: a row of data may hold it by chance."""
+    return any(name_key(cell) in keys and not is_number(cell) for cell in cells)
+
+
+def is_count(cells: Sequence[str]) -> bool:
+    """Whether the numbers among `cells` are 0, 1, 2 and so on, as pandas names columns."""
+    numbers = list(filter(is_number, cells))
+    return len(numbers) > 1 and numbers == [str(number) for number in range(len(numbers))]
+
+
 def sample(path: Path, expected: Collection[str]) -> tuple[str, list[list[str]]]:
     """The separator that yields the most numbers and `expected` words, and the first lines."""
     with open_text(path) as file:
@@ -69,7 +80,7 @@ def sample(path: Path, expected: Collection[str]) -> tuple[str, list[list[str]]]
 
 
 def header_place(rows: list[list[str]], expected: Collection[str]) -> int:
-    """Above the data, the line with the most `expected` names, and then the most cells."""
+    """The line with the most `expected` names, and then the most names, above the data."""
     keys = {name_key(name) for name in expected}
     filled = {place: sum(map(bool, row)) for place, row in enumerate(rows) if any(row)}
     usual = statistics.median_low(filled.values())
@@ -79,12 +90,13 @@ def header_place(rows: list[list[str]], expected: Collection[str]) -> int:
     candidates = [
         *(place for place in filled if place <= first_wide),
         *takewhile(lambda place: not any(map(is_number, rows[place])), below),
+        *(place for place in filled if has_word_of(rows[place], keys)),
     ]
 
     def merit(place: int) -> tuple[int, int]:
         cells = [cell for cell in rows[place] if cell]
-        words = sum(not is_number(cell) for cell in cells)
-        return len(keys & set(map(name_key, cells))), words
+        names = len(cells) if is_count(cells) else sum(not is_number(cell) for cell in cells)
+        return len(keys & set(map(name_key, cells))), names
 
     return max(candidates, key=merit)
 

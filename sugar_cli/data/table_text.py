@@ -23,13 +23,14 @@ def frames(path: Path, separator: str, width: int, skip: int, **options: Any) ->
     """The lines after the first `skip`, a few at a time, with their numbers for an index."""
     try:
         with layout.open_text(path) as file:
+            # pandas' own `skiprows` counts CR line ends and quotes in another way, and loses rows.
+            list(islice(layout.records(file, separator), skip))
             reader = pd.read_csv(
                 file,
                 sep=separator,
                 header=None,
                 names=range(width),
                 index_col=False,
-                skiprows=skip,
                 skip_blank_lines=False,
                 skipinitialspace=True,
                 keep_default_na=False,
@@ -42,10 +43,10 @@ def frames(path: Path, separator: str, width: int, skip: int, **options: Any) ->
                 yield frame.set_axis(frame.index + skip + 1)
     except pd.errors.ParserError as error:
         if found := re.search(r"in line (\d+), saw", str(error)):
-            raise _too_many_cells(path, int(found[1])) from error
+            raise _too_many_cells(path, skip + int(found[1])) from error
         if found := re.search(r"inside string starting at row (\d+)", str(error)):
             raise SugarError(
-                f"{path}, line {int(found[1]) + 1}: a quote is never closed."
+                f"{path}, line {skip + int(found[1]) + 1}: a quote is never closed."
             ) from error
         raise SugarError(f"{path} cannot be read as a table: {str(error).strip()}") from error
 
@@ -91,11 +92,10 @@ class TextSource(Source):
 
     def _check_header(self, expected: Collection[str]) -> None:
         names = [self.names[column] for column in self.usual]
-        if set(map(name_key, names)) & set(map(name_key, expected)):
+        keys = set(map(name_key, expected))
+        if layout.has_word_of(names, keys) or layout.is_count(names):
             return
-        numbers = [name for name in names if layout.is_number(name)]
-        counted = numbers == [str(number) for number in range(len(numbers))]  # as pandas names them
-        if 2 * len(numbers) > len(names) and not counted:
+        if 2 * sum(layout.is_number(name) and name not in expected for name in names) > len(names):
             raise SugarError(
                 f"{self.path}, line {self.header_line} has numbers where the names of the columns "
                 "should be. Add a header line, with a word for each column."
@@ -118,6 +118,7 @@ class TextSource(Source):
             cells = {column: np.array(text_cells(frame[column]), object) for column in others}
             surplus = np.zeros(len(frame), bool)
             for column in others:
+                self._check_quotes(frame[column], len(features))
                 written |= cells[column] != ""
                 surplus |= (cells[column] != "") & (column >= len(self.names))
             if surplus.any():
@@ -130,6 +131,17 @@ class TextSource(Source):
             if written.any():
                 kept = [cells[column][written].tolist() for column in texts]
                 yield Block(x[written], kept, frame.index.to_numpy()[written])
+
+    def _check_quotes(self, column: Any, feature_count: int) -> None:
+        """Two stray quotes, such as ditto marks, make one cell of all the rows between them."""
+        for line, cell in column[column.str.contains("[\r\n]", na=False)].items():
+            parts = re.split(f"[{self.separator}\r\n]", cell)
+            numbers = sum(layout.is_number(part.strip()) for part in parts)
+            if len(parts) > len(self.names) and numbers >= feature_count:
+                raise SugarError(
+                    f"{self.path}, line {line}: a quote is only closed on a later line, so that "
+                    "rows become part of one cell. Remove it."
+                )
 
     def _decimal_mark(self, features: Sequence[int]) -> str:
         # Between commas a decimal comma is rare, and not worth a walk through a file of integers.
@@ -146,9 +158,9 @@ class TextSource(Source):
         if cell.casefold() in _MISSING:
             cause = f"the value is missing{f' ({cell!r})' if cell else ''}. "
             cause += "Fill it in, or delete the row or the column."
-        elif re.fullmatch(r"[-+]?(inf(inity)?|[\d.,]+e\+?\d+|\d+)", cell, re.IGNORECASE):
+        elif re.fullmatch(r"[-+]?(inf(inity)?|[\d.,]+e\+?\d+|\d{31,})", cell, re.IGNORECASE):
             cause = f"{cell!r:.60} is past the limit of ±{LARGEST_VALUE:g}. Correct it."
-        elif re.fullmatch(r"[-+]?\d[\d.,'\s]*", cell):
+        elif re.fullmatch(r"[-+]?\d[\d.,'\s]*", cell) and not cell.isdecimal():
             cause = (
                 f"{cell!r:.60} is not a number with the file's decimal mark, {mark!r}. "
                 "Use one mark throughout, and no thousands separators."

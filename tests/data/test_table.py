@@ -33,6 +33,10 @@ SAVED = {
     "byte-order mark": "\ufeff" + CLEAN,
     "CRLF": CLEAN.replace("\n", "\r\n"),
     "CR": CLEAN.replace("\n", "\r"),
+    "CR and a title": ("Trees\n\n" + CLEAN).replace("\n", "\r"),
+    "CR and an empty first cell": "".join(f",{line}\r" for line in ["", *LINES]),
+    "title in quotes on two lines": 'Trees, "of the\npark"\n' + CLEAN,
+    "title with rows of numbers": "Year,2024,Site,3\nPlot,7,Visit,2\n" + CLEAN,
     "blank rows": "\n" + CLEAN.replace("\n", "\n\n,,,\n  \n"),
     "blank rows and decimal commas": SEMICOLONS.replace("\n", "\n; ; ;\n"),
     "spaces": CLEAN.replace(",", " , "),
@@ -71,6 +75,20 @@ def test_columns_may_have_numbers_for_names(write, header):
     assert table.x.tolist() == [[1, 2, 3], [4, 5, 6]]
 
 
+def test_a_title_is_passed_over_above_the_names_that_pandas_gives(write):
+    assert read_table(write("My table\n\n0,1\n1.5,1200\n-2.25,30\n0.5,4\n")).x.tolist() == X
+
+
+def test_a_first_row_that_holds_the_labels_number_is_not_a_header(write):
+    with pytest.raises(SugarError, match="line 1 has numbers where the names"):
+        read_table(write("5.1,3,1.4\n4.9,3.5,2\n4.7,3.2,1\n"), label="3")
+
+
+def test_a_cell_of_text_may_have_several_lines(write):
+    table = read_table(write('a,b,kind\n1,2,"tall, old,\n3 stems, dry"\n3,4,y\n'), label="kind")
+    assert table.texts["label"] == ["tall, old,\n3 stems, dry", "y"]
+
+
 def test_a_decimal_comma_is_noticed_after_many_whole_numbers(write):
     table = read_table(write("a\tkind\n" + "1\tx.y\n" * 500 + "2,5\tz\n"), label="kind")
     assert table.x[-1, 0] == 2.5
@@ -95,6 +113,8 @@ WRONG = [
     (CLEAN.replace("0.5", "0,5"), "line 4 has more cells than the header"),
     (CLEAN + "d,1,2,x\n" * 300 + "e,1,2,x,y,z\n", "line 305 has more cells than the header"),
     (CLEAN.replace("NA", '"NA'), "line 4: a quote is never closed"),
+    (CLEAN + 'd,1,2,"\ne,3,4,"\n', "line 5: a quote is only closed on a later line"),
+    (CLEAN.replace("30", "\uff13"), "line 3, column 'mass': '\uff13' is not a number. Correct"),
     (CLEAN.replace("leaf length", "MASS"), "columns 2 and 3 are both named 'MASS'"),
     (CLEAN.replace("kind", "sort"), "has no column 'kind'. Its columns are 'name', 'leaf length'"),
     ("1,2.5,3,a\n4,5,6,b\n", "line 1 has numbers where the names of the columns should be"),
