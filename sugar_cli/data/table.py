@@ -41,6 +41,25 @@ class Table:
     def where(self, row: int) -> str:
         return f"{self.source.path}, {self.source.place} {self.places[row]}"
 
+    def doubts(self) -> list[str]:
+        """What may not have been meant as data. It is still taken as such."""
+        x, doubts = self.x, list(self.source.remarks)
+        if len(x) <= 5:
+            return doubts
+        if x[-1].any() and np.allclose(x[-1], x[:-1].sum(axis=0)):
+            doubts.append(
+                f"{self.where(-1)} is the sum of the rows above it. If it is a total, delete it."
+            )
+        # In a table that is sorted by class, a row's number gives its label away.
+        for column in np.flatnonzero(x[-1] - x[0] == len(x) - 1):
+            if (np.diff(x[:, column]) == 1).all():
+                doubts.append(
+                    f"The column {self.columns.features[column]!r} of {self.source.path} counts "
+                    "the rows, and as a feature it can make the error look too low. Make it the "
+                    "id, or delete it."
+                )
+        return doubts
+
 
 def open_source(path: Path, expected: Collection[str]) -> Source:
     if not path.is_file():
@@ -64,7 +83,9 @@ def read_table(path: Path, like: Columns | None = None, **uses: str | None) -> T
     if len(set(texts.values())) < len(texts):
         raise SugarError(f"The {' and the '.join(texts)} must be different columns of {path}.")
     if like:
-        features = _features_like(source, like)
+        features = _match(source, like)[0]
+        if set(features) & set(texts.values()):
+            raise SugarError(f"{path} must have the columns of the training table, in order.")
     else:
         features = [column for column in source.usual if column not in texts.values()]
         _find(source, [source.names[column] for column in features])  # each name comes once
@@ -95,9 +116,8 @@ class Stream:
     def __init__(self, path: Path, columns: Columns) -> None:
         known = [*columns.features, columns.label, columns.id] if columns.named else []
         self._source = source = open_source(path, list(filter(None, known)))
-        self._features = _features_like(source, columns)
-        label, id_column = _find(source, [columns.label, columns.id])
-        self._ids = [] if id_column is None or id_column in self._features else [id_column]
+        self._features, label, id_column = _match(source, columns)
+        self._ids = [] if id_column is None else [id_column]
         self.id_name = columns.id if self._ids else None
         used = {*self._features, label, id_column}
         self.unused = [source.names[column] for column in source.usual if column not in used]
@@ -115,18 +135,27 @@ def _blocks(source: Source, features: list[int], texts: list[int]) -> Iterator[B
         raise SugarError(f"{source.path} has no rows of data.")
 
 
-def _features_like(source: Source, columns: Columns) -> list[int]:
-    """By name where both sides have names, and otherwise by order."""
+def _match(source: Source, columns: Columns) -> tuple[list[int], int | None, int | None]:
+    """The features, label and id: by name where both sides have names, and otherwise by order."""
+    texts = columns.label, columns.id
     if source.named and columns.named:
-        return _require(source, columns.features)
-    texts = _find(source, [columns.label, columns.id])
-    others = [column for column in source.usual if column not in texts]
-    # In an array, the label's column may be there or not, and only the count can tell.
-    for candidates in [others] if source.named else [others, source.usual]:
-        if len(candidates) == len(columns.features):
-            return candidates
+        label, id_column = _find(source, texts)
+        return _require(source, columns.features), label, id_column
+
+    # A number is a place in a matrix, which moves when a column before it is left out.
+    numbered = [name for name in texts if name and name.isdecimal()]
+    named = [name for name in texts if name and name not in numbered]
+    places = dict(zip(named, _find(source, named), strict=True))
+    others = [column for column in source.usual if column not in places.values()]
+    # Only the count can tell what is left out: nothing, the label, or the id as well.
+    for kept in [[]] if columns.named else [numbered, numbered[1:], []]:
+        if len(others) == len(columns.features) + len(kept):
+            order = sorted([*columns.features, *kept], key=int) if kept else columns.features
+            found = dict(zip(order, others, strict=True))
+            label, id_column = ((places | found).get(name or "") for name in texts)
+            return [found[name] for name in columns.features], label, id_column
     raise SugarError(
-        f"{source.path} has {len(source.usual):,} columns, but the training table had "
+        f"{source.path} has {len(others):,} columns, but the training table had "
         f"{len(columns.features):,} features. An array's columns are matched by their order."
     )
 

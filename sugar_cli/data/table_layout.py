@@ -86,11 +86,15 @@ def header_place(rows: list[list[str]], expected: Collection[str]) -> int:
     usual = statistics.median_low(filled.values())
     # A title is narrower than the table, or else is followed by another line of words alone.
     first_wide = next(place for place, count in filled.items() if count >= usual)
-    below = (place for place in filled if place > first_wide)
+    below = [place for place in filled if place > first_wide]
+
+    def words_alone(place: int) -> bool:
+        return not any(map(is_number, rows[place]))
+
     candidates = [
         *(place for place in filled if place <= first_wide),
-        *takewhile(lambda place: not any(map(is_number, rows[place])), below),
-        *(place for place in filled if has_word_of(rows[place], keys)),
+        *takewhile(words_alone, below),
+        *(place for place in below if words_alone(place) and has_word_of(rows[place], keys)),
     ]
 
     def merit(place: int) -> tuple[int, int]:

@@ -134,7 +134,9 @@ class TextSource(Source):
 
     def _check_quotes(self, column: Any, feature_count: int) -> None:
         """Two stray quotes, such as ditto marks, make one cell of all the rows between them."""
-        for line, cell in column[column.str.contains("[\r\n]", na=False)].items():
+        for line, cell in zip(column.index, column.fillna("").tolist(), strict=True):
+            if "\n" not in cell and "\r" not in cell:
+                continue
             parts = re.split(f"[{self.separator}\r\n]", cell)
             numbers = sum(layout.is_number(part.strip()) for part in parts)
             if len(parts) > len(self.names) and numbers >= feature_count:

@@ -154,7 +154,7 @@ def _read(entry: DataEntry) -> tuple[Floats, Integers, Integers, tuple[str, ...]
     classes, y = number_classes(cells, f"{entry.file}: the column {first.columns.label!r}")
     x = np.concatenate([table.x for table in tables.values()]) if len(tables) > 1 else first.x
     parts = np.concatenate([_parts(table, part) for part, table in tables.items()])
-    return x, y, parts, (*first.source.remarks, *doubts_about(classes))
+    return x, y, parts, (*first.doubts(), *doubts_about(classes))
 
 
 def _parts(table: "Table", whole: int) -> Integers:

@@ -1,5 +1,6 @@
 """From a column of text to class numbers. An empty cell is a row with no label."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 
@@ -40,7 +41,12 @@ def doubts_about(classes: Sequence[str]) -> list[str]:
         for name in classes
         if name_key(name) in _PLACEHOLDERS
     ]
-    spellings = Counter(map(name_key, classes))
-    if alike := [name for name in classes if spellings[name_key(name)] > 1]:
+    spellings = Counter(map(_spelling, classes))
+    if alike := [name for name in classes if spellings[_spelling(name)] > 1]:
         doubts.append(f"{quoted(alike)} are taken as different classes, as they are typed.")
     return doubts
+
+
+def _spelling(name: str) -> str:
+    """pandas writes the class 1 as 1.0 in a column with gaps, and as 1 in a full one."""
+    return re.sub(r"(?<=\d)[.,]0+$", "", name_key(name))

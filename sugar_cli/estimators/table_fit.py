@@ -63,10 +63,8 @@ def _examples(
         classes, labels = number_classes(table.texts["label"], column)
     if not np.ptp(table.x, axis=0).any():
         raise SugarError(f"{path} has no two rows that differ, so there is nothing to learn.")
-    for remark in (*table.source.remarks, *doubts_about(classes)):
+    for remark in (*table.doubts(), *doubts_about(classes)):
         warn(remark)
-    if len(table.x) > 5 and table.x[-1].any() and np.allclose(table.x[-1], table.x[:-1].sum(0)):
-        warn(f"{table.where(-1)} is the sum of the rows above it. If it is a total, delete it.")
     pairs = read_pairs(pairs_path, table, labels, warn) if pairs_path else Pairs()
     return classes, Examples(table.x, labels, len(classes), pairs)
 

@@ -86,6 +86,11 @@ def test_doubtful_classes_and_a_total_are_pointed_out():
     assert "line 92 is the sum of the rows above it" in warnings
 
 
+def test_a_feature_that_counts_the_rows_is_pointed_out():
+    table(labelled=9).assign(number=range(1, 91)).to_csv("table.csv", index=False)
+    assert "'number' of table.csv counts the rows" in succeed(*FIT, *QUICK).stderr
+
+
 @pytest.mark.parametrize("similar_only", [False, True])
 def test_pairs_alone_give_an_auc_beside_that_of_the_columns(similar_only):
     x, y = hidden_classes()

@@ -106,6 +106,16 @@ def test_split_files_and_a_split_column_give_the_same_rows():
         assert np.array_equal(first, second)
 
 
+def test_classes_that_two_files_write_differently_and_a_row_counter_are_pointed_out():
+    numbered = TABLE.assign(kind=TABLE.kind.map({"ash": 0, "beech": 1, "cedar": 2}), row=range(120))
+    numbered[30:].to_csv("trees.csv", index=False)
+    numbered[:30].astype({"kind": int}).to_csv("test.csv", index=False)
+    write_spec(test_file="test.csv")
+    warnings = succeed("run", "spec.yaml", "--dry-run").stderr
+    assert "'0', '0.0', '1', '1.0', '2', '2.0' are taken as different classes" in warnings
+    assert "'row' of trees.csv counts the rows" in warnings
+
+
 def test_scaling_is_learned_from_the_training_rows_alone():
     shifted = TABLE.assign(part=PARTS)
     shifted.loc[45:89, "age"] += 1000

@@ -84,6 +84,11 @@ def test_a_first_row_that_holds_the_labels_number_is_not_a_header(write):
         read_table(write("5.1,3,1.4\n4.9,3.5,2\n4.7,3.2,1\n"), label="3")
 
 
+def test_a_class_given_as_the_label_does_not_make_its_row_the_header(write):
+    with pytest.raises(SugarError, match="has no column 'NA'"):
+        read_table(write(CLEAN), label="NA")
+
+
 def test_a_cell_of_text_may_have_several_lines(write):
     table = read_table(write('a,b,kind\n1,2,"tall, old,\n3 stems, dry"\n3,4,y\n'), label="kind")
     assert table.texts["label"] == ["tall, old,\n3 stems, dry", "y"]
@@ -162,6 +167,25 @@ def test_a_matrix_is_matched_by_order_with_or_without_its_label_column(tmp_path,
     np.save(tmp_path / "new.npy", np.ones((3, 5)))
     with pytest.raises(SugarError, match="has 5 columns, but the training table had 2 features"):
         Stream(tmp_path / "new.npy", columns)
+
+
+def test_the_id_is_found_where_it_has_moved_to_without_the_label(tmp_path):
+    np.save(tmp_path / "t.npy", np.column_stack(([1, 2, 1], X, [7, 8, 9])))
+    np.save(tmp_path / "new.npy", np.column_stack((X, [7, 8, 9])))
+    columns = read_table(tmp_path / "t.npy", label="1", id="4").columns
+    for name in "t.npy", "new.npy":
+        (block,) = Stream(tmp_path / name, columns)
+        assert (block.x.tolist(), block.texts) == (X, [["7", "8", "9"]])
+    with pytest.raises(SugarError, match="must have the columns of the training table"):
+        read_table(tmp_path / "new.npy", columns, label="1")
+
+
+def test_pandas_names_from_0_are_not_taken_for_places_from_1(tmp_path, write):
+    np.save(array := tmp_path / "t.npy", np.column_stack(([1, 2, 1], X)))
+    text = write("0,1,2\n1,1.5,1200\n2,-2.25,30\n1,0.5,4\n")
+    assert [block.x.tolist() for block in Stream(text, read_table(array, label="1").columns)] == [X]
+    with pytest.raises(SugarError, match="has 3 columns, but the training table had 2 features"):
+        Stream(array, read_table(text, label="2").columns)
 
 
 @pytest.mark.parametrize(
