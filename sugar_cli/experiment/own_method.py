@@ -7,15 +7,15 @@ import json
 import random
 import re
 import sys
-import tokenize
+from contextlib import redirect_stdout
 from pathlib import Path
-from types import ModuleType
 from typing import Any
 
 import numpy as np
 
 from sugar_cli.core.arrays import Arrays
 from sugar_cli.core.errors import SugarError
+from sugar_cli.experiment.own_source import load_module, read_sources
 from sugar_cli.experiment.recipes import SettingError
 from sugar_cli.experiment.search import Values
 from sugar_cli.experiment.task import describe
@@ -36,7 +36,7 @@ _UNLABELLED = -1
 
 
 class EstimatorStage(Stage):
-    """A file travels as its `source`. An installed class is known by its `fingerprint`."""
+    """A file travels as `source` and `helpers`. An installed class has a `fingerprint`."""
 
     kind = "estimator"
     revision = 1
@@ -45,11 +45,12 @@ class EstimatorStage(Stage):
     path: str
     fingerprint: str
     arguments: dict[str, Any]
+    helpers: dict[str, str] | None = None
 
     def run(
         self, problem: Problem, parent: Arrays, streams: Streams, progress: Progress = no_progress
     ) -> Outcome:
-        kind = _load(self.source, self.path)
+        kind = _load(self.source, self.path, self.helpers or {})
         if not self.source and _fingerprint(kind) != self.fingerprint:
             raise SugarError(f"The worker has another version of {self.path}.")
         seed = streams.weights.bit_generator.seed_seq.entropy  # type: ignore[attr-defined]
@@ -81,8 +82,9 @@ def _fit(estimator: Any, problem: Problem) -> None:
         "x_valid": lambda: np.array(problem.valid.x),
         "y_valid": lambda: np.array(problem.valid.y),
     }
-    wanted = _parameters(estimator.fit)
-    more = {name: make() for name, make in offered.items() if name in wanted}
+    # `X_unlabeled=None`, left at its default, would quietly cost the method its unlabelled rows.
+    wanted = {n: n.lower().replace("labeled", "labelled") for n in _parameters(estimator.fit)}
+    more = {name: offered[part]() for name, part in wanted.items() if part in offered}
     estimator.fit(problem.x[rows], np.array(labels), **more)
 
 
@@ -95,11 +97,12 @@ class OwnMethod:
             raise SugarError(f"name the class too, as in {reference}:MyClass.")
         try:
             if file.endswith(".py"):
-                with tokenize.open(spec_folder / file) as text:
-                    self.source, self.path = text.read(), f"{Path(file).name}:{name}"
+                self.source, self.helpers = read_sources(spec_folder / Path(file).expanduser())
+                self.path = f"{Path(file).name}:{name}"
             else:
-                self.source, self.path = "", reference.replace(":", ".")
-            self.kind: Any = _load(self.source, self.path)
+                self.source, self.helpers, self.path = "", {}, reference.replace(":", ".")
+            with redirect_stdout(sys.stderr):
+                self.kind: Any = _load(self.source, self.path, self.helpers)
         except (OSError, SyntaxError, ImportError) as error:
             raise SugarError(f"cannot load {reference}: {error}") from error
         except (Exception, SystemExit) as error:
@@ -111,8 +114,11 @@ class OwnMethod:
         self.setting_names = set(self.defaults)
 
     def recipe(self, settings: Values) -> Recipe:
+        for name, value in settings.items():
+            _refuse_misread(name, value, self.defaults[name])
         try:
-            estimator = self.kind(**settings)
+            with redirect_stdout(sys.stderr):
+                estimator = self.kind(**settings)
             # scikit-learn would only check the values in `fit`, after other work has been done.
             if hasattr(estimator, "_parameter_constraints"):
                 estimator._validate_params()
@@ -123,10 +129,24 @@ class OwnMethod:
             raise SettingError("", f"{self.path} has no `predict`.")
         defaults = {name: _plain(value) for name, value in self.defaults.items()}
         changed = {n: v for n, v in settings.items() if json.dumps(v) != json.dumps(defaults[n])}
+        if settings.get("random_state") is not None:  # even its default then outranks the seed
+            changed["random_state"] = settings["random_state"]
         stage = EstimatorStage(
-            source=self.source, path=self.path, fingerprint=self.fingerprint, arguments=changed
+            source=self.source,
+            path=self.path,
+            fingerprint=self.fingerprint,
+            arguments=changed,
+            helpers=self.helpers or None,
         )
         return Recipe(self.path, defaults | settings, (stage,))
+
+
+def _refuse_misread(name: str, value: Any, default: Any) -> None:
+    """`no` and `None` are text in a spec, and a class that checks nothing takes text as true."""
+    if isinstance(default, bool) and str(value).lower() in ("yes", "no", "on", "off"):
+        raise SettingError(name, f"should be true or false, but is {value!r}.")
+    if value == "None" and not isinstance(default, str):
+        raise SettingError(name, "'None' is text here. Write null.")
 
 
 def _parameters(function: Any) -> dict[str, inspect.Parameter]:
@@ -150,22 +170,13 @@ def _plain(value: Any) -> Any:
     )
 
 
-def _load(source: str, path: str) -> Any:
+def _load(source: str, path: str, helpers: dict[str, str]) -> Any:
     place, colon, name = path.rpartition(":" if ":" in path else ".")
-    module = _module(source, place) if colon == ":" else importlib.import_module(place)
+    module = load_module(source, place, helpers) if colon == ":" else importlib.import_module(place)
     if not hasattr(module, name):
         classes = [known for known, _ in inspect.getmembers(module, inspect.isclass)]
         raise SugarError(f"{place} has no class '{name}'. {suggestion(name, classes)}")
     return getattr(module, name)
-
-
-@functools.cache
-def _module(source: str, file: str) -> ModuleType:
-    module = ModuleType(f"sugar_own_method_{digest([source, file], 8)}")
-    module.__file__ = file
-    sys.modules[module.__name__] = module  # dataclasses and pickle look a class's module up there
-    exec(compile(source, file, "exec", dont_inherit=True), module.__dict__)
-    return module
 
 
 @functools.cache

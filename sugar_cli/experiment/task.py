@@ -77,11 +77,13 @@ def perform(task: Task, dataset: Dataset | UserDataset) -> Done:
 
 
 def describe(error: BaseException) -> str:
-    """One line, which names the file that raised the error but not its folder."""
+    """One line, which names the user's line, or else the innermost, but no folder."""
     message = " ".join(str(error).split())[:500]
     if isinstance(error, SugarError):
         return message
-    frames = traceback.extract_tb(error.__traceback__)
+    frames = list(traceback.extract_tb(error.__traceback__))
+    # Only a user's files are compiled under a bare name.
+    frames = [f for f in frames if f.filename == f"{Path(f.filename).stem}.py"] or frames
     place = f" ({Path(frames[-1].filename).name}, line {frames[-1].lineno})" if frames else ""
     return f"{type(error).__name__}: {message}{place}"
 

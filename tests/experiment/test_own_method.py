@@ -6,6 +6,7 @@ import shutil
 from pathlib import Path
 
 import numpy as np
+import pytest
 from sklearn.semi_supervised import LabelSpreading
 from sklearn.tree import ExtraTreeClassifier
 
@@ -88,3 +89,69 @@ def test_the_source_of_an_imported_class_is_part_of_the_key(project):
     source.write_text(source.read_text().replace("- 0.7", "- 0.45"))
     project.run(env=environment)
     assert [row["test_error"] for row in project.rows()] == ["25"]
+
+
+NATURAL = """
+import numpy as np
+from helper import answer
+
+print("loading")
+
+
+class Mine:
+    def __init__(self, whiten=False, depth=None, random_state=7, rows=1):
+        print("making")
+        self.random_state, self.rows = random_state, rows
+
+    def fit(self, X, y, X_unlabeled=None):
+        print(f"fit with {len(X_unlabeled)} unlabelled and state {self.random_state}", flush=True)
+        np.stack([X[0]] * self.rows)
+
+    def predict(self, X):
+        return [answer()] * len(X)
+"""
+
+
+def write_natural(folder, answer):
+    folder.mkdir(exist_ok=True)
+    (folder / "mine.py").write_text(NATURAL)
+    (folder / "helper.py").write_text("def answer():\n    import deep\n    return deep.ANSWER\n")
+    (folder / "deep.py").write_text(f"import helper\nANSWER = {answer}\n")
+
+
+def test_the_files_beside_a_method_are_its_own_and_part_of_its_key(project):
+    write_natural(project.folder / "a", 0)
+    write_natural(project.folder / "b", 2)
+    project.write(*({"method": f"{name}/mine.py:Mine", "name": name} for name in "ab"))
+    project.run()
+    assert [row["test_error"] for row in project.rows()] == ["66.5", "67"]
+    write_natural(project.folder / "a", 5)
+    assert "1 computed, 1 reused" in project.run().stdout
+    assert [row["test_error"] for row in project.rows()] == ["100", "67"]
+
+
+def test_a_class_in_the_style_of_scikit_learn(project):
+    write_natural(project.folder, 0)
+    project.write(
+        "mine.py:Mine",
+        {"method": "mine.py:Mine", "variant": "fixed", "settings": {"random_state": 7}},
+        {"method": "mine.py:Mine", "variant": "faulty", "settings": {"rows": 0}},
+        settings={"labels": 30},
+        seeds=[3],
+    )
+    done = project.run(status=1)
+    assert "60 unlabelled and state 3" in done.stderr
+    assert "60 unlabelled and state 7" in done.stderr
+    assert "(mine.py, line 15)" in done.stderr
+    assert "loading" not in done.stdout
+    assert "making" not in done.stdout
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [({"whiten": "no"}, "whiten: should be true or false"), ({"depth": "None"}, "Write null")],
+)
+def test_words_that_would_pass_as_text_are_refused(project, settings, message):
+    write_natural(project.folder, 0)
+    project.write("mine.py:Mine", settings=settings)
+    assert message in project.run_here(status=1).stderr
