@@ -26,6 +26,7 @@ SEARCH, PAPER = "search", "paper"
 class Cell:
     """Settings apply in this order: `shared`, the choice of `source`, `own`, this cell's stored
     choice, `overlay`, `point`, and a search's candidate. `places` says where each was written.
+    A cell has a `misfit` if a value of --set does not suit it, and then cannot be run.
     """
 
     file: SpecFile
@@ -41,6 +42,7 @@ class Cell:
     rounds: list[Round] = field(default_factory=list)
     places: dict[str, str] = field(default_factory=dict)
     source: "Cell | None" = None
+    misfit: SugarError | None = None
 
     @cached_property
     def given(self) -> Values:
@@ -49,6 +51,13 @@ class Cell:
     @property
     def searched(self) -> set[str]:
         return {name for part in self.rounds for name in part.names}
+
+    @property
+    def chosen(self) -> set[str]:
+        """The settings whose values a search decides, this cell's or its source's."""
+        taken = self.source.chosen - self.own.keys() if self.source else set()
+        fixed = self.overlay.keys() | self.point.keys()
+        return (taken - fixed) | (self.searched if self.searches else self.searched - fixed)
 
     @property
     def place(self) -> tuple[str, str, str]:
@@ -111,7 +120,12 @@ class Planner:
                 raise self.file.mistake("methods", cause)
             seen.add(cell.place)
         for cell in cells:
-            _check_values(cell)
+            try:
+                _check_values(cell)
+            except SugarError as error:
+                if not self.run.changes:
+                    raise
+                cell.misfit = error  # --only may leave this cell out
         return cells
 
     def _profile_parts(self, entry: Entry) -> Iterator[tuple[MethodScope, str]]:

@@ -59,7 +59,7 @@ class Folder:
         """Of the cells whose data is known. Those not `asked` for see only the stored records."""
         stored, courses = self.stored_choices(), {}
         for cell in cells:
-            if data := self.history.datasets.get(cell.dataset):
+            if (data := self.history.datasets.get(cell.dataset)) and not cell.misfit:
                 seen = lookup if cell in asked else self.ledger.stored
                 courses[cell] = Course(cell, data, stored, seen, asked.get(cell, []))
         for cell, course in courses.items():

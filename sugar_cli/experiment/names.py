@@ -7,7 +7,9 @@ from sugar_cli.data.catalogue import CATALOGUE
 from sugar_cli.experiment.datasets import PROTOCOL_SETTINGS, DataSource
 from sugar_cli.experiment.recipes import Cookbook
 from sugar_cli.experiment.spec import Layer, MethodScope, Scope, SpecFile, layers
+from sugar_cli.store.declaration import TableDeclaration
 from sugar_cli.store.plain_yaml import suggestion
+from sugar_cli.store.trials_csv import COLUMNS, METRIC, setting_column
 
 
 def load_methods(file: SpecFile) -> list[Cookbook]:
@@ -32,6 +34,8 @@ def check_names(file: SpecFile, cookbooks: list[Cookbook]) -> None:
         _check_scope(file, entry, f"methods[{index}].", [cookbook])
         if entry.selection_from:
             _check_entry(file, f"methods[{index}].selection_from", entry.selection_from, labels)
+    if spec.table:
+        _check_table(file, spec.table, cookbooks)
     for name, profile in spec.profiles.items():
         if name.endswith("-modified"):
             raise file.mistake(f"profiles.{name}", "`-modified` is the mark of --set. Rename it.")
@@ -54,6 +58,18 @@ def setting_names(cookbooks: Iterable[Cookbook]) -> set[str]:
 def _check_entry(file: SpecFile, place: str, label: str, known: set[str]) -> None:
     if label not in known:
         raise file.mistake(place, f"no entry is called '{label}'. {suggestion(label, known)}")
+
+
+def _check_table(file: SpecFile, table: TableDeclaration, cookbooks: list[Cookbook]) -> None:
+    if table.baseline:
+        known = {name for entry in file.spec.methods for name in (entry.label, entry.shown_name)}
+        _check_entry(file, "table.baseline", table.baseline, known)
+    columns = {*COLUMNS, *map(setting_column, setting_names(cookbooks))}
+    for key, names in ("rows", table.rows), ("columns", table.columns):
+        for name in names:
+            if name not in columns and not name.startswith(METRIC):
+                cause = f"trials.csv will have no column '{name}'. {suggestion(name, columns)}"
+                raise file.mistake(f"table.{key}", cause)
 
 
 def _check_scope(

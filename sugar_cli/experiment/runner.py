@@ -13,6 +13,7 @@ from sugar_cli.experiment.experiment import Experiment
 from sugar_cli.experiment.folder import locked
 from sugar_cli.experiment.local import LocalExecutor
 from sugar_cli.experiment.names import setting_names
+from sugar_cli.experiment.progress import notify
 from sugar_cli.experiment.spec import SELECTED_SUFFIX, read_spec
 from sugar_cli.experiment.task import Executor
 from sugar_cli.store.history import Run
@@ -20,6 +21,7 @@ from sugar_cli.store.plain_yaml import parse_yaml, suggestion
 from sugar_cli.store.trials_csv import as_text
 
 Pairs = Sequence[tuple[str, str]]
+_LISTS = {"seeds", "datasets"}
 
 
 def load_experiments(
@@ -37,13 +39,19 @@ def load_experiments(
         else:
             experiments[file.name] = Experiment(file, run, DataSource(data_dir, file.data), out)
     loaded = list(experiments.values())
-    known = setting_names(book for one in loaded for book in one.cookbooks) | {"seeds", "datasets"}
+    known = setting_names(book for one in loaded for book in one.cookbooks) | _LISTS
     for name in values.keys() - known:
         raise SugarError(f"--set {name}: no method has such a setting. {suggestion(name, known)}")
     if only:
         _narrow(loaded, only)
     if not (loaded := [experiment for experiment in loaded if experiment.asked]):
         raise SugarError("There is nothing to run: no trial is in that profile and fits --only.")
+    asked = [cell for experiment in loaded for cell in experiment.asked]
+    for cell in asked:
+        if cell.misfit:
+            raise cell.misfit
+    for name in sorted(values.keys() - setting_names(cell.cookbook for cell in asked) - _LISTS):
+        notify(f"--set {name} changes nothing: no method in this run has such a setting.")
     return loaded
 
 
@@ -107,12 +115,15 @@ def _narrow(experiments: list[Experiment], only: Pairs) -> None:
     wanted: dict[str, set[str]] = {}
     for key, text in only:
         offered = {value for cell in cells for value in _values(cell, key)}
+        if not offered and any(key in cell.chosen for cell in cells):
+            raise SugarError(f"--only {key}: a search chooses it. To fix it: --set {key}={text}")
         if not offered:
             keys = {"dataset", "method", "variant", "seed"}.union(*(cell.point for cell in cells))
             raise SugarError(f"--only {key}: no such key or swept axis. {suggestion(key, keys)}")
         value = text if text in offered else as_text(parse_yaml(text, f"--only {key}"))
         if value not in offered:
-            raise SugarError(f"--only {key}={text} fits no trial. {suggestion(text, offered)}")
+            hint = "Give --only once for each." if "," in text else suggestion(text, offered)
+            raise SugarError(f"--only {key}={text} fits no trial. {hint}")
         wanted.setdefault(key, set()).add(value)
     for experiment in experiments:
         experiment.asked = {
@@ -132,4 +143,4 @@ def _values(cell: Cell, key: str) -> set[str]:
     }
     if key in named:
         return named[key]
-    return {as_text(cell.given[key])} if key in cell.given else set()
+    return {as_text(cell.given[key])} if key in cell.given.keys() - cell.chosen else set()

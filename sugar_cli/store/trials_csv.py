@@ -17,7 +17,7 @@ COLUMNS = (
     *("split", "labels", "valid_labels", "status", "selected", "valid_error", "test_error"),
     *("n_test", "seconds"),
 )
-_METRIC = "metric_"
+METRIC = "metric_"
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ def write_trials(experiment_folder: Path, rows: Sequence[Row]) -> None:
     settings = sorted({name for row in rows for name in row.settings})
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
-    header = [*COLUMNS, *(_METRIC + name for name in metrics), *map(_setting_column, settings)]
+    header = [*COLUMNS, *(METRIC + name for name in metrics), *map(setting_column, settings)]
     writer.writerow(map(guard, header))
     for row in rows:
         values = [
@@ -57,6 +57,6 @@ def as_text(value: Any) -> str:
     return str(value).removesuffix(".0") if isinstance(value, float) else str(value)
 
 
-def _setting_column(name: str) -> str:
+def setting_column(name: str) -> str:
     """A user's method may have a setting called `method` or `metric_params`."""
-    return f"setting_{name}" if name in COLUMNS or name.startswith((_METRIC, "setting_")) else name
+    return f"setting_{name}" if name in COLUMNS or name.startswith((METRIC, "setting_")) else name

@@ -88,6 +88,25 @@ def test_set_marks_the_run_and_dry_run_counts_what_is_left(project):
     assert [row["profile"] for row in project.rows()] == ["paper", "paper-modified"]
 
 
+def test_set_need_suit_only_the_methods_that_are_asked_for(project):
+    project.write("sugar-3", probe(), {"method": "sugar-1", "selection_from": "sugar-3"})
+    changes = ["--set", "widths=4", "--set", "pretrain_epochs=1", "--set", "finetune_epochs=1"]
+    assert "sugar-3 needs 3 `widths`" in project.run_here(*changes, status=1).stderr
+    done = project.run("--only", "method=sugar-1", "--set", "x=0.5", *changes)
+    assert re.findall(r"--set (\w+) changes nothing", done.stderr) == ["x"]
+    project.run("--only", "method=Probe")
+    assert ("sugar-1", "4") in [(row["method"], row["widths"]) for row in project.rows()]
+
+
+def test_only_does_not_go_by_a_value_that_a_search_replaces(project):
+    searching = {"method": "sugar", "search": [{"grid": {"l1": [0.1, 0.2]}}]}
+    taking = {"method": "sugar-1", "selection_from": "sugar"}
+    project.write(searching, taking, settings={"l1": 0})
+    assert "--set l1=0" in project.run_here("--only", "l1=0", status=1).stderr
+    project.write(searching, taking | {"settings": {"l1": 0}}, settings={"l1": 0})
+    assert "0 trials done, 1 left" in project.run_here("--only", "l1=0", "--dry-run").stdout
+
+
 @pytest.mark.parametrize(
     ("words", "message"),
     [
@@ -102,6 +121,7 @@ def test_set_marks_the_run_and_dry_run_counts_what_is_left(project):
         (["study.yaml", "--set", "datasets=convx"], "Did you mean convex?"),
         (["study.yaml", "--only", "datset=convex"], "Did you mean 'dataset'?"),
         (["study.yaml", "--only", "method=suger"], "Did you mean 'sugar'?"),
+        (["study.yaml", "--only", "method=nnet,sugar"], "once for each"),
         (["study.yaml", "--only", "method=nnet", "--only", "l1=0"], "nothing to run"),
         (["study.yaml", "--out", "probe.py/results"], "probe.py/results"),
     ],

@@ -77,6 +77,8 @@ REFUSALS = {
         "selects for each value of l1",
     ),
     "table": (top("table: {row: method}"), "Did you mean 'rows'?"),
+    "table's column": (top("table: {rows: alfa}"), "no column 'alfa'. Did you mean 'alpha'?"),
+    "baseline": (top("table: {baseline: suger}"), "table.baseline: no entry is called 'suger'"),
     "grid limit": (
         entry(f"search: [{{grid: {{l1: {HUNDRED}, epsilon: {HUNDRED}, patience: {HUNDRED}}}}}]"),
         "limit of 100,000 trials",
