@@ -170,17 +170,19 @@ def _heading(run: Run, axes: Sequence[str], key: Key) -> str:
 def _differences(
     run: Run, axes: list[str], cells: dict[Key, Cell], baseline: str
 ) -> dict[Key, Estimate | None]:
-    changes = {}
-    for key, cell in cells.items():
-        if cell.rows[0].method != baseline:
-            partner = _partner(run, axes, cell.rows[0], baseline)
-            changes[key] = difference(run, [(cell, partner)])
-    return changes
+    """`baseline` is an entry's `name` or `name/variant`. A name alone may cover only variants."""
+    own = [row for row in run.trials if row.label == baseline]
+    own = own or [row for row in run.trials if row.method == baseline]
+    labels, counted = {row.label for row in own}, [row for row in own if row.counts]
+    return {
+        key: difference(run, [(cell, _partner(counted, axes, cell.rows[0]))])
+        for key, cell in cells.items()
+        if cell.rows[0].label not in labels
+    }
 
 
-def _partner(run: Run, axes: list[str], trial: Trial, baseline: str) -> Cell:
+def _partner(rows: list[Trial], axes: list[str], trial: Trial) -> Cell:
     """The baseline's cell at the same place, but for axes along which the baseline stays put."""
-    rows = [row for row in run.trials if row.method == baseline and row.counts]
     for axis in sorted(axes, key=lambda axis: axis not in _TASK_AXES):
         values = {row.get(axis) for row in rows}
         if axis in _TASK_AXES or len(values) > 1:

@@ -82,11 +82,13 @@ class Drawing:
     def _run(self, experiment: str) -> Run:
         if experiment not in self._runs:
             folder = self.results / experiment
-            run = load_run(folder, self.profile) if (folder / TRIALS_FILE).exists() else None
+            exists = (folder / TRIALS_FILE).exists()
+            run = load_run(folder, self.profile) if exists else None
             if run is None:
+                other = load_run(folder) if exists else None
+                hint = f"It has {other.profile}." if other else "`sugar run` makes them."
                 raise DataMissingError(
-                    f"{self.results} has no trial of {experiment}{self._in_profile()}. "
-                    "`sugar run` makes them."
+                    f"{self.results} has no trial of {experiment}{self._in_profile()}. {hint}"
                 )
             self._runs[experiment] = run
         return self._runs[experiment]

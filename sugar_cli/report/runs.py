@@ -136,7 +136,9 @@ def load_run(folder: Path, profile: str | None = None) -> Run | None:
     """None if the folder has no trial of `profile`. By default, take the fullest profile."""
     trials = read_trials(folder / TRIALS_FILE)
     profiles = list(dict.fromkeys(trial.profile for trial in trials))
-    chosen = profile or next((p for p in (*_PROFILES_BEST_FIRST, *profiles) if p in profiles), None)
+    # A profile whose data was all missing must not hide one that ran.
+    ran = {trial.profile for trial in trials if trial.status != "skipped"} or set(profiles)
+    chosen = profile or next((p for p in (*_PROFILES_BEST_FIRST, *profiles) if p in ran), None)
     if chosen is None or chosen not in profiles:
         return None
     notices = []

@@ -50,6 +50,11 @@ class Trial(BaseModel):
         return self.selected and self.status == "ok"
 
     @property
+    def label(self) -> str:
+        """How a spec refers to its entry."""
+        return f"{self.method}/{self.variant}" if self.variant else self.method
+
+    @property
     def repeat(self) -> tuple[int, str]:
         """What two trials must share to be a pair."""
         return self.seed, self.split

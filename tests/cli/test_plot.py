@@ -105,6 +105,12 @@ def test_a_declared_table_pairs_rows_from_the_records(plot, results):
     assert "could not be paired" in (results / "figures" / "own.md").read_text(encoding="utf-8")
 
 
+def test_a_profile_that_was_not_run_points_to_one_that_was(plot, results):
+    write_trials(results / "own", rows("a", 1, profile="quick-modified"))
+    done = plot("own", "--profile", "quick")
+    assert (done.exit_code, "It has quick-modified." in done.stderr) == (1, True)
+
+
 def test_a_quick_run_says_so_and_is_not_judged(plot, results):
     write_trials(results / "table3", as_published(profile="quick")["table3"])
     assert "quick run" in plot("table3").stdout

@@ -103,6 +103,12 @@ def test_a_baseline_with_other_labels_is_no_pair():
     assert changes["10"]["a"].startswith("−2.00")
 
 
+@pytest.mark.parametrize(("baseline", "expected"), [("a", [None, 1, 3]), ("a/v", [-1, None, 2])])
+def test_a_variant_may_be_the_baseline_or_be_compared_with_it(baseline, expected):
+    made = declared(rows("a", 2) + rows("a", 3, variant="v") + rows("b", 5), baseline=baseline)
+    assert [record["difference"] for record in made.records] == expected
+
+
 def test_a_mean_that_lacks_a_seed_is_marked():
     table = rows("a", 3, None)
     table[1]["status"] = "failed"

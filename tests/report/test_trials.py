@@ -59,6 +59,14 @@ def test_paper_is_preferred_and_profiles_are_never_mixed(tmp_path):
     assert load_run(tmp_path, "search") is None
 
 
+def test_a_profile_that_was_all_skipped_does_not_hide_one_that_ran(tmp_path):
+    skipped = rows("a", None, status="skipped", selected=False)
+    write_trials(tmp_path, skipped)
+    assert load_run(tmp_path).profile == "paper"
+    write_trials(tmp_path, skipped + rows("a", 9, profile="quick"))
+    assert load_run(tmp_path).profile == "quick"
+
+
 def test_results_on_a_substitute_are_not_passed_off_as_the_originals(tmp_path):
     write_trials(tmp_path, rows("a", 9, data_origin="rebuilt") + rows("b", 2))
     run = load_run(tmp_path)
