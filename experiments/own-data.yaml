@@ -10,15 +10,15 @@ data:
 seeds: [0, 1, 2, 3, 4, 5, 6, 7, 8, 9]
 sweep: {label_fraction: [0.05, 0.2]}
 
-# Each method has one set of settings for all tables, chosen beforehand (docs/own-data.md).
+# Each method has one set of settings for all tables, chosen on other seeds (docs/own-data.md).
 methods:
   - sugar-auto
   - method: sklearn.linear_model.LogisticRegression
-    settings: {C: 1.0, max_iter: 1000}
+    settings: {C: 10.0, fit_intercept: false, max_iter: 1000}
   - method: sklearn.neural_network.MLPClassifier
     settings: {alpha: 1.0, max_iter: 1000}
   - method: sklearn.semi_supervised.LabelSpreading
-    settings: {kernel: knn, n_neighbors: 12, alpha: 0.2, max_iter: 200}
+    settings: {kernel: knn, n_neighbors: 16, alpha: 0.05, max_iter: 200}
 
 profiles:
   quick: {seeds: [0]}
