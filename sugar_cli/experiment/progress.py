@@ -17,8 +17,6 @@ from sugar_cli.experiment.forecast import (
 from sugar_cli.experiment.trials import Trial
 from sugar_cli.store.records import Record
 
-_UNTIMED_SECONDS = 1.0  # the weight of a stage that states no cost
-
 
 def notify(message: str) -> None:
     tqdm.write(message, file=sys.stderr)
@@ -30,12 +28,15 @@ class Progress:
     def __init__(self, name: str, forecasts: list[Forecast], slots: int) -> None:
         self._name, self._start = name, time.monotonic()
         self._trials, self.trials_done = sum(len(part.left) for part in forecasts), 0
-        self._work = sum(part.seconds + _UNTIMED_SECONDS * part.untimed for part in forecasts)
+        # A user's method states no cost, so its trial weighs as much as the others' mean.
+        seconds, untimed = sum(p.seconds for p in forecasts), sum(p.untimed for p in forecasts)
+        self._untimed_seconds = seconds / max(1, self._trials - untimed)
+        self._work = seconds + self._untimed_seconds * untimed
         self._work_done = 0.0
         self._first_estimate = 0.0
         if self._trials:
             slots = min(slots, self._trials)
-            if not any(part.untimed for part in forecasts):
+            if not untimed:
                 self._first_estimate = cpu_seconds(forecasts, slots) / slots
             notify(f"[{self._status()}] starting, {slots} at a time")
         self._bar = tqdm(
@@ -46,7 +47,8 @@ class Progress:
         )
 
     def stage_finished(self, trial: Trial, place: int) -> None:
-        self._work_done += (stage_cost(trial, place).seconds or _UNTIMED_SECONDS) + HANDOVER_SECONDS
+        seconds = stage_cost(trial, place).seconds or self._untimed_seconds
+        self._work_done += seconds + HANDOVER_SECONDS
 
     def trial_finished(self, course: Course, trial: Trial, record: Record) -> None:
         self.trials_done += 1
