@@ -76,4 +76,7 @@ def _maker(method: str, spec_folder: Path) -> Maker:
         from sugar_cli.experiment.own_method import OwnMethod
 
         return OwnMethod(method, spec_folder)
-    raise SugarError(f"no method is called '{method}'. {suggestion(method, registry.PRESETS)}")
+    raise SugarError(
+        f"no method is called '{method}'. {suggestion(method, registry.PRESETS)} "
+        "Your own is written FILE.py:Class, or as an import path such as sklearn.svm.SVC."
+    )

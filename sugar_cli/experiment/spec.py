@@ -18,13 +18,16 @@ from pydantic import (
 
 from sugar_cli.core.errors import SugarError
 from sugar_cli.data.user_dataset import DataEntry
+from sugar_cli.experiment.datasets import PROTOCOL_SETTINGS
 from sugar_cli.experiment.search import STRICT, Choices, Round, distinct
+from sugar_cli.methods.registry import PRESETS, setting_names
 from sugar_cli.store.declaration import TableDeclaration
 from sugar_cli.store.plain_yaml import explain, read_yaml, suggestion
 
 MAX_BYTES = 256 << 10
 SELECTED_SUFFIX = ".selected.yaml"
 _RESERVED = ("reference", "figures")
+_SETTINGS = PROTOCOL_SETTINGS.union(*map(setting_names, PRESETS))
 
 
 def _printable(text: str) -> str:
@@ -60,6 +63,16 @@ class Layer(BaseModel):
         if not isinstance(given, dict):
             return {} if given is None else given
         return {k: v for k, v in given.items() if v is not None or k not in cls.model_fields}
+
+    @model_validator(mode="before")
+    @classmethod
+    def _no_stray_setting(cls, given: Any) -> Any:
+        for key in given if isinstance(given, dict) else ():
+            if key in _SETTINGS:
+                raise ValueError(f"'{key}' is a setting. Put it under `settings`")
+            if key in PRESETS:
+                raise ValueError(f"an entry is written `method: {key}`, beside its `settings`")
+        return given
 
 
 class MethodLayer(Layer):

@@ -20,6 +20,10 @@ _SCALARS = {
     "float": r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?",
     "merge": r"<<",
 }
+_ADVICE = {
+    "character '\\t'": " Indent with spaces, not tabs.",
+    "mapping values": " Check the indentation, and put text that holds a colon in quotes.",
+}
 _PLAIN_WORDS = {
     **dict.fromkeys(("model_type", "dict_type"), "should be keys with values"),
     **dict.fromkeys(("list_type", "tuple_type"), "should be a list, in [brackets]"),
@@ -70,7 +74,7 @@ def parse_yaml(content: bytes | str, source: str, max_values: int = 10_000) -> A
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
         cause = ", ".join(filter(None, [error.context, error.problem]))
-        advice = " Indent with spaces, not tabs." if "character '\\t'" in cause else ""
+        advice = "".join(words for sign, words in _ADVICE.items() if sign in cause)
         raise SugarError(f"{source}{line}: {cause}.{advice}") from error
     except yaml.YAMLError as error:
         raise SugarError(f"{source} is not plain text. Save it as UTF-8.") from error
