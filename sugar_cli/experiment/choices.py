@@ -2,11 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Set
+from contextlib import suppress
 
+from sugar_cli.core.errors import SugarError
 from sugar_cli.experiment.cells import Cell
 from sugar_cli.experiment.search import Values
 from sugar_cli.store.history import DataSummary
 from sugar_cli.store.selection import Choice
+from sugar_cli.store.trials_csv import as_text
 
 
 class StoredChoices:
@@ -52,6 +55,8 @@ def remarks(
             doubt = "no selection yet (--profile search makes one), so settings are untuned for"
         elif data and choice.data_origin != data.origin:
             doubt = f"the data is {data.origin}, but was {choice.data_origin} in the search for"
+        elif _outside_its_grids(cell, choice):
+            doubt = "the selection is from other grids (--profile search renews it) for"
         else:
             continue
         doubts[doubt][cell.dataset].add(cell.entry.label)
@@ -61,6 +66,21 @@ def remarks(
             alike[", ".join(sorted(labels))].append(dataset)
         listed = (f"{methods} on {', '.join(names)}" for methods, names in alike.items())
         yield f"{doubt} {'; '.join(listed)}"
+
+
+def _outside_its_grids(cell: Cell, choice: Choice) -> bool:
+    """Whether a chosen value is neither a candidate nor the one that the search starts from."""
+    drawn = {name for part in cell.rounds if not part.grid for name in part.names}
+    taken_over = cell.source.chosen if cell.source else set()
+    for name in cell.searched - drawn - taken_over:
+        possible = [value for part in cell.rounds for value in part.grid.get(name, ())]
+        if name not in cell.rounds[0].grid:
+            others = {n: choice.settings[n] for n in cell.searched - {name}} | cell.point
+            with suppress(SugarError):
+                possible.append(cell.resolve(others | cell.shared | cell.own)[0].settings[name])
+        if as_text(choice.settings[name]) not in map(as_text, possible):
+            return True
+    return False
 
 
 def _with_sources(cells: Iterable[Cell]) -> Iterator[Cell]:

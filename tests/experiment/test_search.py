@@ -150,3 +150,21 @@ def test_a_diverged_candidate_loses_and_is_not_run_again(project):
     assert project.rerun(status=1).stderr.count("has no selection") == 2
     assert not project.rows(selected="true")
     assert project.selected() == []
+
+
+def test_a_selection_that_the_grids_no_longer_hold_is_pointed_out(project):
+    def write(xs, ys):
+        rounds = [{"grid": {"x": xs}}, {"grid": {"y": ys}}]
+        project.write(probe(search=rounds), profiles={"quick": {}})
+
+    def doubted():
+        return "from other grids" in project.run_here("--dry-run").stderr
+
+    write([0.7], [5])
+    project.run_here("--profile", "search")
+    assert project.selected()[0]["settings"]["y"] != 5  # so it is the class's default
+    assert not doubted()
+    write([0.1, 0.7], [6])
+    assert not doubted()
+    write([0.1, 0.2], [5])
+    assert doubted()
