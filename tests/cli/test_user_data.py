@@ -169,6 +169,15 @@ def test_the_spec_in_the_manual_is_valid():
     assert "24 left" in plan
 
 
+def test_the_table_in_the_manual_is_that_of_the_reference_trials():
+    root = Path(__file__).parents[2]
+    page = (root / "docs" / "own-data.md").read_text(encoding="utf-8").replace("*", "")
+    trials = pd.read_csv(root / "results" / "reference" / "own-data" / "trials.csv")
+    means = trials.pivot_table("test_error", ["dataset", "labels"], "method", sort=False)
+    for errors in (*means.to_numpy(), means.mean()):
+        assert " | ".join(f"{error:.2f}" for error in errors) in page
+
+
 def test_the_shipped_comparison_needs_no_files_and_gives_no_validation_labels():
     only = "--only", "dataset=wine", "--only", "method=LabelSpreading"
     succeed("run", "own-data", "--profile", "quick", "--jobs", 1, *only)
