@@ -163,8 +163,9 @@ class SugarEncoder(ClassNamePrefixFeaturesOutMixin, TransformerMixin, _Sugar):
 
 
 def _filled(y: Any) -> Any:
-    """`y`, unless it has gaps among text, for which scikit-learn has no clear message."""
-    if y is not None and (cells := np.asarray(y)).dtype == object and pd.isna(cells).any():
+    """`y`, unless it has gaps: scikit-learn would take empty text for a class."""
+    cells = np.asarray([] if y is None else y, object)
+    if np.any(pd.isna(cells)) or np.any(cells == ""):
         raise SugarError("y has missing values. Mark a row that has no label with -1.")
     return y
 
