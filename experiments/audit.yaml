@@ -52,7 +52,7 @@ methods:
     selection_from: sugar/full
     variant: epsilon-true
     sweep:
-      epsilon: [1e-7, 1e-5, 1e-3, 1e-2, 1e-1, 1]
+      epsilon: [1e-7, 1e-3, 1e-2, 1e-1, 1]
       hashing_scale: [algorithm-1, equation-6]
   - {<<: *stronger, variant: epsilon-shuffled, settings: {shuffle_labels: true}}
 

@@ -11,6 +11,36 @@ selected:
   data_origin: original
   valid_error: 0.5
   settings: {finetune_rate: 0.1, l1: 0.003, pretrain_rate: 0.1}
+- method: svm-rbf
+  dataset: rectangles
+  data_origin: original
+  valid_error: 1.5
+  settings: {c: 10.0, gamma: 0.04}
+- method: svm-poly
+  dataset: rectangles
+  data_origin: original
+  valid_error: 1.5
+  settings: {c: 10.0, degree: 7, gamma: 0.02}
+- method: nnet
+  dataset: rectangles
+  data_origin: original
+  valid_error: 4.5
+  settings: {finetune_decay: 0.0003, finetune_rate: 0.3, widths: 500}
+- method: rbm
+  dataset: rectangles
+  data_origin: original
+  valid_error: 1.5
+  settings: {finetune_rate: 0.1, pretrain_rate: 0.1, weight_decay: 0.003}
+- method: gsm
+  dataset: rectangles
+  data_origin: original
+  valid_error: 1.0
+  settings: {finetune_decay: 0.001, finetune_rate: 0.1, initial_scale: 2}
+- method: nongsm
+  dataset: rectangles
+  data_origin: original
+  valid_error: 1.0
+  settings: {finetune_decay: 0.001, finetune_rate: 0.03, initial_scale: 2}
 - method: saa-3
   dataset: convex
   data_origin: original
@@ -21,6 +51,26 @@ selected:
   data_origin: original
   valid_error: 15.1
   settings: {finetune_rate: 0.03, l1: 0.001, pretrain_rate: 0.1}
+- method: svm-rbf
+  dataset: convex
+  data_origin: original
+  valid_error: 17.7
+  settings: {c: 3, gamma: 0.02}
+- method: svm-poly
+  dataset: convex
+  data_origin: original
+  valid_error: 18.1
+  settings: {c: 10.0, degree: 4, gamma: 0.02}
+- method: nnet
+  dataset: convex
+  data_origin: original
+  valid_error: 20.0
+  settings: {finetune_decay: 3.0e-05, finetune_rate: 0.03, widths: 500}
+- method: rbm
+  dataset: convex
+  data_origin: original
+  valid_error: 14.9
+  settings: {finetune_rate: 0.01, pretrain_rate: 0.01, weight_decay: 0.0}
 - method: saa-3
   dataset: mnist-basic
   data_origin: rebuilt
@@ -31,8 +81,83 @@ selected:
   data_origin: rebuilt
   valid_error: 2.55
   settings: {finetune_rate: 0.3, l1: 0.001, pretrain_rate: 0.1}
+- method: svm-rbf
+  dataset: mnist-basic
+  data_origin: rebuilt
+  valid_error: 2.35
+  settings: {c: 10.0, gamma: 0.04}
+- method: svm-poly
+  dataset: mnist-basic
+  data_origin: rebuilt
+  valid_error: 2.25
+  settings: {c: 10.0, degree: 7, gamma: 0.02}
+- method: nnet
+  dataset: mnist-basic
+  data_origin: rebuilt
+  valid_error: 3.6
+  settings: {finetune_decay: 0.0003, finetune_rate: 0.3, widths: 100}
+- method: rbm
+  dataset: mnist-basic
+  data_origin: rebuilt
+  valid_error: 2.9
+  settings: {finetune_rate: 0.1, pretrain_rate: 0.03, weight_decay: 0.0}
 - method: saa-3
   dataset: mnist-rot
   data_origin: rebuilt
   valid_error: 8.95
   settings: {finetune_rate: 0.3, pretrain_rate: 0.1, weight_decay: 0.003}
+- method: sugar-3
+  dataset: mnist-rot
+  data_origin: rebuilt
+  valid_error: 9.3
+  settings: {finetune_rate: 0.3, l1: 0.001, pretrain_rate: 0.03}
+- method: svm-rbf
+  dataset: mnist-rot
+  data_origin: rebuilt
+  valid_error: 10.8
+  settings: {c: 10.0, gamma: 0.04}
+- method: svm-poly
+  dataset: mnist-rot
+  data_origin: rebuilt
+  valid_error: 9.6
+  settings: {c: 10.0, degree: 7, gamma: 0.02}
+- method: nnet
+  dataset: mnist-rot
+  data_origin: rebuilt
+  valid_error: 11.75
+  settings: {finetune_decay: 3.0e-05, finetune_rate: 0.3, widths: 1000}
+- method: rbm
+  dataset: mnist-rot
+  data_origin: rebuilt
+  valid_error: 11.25
+  settings: {finetune_rate: 0.1, pretrain_rate: 0.01, weight_decay: 0.0003}
+- method: saa-3
+  dataset: mnist-back-rand
+  data_origin: rebuilt
+  valid_error: 10.45
+  settings: {finetune_rate: 0.1, pretrain_rate: 0.1, weight_decay: 0.003}
+- method: sugar-3
+  dataset: mnist-back-rand
+  data_origin: rebuilt
+  valid_error: 11.25
+  settings: {finetune_rate: 0.3, l1: 0.001, pretrain_rate: 0.1}
+- method: svm-rbf
+  dataset: mnist-back-rand
+  data_origin: rebuilt
+  valid_error: 13.5
+  settings: {c: 10.0, gamma: 0.02}
+- method: svm-poly
+  dataset: mnist-back-rand
+  data_origin: rebuilt
+  valid_error: 12.75
+  settings: {c: 1, degree: 4, gamma: 0.02}
+- method: nnet
+  dataset: mnist-back-rand
+  data_origin: rebuilt
+  valid_error: 16.4
+  settings: {finetune_decay: 0.0003, finetune_rate: 0.3, widths: 100}
+- method: rbm
+  dataset: mnist-back-rand
+  data_origin: rebuilt
+  valid_error: 10.45
+  settings: {finetune_rate: 0.1, pretrain_rate: 0.1, weight_decay: 0.0}

@@ -1,0 +1,13 @@
+# Chosen on validation error by `sugar run --profile search`.
+format: 1
+selected:
+- method: sugar/full
+  dataset: mnist
+  data_origin: original
+  valid_error: 8.17
+  settings: {finetune_rate: 2, l1: 0.003, pretrain_rate: 0.003}
+- method: ae/tuned-ae
+  dataset: mnist
+  data_origin: original
+  valid_error: 8.27
+  settings: {finetune_rate: 2, pretrain_rate: 0.0003}
