@@ -29,7 +29,11 @@ from sugar_cli.methods.sugar_layer import SugarLayer
 from tests.methods import oracle
 
 SEED = 0
-ARMS = {"full": {}, "shuffled-labels": {"shuffle_labels": True}, "no-bridge": {"epsilon": 0}}
+ARMS: dict[str, dict[str, float]] = {
+    "full": {},
+    "shuffled-labels": {"shuffle_labels": True},
+    "no-bridge": {"epsilon": 0},
+}
 
 
 def literal_layer(stage: SugarLayer, problem: Problem) -> Arrays:
