@@ -23,8 +23,8 @@ Row = dict[str, Any]
 DATASET = "mnist-basic"
 RERUN_AIM_SECONDS = 3
 RERUN_ROUNDS = 3
-# Table 3's sizes, for fewer epochs. Each seed is a trial of about 15 seconds.
-LONG = {"pretrain_epochs": 3, "finetune_epochs": 10}
+# Each seed is about as long as a trial of Table 3.
+LONG = {"pretrain_epochs": 10, "finetune_epochs": 35}
 SHORT = {"widths": [4, 4, 4], "pretrain_epochs": 1, "finetune_epochs": 1, "train_rows": 10}
 
 
