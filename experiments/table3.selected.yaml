@@ -71,6 +71,16 @@ selected:
   data_origin: original
   valid_error: 14.9
   settings: {finetune_rate: 0.01, pretrain_rate: 0.01, weight_decay: 0.0}
+- method: gsm
+  dataset: convex
+  data_origin: original
+  valid_error: 21.6
+  settings: {finetune_decay: 0.0001, finetune_rate: 0.01, initial_scale: 2}
+- method: nongsm
+  dataset: convex
+  data_origin: original
+  valid_error: 22.3
+  settings: {finetune_decay: 0.001, finetune_rate: 0.1, initial_scale: 0.2}
 - method: saa-3
   dataset: mnist-basic
   data_origin: rebuilt
@@ -101,6 +111,16 @@ selected:
   data_origin: rebuilt
   valid_error: 2.9
   settings: {finetune_rate: 0.1, pretrain_rate: 0.03, weight_decay: 0.0}
+- method: gsm
+  dataset: mnist-basic
+  data_origin: rebuilt
+  valid_error: 3.4
+  settings: {finetune_decay: 0.001, finetune_rate: 0.1, initial_scale: 2}
+- method: nongsm
+  dataset: mnist-basic
+  data_origin: rebuilt
+  valid_error: 3.85
+  settings: {finetune_decay: 0.001, finetune_rate: 0.03, initial_scale: 2}
 - method: saa-3
   dataset: mnist-rot
   data_origin: rebuilt
@@ -131,6 +151,16 @@ selected:
   data_origin: rebuilt
   valid_error: 11.25
   settings: {finetune_rate: 0.1, pretrain_rate: 0.01, weight_decay: 0.0003}
+- method: gsm
+  dataset: mnist-rot
+  data_origin: rebuilt
+  valid_error: 12.3
+  settings: {finetune_decay: 0.001, finetune_rate: 0.03, initial_scale: 8}
+- method: nongsm
+  dataset: mnist-rot
+  data_origin: rebuilt
+  valid_error: 13.2
+  settings: {finetune_decay: 0.0001, finetune_rate: 0.1, initial_scale: 2}
 - method: saa-3
   dataset: mnist-back-rand
   data_origin: rebuilt
@@ -161,3 +191,13 @@ selected:
   data_origin: rebuilt
   valid_error: 10.45
   settings: {finetune_rate: 0.1, pretrain_rate: 0.1, weight_decay: 0.0}
+- method: gsm
+  dataset: mnist-back-rand
+  data_origin: rebuilt
+  valid_error: 14.95
+  settings: {finetune_decay: 0.001, finetune_rate: 0.03, initial_scale: 8}
+- method: nongsm
+  dataset: mnist-back-rand
+  data_origin: rebuilt
+  valid_error: 14.75
+  settings: {finetune_decay: 0.0001, finetune_rate: 0.03, initial_scale: 2}
