@@ -38,10 +38,11 @@ def plot(
     out: Path | None,
     formats: tuple[str, ...],
 ) -> None:
-    """Draw our results beside the published ones, and judge the paper's claims.
+    """Draw our results beside the published ones, and judge the papers' claims.
 
-    NAME is table3, audit, fig4, fig5a, fig5b, fig5c, fig6, fig7, fig8, fig9, or an experiment of
-    your own. With no NAME: all that has been run. report.html gathers what was drawn. Only fig4
+    NAME is table3, audit, fig4, fig5a, fig5b, fig5c, fig6, fig7, fig8 or fig9 for SUGAR;
+    embed-small, embed-mnist, embedding, embed-deep or embed-sequence for EmbedNN; or an experiment
+    of your own. With no NAME: all that has been run. report.html gathers what was drawn. Only fig4
     needs the data sets.
 
     \b
@@ -57,7 +58,7 @@ def plot(
     drawing = Drawing(results, profile, data_dir, out, formats, partial(click.echo, err=True))
     drawing.draw(names)
     for section in drawing.sections:
-        if section.tables and not section.png:
+        if section.tables and (section.headline or not section.png):
             click.echo(to_markdown(section.tables[0]))
     for claim, finding in drawing.findings:
         if finding.verdict != Verdict.NONE:

@@ -1,15 +1,17 @@
-"""The paper's claims, in our words, and the verdict that each gets from the runs."""
+"""The papers' claims, in our words, and the verdict that each gets from the runs."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
 
 from sugar_cli.report import claims_benchmarks as deep
+from sugar_cli.report import claims_embedding as embedding
 from sugar_cli.report import claims_mnist as shallow
 from sugar_cli.report.audit import arm_is_worse
 from sugar_cli.report.runs import COMPARABLE, Run
+from sugar_cli.report.slides import DEEP, MNIST, SMALL, SMALL_SETS
 from sugar_cli.report.table3 import comparable_sets
-from sugar_cli.report.verdicts import MARGIN, TOLERANCE, Finding, Verdict
+from sugar_cli.report.verdicts import MARGIN, TOLERANCE, WIDE_TOLERANCE, Finding, Verdict
 
 _LOWER = (
     "It holds if the 95% interval of the paired difference lies below zero. Failing that, it does "
@@ -31,11 +33,24 @@ _EARLY = (
     f"from the first epoch to the best, within {deep.EARLY_EPOCHS} epochs; and no if none does. It "
     "holds if most sets say yes, and does not hold if half or more say no."
 )
+_CLOSE = (
+    f"It holds if each 95% interval of the paired difference ends at most {WIDE_TOLERANCE:g} "
+    "points above zero, and does not hold if one starts above that."
+)
+_REACHED = (
+    f"It holds if each of our errors is at most {WIDE_TOLERANCE:g} points above the published one, "
+    "and the 95% interval of their average ends within that too. It does not hold if that "
+    "interval, or a single case's, starts above it."
+)
+_DEPTH = (
+    f"Shallow is {embedding.SHALLOWEST} layers, and deep the mean at "
+    f"{', '.join(map(str, embedding.DEEPEST))}. {_EACH_LOWER}"
+)
 
 
 @dataclass(frozen=True)
 class Claim:
-    """`output` shows the numbers. `dataset` None stands for the comparable benchmark sets."""
+    """`output` shows the numbers. `datasets` None stands for the comparable benchmark sets."""
 
     text: str
     source: str
@@ -43,10 +58,10 @@ class Claim:
     output: str
     test: Callable[[Run], Finding]
     rule: str = _LOWER
-    dataset: str | None = "mnist"
+    datasets: tuple[str, ...] | None = ("mnist",)
 
 
-CLAIMS = (
+SUGAR_CLAIMS = (
     Claim(
         "Labels guide the main network: SUGAR does better with true labels than shuffled ones.",
         "Sections 2.4 and 3.3.1",
@@ -60,7 +75,7 @@ CLAIMS = (
         "audit",
         "audit",
         partial(arm_is_worse, "mnist-basic", "shuffled-labels"),
-        dataset="mnist-basic",
+        datasets=("mnist-basic",),
     ),
     Claim(
         "The bridge to the auxiliary network lowers the error.",
@@ -136,7 +151,7 @@ CLAIMS = (
         "table3",
         deep.average_is_reproduced,
         _REPRODUCED,
-        dataset=None,
+        datasets=None,
     ),
     Claim(
         "SUGAR-3 has a lower average error than each baseline that the paper puts behind it.",
@@ -145,7 +160,7 @@ CLAIMS = (
         "table3",
         deep.average_is_lowest,
         _EACH_LOWER,
-        dataset=None,
+        datasets=None,
     ),
     Claim(
         "Rectangles aside, SUGAR-3 beats three stacked autoencoders on average.",
@@ -153,7 +168,7 @@ CLAIMS = (
         "table3",
         "fig9",
         deep.beats_stacked_autoencoders,
-        dataset=None,
+        datasets=None,
     ),
     Claim(
         "Each added layer lowers SUGAR's average error.",
@@ -162,7 +177,7 @@ CLAIMS = (
         "fig9",
         deep.depth_helps,
         _THROUGHOUT,
-        dataset=None,
+        datasets=None,
     ),
     Claim(
         "On most sets, about 20 epochs of fine-tuning give almost the best validation error.",
@@ -171,9 +186,81 @@ CLAIMS = (
         "fig8",
         deep.settles_early,
         _EARLY,
-        dataset=None,
+        datasets=None,
     ),
 )
+EMBEDDING_CLAIMS = (
+    Claim(
+        "EmbedNN-O beats a plain network on each of the small sets.",
+        "Small sets",
+        "embed-small",
+        "embed-small",
+        embedding.beats_nn_on_each_set,
+        _EACH_LOWER,
+        SMALL_SETS,
+    ),
+    Claim(
+        "On the small sets, EmbedNN-O is competitive with TSVM and LapSVM.",
+        "Small sets",
+        "embed-small",
+        "embed-small",
+        embedding.is_competitive,
+        _CLOSE,
+        SMALL_SETS,
+    ),
+    Claim(
+        "EmbedNN-O reaches the published errors on the small sets.",
+        "Small sets",
+        "embed-small",
+        "embed-small",
+        partial(embedding.errors_are_reached, SMALL),
+        _REACHED,
+        SMALL_SETS,
+    ),
+    *(
+        Claim(
+            f"On MNIST, embedding {where} beats a plain network at every number of labels.",
+            "MNIST",
+            "embed-mnist",
+            "embed-mnist",
+            partial(embedding.beats_nn_throughout, MNIST, method),
+            _THROUGHOUT,
+        )
+        for method, where in (
+            ("embednn-o", "the output"),
+            ("embednn-i", "a hidden layer"),
+            ("embednn-a", "an auxiliary head"),
+        )
+    ),
+    Claim(
+        "EmbedNN-O reaches the published errors on MNIST.",
+        "MNIST",
+        "embed-mnist",
+        "embed-mnist",
+        partial(embedding.errors_are_reached, MNIST),
+        _REACHED,
+    ),
+    Claim(
+        "A plain network worsens with depth, while EmbedNN-O and EmbedNN-ALL improve.",
+        "Depth",
+        "embed-deep",
+        "embed-deep",
+        embedding.only_embedding_gains_from_depth,
+        _DEPTH,
+    ),
+    *(
+        Claim(
+            f"Embedding {where} beats a plain network at every depth.",
+            "Depth",
+            "embed-deep",
+            "embed-deep",
+            partial(embedding.beats_nn_throughout, DEEP, method),
+            _THROUGHOUT,
+        )
+        for method, where in (("embednn-o", "the output"), ("embednn-all", "every layer"))
+    ),
+)
+CLAIMS = SUGAR_CLAIMS + EMBEDDING_CLAIMS
 
 
 def judge(claim: Claim, runs: Mapping[str, Run]) -> Finding:
@@ -182,17 +269,18 @@ def judge(claim: Claim, runs: Mapping[str, Run]) -> Finding:
         return Finding(Verdict.NONE, [f"No run of {claim.experiment} was drawn."])
     if run.profile != "paper":
         return Finding(Verdict.NONE, [run.profile_note()])
-    if claim.dataset is None:
+    if claim.datasets is None:
         datasets = comparable_sets(run)
         if len(datasets) < deep.FEWEST_SETS:
             return Finding(
                 Verdict.NONE,
                 [f"It takes {deep.FEWEST_SETS} comparable sets, and {len(datasets)} were run."],
             )
-    elif (origin := run.origins.get(claim.dataset)) in COMPARABLE:
-        datasets = [claim.dataset]
     else:
-        cause = f"is {origin} data here" if origin else "was not run"
-        return Finding(Verdict.NONE, [f"{claim.dataset} {cause}."])
+        datasets = list(claim.datasets)
+        for dataset in datasets:
+            if (origin := run.origins.get(dataset)) not in COMPARABLE:
+                cause = f"is {origin} data here" if origin else "was not run"
+                return Finding(Verdict.NONE, [f"{dataset} {cause}."])
     found = claim.test(run)
     return Finding(found.verdict, [*found.evidence, run.origin_note(datasets)])

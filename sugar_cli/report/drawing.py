@@ -94,7 +94,7 @@ class Drawing:
         return self._runs[experiment]
 
     def _section(self, output: Output) -> Section:
-        section = Section(output.name, output.title)
+        section = Section(output.name, output.title, output.headline)
         with figure_style():
             if output.experiment is None:
                 self._add_figure(section, figure_4(self.data_dir))

@@ -13,6 +13,7 @@ from sugar_cli.report.style import (
     BARS_NOTE,
     BLUE,
     CREDIT,
+    ERROR_LABEL,
     FAINT,
     INK,
     PAGE,
@@ -59,7 +60,7 @@ def figure_8(run: Run) -> Figure:
 
 
 def figure_9(run: Run) -> Figure:
-    figure, panels = _panels(run, "Test error (%)")
+    figure, panels = _panels(run, ERROR_LABEL)
     handles, cells = [], []
     for name, methods, look in _STACKS:
         x = [FIG9_METHODS.index(method) for method in methods]

@@ -13,6 +13,7 @@ from sugar_cli.report.style import (
     BLUE,
     COLUMN,
     CREDIT,
+    ERROR_LABEL,
     GREEN,
     PAGE,
     VERMILION,
@@ -24,7 +25,6 @@ from sugar_cli.report.style import (
     plot_errors,
 )
 
-_ERROR = "Test error (%)"
 _HEIGHT = 3.9
 
 
@@ -37,7 +37,9 @@ def figure_5a(run: Run) -> Figure:
     for method, look, x in (("ae", VERMILION, 0.98), ("nnet", GREEN, 1.03)):
         cells.append(mnist_cell(run, method))
         handles += _level(axes, "fig5a", method, cells[-1], look, x)
-    axes.set(xlabel="Guiding coefficient α", ylabel=_ERROR, xticks=[x / 10 for x in range(1, 10)])
+    axes.set(
+        xlabel="Guiding coefficient α", ylabel=ERROR_LABEL, xticks=[x / 10 for x in range(1, 10)]
+    )
     add_legend(figure, handles, columns=3)
     add_run_caption(figure, run, cells, BARS_NOTE, "Level lines do not depend on α.", CREDIT)
     return figure
@@ -68,7 +70,7 @@ def figure_5c(run: Run) -> Figure:
     reference = mnist_cell(run, "ae")
     handles = _curve(axes, "fig5c", "sugar", "sparsity", by_sparsity(run), BLUE)
     handles += _level(axes, "fig5c", "ae", reference, VERMILION, 105)
-    axes.set(xlabel="Sparsity of W (% of weights)", ylabel=_ERROR, xticks=range(0, 101, 20))
+    axes.set(xlabel="Sparsity of W (% of weights)", ylabel=ERROR_LABEL, xticks=range(0, 101, 20))
     add_legend(figure, handles, columns=2)
     cells = [*mnist_sweep(run, "sugar", "l1").values(), reference]
     add_run_caption(figure, run, cells, BARS_NOTE, "The autoencoder has no L1 penalty.", CREDIT)
@@ -113,5 +115,5 @@ def _level(axes: Axes, source: str, method: str, cell: Cell, look: Look, x: floa
 
 
 def _count_axis(axes: Axes, label: str) -> None:
-    axes.set(xlabel=label, ylabel=_ERROR)
+    axes.set(xlabel=label, ylabel=ERROR_LABEL)
     axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))

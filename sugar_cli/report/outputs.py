@@ -1,4 +1,4 @@
-"""What `sugar plot` can draw, by name. A new figure is one line of `PAPER_OUTPUTS`."""
+"""What `sugar plot` can draw, by name. A new figure is one line of its paper's outputs."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -10,24 +10,31 @@ from sugar_cli.report.audit import audit_tables
 from sugar_cli.report.declared import check_columns, declared_tables
 from sugar_cli.report.figure_audit import audit_figure
 from sugar_cli.report.figures_benchmarks import figure_8, figure_9
+from sugar_cli.report.figures_embedding import depth_figure, embedding_figure, labels_figure
 from sugar_cli.report.figures_images import figure_6
 from sugar_cli.report.figures_mnist import figure_5a, figure_5b, figure_5c, figure_7
 from sugar_cli.report.paper import DATASETS, FIG9_METHODS, TABLE3_METHODS
 from sugar_cli.report.runs import Run
+from sugar_cli.report.slides import DEEP, MNIST, SMALL, Slide
 from sugar_cli.report.table3 import table3
 from sugar_cli.report.tables import Tables
+from sugar_cli.report.tables_embedding import slide_tables
 from sugar_cli.store.declaration import TableDeclaration, read_declaration
 
 
 @dataclass(frozen=True)
 class Output:
-    """`experiment` is None for the one figure that shows the data and no run."""
+    """`experiment` is None for the one figure that shows the data and no run.
+
+    With `headline`, the first table is the paper's own and comes before the figure.
+    """
 
     name: str
     title: str
     experiment: str | None
     figure: Callable[[Run], Figure] | None = None
     tables: Callable[[Run], Tables] | None = None
+    headline: bool = False
 
 
 def spec_tables(run: Run) -> Tables:
@@ -61,7 +68,18 @@ def _table3_and_additions(run: Run) -> Tables:
     return Tables(paper.tables + more.tables, paper.records + records)
 
 
-PAPER_OUTPUTS = (
+def _slide_output(
+    slide: Slide, title: str, figure: Callable[[Run], Figure] | None = None
+) -> Output:
+    def tables(run: Run) -> Tables:
+        made = slide_tables(slide, run)
+        declared = spec_tables(run).tables if read_declaration(run.folder) else []
+        return Tables(made.tables + declared, made.records)
+
+    return Output(slide.experiment, title, slide.experiment, figure, tables, headline=True)
+
+
+SUGAR_OUTPUTS = (
     Output("table3", "Table 3: the benchmark sets", "table3", tables=_table3_and_additions),
     Output("audit", "The audit: what each part of SUGAR does", "audit", audit_figure, audit_tables),
     Output("fig4", "Figure 4: samples of the eight sets", None),
@@ -97,3 +115,16 @@ PAPER_OUTPUTS = (
     Output("fig8", "Figure 8: SUGAR-3's validation curves", "table3", figure_8),
     Output("fig9", "Figure 9: depth", "table3", figure_9),
 )
+EMBEDDING_OUTPUTS = (
+    _slide_output(SMALL, "Small sets: g50c, Text and Uspst"),
+    _slide_output(MNIST, "MNIST: 100 to 3,000 labels", labels_figure),
+    Output("embedding", "Embedding: what the pair loss does", "embed-mnist", embedding_figure),
+    _slide_output(DEEP, "Depth: 2 to 15 layers", depth_figure),
+    Output(
+        "embed-sequence",
+        "Sequence: pairs from slowly turning digits",
+        "embed-sequence",
+        tables=spec_tables,
+    ),
+)
+PAPER_OUTPUTS = SUGAR_OUTPUTS + EMBEDDING_OUTPUTS

@@ -8,7 +8,8 @@ from dataclasses import dataclass, field
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from sugar_cli import __version__
-from sugar_cli.report.claims import Claim
+from sugar_cli.report.claims import EMBEDDING_CLAIMS, SUGAR_CLAIMS, Claim
+from sugar_cli.report.outputs import EMBEDDING_OUTPUTS, SUGAR_OUTPUTS, Output
 from sugar_cli.report.tables import Table
 from sugar_cli.report.verdicts import Finding, Verdict
 
@@ -19,11 +20,79 @@ class Section:
 
     name: str
     title: str
+    headline: bool = False
     caution: str = ""
     png: bytes = b""
     inches: float = 0
     tables: list[Table] = field(default_factory=list)
     provenance: Table | None = None
+
+
+@dataclass(frozen=True)
+class Paper:
+    name: str
+    title: str
+    credit: str
+    claims: Sequence[Claim]
+    outputs: Sequence[Output]
+
+
+_PAPERS = (
+    Paper(
+        "SUGAR",
+        "Supervised Deep Learning with Auxiliary Networks",
+        "Junbo Zhang, Guangjian Tian, Yadong Mu and Wei Fan, KDD 2014.",
+        SUGAR_CLAIMS,
+        SUGAR_OUTPUTS,
+    ),
+    Paper(
+        "EmbedNN",
+        "Deep Learning via Semi-Supervised Embedding",
+        "Jason Weston, Frédéric Ratle and Ronan Collobert, ICML 2008. The published values are "
+        "from slides on the paper, and the claims are our reading of their tables.",
+        EMBEDDING_CLAIMS,
+        EMBEDDING_OUTPUTS,
+    ),
+)
+
+
+@dataclass(frozen=True)
+class Part:
+    """A paper's share of the page. The part with no paper has the other experiments."""
+
+    paper: Paper | None
+    sections: list[Section]
+    findings: list[tuple[Claim, Finding]]
+
+    @property
+    def name(self) -> str:
+        return self.paper.name if self.paper else "Other experiments"
+
+    @property
+    def judged(self) -> list[tuple[Claim, Finding]]:
+        return [pair for pair in self.findings if pair[1].verdict != Verdict.NONE]
+
+    @property
+    def unjudged(self) -> list[tuple[Claim, Finding]]:
+        return [pair for pair in self.findings if pair[1].verdict == Verdict.NONE]
+
+    @property
+    def tally(self) -> list[tuple[Verdict, int]]:
+        counts = Counter(finding.verdict for _, finding in self.findings)
+        return [(verdict, counts[verdict]) for verdict in Verdict if counts[verdict]]
+
+
+def _parts(findings: Sequence[tuple[Claim, Finding]], sections: Sequence[Section]) -> list[Part]:
+    owners = {output.name: paper for paper in _PAPERS for output in paper.outputs}
+    parts = [
+        Part(
+            paper,
+            [section for section in sections if owners.get(section.name) is paper],
+            [pair for pair in findings if paper and pair[0] in paper.claims],
+        )
+        for paper in (*_PAPERS, None)
+    ]
+    return [part for part in parts if part.sections]
 
 
 def to_html(
@@ -37,12 +106,9 @@ def to_html(
         lstrip_blocks=True,
     )
     environment.filters["base64"] = lambda content: b64encode(content).decode()
-    counts = Counter(finding.verdict for _, finding in findings)
     return environment.get_template("report.html").render(
         version=__version__,
-        judged=[pair for pair in findings if pair[1].verdict != Verdict.NONE],
-        unjudged=[pair for pair in findings if pair[1].verdict == Verdict.NONE],
-        tally=[(verdict, counts[verdict]) for verdict in Verdict if counts[verdict]],
+        parts=_parts(findings, sections),
         sections=sections,
         notices=notices,
     )

@@ -1,4 +1,4 @@
-"""The paper's numbers and names. published/README.md credits the source."""
+"""The papers' numbers and names. published/README.md credits the sources."""
 
 import csv
 from functools import cache
@@ -33,6 +33,19 @@ TITLES = {
     "cae": "CAE",
     "sugar-dae": "SUGAR with DAE",
     "sugar-cae": "SUGAR with CAE",
+    "svm": "SVM",
+    "tsvm": "TSVM",
+    "lapsvm": "LapSVM",
+    "label-propagation": "Label propagation",
+    "rbm-linear": "RBM",
+    "sesm": "SESM",
+    "dbn-nca": "DBN-NCA",
+    "dbn-rnca": "DBN-rNCA",
+    "nn": "NN",
+    "embednn-o": "EmbedNN-O",
+    "embednn-i": "EmbedNN-I",
+    "embednn-a": "EmbedNN-A",
+    "embednn-all": "EmbedNN-ALL",
 }
 WHOLE_TEST_ROWS = {"mnist": 10_000} | dict.fromkeys(DATASETS, 50_000)
 
@@ -43,9 +56,13 @@ def _rows(name: str) -> list[dict[str, str]]:
     return list(csv.DictReader(text.splitlines()))
 
 
+def published_rows(name: str, **where: str) -> list[dict[str, str]]:
+    """The rows of published/NAME.csv that match `where`."""
+    return [row for row in _rows(name) if where.items() <= row.items()]
+
+
 def published(name: str, column: str = "test_error", **where: str) -> list[float]:
-    """One column of published/NAME.csv, from the rows that match `where`."""
-    return [float(row[column]) for row in _rows(name) if where.items() <= row.items()]
+    return [float(row[column]) for row in published_rows(name, **where)]
 
 
 def published_error(dataset: str, method: str) -> float:

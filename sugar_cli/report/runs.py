@@ -46,10 +46,15 @@ class Cell:
 
     @property
     def lost(self) -> list[Trial]:
-        """The selected setting's trials that gave no result."""
+        """A trial for each seed or split that is missing from the mean."""
+        if not self.trials:
+            return []
         settings = {trial.setting_id for trial in self.trials}
+        # Each split selects for itself, so one with no result may share no setting with the rest.
+        splits = {trial.split for trial in self.trials}
+        due = {r.repeat: r for r in self.rows if r.setting_id in settings or r.split not in splits}
         finished = {trial.repeat for trial in self.trials}
-        return [r for r in self.rows if r.setting_id in settings and r.repeat not in finished]
+        return [row for repeat, row in due.items() if repeat not in finished]
 
     @property
     def error(self) -> float:
@@ -159,13 +164,20 @@ def load_run(folder: Path, profile: str | None = None) -> Run | None:
     return Run(folder, chosen, trials, notices)
 
 
-def seeds_note(cells: Iterable[Cell]) -> str:
+def repeat_name(cells: Iterable[Cell]) -> str:
+    """What the cells' means are taken over."""
+    several = any(len({row.split for row in cell.rows}) > 1 for cell in cells)
+    return "split" if several else "seed"
+
+
+def seeds_note(cells: Collection[Cell]) -> str:
     counts = sorted({len(cell.trials) for cell in cells if cell.trials})
     if not counts:
         return ""
+    repeat = repeat_name(cells)
     if counts == [1]:
-        return "One seed."
+        return f"One {repeat}."
     if counts[0] == 1:
-        return f"One seed, or the mean of up to {counts[-1]}."
+        return f"One {repeat}, or the mean of up to {counts[-1]}."
     span = counts[0] if len(counts) == 1 else f"{counts[0]} to {counts[-1]}"
-    return f"Means of {span} seeds."
+    return f"Means of {span} {repeat}s."

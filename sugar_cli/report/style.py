@@ -19,6 +19,7 @@ from sugar_cli.report.tables import lost_notes
 
 COLUMN, PAGE = 4.4, 7.2  # inches
 INK, FAINT = "#222222", "#666666"
+ERROR_LABEL = "Test error (%)"
 BARS_NOTE = "Bars are 95% intervals."
 CREDIT = "Published values: Zhang et al., KDD 2014."
 _CAPTION_LETTERS_AN_INCH = 19
@@ -66,6 +67,7 @@ class Look:
 
 
 BLUE, VERMILION, GREEN = Look("#0072B2", "o"), Look("#D55E00", "s"), Look("#009E73", "^")
+PURPLE, BLACK = Look("#CC79A7", "D"), Look(INK, "v")
 
 
 def figure_style() -> AbstractContextManager[None]:

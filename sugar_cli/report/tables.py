@@ -1,10 +1,10 @@
 """A table of plain text, and how errors and differences are written in one."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
 from sugar_cli.report.intervals import Estimate, mean_error
-from sugar_cli.report.runs import Cell, Run
+from sugar_cli.report.runs import Cell, Run, repeat_name
 from sugar_cli.report.trials import Value
 
 
@@ -38,15 +38,14 @@ class Tables:
 
 
 INTERVAL_NOTE = (
-    "Brackets hold 95% intervals. They cover the test set's size and, given several seeds, the "
-    "spread over seeds."
+    "Brackets hold 95% intervals. They cover the test set's size and, given several seeds or "
+    "splits, the spread over them."
 )
 UNPAIRED_NOTE = (
     "Some trials' records are absent, so their test rows could not be paired. Those intervals are "
     "wider than they need be."
 )
 LOST_MARK = "†"
-LOST_NOTE = f"{LOST_MARK} Some seeds gave no result; this is the mean of the rest."
 
 
 def percent(value: float) -> str:
@@ -81,8 +80,9 @@ def difference_notes(changes: Iterable[Estimate | None]) -> list[str]:
     return notes
 
 
-def lost_notes(cells: Iterable[Cell]) -> list[str]:
-    return [LOST_NOTE] if any(cell.lost for cell in cells) else []
+def lost_notes(cells: Collection[Cell]) -> list[str]:
+    note = f"{LOST_MARK} Some {repeat_name(cells)}s gave no result; this is the mean of the rest."
+    return [note] if any(cell.lost for cell in cells) else []
 
 
 def in_words(change: Estimate) -> str:

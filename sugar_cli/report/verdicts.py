@@ -3,18 +3,20 @@
 They were fixed before any result was seen. A change to one changes what a verdict means.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
 from sugar_cli.report.intervals import Estimate, difference
-from sugar_cli.report.runs import COMPARABLE, Cell, Run
+from sugar_cli.report.runs import COMPARABLE, Cell, Run, repeat_name
 from sugar_cli.report.tables import UNPAIRED_NOTE, in_words
 
 # Points of test error. The paper's own gains on MNIST are 0.35 (Figure 5a) and 1.44 (Figure 5b).
 MARGIN = 0.2
 # Points by which our error may exceed a published one, and still reproduce it.
 TOLERANCE = 1.0
+# The same for the second paper, whose errors rest on as few as 50 labels.
+WIDE_TOLERANCE = 2.0
 FEWEST_SEEDS = 2
 
 
@@ -42,6 +44,7 @@ class Comparison:
     change: Estimate | None
     obstacle: str = ""
     margin: float = MARGIN
+    repeat: str = "seed"
 
     @property
     def decisive(self) -> Estimate | None:
@@ -50,7 +53,7 @@ class Comparison:
     def __str__(self) -> str:
         if not self.change:
             return f"{self.label}: {self.obstacle}."
-        seeds = self.obstacle or f"{self.change.seeds} seeds"
+        seeds = self.obstacle or f"{self.change.seeds} {self.repeat}s"
         return f"{self.label}: {in_words(self.change)}, {seeds}."
 
 
@@ -58,12 +61,12 @@ def is_judged(run: Run, dataset: str) -> bool:
     return run.profile == "paper" and run.origins.get(dataset) in COMPARABLE
 
 
-def obstacle(cells: Iterable[Cell], estimate: Estimate | None) -> str:
+def obstacle(cells: Sequence[Cell], estimate: Estimate | None) -> str:
     if not estimate:
         return "not all of it has been run"
     if any(cell.lost for cell in cells):
-        return "but some seeds gave no result"
-    return "but on one seed" if estimate.seeds < FEWEST_SEEDS else ""
+        return f"but some {repeat_name(cells)}s gave no result"
+    return f"but on one {repeat_name(cells)}" if estimate.seeds < FEWEST_SEEDS else ""
 
 
 def compare(
@@ -72,7 +75,8 @@ def compare(
     """The margin never exceeds the paper's own gain, so that gain is never called too small."""
     change = difference(run, pairs) if pairs else None
     cells = [cell for pair in pairs for cell in pair]
-    return Comparison(label, change, obstacle(cells, change), max(0.0, min(MARGIN, published_gain)))
+    margin = max(0.0, min(MARGIN, published_gain))
+    return Comparison(label, change, obstacle(cells, change), margin, repeat_name(cells))
 
 
 def lower(comparison: Comparison) -> Verdict:
@@ -85,7 +89,14 @@ def lower(comparison: Comparison) -> Verdict:
 
 
 def each_lower(*comparisons: Comparison) -> Finding:
-    verdicts = set(map(lower, comparisons))
+    return _each(set(map(lower, comparisons)), comparisons)
+
+
+def each_close(*comparisons: Comparison) -> Finding:
+    return _each({reproduces(each, WIDE_TOLERANCE) for each in comparisons}, comparisons)
+
+
+def _each(verdicts: set[Verdict], comparisons: Sequence[Comparison]) -> Finding:
     if Verdict.FAILS in verdicts:
         return Finding(Verdict.FAILS, evidence(*comparisons))
     holds = verdicts == {Verdict.HOLDS}
@@ -109,13 +120,24 @@ def lower_throughout(overall: Comparison, points: Sequence[Comparison]) -> Findi
     return Finding(verdict, lines)
 
 
-def reproduces(excess: Comparison) -> Verdict:
+def reproduces(excess: Comparison, tolerance: float = TOLERANCE) -> Verdict:
     """`excess` is our error minus the published one."""
     if not (change := excess.decisive):
         return Verdict.INCONCLUSIVE
-    if change.high <= TOLERANCE:
+    if change.high <= tolerance:
         return Verdict.HOLDS
-    return Verdict.FAILS if change.low > TOLERANCE else Verdict.INCONCLUSIVE
+    return Verdict.FAILS if change.low > tolerance else Verdict.INCONCLUSIVE
+
+
+def close_throughout(overall: Comparison, points: Sequence[Comparison]) -> Finding:
+    """A point's interval need not fit: on 500 test rows, that of an exact match would not."""
+    close = [p for p in points if p.decisive and p.decisive.value <= WIDE_TOLERANCE]
+    verdict = reproduces(overall, WIDE_TOLERANCE)
+    if any(reproduces(point, WIDE_TOLERANCE) == Verdict.FAILS for point in points):
+        verdict = Verdict.FAILS
+    elif verdict == Verdict.HOLDS and len(close) < len(points):
+        verdict = Verdict.INCONCLUSIVE
+    return Finding(verdict, evidence(overall, *points))
 
 
 def effect(comparison: Comparison) -> str:

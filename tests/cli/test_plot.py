@@ -10,6 +10,7 @@ from sugar_cli.cli.main import main
 from sugar_cli.store.declaration import TableDeclaration, write_declaration
 from tests.report.synthetic import (
     HOSTILE,
+    as_in_slides,
     as_published,
     audit_rows,
     rows,
@@ -73,6 +74,23 @@ def test_the_csvs_alone_give_every_table_and_an_offline_report(sugar, results):
     assert all(a.startswith("data:image/png") or a[1:] in page.ids for a in page.addresses)
     assert page.text.index("The sparsity penalty") < page.text.index("as in Table 3")
     assert "fig4 is left out" in page.text
+
+
+def test_the_page_groups_claims_and_tables_by_paper(plot, results):
+    write_trials(results / "embed-small", as_in_slides()["embed-small"])
+    write_trials(results / "embed-deep", as_in_slides()["embed-deep"])
+    write_trials(results / "table3", as_published()["table3"])
+    for name in ("a-study", "embed-sequence"):
+        write_trials(results / name, rows("nn", 1))
+    done = plot("a-study", "embed-sequence", "embed-deep", "embed-small", "table3")
+    assert "47.70 (47.70)" in done.stdout
+    assert re.search(r"^holds +A plain network worsens", done.stdout, re.MULTILINE)
+    assert {"embed-deep.png", "embed-small.tex"} <= written(results / "figures")
+    page = Page(results / "figures" / "report.html")
+    assert all(a.startswith("data:image/png") or a[1:] in page.ids for a in page.addresses)
+    marks = ("SUGAR-3 reaches", "as in Table 3", "worsens with depth", "MNIST, by depth")
+    marks += ("embed-sequence: test", "Other experiments Contents", "a-study: test")
+    assert sorted(marks, key=page.text.index) == list(marks)
 
 
 def test_formats_and_names(plot, results, tmp_path):

@@ -16,10 +16,12 @@ from sugar_cli.report.paper import (
     published_error,
 )
 from sugar_cli.report.runs import Run
+from sugar_cli.report.slides import DEEP, MNIST, SMALL
 from sugar_cli.report.trials import COLUMNS, Trial
 from sugar_cli.store.records import Exhibit, Record, write_record
 
 STAND_INS = ("rectangles-images", "mnist-back-image", "mnist-rot-back-image")
+SMALL_TEST_ROWS = {"g50c": 500, "text": 1896, "uspst": 1957}
 HOSTILE = r'=1+1 <script>alert(1)</script> $\frac{$ a|b *c* _d_ [e](f) 100% #&~^ \input{x} "q"'
 
 
@@ -143,3 +145,29 @@ def audit_rows(arms, **columns):
             table += rows("sugar", 10, 10, 10, variant="epsilon-true", **place)
             table += rows("sugar", *[10 + cost] * 3, variant="epsilon-shuffled", **place)
     return [row | columns for row in table]
+
+
+def as_in_slides(change=lambda method, place, error: error, **columns):
+    """The slides' three experiments, with their errors as ours on three splits or seeds."""
+
+    def three(slide, method, place, error):
+        errors = [change(method, place, error)] * 3
+        if slide is not SMALL:
+            where = {"labels": place} if slide is MNIST else {"widths": "-".join(["50"] * place)}
+            return rows(method, *errors, **{"labels": 100, "valid_labels": 1000} | where | columns)
+        where = {"labels": 50, "valid_labels": 0, "n_test": SMALL_TEST_ROWS[place]} | columns
+        return [
+            row
+            for split, error in enumerate(errors)
+            for row in rows(method, error, dataset=place, split=str(split), rate=split, **where)
+        ]
+
+    return {
+        slide.experiment: [
+            row
+            for method in slide.methods
+            for place, error in slide.errors(method).items()
+            for row in three(slide, method, place, error)
+        ]
+        for slide in (SMALL, MNIST, DEEP)
+    }

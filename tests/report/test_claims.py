@@ -3,7 +3,7 @@ import pytest
 
 from sugar_cli.report import claims_benchmarks as deep
 from sugar_cli.report import claims_mnist as shallow
-from sugar_cli.report.claims import CLAIMS, judge
+from sugar_cli.report.claims import SUGAR_CLAIMS, judge
 from sugar_cli.report.intervals import Estimate
 from sugar_cli.report.verdicts import (
     Comparison,
@@ -34,7 +34,9 @@ def between(low, high):
 
 def verdicts(tables, curve=published_curve):
     runs = {name: run_of(table, name, valid_curve=curve) for name, table in tables.items()}
-    return {claim.text: judge(claim, runs).verdict for claim in CLAIMS if claim.experiment in runs}
+    return {
+        claim.text: judge(claim, runs).verdict for claim in SUGAR_CLAIMS if claim.experiment in runs
+    }
 
 
 @pytest.mark.parametrize(
@@ -101,13 +103,13 @@ def test_a_gain_as_small_as_the_papers_own_is_not_ruled_out():
 
 def test_every_claim_holds_on_the_papers_own_numbers():
     found = verdicts(as_published() | {"audit": audit_rows(dict.fromkeys(ARMS, 11.44))})
-    assert found == {claim.text: HOLDS for claim in CLAIMS}
+    assert found == {claim.text: HOLDS for claim in SUGAR_CLAIMS}
 
 
 def test_no_claim_holds_where_nothing_makes_a_difference():
     tables = as_published(lambda method, error: 40) | {"audit": audit_rows(dict.fromkeys(ARMS, 10))}
     found = verdicts(tables, curve=lambda trial: np.linspace(60, 40, 80))
-    assert found == {claim.text: FAILS for claim in CLAIMS}
+    assert found == {claim.text: FAILS for claim in SUGAR_CLAIMS}
 
 
 @pytest.mark.parametrize("arm", ARMS)

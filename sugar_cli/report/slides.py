@@ -1,0 +1,79 @@
+"""The three tables of the slides on Weston, Ratle and Collobert (2008), and our cell for each."""
+
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+from sugar_cli.report.paper import published, published_rows
+from sugar_cli.report.runs import Cell, Run
+from sugar_cli.report.trials import Trial, show
+
+# A table's column: a data set, a number of labels or a number of layers.
+Place: TypeAlias = str | int
+SMALL_SETS = ("g50c", "text", "uspst")
+PICTURE = "picture"  # the variant whose records hold a two-dimensional embedding
+
+
+@dataclass(frozen=True)
+class Slide:
+    """One table, with a row a method. `methods` includes those that only we run."""
+
+    experiment: str
+    axis: Literal["dataset", "labels", "layers"]
+    places: tuple[Place, ...]
+    methods: tuple[str, ...]
+
+    def place(self, trial: Trial) -> Place | None:
+        """None for a trial that belongs in no column."""
+        if self.axis == "dataset":
+            return trial.dataset
+        if trial.dataset != "mnist":
+            return None
+        if self.axis == "labels":
+            return trial.labels
+        widths = show(trial.get("widths"))
+        return len(widths.split("-")) if widths else None
+
+    def places_in(self, run: Run) -> list[Place]:
+        """The slide's columns, and any others that the run has."""
+        ours = (self.place(trial) for trial in run.trials if not trial.variant)
+        places = list(dict.fromkeys([*self.places, *filter(None, ours)]))
+        return places if self.axis == "dataset" else sorted(places)
+
+    def name(self, place: Place) -> str:
+        return place if isinstance(place, str) else f"{place:,} {self.axis}"
+
+    def cell(self, run: Run, method: str, place: Place, variant: str = "") -> Cell:
+        rows = run.cell(method=method, variant=variant or None).rows
+        return Cell([row for row in rows if self.place(row) == place])
+
+    def errors(self, method: str) -> dict[Place, float]:
+        """The method's row as the slide prints it, slips included."""
+        return {
+            place: error
+            for place in self.places
+            for error in published(self.experiment, method=method, **{self.axis: str(place)})
+        }
+
+    def elsewhere(self, method: str, place: Place) -> tuple[float, str] | None:
+        """Another source's figure for a cell, and that source."""
+        where = {"experiment": self.experiment, "method": method, "place": str(place)}
+        found = published_rows("embed-elsewhere", **where)
+        return (float(found[0]["test_error"]), found[0]["source"]) if found else None
+
+
+SMALL = Slide(
+    "embed-small",
+    "dataset",
+    SMALL_SETS,
+    ("svm", "tsvm", "lapsvm", "label-propagation", "nn", "embednn-o"),
+)
+MNIST = Slide(
+    "embed-mnist",
+    "labels",
+    (100, 600, 1000, 3000),
+    (
+        *("svm", "tsvm", "rbm-linear", "sesm", "dbn-nca", "dbn-rnca"),
+        *("nn", "embednn-o", "embednn-i", "embednn-a", "sugar"),
+    ),
+)
+DEEP = Slide("embed-deep", "layers", (2, 4, 6, 8, 10, 15), ("nn", "embednn-o", "embednn-all"))
