@@ -31,8 +31,9 @@ def fetch_data(
 ) -> None:
     """Download the named data sets, verify them and convert them, once.
 
-    With no NAME: mnist and the eight sets of the paper's Table 2. A file that you put in the
-    data folder yourself is used. An original replaces its substitute as soon as it can be had.
+    With no NAME: mnist, the eight sets of SUGAR's Table 2, g50c, text and uspst, and with
+    --allow-substitutes also mnist-turning, which has no original. A file that you put in the data
+    folder yourself is used. An original replaces its substitute as soon as it can be had.
 
     Exits with 0 if every set is ready, 3 if some had to be skipped, and 1 if none is ready.
 
@@ -44,12 +45,16 @@ def fetch_data(
     from sugar_cli.data.catalogue import CATALOGUE, find_entry
     from sugar_cli.data.fetch import Fetcher, describe_rows
 
-    entries = [find_entry(name) for name in dict.fromkeys(names or CATALOGUE)]
+    usual = [name for name, entry in CATALOGUE.items() if entry.parts or allow_substitutes]
+    entries = [find_entry(name) for name in dict.fromkeys(names or usual)]
     fetcher = Fetcher(data_dir, mirror, allow_substitutes, partial(click.echo, err=True))
     missing = []
     for entry in entries:
         if header := fetcher.fetch(entry):
-            click.echo(f"{entry.name:<21} {header.origin:<9} {describe_rows(header.rows)} rows")
+            rows = f"{describe_rows(header.rows)} rows"
+            if header.splits:
+                rows += ", with {} splits of {} labels".format(*header.splits)
+            click.echo(f"{entry.name:<21} {header.origin:<9} {rows}")
         else:
             missing.append(entry.name)
     if len(missing) == len(entries):

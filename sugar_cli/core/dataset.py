@@ -24,7 +24,11 @@ class Split:
 
 @dataclass(frozen=True)
 class Dataset:
-    """`content_hash` covers every value of every split, so it can stand for them in a key."""
+    """`content_hash` covers every value of every split, so it can stand for them in a key.
+
+    A transductive set has all of its rows in `train`. Its published split i labels the rows
+    `labelled[i]`, and tests on the others.
+    """
 
     name: str
     origin: Origin
@@ -33,3 +37,4 @@ class Dataset:
     train: Split
     valid: Split
     test: Split
+    labelled: Integers | None = None

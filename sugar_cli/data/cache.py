@@ -4,26 +4,31 @@ A file is a text header, padded to 4096 bytes, of three lines: a signature, a JS
 that line's CRC-32. The labels follow (little-endian int64), then the rows (little-endian
 float32), both in the order train, valid, test. With one file a set, one rename replaces it, and
 a run that has the old one mapped goes on undisturbed.
+
+Format 2 is for transductive sets, and ends with the labelled rows of each published split (int64).
+The other sets are written in format 1, which every release reads.
 """
 
 import hashlib
 import json
+import math
 import os
 import shlex
 import zlib
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import BinaryIO
 
 import numpy as np
 
+from sugar_cli.core.arrays import Integers
 from sugar_cli.core.dataset import Dataset, Origin, Split
 from sugar_cli.core.errors import DataMissingError, SugarError
 from sugar_cli.core.files import atomic_write
 from sugar_cli.data.catalogue import find_entry
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _SIGNATURE = b"sugar data set"
 _HEADER_BYTES = 4096
 _LABEL, _VALUE = np.dtype("<i8"), np.dtype("<f4")
@@ -46,10 +51,15 @@ class Header:
     class_count: int
     rows: list[int]
     features: int
+    splits: list[int] = field(default_factory=list)  # the shape of `Dataset.labelled`
+
+    @property
+    def rows_end(self) -> int:
+        return _HEADER_BYTES + sum(self.rows) * (_LABEL.itemsize + self.features * _VALUE.itemsize)
 
     @property
     def file_size(self) -> int:
-        return _HEADER_BYTES + sum(self.rows) * (_LABEL.itemsize + self.features * _VALUE.itemsize)
+        return self.rows_end + (math.prod(self.splits) * _LABEL.itemsize if self.splits else 0)
 
 
 def cache_folder(data_dir: Path | str) -> Path:
@@ -78,23 +88,26 @@ def save_dataset(
     test: Split,
     data_dir: Path | str,
     source: str = "",
+    labelled: Integers | None = None,
 ) -> Header:
     splits = (train, valid, test)
     rows, features = [len(split) for split in splits], train.x.shape[1]
     if any(split.x.shape != (len(split), features) for split in splits):
         raise SugarError(f"The splits of {name} must have {features} columns and a label a row.")
-    content, crc32 = hashlib.sha256(str([*rows, features]).encode()), 0
+    version, shape = (1, []) if labelled is None else (FORMAT_VERSION, list(labelled.shape))
+    content, crc32 = hashlib.sha256(str([*rows, features, *shape]).encode()), 0
     with atomic_write(cache_path(name, data_dir)) as file:
         file.seek(_HEADER_BYTES)
-        for block in _body_blocks(splits):
+        for block in _body_blocks(splits, labelled):
             file.write(block)
             content.update(block)
             crc32 = zlib.crc32(block, crc32)
         class_count = max(int(split.y.max(initial=1)) for split in splits) + 1
         header = Header(
-            FORMAT_VERSION, origin, source, content.hexdigest(), crc32, class_count, rows, features
+            version, origin, source, content.hexdigest(), crc32, class_count, rows, features, shape
         )
-        line = json.dumps(asdict(header)).encode()
+        fields = {key: value for key, value in asdict(header).items() if shape or key != "splits"}
+        line = json.dumps(fields).encode()
         file.seek(0)
         file.write(b"%b\n%b\n%d\n" % (_SIGNATURE, line, zlib.crc32(line)))
     return header
@@ -107,9 +120,14 @@ def load_dataset(name: str, data_dir: Path | str) -> Dataset:
         total = sum(header.rows)
         y = np.memmap(file, _LABEL, "r", _HEADER_BYTES, (total,))
         x = np.memmap(file, _VALUE, "r", _HEADER_BYTES + y.nbytes, (total, header.features))
+        labelled = None
+        if header.splits:
+            labelled = np.memmap(file, _LABEL, "r", header.rows_end, tuple(header.splits))
     cuts = np.cumsum(header.rows[:2])
     train, valid, test = map(Split, np.split(x, cuts), np.split(y, cuts))
-    return Dataset(name, header.origin, header.content_hash, header.class_count, train, valid, test)
+    return Dataset(
+        name, header.origin, header.content_hash, header.class_count, train, valid, test, labelled
+    )
 
 
 def verify_dataset(name: str, data_dir: Path | str) -> Header:
@@ -124,12 +142,14 @@ def verify_dataset(name: str, data_dir: Path | str) -> Header:
     return header
 
 
-def _body_blocks(splits: tuple[Split, ...]) -> Iterator[bytes]:
+def _body_blocks(splits: tuple[Split, ...], labelled: Integers | None) -> Iterator[bytes]:
     for split in splits:
         yield np.asarray(split.y, _LABEL).tobytes()
     for split in splits:
         for start in range(0, len(split), _BLOCK_ROWS):
             yield np.asarray(split.x[start : start + _BLOCK_ROWS], _VALUE).tobytes()
+    if labelled is not None:
+        yield np.asarray(labelled, _LABEL).tobytes()
 
 
 def _open(name: str, data_dir: Path | str) -> BinaryIO:

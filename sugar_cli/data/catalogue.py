@@ -9,6 +9,7 @@ from sugar_cli.core.errors import SugarError
 
 SIDE = 28
 PIXELS = SIDE * SIDE
+FRAMES = 36  # in one turn of a digit of mnist-turning
 
 _MNIST_FOLDERS = (
     "https://ossci-datasets.s3.amazonaws.com/mnist/",
@@ -22,6 +23,11 @@ _RECTANGLES_COPY = (
 _CONVEX_CONVERSION = (
     "https://raw.githubusercontent.com/brain-iith/Convolutional-Deep-Gaussian-Processes/"
     "62b96b6bdf11b679d8159202b264e0f6a08e144f/data/"
+)
+_LDS_FOLDERS = (
+    "https://raw.githubusercontent.com/edche/star_svm/"
+    "c96d22fd79e28287ed8b400b00d6251214cdf3e9/data/",
+    "http://olivier.chapelle.cc/lds/",
 )
 
 
@@ -45,7 +51,8 @@ class Entry:
     """A data set needs all of its `parts`. A part lists files of which any one will do.
 
     `members` are the training and test tables in a zip archive. `substitute` is the origin of
-    what the set's recipe builds, or None where there is no recipe.
+    what the set's recipe builds, or None where there is no recipe. A set with no parts has only
+    its recipe. A set with a `split_count` is transductive: see `Dataset`.
     """
 
     name: str
@@ -55,6 +62,7 @@ class Entry:
     members: tuple[str, ...] = ()
     transposed: bool = False
     substitute: Origin | None = None
+    split_count: int = 0
 
     @property
     def from_digits(self) -> bool:
@@ -72,6 +80,10 @@ def _idx(name: str, packed_sha256: str, unpacked_sha256: str) -> tuple[File, ...
 
 def _archive(name: str, sha1: str, *copies: str) -> tuple[File, ...]:
     return (File(name, f"sha1:{sha1}", (_LISA_FOLDER, *copies)),)
+
+
+def _mat(name: str, sha256: str) -> tuple[File, ...]:
+    return (File(name, f"sha256:{sha256}", _LDS_FOLDERS),)
 
 
 _USUAL_SIZES = Sizes(10_000, 2_000, 50_000)
@@ -195,6 +207,41 @@ _ENTRIES = (
             "mnist_all_background_images_rotation_normalized_train_valid.amat",
             "mnist_all_background_images_rotation_normalized_test.amat",
         ),
+        substitute="stand-in",
+    ),
+    Entry(
+        "g50c",
+        class_count=2,
+        sizes=Sizes(550, 0, 0),
+        parts=(
+            _mat("g50c.mat", "9f0d95cb5884d817c1165861b347a428bcc255566d1e74c871bd0de58b23423f"),
+        ),
+        substitute="rebuilt",
+        split_count=10,
+    ),
+    Entry(
+        "text",
+        class_count=2,
+        sizes=Sizes(1_946, 0, 0),
+        parts=(
+            _mat("text1.mat", "2254d508519ae589afd132a3d00cd6b6de0d29caacc00168daa9fa1984618c09"),
+        ),
+        split_count=10,
+    ),
+    Entry(
+        "uspst",
+        class_count=10,
+        sizes=Sizes(2_007, 0, 0),
+        parts=(
+            _mat("uspst.mat", "53577dbe246b303b07e5a03bcd7ea93582c8c2bbfac1508040f829d24c4a4918"),
+        ),
+        split_count=10,
+    ),
+    Entry(
+        "mnist-turning",
+        class_count=10,
+        sizes=Sizes(1_500 * FRAMES, 2_000, 10_000),
+        parts=(),
         substitute="stand-in",
     ),
 )

@@ -11,7 +11,8 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from sugar_cli.core.dataset import Origin, Split
+from sugar_cli.core.arrays import Integers
+from sugar_cli.core.dataset import Dataset, Origin, Split
 from sugar_cli.core.errors import DataMissingError, SugarError
 from sugar_cli.core.files import PARTIAL_SUFFIX
 from sugar_cli.data import cache
@@ -31,6 +32,14 @@ class _Found:
     checksum: str
     expected: str
     verified: bool
+
+
+@dataclass(frozen=True)
+class _Content:
+    """The training, validation and test rows, and `Dataset.labelled`."""
+
+    splits: list[Split]
+    labelled: Integers | None = None
 
 
 class Fetcher:
@@ -75,6 +84,13 @@ class Fetcher:
             cached = self._cached(entry)
             if cached and cached.origin == "original":
                 return cached
+            if not entry.parts:
+                if not self._allow_substitutes:
+                    raise SugarError(
+                        f"it is a {entry.substitute} that is built here, with no original. "
+                        f"To {'accept' if cached else 'build'} it, add --allow-substitutes."
+                    )
+                return self._from_recipe(entry, cached)
             try:
                 return self._from_files(entry, cached)
             except UnavailableError as error:
@@ -166,14 +182,14 @@ class Fetcher:
         origin: Origin = "original" if all(file.verified for file in files) else "user"
         if cached and (cached.source, cached.origin) == (source, origin):
             return cached
-        rows, test = read_files(entry, [file.path for file in files])
+        content = _read(entry, [file.path for file in files])
         for file in files:
             if not file.verified:
                 self._notify(
                     f"{entry.name}: the checksum of {file.path} is {file.checksum}, not "
                     f"{file.expected}. It is used all the same, with the origin 'user'."
                 )
-        return self._save(entry, origin, [*_hold_out(rows, entry.sizes), test], source, cached)
+        return self._save(entry, origin, content, source, cached)
 
     def _from_recipe(self, entry: Entry, cached: Header | None) -> Header:
         source = f"recipe {RECIPE_REVISION}"
@@ -187,28 +203,25 @@ class Fetcher:
             source += f" on {mnist.origin} mnist {mnist.content_hash}"
         if cached and cached.source == source:
             return cached
-
-        from sugar_cli.data import recipes  # SciPy is slow to import
-
         # A recipe earns `rebuilt` only on the real digits.
         origin = entry.substitute if not mnist or mnist.origin == "original" else "stand-in"
         assert origin
         self._notify(f"{entry.name}: building a substitute, of origin '{origin}'.")
-        if mnist:
-            splits = recipes.build_digits(entry, cache.load_dataset("mnist", self._data_dir))
-        else:
-            splits = recipes.build_shapes(entry)
-        return self._save(entry, origin, splits, source, cached)
+        digits = cache.load_dataset("mnist", self._data_dir) if mnist else None
+        return self._save(entry, origin, _build(entry, digits), source, cached)
 
     def _save(
-        self, entry: Entry, origin: Origin, splits: list[Split], source: str, old: Header | None
+        self, entry: Entry, origin: Origin, content: _Content, source: str, old: Header | None
     ) -> Header:
-        train, valid, test = splits
-        new = cache.save_dataset(entry.name, origin, train, valid, test, self._data_dir, source)
+        train, valid, test = content.splits
+        new = cache.save_dataset(
+            entry.name, origin, train, valid, test, self._data_dir, source, content.labelled
+        )
         if tuple(new.rows) != entry.sizes:
             self._notify(
                 f"{entry.name}: it has {describe_rows(new.rows)} rows, "
-                f"where the published set has {describe_rows(entry.sizes)}."
+                f"where the {'published' if entry.parts else 'full'} set has "
+                f"{describe_rows(entry.sizes)}."
             )
         if old:
             self._notify(
@@ -219,7 +232,34 @@ class Fetcher:
 
 
 def describe_rows(rows: Sequence[int]) -> str:
-    return "{:,} train, {:,} validation and {:,} test".format(*rows)
+    """A transductive set has no rows set apart."""
+    pattern = "{:,} train, {:,} validation and {:,} test" if any(rows[1:]) else "{:,}"
+    return pattern.format(*rows)
+
+
+def _read(entry: Entry, paths: list[Path]) -> _Content:
+    if entry.split_count:
+        from sugar_cli.data.matlab import read_mat  # SciPy is slow to import
+
+        return _transductive(*read_mat(entry, paths[0]))
+    rows, test = read_files(entry, paths)
+    return _Content([*_hold_out(rows, entry.sizes), test])
+
+
+def _build(entry: Entry, mnist: Dataset | None) -> _Content:
+    from sugar_cli.data import recipes  # SciPy is slow to import
+
+    if mnist:
+        build = recipes.build_digits if entry.parts else recipes.build_turning
+        return _Content(build(entry, mnist))
+    if entry.split_count:
+        return _transductive(*recipes.build_g50c(entry))
+    return _Content(recipes.build_shapes(entry))
+
+
+def _transductive(rows: Split, labelled: Integers) -> _Content:
+    none = Split(rows.x[:0], rows.y[:0])
+    return _Content([rows, none, none], labelled)
 
 
 def _hold_out(rows: Split, sizes: Sizes) -> tuple[Split, Split]:

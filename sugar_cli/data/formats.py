@@ -19,7 +19,8 @@ from sugar_cli.core.errors import SugarError
 from sugar_cli.data.catalogue import PIXELS, SIDE, Entry
 from sugar_cli.data.progress import progress_bar
 
-_GZIP_MAGIC, _ZIP_MAGIC = b"\x1f\x8b", b"PK"
+_GZIP_MAGIC, _ZIP_MAGIC, _MAT_MAGIC = b"\x1f\x8b", b"PK", b"MATLAB 5.0"
+_MAT_HEADER_BYTES = 128
 _CUT_OFF = "it is cut off"
 _PIXEL_SLACK = 0.01  # rounding in a published table is clipped; another scale is refused
 
@@ -45,6 +46,8 @@ def visible_fault(path: Path) -> str | None:
         return _CUT_OFF
     if head.startswith(_GZIP_MAGIC) and _gzip_ends_early(path):
         return _CUT_OFF
+    if head.startswith(_MAT_MAGIC) and _mat_ends_early(path):
+        return _CUT_OFF
     return None
 
 
@@ -54,6 +57,15 @@ def _gzip_ends_early(path: Path) -> bool:
     except (EOFError, gzip.BadGzipFile, zlib.error) as error:
         return isinstance(error, EOFError)
     return False
+
+
+def _mat_ends_early(path: Path) -> bool:
+    """The header ends with the byte order. Each variable then states its type and its length."""
+    content, place = path.read_bytes(), _MAT_HEADER_BYTES
+    order = ">" if content[place - 2 : place] == b"MI" else "<"
+    while place + 8 <= len(content):
+        place += 8 + struct.unpack_from(f"{order}I", content, place + 4)[0]
+    return place != len(content)
 
 
 def read_files(entry: Entry, paths: Sequence[Path]) -> tuple[Split, Split]:
@@ -70,7 +82,7 @@ def read_files(entry: Entry, paths: Sequence[Path]) -> tuple[Split, Split]:
 
 
 @contextmanager
-def _reading(path: Path) -> Iterator[None]:
+def reading(path: Path) -> Iterator[None]:
     """Turn whatever a decoder raises into an error that names the file."""
     try:
         yield
@@ -84,9 +96,9 @@ def _reading(path: Path) -> Iterator[None]:
 
 
 def _read_idx_pair(entry: Entry, images_path: Path, labels_path: Path) -> Split:
-    with _reading(images_path):
+    with reading(images_path):
         x = _read_idx(images_path, (SIDE, SIDE)).reshape(-1, PIXELS) / np.float32(255)
-    with _reading(labels_path):
+    with reading(labels_path):
         labels = _read_idx(labels_path, ())
         if len(labels) != len(x):
             raise ValueError(f"it has {len(labels):,} labels for {len(x):,} images")
@@ -111,7 +123,7 @@ def _read_idx(path: Path, item_shape: tuple[int, ...]) -> Integers:
 
 
 def _read_zip(entry: Entry, path: Path) -> tuple[Split, Split]:
-    with _reading(path), zipfile.ZipFile(path) as archive:
+    with reading(path), zipfile.ZipFile(path) as archive:
         members = [_find_member(archive, name) for name in entry.members]
         train, test = (_read_amat(archive, member, entry) for member in members)
     return train, test
@@ -154,7 +166,7 @@ def _lines(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> Iterator[str]:
 
 
 def _read_npz(entry: Entry, path: Path) -> tuple[Split, Split]:
-    with _reading(path), zipfile.ZipFile(path) as archive:
+    with reading(path), zipfile.ZipFile(path) as archive:
         train = _read_npy_pair(archive, "X.npy", "Y.npy", entry)
         return train, _read_npy_pair(archive, "Xtest.npy", "Ytest.npy", entry)
 

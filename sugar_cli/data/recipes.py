@@ -1,4 +1,4 @@
-"""Seeded substitutes for the archives of Larochelle et al. (2007)."""
+"""Seeded substitutes: for the archives of Larochelle et al. (2007), for g50c and for a video."""
 
 import zlib
 from collections.abc import Callable
@@ -9,16 +9,21 @@ from scipy import ndimage
 from sugar_cli.core.arrays import Floats, Integers
 from sugar_cli.core.dataset import Dataset, Split
 from sugar_cli.data import shapes
-from sugar_cli.data.catalogue import PIXELS, SIDE, Entry, Sizes
+from sugar_cli.data.catalogue import FRAMES, PIXELS, SIDE, Entry, Sizes
 from sugar_cli.data.photographs import random_patches
 from sugar_cli.data.progress import progress_bar
 
 _SEED = 2007
 _BLOCK_ROWS = 2000  # it orders the random draws, so changing it changes every substitute
+_G50C_FEATURES, _G50C_LABELS = 50, 50
+_G50C_SHIFT = 0.2326  # of each feature's mean, which makes the best possible error 5%
 
 
 def rotate(images: Floats, rng: np.random.Generator) -> Floats:
-    angles = rng.uniform(0, 360, len(images))
+    return _turn(images, rng.uniform(0, 360, len(images)))
+
+
+def _turn(images: Floats, angles: Floats) -> Floats:
     turned = [
         ndimage.rotate(image, angle, reshape=False, order=3)
         for image, angle in zip(images, angles, strict=True)
@@ -69,6 +74,44 @@ def build_digits(entry: Entry, mnist: Dataset) -> list[Split]:
     return _build(entry.name, _fitted(entry.sizes, len(labels)), vary)
 
 
+def build_turning(entry: Entry, mnist: Dataset) -> list[Split]:
+    """A training digit fills `FRAMES` rows with one full turn. The others have one angle each.
+
+    Each split takes the first digits of MNIST's split of that name.
+    """
+    rng = _generator(entry.name)
+    sources, repeats = (mnist.train, mnist.valid, mnist.test), (FRAMES, 1, 1)
+    digits, labels, angles, sizes = [], [], [], []
+    for source, size, frames in zip(sources, entry.sizes, repeats, strict=True):
+        count = min(len(source), max(1, size // frames))
+        digits += [row for row in np.asarray(source.x[:count]) for _ in range(frames)]
+        labels += np.repeat(source.y[:count], frames).tolist()
+        turns = rng.random((count, 1)) + np.arange(frames) / frames
+        angles += (360 * turns).ravel().tolist()
+        sizes.append(count * frames)
+
+    def film(rows: range, _: np.random.Generator) -> tuple[Floats, Integers]:
+        block = slice(rows.start, rows.stop)
+        images = np.reshape(digits[block], (-1, SIDE, SIDE))
+        return _turn(images, np.array(angles[block])), np.array(labels[block])
+
+    return _build(entry.name, Sizes(*sizes), film)
+
+
+def build_g50c(entry: Entry) -> tuple[Split, Integers]:
+    """Two Gaussians of equal size, and for each split the rows that it labels."""
+    rng, count = _generator(entry.name), entry.sizes.train
+    y = rng.permutation(count) % 2
+    x = _G50C_SHIFT * (2 * y[:, None] - 1) + rng.standard_normal((count, _G50C_FEATURES))
+    labels = min(_G50C_LABELS, count // 2)
+    labelled = [rng.permutation(count)[:labels] for _ in range(entry.split_count)]
+    return Split(x.astype(np.float32), y), np.sort(labelled)
+
+
+def _generator(name: str) -> np.random.Generator:
+    return np.random.default_rng([_SEED, zlib.crc32(name.encode())])
+
+
 def _fitted(sizes: Sizes, available: int) -> Sizes:
     total = min(available, sum(sizes))
     train, valid = (max(1, size * total // sum(sizes)) for size in sizes[:2])
@@ -78,8 +121,7 @@ def _fitted(sizes: Sizes, available: int) -> Sizes:
 def _build(
     name: str, sizes: Sizes, make: Callable[[range, np.random.Generator], tuple[Floats, Integers]]
 ) -> list[Split]:
-    rng = np.random.default_rng([_SEED, zlib.crc32(name.encode())])
-    total = sum(sizes)
+    rng, total = _generator(name), sum(sizes)
     x, y = np.empty((total, PIXELS), np.float32), np.empty(total, np.int64)
     with progress_bar(f"Building {name}", total, " rows") as bar:
         for start in range(0, total, _BLOCK_ROWS):

@@ -69,7 +69,10 @@ class Cell:
     def resolve(self, settings: Values, place: str = "") -> tuple[Recipe, Protocol]:
         """`place` is where to look for a setting that is not as the spec gives it."""
         try:
-            return self.cookbook.resolve(settings)
+            recipe, protocol = self.cookbook.resolve(settings)
+            if misfit := protocol.misfit(self.dataset):
+                raise SettingError(*misfit)
+            return recipe, protocol
         except SettingError as error:
             name = error.name
             if name in self.given and repr(self.given[name]) == repr(settings.get(name)):

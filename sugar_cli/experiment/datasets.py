@@ -1,6 +1,6 @@
 """Where a run gets its data sets, and the seeded subsets of the protocol settings."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sized
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
@@ -79,14 +79,16 @@ class DataSource:
                 unlabelled_rows=len(dataset.y) - train - valid - test,
                 remarks=dataset.remarks,
             )
+        split_labels = 0 if dataset.labelled is None else dataset.labelled.shape[1]
         return DataSummary(
             origin=dataset.origin,
             content_hash=dataset.content_hash,
             train_rows=len(dataset.train),
             valid_rows=len(dataset.valid),
-            test_rows=len(dataset.test),
+            test_rows=len(dataset.train) - split_labels if split_labels else len(dataset.test),
             features=dataset.train.x.shape[1],
             class_count=dataset.class_count,
+            split_labels=split_labels,
         )
 
 
@@ -105,8 +107,28 @@ class Protocol(BaseModel):
     train_rows: int | None = Field(None, ge=1)
     valid_rows: int | None = Field(None, ge=1)
     test_rows: int | None = Field(None, ge=1)
+    split: int = Field(0, ge=0)
+
+    def misfit(self, dataset: str) -> tuple[str, str] | None:
+        """A setting that the named set cannot meet, and why. The data need not be at hand."""
+        entry = CATALOGUE.get(dataset)
+        if entry and entry.split_count:
+            if self.split >= entry.split_count:
+                last = entry.split_count - 1
+                return "split", f"{dataset} has the splits 0 to {last}, and no split {self.split}."
+            if self.train_rows and self.train_rows < entry.sizes.train:
+                cause = f"{dataset} is transductive, so all its {entry.sizes.train:,} rows are used"
+                return "train_rows", f"{cause}. Set it for the other sets under `per_dataset`."
+        elif self.split:
+            others = ", ".join(name for name, entry in CATALOGUE.items() if entry.split_count)
+            return (
+                "split",
+                f"{dataset} has no split {self.split}, only 0. These have more: {others}.",
+            )
+        return None
 
     def counts(self, data: DataSummary) -> dict[str, int]:
+        """`split` is among them only for a transductive set, so that the others keep their keys."""
         counts = {
             name: min(getattr(self, name) or getattr(data, name), getattr(data, name))
             for name in ("train_rows", "valid_rows", "test_rows")
@@ -115,6 +137,9 @@ class Protocol(BaseModel):
         if self.label_fraction:
             share = round(self.label_fraction * counts["train_rows"])
             labels = min(labels, max(share, data.class_count))
+        if data.split_labels:
+            whole = {"train_rows": data.train_rows, "split": self.split}
+            return {"labels": min(labels, data.split_labels)} | counts | whole
         return {"labels": labels} | counts
 
 
@@ -140,6 +165,8 @@ def rows_of(
     if isinstance(dataset, UserDataset):
         problem, test = divide(dataset, counts, seed)
         return problem, lambda: test
+    if dataset.labelled is not None:
+        return _transductive(dataset, dataset.labelled[counts["split"]], counts, seed)
     return problem_of(dataset, counts, seed), lambda: held_out_rows(dataset, counts, seed)
 
 
@@ -162,13 +189,25 @@ def held_out_rows(dataset: Dataset, counts: Mapping[str, int], seed: int) -> Spl
     return _subset(dataset.test, counts["test_rows"], seed, _TEST)
 
 
+def _transductive(
+    dataset: Dataset, published: Integers, counts: Mapping[str, int], seed: int
+) -> tuple[Problem, Callable[[], Split]]:
+    """The test rows are in the problem too, unlabelled. They do not depend on `labels`."""
+    rows = Split(np.asarray(dataset.train.x), np.asarray(dataset.train.y))
+    labelled = np.asarray(published)[_rows(published, counts["labels"], seed, _TRAIN)]
+    others = np.setdiff1d(np.arange(len(rows)), published)
+    tested = others[_rows(others, counts["test_rows"], seed, _TEST)]
+    supervision = Supervision(labelled, rows.y[labelled], dataset.class_count)
+    return Problem(rows.x, supervision, rows.take(labelled[:0])), lambda: rows.take(tested)
+
+
 def _subset(split: Split, count: int, seed: int, stream: int) -> Split:
     if count < len(split):
         split = split.take(_rows(split, count, seed, stream))
     return Split(np.asarray(split.x), np.asarray(split.y))
 
 
-def _rows(split: Split, count: int, seed: int, stream: int) -> Integers:
+def _rows(split: Sized, count: int, seed: int, stream: int) -> Integers:
     # NumPy keeps a bit generator's raw output the same for good, which `permutation` is not.
     draws = np.random.PCG64([seed, _SUBSET_STREAM, stream]).random_raw(len(split))
     return np.sort(np.argsort(draws, kind="stable")[:count])

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from sugar_cli.experiment.course import Course
 from sugar_cli.experiment.datasets import shape_of
+from sugar_cli.experiment.folds import forked_cost
 from sugar_cli.experiment.trials import Trial
 from sugar_cli.methods.base import Cost
 from sugar_cli.methods.cost import slowdown
@@ -29,7 +30,8 @@ class Forecast:
 
 
 def stage_cost(trial: Trial, place: int) -> Cost:
-    return trial.recipe.stages[place].cost(shape_of(trial.data, trial.counts))
+    stage, shape = trial.recipe.stages[place], shape_of(trial.data, trial.counts)
+    return forked_cost(stage, shape) if trial.cross_validates(place) else stage.cost(shape)
 
 
 def forecast(courses: Iterable[Course], undone: set[str], stages: StageCache) -> list[Forecast]:

@@ -8,8 +8,6 @@ from sugar_cli.experiment.trials import digest
 from sugar_cli.store.records import Records
 from sugar_cli.store.trials_csv import Row
 
-_SPLIT = 0  # a data set has one division into train, valid and test, or the seed draws it
-
 
 def trial_rows(courses: Iterable[Course], records: Records, profile: str) -> list[Row]:
     rows: dict[tuple[str, str, str], Row] = {}
@@ -36,6 +34,7 @@ def trial_rows(courses: Iterable[Course], records: Records, profile: str) -> lis
             }
             settings = trial.recipe.settings | trial.counts
             del settings["labels"]
+            settings.pop("split", None)
             if fraction := course.cell.given.get("label_fraction"):
                 settings["label_fraction"] = fraction
             rows[place] = Row(fixed, record.metrics, settings)
@@ -48,6 +47,7 @@ def skipped_rows(cells: Iterable[Cell], profile: str) -> Iterator[Row]:
         point = dict(cell.point)
         setting_id = digest([cell.entry.label, cell.dataset, point], 12)
         labels = point.pop("labels", None) or 0
+        point.pop("split", None)
         for seed in cell.seeds:
             fixed = {"trial_id": digest([setting_id, seed], 16), "setting_id": setting_id}
             state = {"labels": labels, "status": "skipped", "selected": False}
@@ -61,5 +61,5 @@ def _naming(cell: Cell, profile: str, seed: int) -> dict[str, object]:
         "variant": cell.entry.variant,
         "profile": profile,
         "seed": seed,
-        "split": _SPLIT,
+        "split": cell.given.get("split", 0),
     }

@@ -100,6 +100,7 @@ class Scheduler:
                 revision=stage.revision,
                 place=place,
                 last=place == len(keys) - 1,
+                cross_validates=trial.cross_validates(place),
                 dataset=trial.dataset,
                 data_hash=trial.data.content_hash,
                 counts=trial.counts,

@@ -15,8 +15,9 @@ from sugar_cli.core.dataset import Dataset, Split
 from sugar_cli.core.errors import DivergedError, SugarError
 from sugar_cli.data.user_dataset import UserDataset
 from sugar_cli.experiment.datasets import rows_of
+from sugar_cli.experiment.folds import folds, restored, stored
 from sugar_cli.experiment.provenance import machine
-from sugar_cli.methods.base import Outcome, Stage, Streams
+from sugar_cli.methods.base import Outcome, Problem, Stage, Streams
 from sugar_cli.store.stages import StageResult
 
 
@@ -29,6 +30,7 @@ class Task:
     revision: int
     place: int
     last: bool
+    cross_validates: bool
     dataset: str
     data_hash: str
     counts: dict[str, int]
@@ -94,18 +96,34 @@ def _train_and_score(task: Task, dataset: Dataset | UserDataset) -> Done:
     if task.stage.revision != task.revision:
         raise SugarError(f"The worker has another revision of the stage {task.stage.kind}.")
     problem, test_rows = rows_of(dataset, task.counts, task.seed)
-    outcome = task.stage.run(problem, task.parent.arrays, Streams.of(task.seed, task.place))
+    outcome = _run(task, problem)
     finite = {name: float(v) for name, v in outcome.metrics.items() if math.isfinite(v)}
     metrics, exhibits = task.parent.metrics | finite, task.parent.exhibits | outcome.exhibits
     if not task.last:
-        return Done(
-            task.key, StageResult(metrics=metrics, exhibits=exhibits, arrays=outcome.arrays)
-        )
+        arrays = dict(outcome.arrays)
+        for fold, (part, _) in enumerate(folds(problem, task.seed) if task.cross_validates else ()):
+            arrays |= stored(_run(task, part, fold).arrays, fold)
+        return Done(task.key, StageResult(metrics=metrics, exhibits=exhibits, arrays=arrays))
     valid = _mistakes(outcome, problem.valid, outcome.valid_predictions)
     test = _mistakes(outcome, test_rows())
+    if task.cross_validates:
+        valid = _held_out_mistakes(task, problem)
     scored: Arrays = exhibits | {"test_mistakes": test}
     result = StageResult(metrics=metrics, exhibits=scored)
     return Done(task.key, result, _percent(valid), _percent(test))
+
+
+def _run(task: Task, problem: Problem, fold: int | None = None) -> Outcome:
+    parent = restored(task.parent.arrays, fold)
+    return task.stage.run(problem, parent, Streams.of(task.seed, task.place))
+
+
+def _held_out_mistakes(task: Task, problem: Problem) -> Booleans:
+    mistakes = [
+        _mistakes(_run(task, part, fold), held_out)
+        for fold, (part, held_out) in enumerate(folds(problem, task.seed))
+    ]
+    return np.concatenate(mistakes) if mistakes else np.zeros(0, bool)
 
 
 def _mistakes(outcome: Outcome, split: Split, predictions: Integers | None = None) -> Booleans:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from sugar_cli.experiment.folds import forks
 from sugar_cli.methods.base import Stage
 from sugar_cli.store.history import DataSummary
 from sugar_cli.store.records import Record
@@ -57,11 +58,15 @@ class Trial:
     def stage_keys(self) -> list[str]:
         keys = []
         parent: Any = [self.data.content_hash, self.counts["train_rows"]]
+        labels = [self.counts[n] for n in ("labels", "valid_rows", "split") if n in self.counts]
         for stage, identity in zip(self.recipe.stages, self.recipe.identities, strict=True):
-            seen = [self.counts["labels"], self.counts["valid_rows"]] if stage.reads_labels else []
-            parent = digest([identity, self.seed, parent, seen])
+            parent = digest([identity, self.seed, parent, labels if stage.reads_labels else []])
             keys.append(parent)
         return keys
+
+    def cross_validates(self, place: int) -> bool:
+        """Whether the stage at `place` is also run for each fold of the labels."""
+        return bool(self.data.split_labels) and forks(self.recipe.stages, place)
 
     @cached_property
     def id(self) -> str:

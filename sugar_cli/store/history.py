@@ -18,7 +18,11 @@ FORMAT = 1
 
 
 class DataSummary(BaseModel):
-    """As much of a data set as keys and estimates need."""
+    """As much of a data set as keys and estimates need.
+
+    Only a transductive set has `split_labels`, the number of labels in each published split. Its
+    `train_rows` are all of its rows, and its `test_rows` those that a split leaves unlabelled.
+    """
 
     model_config = ConfigDict(frozen=True)
 
@@ -29,6 +33,7 @@ class DataSummary(BaseModel):
     test_rows: int
     features: int
     class_count: int
+    split_labels: int = 0
 
 
 class Run(BaseModel):

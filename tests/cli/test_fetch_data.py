@@ -74,15 +74,15 @@ def files_in(folder):
 
 
 def forbid_work(monkeypatch):
-    for target in ("fetch.read_files", "recipes.build_shapes", "recipes.build_digits"):
-        monkeypatch.setattr(f"sugar_cli.data.{target}", lambda *_: pytest.fail("work was redone"))
+    for work in ("_read", "_build"):
+        monkeypatch.setattr(fetching, work, lambda *_: pytest.fail("work was redone"))
 
 
-def test_with_no_names_all_nine_are_fetched_once(fetch, published, server, data, monkeypatch):
+def test_with_no_names_all_originals_are_fetched_once(fetch, published, server, data, monkeypatch):
     for name, content in published.items():
         server.answer(name, Reply(content))
     first = fetch()
-    assert origins(first.stdout) == dict.fromkeys(CATALOGUE, "original")
+    assert origins(first.stdout) == dict.fromkeys(CATALOGUE.keys() - {"mnist-turning"}, "original")
     assert sorted(server.requests) == sorted(published)
     assert not first.stderr.rpartition("\r")[2]  # no progress bar is left standing
 
@@ -100,6 +100,22 @@ def test_validation_is_the_tail_of_the_training_file(fetch, published, mirror, d
     dataset = load_dataset("rectangles", data)
     assert_array_equal(np.concatenate([dataset.train.x, dataset.valid.x]), rows(12, 2).x)
     assert_array_equal(dataset.test.x, rows(6, 2).x)
+
+
+def test_a_transductive_set_keeps_its_rows_together(fetch, published, mirror, data):
+    write(mirror, published)
+    assert "original  10 rows, with 10 splits of 4 labels" in fetch("g50c").stdout
+    dataset = load_dataset("g50c", data)
+    assert_array_equal(dataset.train.x, rows(10, 2).x)
+    assert dataset.labelled[9].tolist() == [0, 1, 2, 9]
+
+
+def test_a_set_with_no_original_is_built_only_when_allowed(fetch, published, mirror, data):
+    assert f"To build it, add {SUBSTITUTES}" in fetch("mnist-turning", status=1).stderr
+    assert "built from mnist, which could" in fetch("mnist-turning", SUBSTITUTES, status=1).stderr
+    write(mirror, published)
+    assert origins(fetch("mnist-turning", SUBSTITUTES).stdout) == {"mnist-turning": "stand-in"}
+    assert f"To accept it, add {SUBSTITUTES}" in fetch("mnist-turning", status=1).stderr
 
 
 def test_the_download_may_be_deleted_once_it_is_converted(fetch, published, data):
@@ -122,7 +138,8 @@ def test_the_download_may_be_deleted_once_it_is_converted(fetch, published, data
     ids=["line dropped", "short file", "empty", "web page", "403", "checksum"],
 )
 @pytest.mark.parametrize(
-    ("name", "file"), [("rectangles", ZIP), ("mnist", "train-images-idx3-ubyte.gz")]
+    ("name", "file"),
+    [("rectangles", ZIP), ("mnist", "train-images-idx3-ubyte.gz"), ("text", "text1.mat")],
 )
 def test_a_failed_download_is_explained_and_does_not_poison_the_next(
     fetch, published, server, data, name, file, reply, cause
@@ -245,7 +262,7 @@ def test_no_substitute_is_built_or_accepted_unasked(fetch, data):
 
 def test_substitutes_are_labelled_and_built_once(fetch, published, mirror, data, monkeypatch):
     write(mirror, {name: body for name, body in published.items() if name.endswith(".gz")})
-    first = fetch(SUBSTITUTES)
+    first = fetch(SUBSTITUTES, status=3)  # text and uspst have no recipe
     assert origins(first.stdout) == {
         "mnist": "original",
         "rectangles": "rebuilt",
@@ -256,10 +273,12 @@ def test_substitutes_are_labelled_and_built_once(fetch, published, mirror, data,
         "mnist-back-rand": "rebuilt",
         "mnist-back-image": "stand-in",
         "mnist-rot-back-image": "stand-in",
+        "g50c": "rebuilt",
+        "mnist-turning": "stand-in",
     }
     before = files_in(data)
     forbid_work(monkeypatch)
-    assert fetch(SUBSTITUTES).stdout == first.stdout
+    assert fetch(SUBSTITUTES, status=3).stdout == first.stdout
     assert files_in(data) == before
 
 

@@ -8,6 +8,7 @@ import zipfile
 from dataclasses import replace
 
 import numpy as np
+from scipy.io import savemat
 
 from sugar_cli.core.dataset import Split
 from sugar_cli.data.catalogue import CATALOGUE, Sizes
@@ -41,6 +42,21 @@ def archive(name, seed=0):
     entry = CATALOGUE[name]
     tables = (amat(rows(count, entry.class_count, seed)) for count in (12, 6))
     return zipped(dict(zip(entry.members, tables, strict=True)))
+
+
+def mat(name, **changes):
+    """Ten rows, and ten splits of four labels. A variable that is changed to None is left out."""
+    classes = CATALOGUE[name].class_count
+    split = rows(10, classes)
+    variables = {
+        "X": split.x.astype(np.float64),
+        "y": (2 * split.y - 1 if classes == 2 else split.y)[:, None],
+        "idxLabs": ((np.arange(10)[:, None] + np.arange(4)) % 10 + 1).astype(np.uint16),
+    }
+    content = io.BytesIO()
+    kept = {name: value for name, value in (variables | changes).items() if value is not None}
+    savemat(content, kept, do_compression=True)
+    return content.getvalue()
 
 
 def idx(values):
@@ -78,6 +94,9 @@ def shrink_catalogue(monkeypatch):
     published = packed_mnist() | {
         entry.parts[0][0].name: archive(name) for name, entry in CATALOGUE.items() if entry.members
     }
+    published |= {
+        entry.parts[0][0].name: mat(name) for name, entry in CATALOGUE.items() if entry.split_count
+    }
     known = published | unpacked_mnist()
 
     def shrunk(file):
@@ -86,5 +105,6 @@ def shrink_catalogue(monkeypatch):
 
     for name, entry in CATALOGUE.items():
         parts = tuple(tuple(map(shrunk, part)) for part in entry.parts)
-        monkeypatch.setitem(CATALOGUE, name, replace(entry, parts=parts, sizes=SIZES))
+        sizes = Sizes(10, 0, 0) if entry.split_count else SIZES
+        monkeypatch.setitem(CATALOGUE, name, replace(entry, parts=parts, sizes=sizes))
     return published

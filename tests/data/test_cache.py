@@ -17,6 +17,8 @@ from sugar_cli.data.cache import (
 )
 
 VERSION_1 = Path(__file__).parent / "fixtures" / "cache-v1"
+VERSION_2 = VERSION_1.with_name("cache-v2")
+LABELLED = np.array([[0, 1], [2, 5]])
 X, Y = np.arange(18).reshape(6, 3) / 32, np.array([0, 1, 1, 0, 1, 0])
 
 
@@ -41,6 +43,30 @@ def test_a_file_of_format_1_still_opens():
 def test_the_same_rows_keep_the_hash_that_stored_results_are_keyed_on(tmp_path):
     header = save_dataset("convex", "user", *splits(), tmp_path)
     assert header.content_hash == load_dataset("convex", VERSION_1).content_hash
+
+
+def test_a_file_of_format_2_still_opens():
+    dataset = load_dataset("g50c", VERSION_2)
+    assert_array_equal(dataset.train.x, X)
+    assert_array_equal(dataset.train.y, Y)
+    assert_array_equal(dataset.labelled, LABELLED)
+    assert (len(dataset.valid), len(dataset.test)) == (0, 0)
+    assert verify_dataset("g50c", VERSION_2).version == 2
+
+
+def test_a_set_with_no_published_splits_is_still_written_in_format_1(tmp_path):
+    save_dataset("convex", "stand-in", *splits(), tmp_path, "made up for a test")
+    written, kept = (cache_path("convex", folder).read_bytes() for folder in (tmp_path, VERSION_1))
+    assert written == kept
+
+
+def test_the_hash_covers_the_published_splits(tmp_path):
+    hashes = [
+        save_dataset("g50c", "user", *splits(cuts=(6, 6)), tmp_path, labelled=rows).content_hash
+        for rows in (LABELLED, LABELLED[::-1], LABELLED.reshape(1, 4), None)
+    ]
+    assert hashes[0] == load_dataset("g50c", VERSION_2).content_hash
+    assert len(set(hashes)) == len(hashes)
 
 
 def test_a_saved_set_is_mapped_read_only(tmp_path):
@@ -101,7 +127,7 @@ def test_damage_is_named_with_its_repair(tmp_path, damage, read):
 def test_a_newer_format_is_not_taken_for_damage(tmp_path, monkeypatch):
     with monkeypatch.context() as future:
         future.setattr(cache, "FORMAT_VERSION", cache.FORMAT_VERSION + 1)
-        save_dataset("convex", "original", *splits(), tmp_path)
+        save_dataset("convex", "original", *splits(), tmp_path, labelled=LABELLED)
     with pytest.raises(SugarError, match="newer release") as caught:
         load_dataset("convex", tmp_path)
     assert not isinstance(caught.value, DataMissingError)

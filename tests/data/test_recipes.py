@@ -57,12 +57,37 @@ def test_a_short_mnist_scales_the_splits_down():
     assert [len(split) for split in build("mnist-basic", (200, 100, 400))] == [20, 10, 40]
 
 
+def clock_angles(images):
+    row, column = np.mgrid[:28, :28] - 13.5
+    return np.angle((images.reshape(-1, 28, 28) * (row + 1j * column)).sum(axis=(1, 2)), deg=True)
+
+
+def test_each_turning_digit_goes_round_once_from_its_own_start():
+    entry = replace(CATALOGUE["mnist-turning"], sizes=Sizes(3 * 36, 4, 99))
+    train, valid, test = recipes.build_turning(entry, MNIST)
+    assert_array_equal(train.y, np.repeat(MNIST.train.y[:3], 36))
+    angles = clock_angles(train.x).reshape(3, 36)
+    assert_allclose(np.diff(angles) % 360, 10, atol=0.5)
+    assert_allclose(angles[:, 0], [94.2, -66.6, 46.4], atol=0.5)  # a fingerprint, as above
+    # A digit is known by its amount of ink.
+    for turned, source in (valid, MNIST.valid.take(np.arange(4))), (test, MNIST.test):
+        assert_array_equal(turned.y, source.y)
+        assert_allclose(turned.x.sum(axis=1), source.x.sum(axis=1), rtol=0.05)
+        assert np.ptp(clock_angles(turned.x)) > 90
+
+
+def test_g50c_is_two_gaussians_that_overlap_by_a_twentieth():
+    rows, labelled = recipes.build_g50c(CATALOGUE["g50c"])
+    assert (rows.x.shape, rows.y.sum(), labelled.shape) == ((550, 50), 275, (10, 50))
+    assert np.diff(labelled).min() > 0
+    assert np.mean((rows.x.sum(axis=1) > 0) != rows.y) == pytest.approx(0.05, abs=0.02)
+    assert rows.x[:, :25].mean() == pytest.approx(0.00091, abs=1e-5)  # a fingerprint, as above
+
+
 def test_rotation_covers_the_circle_and_keeps_the_ink(rng):
     turned = recipes.rotate(np.repeat(DIGITS[-1:], 400, axis=0), rng)
     assert_allclose(turned.sum(axis=(1, 2)), DIGITS[-1].sum(), rtol=0.05)
-    row, column = np.mgrid[:28, :28] - 13.5
-    angles = np.angle((turned * (row + 1j * column)).sum(axis=(1, 2)))
-    assert_allclose(np.histogram(angles, 4, (-np.pi, np.pi))[0], 100, atol=30)
+    assert_allclose(np.histogram(clock_angles(turned), 4, (-180, 180))[0], 100, atol=30)
 
 
 @pytest.mark.parametrize("over", [recipes.over_noise, recipes.over_photographs])

@@ -34,6 +34,12 @@ def splits(seed=0, noise=0.05):
     ]
 
 
+def transductive(noise=0.3):
+    """90 rows, and ten splits that each label 20 of them."""
+    rows, random = splits(noise=noise)[0], np.random.default_rng(0)
+    return rows, np.sort([random.permutation(len(rows))[:20] for _ in range(10)])
+
+
 def probe(**entry):
     return {"method": PROBE} | entry
 
@@ -66,6 +72,10 @@ class Project:
 
     def save(self, name, origin="original", parts=None):
         save_dataset(name, origin, *(parts or splits()), self.folder / "data")
+
+    def save_transductive(self, rows, labelled):
+        none = Split(rows.x[:0], rows.y[:0])
+        save_dataset("g50c", "original", rows, none, none, self.folder / "data", labelled=labelled)
 
     def write(self, *methods, name="study", **keys):
         spec = {"datasets": ["rectangles"], "methods": list(methods)} | keys

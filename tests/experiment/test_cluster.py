@@ -12,7 +12,7 @@ from contextlib import suppress
 import pytest
 
 from sugar_cli.experiment import cluster as cluster_module
-from tests.experiment.project import PATIENCE, SMALL, probe, splits, wait_until
+from tests.experiment.project import PATIENCE, SMALL, probe, splits, transductive, wait_until
 
 LOOPBACK = "--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"
 
@@ -65,8 +65,10 @@ def cluster(project, tmp_path_factory):
 
 def test_results_equal_the_local_ones_even_when_a_worker_is_killed(project, cluster):
     project.save("rectangles", parts=splits(noise=0.3))
+    project.save_transductive(*transductive())
     project.write(
         probe(settings={"trouble": "hang"}, seeds=[0]),
+        {"method": "sugar-2", "datasets": ["g50c"], "settings": {"split": 3}, "seeds": [0]},
         {
             "method": "sugar-3",
             "search": [{"grid": {"alpha": [0.5, 0.9], "finetune_rate": [0.3, 1]}}],
@@ -82,7 +84,7 @@ def test_results_equal_the_local_ones_even_when_a_worker_is_killed(project, clus
         os.kill(project.hanging()[0], signal.SIGKILL)
         (project.folder / "hang").unlink()
         assert run.wait(PATIENCE) == 0, (project.folder / "log").read_text()
-    assert len(project.outcomes()) == 6
+    assert len(project.outcomes()) == 7
     assert project.outcomes() == project.outcomes(project.folder / "local/study")
     for worker in workers.values():
         assert cluster.log(worker).count("sugar received the data set rectangles") == 1

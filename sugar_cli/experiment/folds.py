@@ -1,0 +1,59 @@
+"""Five-fold cross-validation on the labels, for sets that have no validation rows.
+
+From the first stage that reads labels onwards, a chain forks: each stage runs once with all the
+labels and once for each fold, on the arrays that the same fold's last stage made. So nothing that
+predicts a fold's rows has seen their labels, and the stages before the fork are shared.
+"""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from sugar_cli.core.arrays import Arrays
+from sugar_cli.core.dataset import Split
+from sugar_cli.methods.base import Cost, Problem, Shape, Stage
+
+FOLDS = 5
+_STREAM = 2008
+_PREFIX = "fold:"
+
+
+def folds(problem: Problem, seed: int) -> Iterator[tuple[Problem, Split]]:
+    """Each fold's problem, in which the held-out rows are unlabelled, and those rows."""
+    known = problem.supervision
+    draws = np.random.PCG64([seed, _STREAM]).random_raw(len(known.rows))
+    # Dealt out class by class, so that a rare class loses few labels to any one fold.
+    fold_of = np.argsort(np.lexsort((draws, known.labels))) % FOLDS
+    for fold in np.unique(fold_of) if len(known.rows) > 1 else ():
+        held = fold_of == fold
+        kept = replace(known, rows=known.rows[~held], labels=known.labels[~held])
+        held_out = Split(problem.x[known.rows[held]], known.labels[held])
+        yield replace(problem, supervision=kept), held_out
+
+
+def forks(stages: tuple[Stage, ...], place: int) -> bool:
+    """Whether the stage at `place` runs for each fold too."""
+    return place == len(stages) - 1 or any(stage.reads_labels for stage in stages[: place + 1])
+
+
+def stored(arrays: Arrays, fold: int) -> Arrays:
+    """A fold's arrays, under names that let them travel with those made from all the labels."""
+    # The marker tells a fold that made no arrays from a chain that has not forked.
+    marker = {f"{_PREFIX}{fold}": np.empty(0)}
+    return marker | {f"{_PREFIX}{fold}:{name}": values for name, values in arrays.items()}
+
+
+def restored(arrays: Arrays, fold: int | None = None) -> Arrays:
+    """What `stored` was given for `fold`, or with no fold what was made from all the labels."""
+    if f"{_PREFIX}{fold}" not in arrays:
+        return {name: values for name, values in arrays.items() if not name.startswith(_PREFIX)}
+    start = f"{_PREFIX}{fold}:"
+    return {n.removeprefix(start): values for n, values in arrays.items() if n.startswith(start)}
+
+
+def forked_cost(stage: Stage, shape: Shape) -> Cost:
+    held = shape.labels // FOLDS
+    whole = stage.cost(shape)
+    fold = stage.cost(replace(shape, labels=shape.labels - held, test_rows=held))
+    return Cost(whole.seconds + FOLDS * fold.seconds, whole.memory + fold.memory)
