@@ -8,3 +8,4 @@ Floats: TypeAlias = NDArray[Any]  # float32, except where a test checks the math
 Integers: TypeAlias = NDArray[Any]
 Booleans: TypeAlias = NDArray[Any]
 Arrays: TypeAlias = dict[str, NDArray[Any]]
+Rows: TypeAlias = Any  # rows × features: `Floats`, or a SciPy sparse array in CSR form

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from sugar_cli.core.arrays import Floats, Integers
+from sugar_cli.core.arrays import Floats, Integers, Rows
 
 BLOCK_ROWS = 1000
 
@@ -29,10 +29,10 @@ def blocks(count: int) -> Iterator[slice]:
     return (slice(start, start + BLOCK_ROWS) for start in range(0, count, BLOCK_ROWS))
 
 
-def map_blocks(function: Callable[[Floats], Floats], x: Floats) -> Floats:
+def map_blocks(function: Callable[[Rows], Floats], x: Rows) -> Floats:
     """`function(x)`, for a function of each row, with small temporary arrays."""
     empty = function(x[:0])
-    out = np.empty((len(x), *empty.shape[1:]), empty.dtype)
-    for block in blocks(len(x)):
+    out = np.empty((x.shape[0], *empty.shape[1:]), empty.dtype)
+    for block in blocks(x.shape[0]):
         out[block] = function(x[block])
     return out

@@ -7,6 +7,7 @@ from typing import Any
 from sugar_cli.core.errors import SugarError
 from sugar_cli.methods.auto import AutoSugar
 from sugar_cli.methods.base import Method
+from sugar_cli.methods.embednn import EmbedNN
 from sugar_cli.methods.gated_softmax import GatedSoftmax
 from sugar_cli.methods.rbm import StackedRbms
 from sugar_cli.methods.stacks import NeuralNetwork, StackedAutoencoders, StackedSugars
@@ -44,6 +45,11 @@ PRESETS = {
     "sugar-2": Preset(StackedSugars, _DEEP, depth=2),
     "sugar-3": Preset(StackedSugars, _DEEP, depth=3),
     "sugar-auto": Preset(AutoSugar),
+    "nn": Preset(EmbedNN, {"embed": "nowhere"}),
+    "embednn-o": Preset(EmbedNN, {"embed": "output"}),
+    "embednn-i": Preset(EmbedNN, {"embed": "hidden"}),
+    "embednn-a": Preset(EmbedNN, {"embed": "auxiliary"}),
+    "embednn-all": Preset(EmbedNN, {"embed": "all"}),
 }
 
 

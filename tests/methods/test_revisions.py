@@ -18,6 +18,7 @@ FILE = Path(__file__).with_name("fingerprints.json")
 PROBLEM = blobs(rows=60, features=20, noise=0.8)
 SHORT = {"widths": (8, 10), "pretrain_epochs": 3, "pretrain_rate": 0.1, "finetune_epochs": 3}
 GATED = {"style_units": 4, "finetune_epochs": 3, "batch_size": 10, "finetune_decay": 0.01}
+EMBED = {"widths": (8, 6), "finetune_epochs": 2, "epoch_steps": 10, "finetune_decay": 0.01}
 CASES = {
     "sugar": SHORT | {"epsilon": 0.3, "alpha": 0.2, "l1": 0.01, "finetune_decay": 0.01},
     "sugar-dae": SHORT | {"epsilon": 0.3, "hashing_scale": "equation-6", "shuffle_labels": True},
@@ -30,6 +31,10 @@ CASES = {
     "nongsm": GATED,
     "svm-rbf": {"gamma": 0.3, "refit": True},
     "svm-poly": {"gamma": 0.3, "centre": True},
+    "embednn-o": EMBED | {"class_loss": "log", "heat": 1, "anneal": True},
+    "embednn-i": EMBED | {"pair_loss": "eigenmaps", "metric": "cosine"},
+    "embednn-a": EMBED | {"pair_loss": "mds", "pair_source": "sequence"},
+    "embednn-all": EMBED | {"pair_loss": "margin-squared"},
 }
 
 
