@@ -9,9 +9,14 @@ from sugar_cli.methods.auto import AutoSugar
 from sugar_cli.methods.base import Method
 from sugar_cli.methods.embednn import EmbedNN
 from sugar_cli.methods.gated_softmax import GatedSoftmax
+from sugar_cli.methods.label_propagation import LabelPropagation
+from sugar_cli.methods.lapsvm import LaplacianSvm
+from sugar_cli.methods.linear_readout import RbmLinear, SesmLinear
+from sugar_cli.methods.nca import DbnNca
 from sugar_cli.methods.rbm import StackedRbms
 from sugar_cli.methods.stacks import NeuralNetwork, StackedAutoencoders, StackedSugars
 from sugar_cli.methods.svm import SupportVectorMachine
+from sugar_cli.methods.tsvm import TransductiveSvm
 
 
 @dataclass(frozen=True)
@@ -45,6 +50,14 @@ PRESETS = {
     "sugar-2": Preset(StackedSugars, _DEEP, depth=2),
     "sugar-3": Preset(StackedSugars, _DEEP, depth=3),
     "sugar-auto": Preset(AutoSugar),
+    "svm": Preset(SupportVectorMachine),
+    "tsvm": Preset(TransductiveSvm),
+    "lapsvm": Preset(LaplacianSvm),
+    "label-propagation": Preset(LabelPropagation),
+    "rbm-linear": Preset(RbmLinear, depth=1),
+    "sesm": Preset(SesmLinear, depth=1),
+    "dbn-nca": Preset(DbnNca),
+    "dbn-rnca": Preset(DbnNca, {"reconstruction": 0.01}),
     "nn": Preset(EmbedNN, {"embed": "nowhere"}),
     "embednn-o": Preset(EmbedNN, {"embed": "output"}),
     "embednn-i": Preset(EmbedNN, {"embed": "hidden"}),

@@ -31,6 +31,16 @@ from sugar_cli.methods.batches import blocks, map_blocks
 MAX_PAIR_ROWS = 20_000  # their kernel takes 3.2 GB
 
 
+def rbf(x: Floats, y: Floats, gamma: float) -> Floats:
+    """exp(−γ‖x − y‖²), for each row of `x` and each row of `y`."""
+    out = x @ y.T
+    out -= np.vecdot(x, x)[:, None] / 2
+    out -= np.vecdot(y, y) / 2
+    out *= 2 * gamma
+    # The floor keeps denormal numbers out of the products that follow.
+    return np.exp(np.clip(out, -50, 0, out=out), out=out)
+
+
 @dataclass(frozen=True)
 class Machine:
     """Column j of `weights` and `offsets` decides between the two classes `contests[j]`."""
@@ -89,13 +99,9 @@ class SupportVectorMachine(Method, Stage):
         )
 
     def similarities(self, x: Floats, y: Floats) -> Floats:
-        out, x_norms, y_norms = x @ y.T, np.vecdot(x, x)[:, None], np.vecdot(y, y)
         if self.kernel == "rbf":
-            out -= x_norms / 2
-            out -= y_norms / 2
-            out *= 2 * self.gamma
-            # The floor keeps denormal numbers out of the products that follow.
-            return np.exp(np.clip(out, -50, 0, out=out), out=out)
+            return rbf(x, y, self.gamma)
+        out, x_norms, y_norms = x @ y.T, np.vecdot(x, x)[:, None], np.vecdot(y, y)
         out += 1 / self.gamma
         out /= np.sqrt(x_norms + 1 / self.gamma)
         out /= np.sqrt(y_norms + 1 / self.gamma)

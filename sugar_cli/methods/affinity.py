@@ -1,0 +1,27 @@
+"""The neighbour graph as a symmetric sparse matrix W."""
+
+import numpy as np
+from pydantic import Field
+
+from sugar_cli.core.arrays import Arrays, Rows
+from sugar_cli.methods.base import Settings
+
+
+class AffinitySettings(Settings):
+    heat: float | None = Field(None, gt=0)
+
+    def affinity(self, graph: Arrays) -> Rows:
+        """Two rows are joined if either is a neighbour of the other.
+
+        The weight is 1, or exp(−d² / (heat · the mean d² among neighbours)).
+        """
+        from scipy import sparse  # late, as planning does not need it
+
+        neighbours, distances = graph["neighbours"], graph["distances"].astype(np.float64)
+        rows, count = neighbours.shape
+        scale = self.heat * (distances.mean() or 1) if self.heat else np.inf
+        # The floor leaves an outlier a degree to divide by.
+        weights = np.exp(np.maximum(-distances / scale, -50))
+        places = np.repeat(np.arange(rows), count), neighbours.ravel()
+        directed = sparse.csr_array((weights.ravel(), places), shape=(rows, rows))
+        return directed.maximum(directed.T)
