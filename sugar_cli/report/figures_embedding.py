@@ -1,5 +1,6 @@
 """EmbedNN on MNIST: error against labels and depth, and a picture of what the pair loss does."""
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -17,10 +18,9 @@ from sugar_cli.core.arrays import Arrays, Floats
 from sugar_cli.core.errors import DataMissingError
 from sugar_cli.report.paper import TITLES
 from sugar_cli.report.runs import Cell, Run
-from sugar_cli.report.slides import DEEP, MNIST, PICTURE, Slide
+from sugar_cli.report.slides import DEEP, MNIST, PICTURE, Place, Slide
 from sugar_cli.report.style import (
     BARS_NOTE,
-    BLACK,
     BLUE,
     COLUMN,
     ERROR_LABEL,
@@ -41,19 +41,15 @@ from sugar_cli.report.style import (
 
 _CREDIT = "Published values: slides on Weston et al., ICML 2008."
 _FAMILIES = {
-    "(a) With and without pairs": {
+    "(a) With and without the pair loss": {
         "nn": VERMILION,
         "embednn-o": BLUE,
         "embednn-i": GREEN,
         "embednn-a": PURPLE,
     },
-    "(b) Kernels, and SUGAR": {"svm": VERMILION, "tsvm": GREEN, "sugar": PURPLE},
-    "(c) Pre-trained networks": {
-        "rbm-linear": VERMILION,
-        "sesm": GREEN,
-        "dbn-nca": PURPLE,
-        "dbn-rnca": BLACK,
-    },
+    "(b) Kernel machines": {"svm": VERMILION, "tsvm": GREEN},
+    "(c) Pre-trained features": {"rbm-linear": VERMILION, "sesm": GREEN, "sugar": PURPLE},
+    "(d) Deep belief networks": {"dbn-nca": VERMILION, "dbn-rnca": GREEN},
 }
 _YARDSTICK: dict[str, Any] = {"color": BLUE.colour, "alpha": 0.25, "linewidth": 4, "zorder": 1}
 _DEEP_LOOKS = {"nn": VERMILION, "embednn-o": BLUE, "embednn-all": GREEN}
@@ -63,11 +59,12 @@ _DIGIT_COLOURS = (
     *("#882255", "#999933", "#44AA99", "#0072B2", "#D55E00"),
     *("#E69F00", "#CC79A7", "#117733", "#222222", "#332288"),
 )
+_RING_SPACING = 0.06  # of the picture's width
 
 
 def labels_figure(run: Run) -> Figure:
-    figure = new_figure(PAGE, 4.3)
-    panels = figure.subplots(1, len(_FAMILIES), sharey=True)
+    figure = new_figure(PAGE, 6.4)
+    panels = figure.subplots(2, 2, sharex=True, sharey=True).flat
     cells: list[Cell] = []
     yardstick = [(x, cell.error) for x, cell in _row(MNIST, run, "embednn-o") if cell.trials]
     for axes, (title, looks) in zip(panels, _FAMILIES.items(), strict=True):
@@ -79,10 +76,11 @@ def labels_figure(run: Run) -> Figure:
             cells += row
         if yardstick and "embednn-o" not in looks:
             axes.plot(*zip(*yardstick, strict=True), **_YARDSTICK)
-        axes.legend(handles=handles, loc="upper center", bbox_to_anchor=(0.5, -0.17), ncols=2)
+        axes.legend(handles=handles, loc="best")
         axes.set_title(title, loc="left")
-        _log_axes(axes, [x for x, _ in _row(MNIST, run, "nn")])
-    panels[0].set_ylabel(ERROR_LABEL)
+        axes.set(xlabel="Training labels", ylabel=ERROR_LABEL)
+        _log_axes(axes, MNIST.places_in(run))
+        axes.label_outer()
     keys = [
         Line2D([], [], label="ours", **Look(FAINT, "o").ours()),
         Line2D([], [], label="published", **Look(FAINT, "o").published()),
@@ -122,8 +120,8 @@ def _curve(axes: Axes, slide: Slide, run: Run, method: str, look: Look) -> list[
     return [cell for _, cell in ours]
 
 
-def _log_axes(axes: Axes, counts: Sequence[float]) -> None:
-    axes.set(xscale="log", yscale="log", xlabel="Training labels", xticks=counts)
+def _log_axes(axes: Axes, counts: Sequence[Place]) -> None:
+    axes.set(xscale="log", yscale="log", xticks=counts)
     axes.yaxis.set_major_locator(LogLocator(subs=(1, 2, 3, 5)))
     for axis in (axes.xaxis, axes.yaxis):
         axis.set_major_formatter(StrMethodFormatter("{x:,g}"))
@@ -166,7 +164,7 @@ def embedding_figure(run: Run) -> Figure:
         shown,
         _labels_note(shown, "labels", "valid_labels"),
         "t-SNE of the network's outputs on the validation digits, each drawn as its true class.",
-        "A ring marks each class's median. The axes have no unit, and the panels share no scale.",
+        "Rings name the classes. The axes have no unit, and the panels share no scale.",
     )
     return figure
 
@@ -178,12 +176,22 @@ def _has_picture(exhibits: Arrays) -> bool:
 
 def _scatter(axes: Axes, points: Floats, classes: np.ndarray) -> None:
     """No ten colours suit every eye, so each point is its digit and colour only groups them."""
+    rings: list[Floats] = []
+    apart = _RING_SPACING * np.ptp(points)
     for digit in map(int, np.unique(classes)):
         own, colour = points[classes == digit], _DIGIT_COLOURS[digit % len(_DIGIT_COLOURS)]
         axes.scatter(own[:, 0], own[:, 1], 20, colour, marker=_glyph(str(digit)), linewidths=0)
         ring = {"boxstyle": "circle,pad=0.2", "facecolor": "white", "edgecolor": colour}
-        x, y = np.median(own, axis=0)
+        rings.append(_ring_place(own, rings, apart))
+        x, y = rings[-1]
         axes.text(x, y, str(digit), ha="center", va="center", weight="bold", color=INK, bbox=ring)
+
+
+def _ring_place(points: Floats, rings: Sequence[Floats], apart: float) -> Floats:
+    """The point nearest to the median, of those where a ring would hide no other."""
+    median = np.median(points, axis=0)
+    clear = [p for p in points if all(math.dist(p, ring) >= apart for ring in rings)]
+    return min(clear or points, key=lambda point: math.dist(point, median))
 
 
 def _glyph(text: str) -> Path:

@@ -67,7 +67,7 @@ class Look:
 
 
 BLUE, VERMILION, GREEN = Look("#0072B2", "o"), Look("#D55E00", "s"), Look("#009E73", "^")
-PURPLE, BLACK = Look("#CC79A7", "D"), Look(INK, "v")
+PURPLE = Look("#CC79A7", "D")
 
 
 def figure_style() -> AbstractContextManager[None]:
