@@ -8,10 +8,10 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from sugar_cli.estimators.scikit import SugarClassifier, SugarEncoder
+    from sugar_cli.estimators.scikit import EmbedNNClassifier, SugarClassifier, SugarEncoder
 
 __version__ = "0.1.0"
-__all__ = ["SugarClassifier", "SugarEncoder", "__version__"]
+__all__ = ["EmbedNNClassifier", "SugarClassifier", "SugarEncoder", "__version__"]
 
 
 def __getattr__(name: str) -> Any:

@@ -20,7 +20,7 @@ from sugar_cli.cli.user_files import INPUT, OUTPUT, check_output, followed, warn
 @click.option(
     "--method",
     metavar="NAME",
-    help="A network to train, such as sugar-3, dae or nnet.  [default: sugar-auto]",
+    help="A network to train, such as sugar-3, dae or embednn-o.  [default: sugar-auto]",
 )
 @click.option(
     "--seed",

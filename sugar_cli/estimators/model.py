@@ -5,9 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from sugar_cli.core.arrays import Arrays, Floats, Integers
+from sugar_cli.core.arrays import Arrays, Floats, Integers, Rows
 from sugar_cli.data.user_scaling import Scaling
 from sugar_cli.methods.activations import ACTIVATIONS
+from sugar_cli.methods.batches import map_blocks
 from sugar_cli.methods.network import Network
 
 
@@ -32,12 +33,13 @@ class Model:
     def encode(self, x: Floats) -> Floats:
         return self.network.encode(self._inputs(x))
 
-    def probabilities(self, x: Floats) -> Floats:
-        return self.network.probabilities(self._inputs(x))
+    def probabilities(self, x: Rows) -> Floats:
+        network = self.network
+        return map_blocks(lambda block: network.probabilities(self._inputs(block)), x)
 
     def predict(self, x: Floats) -> Integers:
         return self.probabilities(x).argmax(axis=1)
 
-    def _inputs(self, x: Floats) -> Floats:
+    def _inputs(self, x: Rows) -> Rows:
         # In float32 a row's result would depend, in its last digits, on the rows around it.
         return self.scaling(x).astype(np.float64)

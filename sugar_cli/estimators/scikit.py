@@ -3,11 +3,11 @@
 import warnings
 from collections.abc import Mapping, Sequence
 from numbers import Integral
-from typing import Any, Self
+from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
-import pandas as pd
 from numpy.typing import ArrayLike, NDArray
+from scipy import sparse
 from sklearn.base import (
     BaseEstimator,
     ClassifierMixin,
@@ -16,20 +16,102 @@ from sklearn.base import (
 )
 from sklearn.metrics import accuracy_score
 from sklearn.utils import check_consistent_length, check_random_state, column_or_1d
-from sklearn.utils.multiclass import check_classification_targets, type_of_target
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from sugar_cli.core.arrays import Booleans, Floats, Integers
+from sugar_cli.core.arrays import Floats, Integers, Rows
 from sugar_cli.core.errors import SugarError
 from sugar_cli.data.user_labels import UNLABELLED
-from sugar_cli.data.user_pairs import Pairs, checked
 from sugar_cli.data.user_scaling import LARGEST_VALUE
-from sugar_cli.estimators.training import DEFAULT_METHOD, Choices, Examples, Training
+from sugar_cli.estimators.scikit_targets import filled, has_classes, labelled, numbered, pairs_of
+from sugar_cli.estimators.training import (
+    DEFAULT_METHOD,
+    EMBEDDING_METHODS,
+    Choices,
+    Examples,
+    Training,
+)
 
 _FLOATS = [np.float64, np.float32]
 
 
-class _Sugar(BaseEstimator):
+class _Estimator(BaseEstimator):
+    """Every parameter but `method`, `settings` and `random_state` is a setting of the method."""
+
+    _sparse: ClassVar[Literal["csr", False]] = False
+
+    def _train(self, x: Rows, labels: Integers, pairs: ArrayLike | None) -> None:
+        if sparse.issparse(x):
+            x = sparse.csr_array(x, copy=True)  # summing its duplicates is not to change the user's
+            x.sum_duplicates()
+        if max(float(x.max()), -float(x.min())) > LARGEST_VALUE:
+            raise SugarError(f"X has a value past the limit of ±{LARGEST_VALUE:g}.")
+        examples = Examples(x, labels, int(labels.max()) + 1, pairs_of(pairs, labels))
+        training = Training(examples, self._choices())
+        if warning := training.pair_warning():
+            warnings.warn(warning, stacklevel=3)
+        self._model = training.run()
+        self.settings_ = self._model.settings
+
+    def _choices(self) -> Choices:
+        own = self.get_params()
+        method, others, state = own.pop("method"), own.pop("settings"), own.pop("random_state")
+        if not isinstance(others, Mapping | None):
+            raise SugarError(f"settings must be a dict, not {others!r}.")
+        own = {name: value for name, value in own.items() if value is not None}
+        for name in own.keys() & (others or {}).keys():
+            raise SugarError(f"{name} is given twice: as a parameter and in settings.")
+        given = {  # a search often hands over NumPy's numbers
+            name: value.tolist() if isinstance(value, np.generic | np.ndarray) else value
+            for name, value in {**(others or {}), **own}.items()
+        }
+        random = check_random_state(state)
+        seed = int(state if isinstance(state, Integral) else random.randint(2**31))
+        return Choices(method, given, seed)
+
+    def _rows(self, x: ArrayLike) -> Rows:
+        check_is_fitted(self, "settings_")
+        return validate_data(self, x, dtype=_FLOATS, accept_sparse=self._sparse, reset=False)
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = bool(self._sparse)
+        return tags
+
+
+class _Classifier(ClassifierMixin, _Estimator):
+    def fit(self, X: ArrayLike, y: ArrayLike, pairs: ArrayLike | None = None) -> Self:
+        """`y` is −1 where unlabelled. `pairs` has rows of (i, j, 1 if similar else 0), from 0."""
+        x, given = validate_data(self, X, filled(y), dtype=_FLOATS, accept_sparse=self._sparse)
+        classes, labels = numbered(given)
+        if len(classes) < 2:
+            raise SugarError(
+                f"y has {len(classes)} class{'' if len(classes) else 'es'}, and two are needed. "
+                "A label of -1 means that the row has none."
+            )
+        self._train(x, labels, pairs)
+        self.classes_ = classes
+        return self
+
+    def predict_proba(self, X: ArrayLike) -> Floats:
+        x = self._rows(X)
+        return self._model.probabilities(x)
+
+    def predict(self, X: ArrayLike) -> NDArray[Any]:
+        best = self.predict_proba(X).argmax(axis=1)
+        return self.classes_[best]
+
+    def score(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
+        """The accuracy on the rows that have a label, so that a search can be given all rows."""
+        predicted, truth = self.predict(X), column_or_1d(filled(y))
+        check_consistent_length(predicted, truth, sample_weight)
+        known = labelled(truth)
+        if not known.any():
+            raise SugarError("y has no labelled row to score.")
+        weights = None if sample_weight is None else np.asarray(sample_weight)[known]
+        return accuracy_score(truth[known], predicted[known], sample_weight=weights)
+
+
+class _Sugar(_Estimator):
     def __init__(
         self,
         *,
@@ -53,38 +135,8 @@ class _Sugar(BaseEstimator):
         self.settings = settings
         self.random_state = random_state
 
-    def _train(self, x: Floats, labels: Integers, pairs: ArrayLike | None) -> None:
-        if max(float(x.max()), -float(x.min())) > LARGEST_VALUE:
-            raise SugarError(f"X has a value past the limit of ±{LARGEST_VALUE:g}.")
-        examples = Examples(x, labels, int(labels.max()) + 1, _pairs(pairs, labels))
-        training = Training(examples, self._choices())
-        if warning := training.pair_warning():
-            warnings.warn(warning, stacklevel=3)
-        self._model = training.run()
-        self.settings_ = self._model.settings
 
-    def _choices(self) -> Choices:
-        own = self.get_params()
-        method, others, state = own.pop("method"), own.pop("settings"), own.pop("random_state")
-        if not isinstance(others, Mapping | None):
-            raise SugarError(f"settings must be a dict, not {others!r}.")
-        own = {name: value for name, value in own.items() if value is not None}
-        for name in own.keys() & (others or {}).keys():
-            raise SugarError(f"{name} is given twice: as a parameter and in settings.")
-        given = {  # a search often hands over NumPy's numbers
-            name: value.tolist() if isinstance(value, np.generic | np.ndarray) else value
-            for name, value in {**(others or {}), **own}.items()
-        }
-        random = check_random_state(state)
-        seed = int(state if isinstance(state, Integral) else random.randint(2**31))
-        return Choices(method, given, seed)
-
-    def _rows(self, x: ArrayLike) -> Floats:
-        check_is_fitted(self, "settings_")
-        return validate_data(self, x, dtype=_FLOATS, reset=False)
-
-
-class SugarClassifier(ClassifierMixin, _Sugar):
+class SugarClassifier(_Classifier, _Sugar):
     """SUGAR, pre-trained on all rows and fine-tuned on those with labels, as by `sugar fit`.
 
     Parameters
@@ -100,37 +152,6 @@ class SugarClassifier(ClassifierMixin, _Sugar):
     settings_ : every setting, as it was resolved for the data.
     """
 
-    def fit(self, X: ArrayLike, y: ArrayLike, pairs: ArrayLike | None = None) -> Self:
-        """`y` is −1 where unlabelled. `pairs` has rows of (i, j, 1 if similar else 0), from 0."""
-        x, given = validate_data(self, X, _filled(y), dtype=_FLOATS)
-        classes, labels = _number_classes(given)
-        if len(classes) < 2:
-            raise SugarError(
-                f"y has {len(classes)} class{'' if len(classes) else 'es'}, and two are needed. "
-                "A label of -1 means that the row has none."
-            )
-        self._train(x, labels, pairs)
-        self.classes_ = classes
-        return self
-
-    def predict_proba(self, X: ArrayLike) -> Floats:
-        x = self._rows(X)
-        return self._model.probabilities(x)
-
-    def predict(self, X: ArrayLike) -> NDArray[Any]:
-        best = self.predict_proba(X).argmax(axis=1)
-        return self.classes_[best]
-
-    def score(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
-        """The accuracy on the rows that have a label, so that a search can be given all rows."""
-        predicted, truth = self.predict(X), column_or_1d(_filled(y))
-        check_consistent_length(predicted, truth, sample_weight)
-        known = _labelled(truth)
-        if not known.any():
-            raise SugarError("y has no labelled row to score.")
-        weights = None if sample_weight is None else np.asarray(sample_weight)[known]
-        return accuracy_score(truth[known], predicted[known], sample_weight=weights)
-
 
 class SugarEncoder(ClassNamePrefixFeaturesOutMixin, TransformerMixin, _Sugar):
     """The features that `sugar encode` writes: the codes of SUGAR's top hidden layer.
@@ -143,10 +164,10 @@ class SugarEncoder(ClassNamePrefixFeaturesOutMixin, TransformerMixin, _Sugar):
         x = validate_data(self, X, dtype=_FLOATS)
         labels = np.full(len(x), UNLABELLED)
         if y is not None:
-            check_consistent_length(x, y := np.asarray(_filled(y)))
-            if _has_classes(y):
-                labels = _number_classes(y.ravel())[1]
-            elif _labelled(y.ravel()).any():
+            check_consistent_length(x, y := np.asarray(filled(y)))
+            if has_classes(y):
+                labels = numbered(y.ravel())[1]
+            elif labelled(y.ravel()).any():
                 warnings.warn("y is not two or more classes, so it is not used.", stacklevel=2)
         self._train(x, labels, pairs)
         self._n_features_out = self._model.code_size
@@ -162,46 +183,45 @@ class SugarEncoder(ClassNamePrefixFeaturesOutMixin, TransformerMixin, _Sugar):
         return tags
 
 
-def _filled(y: Any) -> Any:
-    """`y`, unless it has gaps: scikit-learn would take empty text for a class."""
-    cells = np.asarray([] if y is None else y, object)
-    if np.any(pd.isna(cells)) or np.any(cells == ""):
-        raise SugarError("y has missing values. Mark a row that has no label with -1.")
-    return y
+class EmbedNNClassifier(_Classifier):
+    """A network trained on the labels and, at once, to keep similar rows close. X may be sparse.
 
+    Rows are similar if they are neighbours, or, where `fit` is given pairs, if those say so.
 
-def _labelled(y: NDArray[Any]) -> Booleans:
-    # NumPy turns the −1 of a list that also has text into "-1".
-    return ~np.isin(y.astype(object), np.array([UNLABELLED, str(UNLABELLED)], object))
+    Parameters
+    ----------
+    method : `embednn-o`, `embednn-i`, `embednn-a`, `embednn-all`, or `nn` for no pair loss.
+    widths, neighbours, pair_loss, pair_weight, margin, finetune_epochs : None to suit the data.
+    settings, random_state : as for `SugarClassifier`, whose attributes it has too.
+    """
 
+    _sparse = "csr"
 
-def _has_classes(y: NDArray[Any]) -> bool:
-    if y.size != len(y):
-        return False
-    labels = y.ravel()[_labelled(y.ravel())]
-    return len(set(labels)) > 1 and type_of_target(labels) in ("binary", "multiclass")
+    def __init__(
+        self,
+        *,
+        method: str = "embednn-o",
+        widths: int | Sequence[int] | None = None,
+        neighbours: int | None = None,
+        pair_loss: str | None = None,
+        pair_weight: float | None = None,
+        margin: float | None = None,
+        finetune_epochs: int | None = None,
+        settings: Mapping[str, Any] | None = None,
+        random_state: int | np.random.RandomState | None = 0,
+    ) -> None:
+        self.method = method
+        self.widths = widths
+        self.neighbours = neighbours
+        self.pair_loss = pair_loss
+        self.pair_weight = pair_weight
+        self.margin = margin
+        self.finetune_epochs = finetune_epochs
+        self.settings = settings
+        self.random_state = random_state
 
-
-def _number_classes(y: NDArray[Any]) -> tuple[NDArray[Any], Integers]:
-    known, labels = _labelled(y), np.full(len(y), UNLABELLED)
-    if known.any():
-        check_classification_targets(y[known])
-    classes, labels[known] = np.unique(y[known], return_inverse=True)
-    return classes, labels
-
-
-def _pairs(pairs: ArrayLike | None, labels: Integers) -> Pairs:
-    given = np.asarray([] if pairs is None else pairs)
-    if not given.size:
-        return Pairs()
-    if given.ndim != 2 or given.shape[1] != 3:
-        raise SugarError(f"pairs must have rows of (i, j, similar), not the shape {given.shape}.")
-    numbers = pd.DataFrame(given).apply(pd.to_numeric, errors="coerce").to_numpy(np.float64)
-    rows, verdicts = numbers[:, :2], numbers[:, 2]
-    inside = (rows >= 0) & (rows < len(labels)) & (rows == np.floor(rows))
-    for index in np.flatnonzero(~(inside.all(axis=1) & np.isin(verdicts, (1, 0, -1)))):
-        raise SugarError(
-            f"pairs[{index}] is {given[index].tolist()}, but must be two rows from 0 to "
-            f"{len(labels) - 1}, and then 1 for similar or 0 for dissimilar."
-        )
-    return checked(Pairs(rows.astype(np.int64), verdicts == 1), labels, "pairs[{}]".format)
+    def _choices(self) -> Choices:
+        if self.method not in EMBEDDING_METHODS:
+            names = ", ".join(EMBEDDING_METHODS)
+            raise SugarError(f"The method must be one of {names}, not {self.method!r}.")
+        return super()._choices()

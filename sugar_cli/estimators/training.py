@@ -8,24 +8,28 @@ from typing import Any, get_args
 import numpy as np
 from pydantic import ValidationError
 
-from sugar_cli.core.arrays import Arrays, Booleans, Floats, Integers
+from sugar_cli.core.arrays import Arrays, Booleans, Integers, Rows
 from sugar_cli.core.dataset import Split
 from sugar_cli.core.errors import SugarError
 from sugar_cli.core.supervision import Supervision
 from sugar_cli.data.user_labels import UNLABELLED
 from sugar_cli.data.user_pairs import Pairs
 from sugar_cli.data.user_scaling import Scaling, ScalingName
+from sugar_cli.estimators.embedding_defaults import embedding_settings
 from sugar_cli.estimators.model import Model
 from sugar_cli.methods import cost, registry
 from sugar_cli.methods.auto import AutoSugar, Traits, suited_settings
 from sugar_cli.methods.base import Method, Problem, Progress, Shape, Stage, Streams, no_progress
+from sugar_cli.methods.embednn import EmbedNN
 
 DEFAULT_METHOD = "sugar-auto"
+EMBEDDING_METHODS = "embednn-o", "embednn-i", "embednn-a", "embednn-all", "nn"
 # The registered methods whose result is a `Network`.
 METHODS = (
     DEFAULT_METHOD,
     *("sugar", "sugar-dae", "sugar-cae", "sugar-1", "sugar-2", "sugar-3"),
     *("ae", "dae", "cae", "saa-3", "nnet"),
+    *EMBEDDING_METHODS,
 )
 MAX_WEIGHTS = 50_000_000
 _NOISE = {"masking", "gaussian_noise"}  # other methods' names say whether they have any
@@ -35,7 +39,7 @@ _NOISE = {"masking", "gaussian_noise"}  # other methods' names say whether they 
 class Examples:
     """Raw rows, a class number or `UNLABELLED` for each, and pairs."""
 
-    x: Floats
+    x: Rows
     labels: Integers
     class_count: int
     pairs: Pairs = field(default_factory=Pairs)
@@ -78,18 +82,25 @@ class Choices:
         fixed = [*registry.PRESETS[method].defaults, *self.given]
         self.given = {name: parsed[name] for name in fixed if parsed[name] is not None}
 
-    def resolve(self, data: Traits) -> Method:
+    def resolve(self, problem: Problem) -> Method:
         """The method, with the data deciding what neither its name nor the user has."""
+        if self.method in EMBEDDING_METHODS:
+            method = self._build(embedding_settings(problem, self.given))
+        else:
+            method = self._suited_stack(Traits.of(problem))
+        weights = cost.weight_count([problem.x.shape[1], *dict(method)["widths"]])
+        if weights > MAX_WEIGHTS:
+            raise SugarError(
+                f"These widths need {weights:,} weights, past the limit of {MAX_WEIGHTS:,}."
+            )
+        return method
+
+    def _suited_stack(self, data: Traits) -> Method:
         names = registry.setting_names(self.method)
         if self.method != DEFAULT_METHOD:
             names -= _NOISE - self.given.keys()
         settings = suited_settings(data, self.given)
         method = self._build({name: settings[name] for name in settings.keys() & names})
-        weights = cost.weight_count([data.features, *dict(method)["widths"]])
-        if weights > MAX_WEIGHTS:
-            raise SugarError(
-                f"These widths need {weights:,} weights, past the limit of {MAX_WEIGHTS:,}."
-            )
         return method.resolve(data) if isinstance(method, AutoSugar) else method
 
     def _build(self, settings: Mapping[str, Any]) -> Method:
@@ -112,13 +123,10 @@ class Training:
         labels = examples.labels[rows]
         known = Supervision(rows, labels, examples.class_count, pairs.rows, pairs.similar)
         self.problem = Problem(x, known, Split(x[:0], labels[:0]))
-        method = choices.resolve(Traits.of(self.problem))
+        method = choices.resolve(self.problem)
         self.settings = method.model_dump(mode="json")
-        # The last stage is the one that adds classes.
-        self.stages: tuple[Stage, ...] = method.stages()[: None if len(rows) else -1]
-        if not self.stages:
-            raise SugarError(f"{choices.method} learns from labels alone, and there are none.")
-        shape = Shape(len(x), x.shape[1], len(rows), 0, 0, examples.class_count)
+        self.stages = method.stages() if len(rows) else _without_labels(method, choices.method)
+        shape = Shape(x.shape[0], x.shape[1], len(rows), 0, 0, examples.class_count)
         self.seconds = [stage.cost(shape).seconds for stage in self.stages]
 
     def run(self, progress: Progress = no_progress) -> Model:
@@ -136,8 +144,11 @@ class Training:
         if not len(known.pairs):
             return None
         features, units = self.problem.x.shape[1], settings["widths"][0]
+        if settings.get("embed", "nowhere") != "nowhere":
+            used = settings["pair_source"] == "given" and settings["pair_weight"]
+            return None if used else "The pairs need pair_source=given and a pair_weight above 0."
         if "alpha" not in settings:
-            return f"{self.choices.method} cannot use pairs. The SUGAR methods can."
+            return f"{self.choices.method} cannot use pairs. The SUGAR and EmbedNN methods can."
         if settings["alpha"] == 1 or not settings["epsilon"]:
             return "With alpha=1 or epsilon=0, the pairs have no effect."
         remedy = (
@@ -160,6 +171,18 @@ class Training:
         if pull < 1:
             return f"{weak} in so few steps. Raise epsilon or pretrain_epochs."
         return None
+
+
+def _without_labels(method: Method, name: str) -> tuple[Stage, ...]:
+    if isinstance(method, EmbedNN) and method.uses_pairs:
+        if method.embed == "output":
+            raise SugarError(
+                f"{name} embeds the classes' scores, and there are no labels. Use embednn-i."
+            )
+        return method.stages()
+    if stages := method.stages()[:-1]:  # the last is the one that adds classes
+        return stages
+    raise SugarError(f"{name} learns from labels alone, and there are none.")
 
 
 def part_of(progress: Progress, start: float, end: float) -> Progress:

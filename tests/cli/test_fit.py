@@ -149,3 +149,22 @@ def test_a_failure_says_why_and_leaves_the_files_as_they_were(frame, options, me
     before = {path: path.read_bytes() for path in Path().iterdir()}
     assert message in refusal(*FIT, *options)
     assert {path: path.read_bytes() for path in Path().iterdir()} == before
+
+
+@pytest.mark.parametrize("method", ["embednn-o", "embednn-i", "embednn-a", "embednn-all", "nn"])
+def test_embednn_fits_predicts_and_encodes(method):
+    report = succeed(*FIT, "--method", method, "--set", "finetune_epochs=1").stdout
+    assert ("pair_source=neighbours" in report) == (method != "nn")
+    predicted = cells(succeed("predict", "model.sugar", "table.csv").stdout)
+    assert np.mean(predicted.prediction == table(labelled=90).kind) > 0.9
+    assert cells(succeed("encode", "model.sugar", "table.csv").stdout).shape == (90, 101)
+
+
+def test_pairs_alone_guide_embednns_hidden_layer_but_not_its_output():
+    x, y = hidden_classes()
+    pd.DataFrame(x).add_prefix("x").to_csv("table.csv", index=False)
+    write_pairs(some_pairs(y, 200))
+    report = succeed(*FIT_PAIRS, "--method", "embednn-i", "--set", "finetune_epochs=3").stdout
+    features, columns = map(float, re.findall(r"0\.\d{3}|1\.000", report))
+    assert features > columns + 0.15
+    assert "Use embednn-i" in refusal(*FIT_PAIRS, "--method", "embednn-o")

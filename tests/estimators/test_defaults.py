@@ -49,7 +49,7 @@ def test_the_defaults_learn_iris_from_a_fifth_of_its_labels():
 @pytest.mark.parametrize("method", METHODS)
 def test_every_method_learns_a_table_of_measurements(method):
     x, y = blobs()
-    pretraining = None if method == "nnet" else 3
+    pretraining = 3 if "pretrain_epochs" in registry.setting_names(method) else None
     model = SugarClassifier(method=method, pretrain_epochs=pretraining, finetune_epochs=40).fit(
         x, y
     )
@@ -57,8 +57,10 @@ def test_every_method_learns_a_table_of_measurements(method):
 
 
 def test_a_name_decides_its_own_noise_and_widths():
-    data = auto.Traits(150, 4, 15, 0, False)
-    plain, denoising, deep = (Choices(n, {}, 0).resolve(data) for n in ("sugar", "dae", "sugar-2"))
+    problem = Training(Examples(*blobs(), 3), Choices("sugar", {}, 0)).problem
+    plain, denoising, deep = (
+        Choices(n, {}, 0).resolve(problem) for n in ("sugar", "dae", "sugar-2")
+    )
     assert (plain.masking, plain.gaussian_noise, plain.widths) == (0, 0, (64,))
     assert (denoising.masking, deep.widths) == (0.1, (500, 500))
 

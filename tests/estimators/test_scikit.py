@@ -4,13 +4,13 @@ import sys
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.base import clone
+from sklearn.base import clone, is_classifier
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.utils import estimator_checks
 
-from sugar_cli import SugarClassifier, SugarEncoder
+from sugar_cli import EmbedNNClassifier, SugarClassifier, SugarEncoder
 from tests.estimators.tables import FEATURES, blobs
 
 SHORT = {"pretrain_epochs": 2, "finetune_epochs": 20}
@@ -21,11 +21,12 @@ FRAME = pd.DataFrame(X, columns=FEATURES, index=np.arange(len(X)) + 100)
 
 def expected_failures(estimator):
     reason = "It uses -1 as a class; here, as in sklearn.semi_supervised, -1 means unlabelled."
-    return {"check_classifiers_classes": reason} if isinstance(estimator, SugarClassifier) else {}
+    return {"check_classifiers_classes": reason} if is_classifier(estimator) else {}
 
 
 @estimator_checks.parametrize_with_checks(
-    [SugarClassifier(**SHORT), SugarEncoder(**SHORT)], expected_failed_checks=expected_failures
+    [SugarClassifier(**SHORT), SugarEncoder(**SHORT), EmbedNNClassifier(finetune_epochs=1)],
+    expected_failed_checks=expected_failures,
 )
 def test_scikit_learns_checks(estimator, check):
     check(estimator)

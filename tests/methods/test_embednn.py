@@ -2,7 +2,7 @@
 
 import copy
 from dataclasses import replace
-from itertools import repeat
+from itertools import chain, repeat
 
 import numpy as np
 import pytest
@@ -58,7 +58,7 @@ def check_step(problem, **given):
         settings, problem, repeat(pairs) if embeds else None, Streams.of(0, 0)
     )
     network = trainer.network
-    layers = [*network.hidden, *filter(None, [network.output]), *sum(trainer.heads.values(), [])]
+    layers = [*network.hidden, *filter(None, [network.output]), *chain(*trainer.heads.values())]
     exact = {id(layer): copy.deepcopy(layer) for layer in layers}
     for layer in exact.values():
         layer.weights, layer.bias = layer.weights.astype(float), layer.bias.astype(float)
