@@ -10,6 +10,7 @@ import torch
 from torch.nn import functional
 
 from sugar_cli.core.arrays import Floats, Integers
+from sugar_cli.methods.embedding_step import StepSettings
 from sugar_cli.methods.kernels import L1_SMOOTHING
 from sugar_cli.methods.sugar_layer import SugarLayer
 
@@ -68,4 +69,28 @@ class Classifier:
         self.optimiser.zero_grad()
         scores = self.network(torch.from_numpy(rows))
         functional.cross_entropy(scores, torch.from_numpy(labels)).backward()
+        self.optimiser.step()
+
+
+class EmbedNN:
+    """Mode O with the hinge and margin losses. Labels and pairs share one pass, as in ours."""
+
+    def __init__(self, settings: StepSettings, inputs: int, classes: int, rate: float) -> None:
+        (units,), self.settings = settings.widths, settings
+        linear = torch.nn.Linear
+        self.network = torch.nn.Sequential(
+            linear(inputs, units), torch.nn.Tanh(), linear(units, classes)
+        )
+        self.optimiser = torch.optim.SGD(self.network.parameters(), rate, fused=True)
+        self.targets = 2 * torch.eye(classes) - 1
+
+    def step(self, rows: Floats, labels: Integers) -> None:
+        """`rows` are the labelled ones, the anchors, and then the anchors' neighbours."""
+        self.optimiser.zero_grad()
+        scores, anchors, neighbours = self.network(torch.from_numpy(rows)).chunk(3)
+        hinge = torch.relu(1 - self.targets[labels] * scores).sum()
+        apart = functional.pairwise_distance(anchors, anchors.roll(-1, 0))
+        pairs = functional.mse_loss(anchors, neighbours, reduction="sum")
+        pairs = pairs + torch.relu(self.settings.margin - apart).square().sum()
+        ((hinge + self.settings.pair_weight * pairs) / len(labels)).backward()
         self.optimiser.step()

@@ -17,7 +17,10 @@ from benchmarks.problems import CLASSES, PIXELS, digit_like
 from sugar_cli.methods.base import Problem, Streams
 from sugar_cli.methods.batches import endless
 from sugar_cli.methods.cost import weight_count
+from sugar_cli.methods.embedding_step import EmbeddingTrainer
+from sugar_cli.methods.embednn import Embedding
 from sugar_cli.methods.finetuning import Finetuning, finetune_step
+from sugar_cli.methods.neighbours import NeighbourGraph
 from sugar_cli.methods.pairs import pair_batches
 from sugar_cli.methods.sugar_layer import SugarLayer, Trainer
 
@@ -120,6 +123,27 @@ def finetuning_step(problem: Problem, size: int) -> Case:
     )
 
 
+def embednn_step(problem: Problem, size: int) -> Case:
+    stage = Embedding(widths=(100,), batch_size=size, margin=3, finetune_rate=0.003)
+    streams, rate, batches = Streams.of(0, 0), stage.finetune_rate, _batches(problem, size)
+    pairs = stage.pairs(problem, NeighbourGraph().run(problem, {}, streams).arrays, streams)
+    assert pairs
+    ours = EmbeddingTrainer(stage, problem, pairs, streams)
+    peer = peers.EmbedNN(stage, PIXELS, CLASSES, rate)
+
+    def peer_step() -> None:
+        labelled = next(batches)
+        rows = np.concatenate((labelled, next(pairs).rows))
+        peer.step(problem.x[rows], problem.supervision.labels[labelled])
+
+    return Case(
+        "embednn-step",
+        3 * (2 * PIXELS + 3 * CLASSES) * stage.widths[0],
+        timer(lambda: ours.step(rate)),
+        {"torch": timer(peer_step)},
+    )
+
+
 def sgemm_peak() -> float:
     """Multiply-adds a second in a large float32 product, by numpy's BLAS or PyTorch's."""
     square = np.ones((2000, 2000), np.float32)
@@ -131,7 +155,7 @@ def sgemm_peak() -> float:
 def measure() -> Iterator[dict[str, Any]]:
     problem, peak = digit_like(EPOCH_ROWS), sgemm_peak()
     for size, suffix in (10, ""), (100, "-b100"):
-        for make in sugar_step, ae_step, finetuning_step:
+        for make in sugar_step, ae_step, finetuning_step, embednn_step:
             case = make(problem, size)
             timers = {"ours": case.ours, **case.peers}
             # Interleaved, so that a change in the machine's speed falls on all alike.
