@@ -1,6 +1,7 @@
 PYTHON ?= python3
 PROFILE ?= quick
-EXPERIMENTS ?= table3 fig5a fig5b fig5c fig7 audit own-data
+EXPERIMENTS ?= table3 fig5a fig5b fig5c fig7 audit \
+	embed-small embed-mnist embed-deep embed-sequence own-data
 BIN := .venv/bin
 
 .PHONY: reproduce test bench

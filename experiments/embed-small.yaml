@@ -40,6 +40,27 @@ methods:
       # Its neighbours' distances vary more, so less heat would cut the graph apart.
       uspst: {search: [grid: {neighbours: [5, 10], heat: [null, 0.5, 0.25]}]}
 
+  # The rates fall with the squared length of a row, which is 1 in text.
+  - method: nn
+    settings: {widths: 50, anneal: true, finetune_epochs: 2}
+    search:
+      - grid: {finetune_decay: [0.01, 0.1], finetune_rate: [0.003, 0.01, 0.03]}
+    per_dataset:
+      text: {search: [grid: {finetune_decay: [0.01, 0.001], finetune_rate: [0.1, 0.03, 0.3]}]}
+
+  - method: embednn-o
+    settings: {widths: 50, anneal: true, margin: 2, finetune_decay: 0.01}
+    per_dataset:
+      g50c:
+        settings: {finetune_rate: 0.003, finetune_epochs: 4, finetune_decay: 0.1}
+        search: [grid: {neighbours: [50, 10], pair_weight: [3, 1, 10]}]
+      text:
+        settings: {finetune_rate: 0.1, finetune_epochs: 6}
+        search: [grid: {neighbours: [20, 50], pair_weight: [1, 0.3, 2]}]
+      uspst:
+        settings: {finetune_rate: 0.02, finetune_epochs: 12, margin: 3}
+        search: [grid: {neighbours: [5, 10], pair_weight: [1, 0.3, 2]}]
+
 profiles:
   quick:
     sweep: {split: [0]}

@@ -37,7 +37,7 @@ class StepSettings(Settings):
     pair_source: Literal["neighbours", "sequence", "given"] = "neighbours"
     pair_loss: PairLossName = "margin"
     pair_weight: float = Field(1.0, ge=0)  # λ
-    margin: float = Field(1.0, gt=0)  # m
+    margin: float = Field(3.0, gt=0)  # m; under the hinge loss, two classes' targets are √8 apart
 
     @model_validator(mode="after")
     def _layer_exists(self) -> Self:

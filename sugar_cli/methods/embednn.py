@@ -29,7 +29,7 @@ _PICTURE_ROWS = 1000
 
 
 class EmbeddingSettings(StepSettings, Schedule):
-    finetune_rate: float = Field(0.03, gt=0)
+    finetune_rate: float = Field(0.01, gt=0)
     # Labels and pairs differ in number a thousandfold, so an epoch is no pass over either.
     epoch_steps: int = Field(500, ge=1, le=1_000_000)
     anneal: bool = False  # the rate falls in a straight line to zero

@@ -153,11 +153,11 @@ def test_the_graph_is_shared_by_all_modes_and_labels():
 
 
 def test_eigenmaps_do_not_collapse():
-    settings = StepSettings(widths=3, embed="hidden", pair_loss="eigenmaps", batch_size=20)
+    settings = StepSettings(widths=3, embed="hidden", pair_loss="eigenmaps", margin=1)
     none = np.empty(0, int)
     problem = replace(blobs(), supervision=Supervision(none, none, 0))
     graph = dict(zip(("neighbours", "distances"), nearest(problem.x, 5), strict=True))
-    pairs = pair_sources.from_graph(graph, None, 20, np.random.default_rng(0))
+    pairs = pair_sources.from_graph(graph, None, 10, np.random.default_rng(0))
     trainer = EmbeddingTrainer(settings, problem, pairs, Streams.of(0, 0))
     for _ in range(2000):
         trainer.step(0.01)

@@ -19,6 +19,7 @@ PROBLEM = blobs(rows=60, features=20, noise=0.8)
 SHORT = {"widths": (8, 10), "pretrain_epochs": 3, "pretrain_rate": 0.1, "finetune_epochs": 3}
 GATED = {"style_units": 4, "finetune_epochs": 3, "batch_size": 10, "finetune_decay": 0.01}
 EMBED = {"widths": (8, 6), "finetune_epochs": 2, "epoch_steps": 10, "finetune_decay": 0.01}
+EMBED |= {"finetune_rate": 0.03, "margin": 1}
 CASES = {
     "sugar": SHORT | {"epsilon": 0.3, "alpha": 0.2, "l1": 0.01, "finetune_decay": 0.01},
     "sugar-dae": SHORT | {"epsilon": 0.3, "hashing_scale": "equation-6", "shuffle_labels": True},

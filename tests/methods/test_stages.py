@@ -19,6 +19,8 @@ SMALL = {
     "finetune_epochs": 20,
     "finetune_rate": 0.3,
     "style_units": 5,
+    "epoch_steps": 10,
+    "pair_weight": 0.1,
 }
 
 
@@ -40,7 +42,8 @@ def test_every_method_learns_repeatably_and_leaves_its_input_alone(name):
     assert same_arrays(first.arrays, second.arrays)
 
 
-@pytest.mark.parametrize("name", PRESETS)
+# `nn` takes a fixed number of steps, and has no graph to build.
+@pytest.mark.parametrize("name", sorted(PRESETS.keys() - {"nn"}))
 def test_a_cost_grows_with_the_rows(name):
     shapes = (Shape(rows, 784, rows, 100, 100, 10) for rows in (1000, 10_000))
     stages = build(name, {}).stages()

@@ -1,0 +1,33 @@
+title: "Semi-supervised embedding: depth, on MNIST with 100 labels"
+
+datasets: [mnist]
+seeds: [0, 1, 2]
+settings: {labels: 100, valid_rows: 1000, anneal: true, finetune_epochs: 60}
+sweep:
+  widths:
+    - [50, 50]
+    - [50, 50, 50, 50]
+    - [50, 50, 50, 50, 50, 50]
+    - [50, 50, 50, 50, 50, 50, 50, 50]
+    - [50, 50, 50, 50, 50, 50, 50, 50, 50, 50]
+    - [50, 50, 50, 50, 50, 50, 50, 50, 50, 50, 50, 50, 50, 50, 50]
+
+# Every method gets four candidates at each depth.
+methods:
+  - method: nn
+    settings: {finetune_epochs: 20}  # it has fitted its 100 labels long before
+    search:
+      - grid: {finetune_rate: [0.005, 0.02], finetune_decay: [0, 0.01]}
+
+  - method: embednn-o
+    search:
+      - grid: {finetune_rate: [0.004, 0.012], pair_weight: [1, 3]}
+
+  - method: embednn-all
+    search:
+      - grid: {finetune_rate: [0.004, 0.012], pair_weight: [1, 3]}
+
+profiles:
+  quick:
+    seeds: [0]
+    settings: {train_rows: 5000, valid_rows: 500, test_rows: 2000, finetune_epochs: 8}
