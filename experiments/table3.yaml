@@ -44,6 +44,19 @@ methods:
     per_dataset: *stand-ins
   - {<<: *shallower, method: sugar-2}
 
+  # The settings and the full schedule of the authors' one example. It has no cell in the table.
+  - method: sugar-3
+    variant: authors-schedule
+    datasets: [mnist-rot]
+    settings:
+      l1: 1.8e-3
+      pretrain_rate: 0.003
+      pretrain_epochs: 50
+      finetune_rate: 0.03
+      finetune_batch_size: 1
+      finetune_epochs: 300
+      patience: null
+
   - method: svm-rbf
     settings: {refit: true}
     search:
@@ -104,6 +117,7 @@ profiles:
       sugar-1: *narrow
       sugar-2: *narrow
       sugar-3: *narrow
+      sugar-3/authors-schedule: {datasets: []}
       nnet: &one-narrow {settings: {widths: 200}}
       rbm: *one-narrow
       gsm: &few-units {settings: {style_units: 30}}
