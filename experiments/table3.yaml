@@ -15,7 +15,8 @@ per_dataset:
   # A tenth of the rows, so an epoch has a tenth of the steps.
   rectangles: {settings: {pretrain_epochs: 100, finetune_epochs: 300, patience: 100}}
 
-# Every method gets the same effort: seven candidates, a setting at a time.
+# Every method gets the same effort: nine candidates. Most change one setting of the best so far,
+# and the last is a larger model.
 methods:
   - method: saa-3
     seeds: [0, 1, 2]
@@ -23,6 +24,8 @@ methods:
       - grid: {pretrain_rate: [0.01, 0.03, 0.1]}
       - grid: {weight_decay: [0, 3e-4, 3e-3]}
       - &finetuning {grid: {finetune_rate: [0.03, 0.1, 0.3]}}
+      - grid: {weight_decay: [1e-2]}
+      - &wider {grid: {widths: [[1000, 1000, 1000]]}}
     per_dataset: &stand-ins
       rectangles-images: &untuned {seeds: [0], search: []}
       mnist-back-image: *untuned
@@ -34,6 +37,8 @@ methods:
       - grid: {pretrain_rate: [0.01, 0.03, 0.1]}
       - grid: {l1: [2e-4, 1e-3, 3e-3]}
       - *finetuning
+      - grid: {pretrain_rate: [0.06]}
+      - *wider
     per_dataset: *stand-ins
 
   # For Figure 9. They are SUGAR-3's lower layers, so they need no pre-training of their own.
@@ -62,6 +67,7 @@ methods:
     search:
       - grid: {gamma: [0.005, 0.02, 0.04]}
       - grid: {c: [1, 3, 10, 100, 1000]}
+      - grid: {gamma: [0.03, 0.06]}
     per_dataset: *stand-ins
 
   - method: svm-poly
@@ -70,6 +76,7 @@ methods:
       - grid: {degree: [2, 4, 7]}
       - grid: {gamma: [0.005, 0.02, 0.1]}
       - grid: {c: [1, 10, 100]}
+      - grid: {degree: [5, 10]}
     per_dataset: *stand-ins
 
   - method: nnet
@@ -77,6 +84,8 @@ methods:
       - grid: {widths: [100, 500, 1000]}
       - *finetuning
       - grid: {finetune_decay: [0, 3e-5, 3e-4]}
+      - grid: {finetune_rate: [0.6]}
+      - grid: {widths: [2000]}
     per_dataset: *stand-ins
 
   - method: rbm
@@ -85,21 +94,39 @@ methods:
       - grid: {pretrain_rate: [0.01, 0.03, 0.1]}
       - grid: {weight_decay: [0, 3e-4, 3e-3]}
       - grid: {finetune_rate: [0.01, 0.03, 0.1]}
+      - grid: {pretrain_rate: [0.06]}
+      - grid: {widths: [2500]}
     per_dataset: *stand-ins
 
   - &gated
     method: gsm
     settings: {finetune_decay: 1e-3, finetune_epochs: 40, patience: 12}
     search:
-      - grid: {initial_scale: [0.2, 2, 8]}
-      - grid: {finetune_rate: [0.01, 0.03, 0.1]}
-      - grid: {finetune_decay: [1e-4, 1e-3, 5e-3]}
+      - &scale {grid: {initial_scale: [0.2, 2, 8]}}
+      - &rate {grid: {finetune_rate: [0.01, 0.03, 0.1]}}
+      - &decay {grid: {finetune_decay: [1e-4, 1e-3, 5e-3]}}
+      - &together {grid: {initial_scale: [2], finetune_rate: [0.1], finetune_decay: [3e-4]}}
+      - grid: {style_units: [400], factors: [1000]}
     per_dataset:
       <<: *stand-ins
       # Two classes leave room for five times the style units.
-      rectangles: {settings: {style_units: 500, finetune_epochs: 200, patience: 60}}
-      convex: {settings: {style_units: 500, finetune_epochs: 80, patience: 25}}
-  - {<<: *gated, method: nongsm}
+      rectangles:
+        settings: &rectangles {style_units: 500, finetune_epochs: 200, patience: 60}
+        search: &factored
+          [*scale, *rate, *decay, *together, grid: {style_units: [1500], factors: [1000]}]
+      convex:
+        settings: &convex {style_units: 500, finetune_epochs: 80, patience: 25}
+        search: *factored
+
+  - <<: *gated
+    method: nongsm
+    search: [*scale, *rate, *decay, *together, grid: {style_units: [400]}]
+    per_dataset:
+      <<: *stand-ins
+      rectangles:
+        settings: *rectangles
+        search: &unfactored [*scale, *rate, *decay, *together, grid: {style_units: [1500]}]
+      convex: {settings: *convex, search: *unfactored}
 
 profiles:
   quick:
@@ -120,5 +147,5 @@ profiles:
       sugar-3/authors-schedule: {datasets: []}
       nnet: &one-narrow {settings: {widths: 200}}
       rbm: *one-narrow
-      gsm: &few-units {settings: {style_units: 30}}
-      nongsm: *few-units
+      gsm: {settings: {style_units: 30, factors: 500}}
+      nongsm: {settings: {style_units: 30}}
