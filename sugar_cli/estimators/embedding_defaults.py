@@ -16,7 +16,12 @@ def embedding_settings(problem: Problem, given: dict[str, Any]) -> dict[str, Any
     """`given`, and the other settings of `EmbedNN` that suit it and the data."""
     x, known = problem.x, problem.supervision
     rows, dense = x.shape[0], isinstance(x, np.ndarray)
+    widths = given.get("widths", (_WIDTH,))
     settings: dict[str, Any] = {
+        "widths": widths,
+        "embed_layer": 1 if len(known.rows) else len(widths),  # or nothing would train the top
+        # In a tiny table, ten neighbours would reach into the other classes.
+        "neighbours": int(np.clip(rows // (2 * max(2, known.class_count)), 1, 10)),
         "class_loss": "log",  # the hinge loss gives no probabilities
         "pair_source": "given" if len(known.pairs) else "neighbours",
         "metric": "euclidean" if dense else "cosine",
@@ -28,17 +33,17 @@ def embedding_settings(problem: Problem, given: dict[str, Any]) -> dict[str, Any
     # A step moves a unit's input by the rate times the squared length of a row.
     sample = x[:: max(1, rows // _SAMPLE_ROWS)].astype(np.float64)
     length = float((sample * sample).sum()) / sample.shape[0]
-    widest = max(settings.get("widths", [_WIDTH]))
+    embedded = widths[: settings["embed_layer"]][-1]
     if settings["embed"] == "output" and settings["class_loss"] == "log":
-        weight, margin = 1.0, 0.5  # two rows' probabilities are at most √2 apart
+        # Probabilities are at most √2 apart, and eigenmaps allow them no more spread than m.
+        weight, margin = 1.0, 1.3 if settings.get("pair_loss") == "eigenmaps" else 0.5
     elif settings["embed"] == "hidden":
-        weight, margin = 0.1, 0.6 * widest**0.5
+        weight, margin = 0.1, 0.6 * embedded**0.5
     else:
         weight, margin = 0.3, 3.0
     return {
-        "widths": (_WIDTH,),
         "epoch_steps": int(steps) // _EPOCHS,
-        "finetune_rate": 10 / max(100, length, widest),
+        "finetune_rate": 10 / max(100, length, *widths) * min(1, rows / _BATCH_SIZE),
         "pair_weight": weight,
         "margin": margin,
     } | settings

@@ -144,7 +144,9 @@ class Training:
         if not len(known.pairs):
             return None
         features, units = self.problem.x.shape[1], settings["widths"][0]
-        if settings.get("embed", "nowhere") != "nowhere":
+        if "embed" in settings:
+            if settings["embed"] == "nowhere":
+                return "With embed=nowhere, as in nn, the pairs have no effect."
             used = settings["pair_source"] == "given" and settings["pair_weight"]
             return None if used else "The pairs need pair_source=given and a pair_weight above 0."
         if "alpha" not in settings:
@@ -174,11 +176,15 @@ class Training:
 
 
 def _without_labels(method: Method, name: str) -> tuple[Stage, ...]:
-    if isinstance(method, EmbedNN) and method.uses_pairs:
+    if isinstance(method, EmbedNN):
+        if not method.uses_pairs:
+            raise SugarError(f"{name} has no pair loss here, and no labels to learn from.")
         if method.embed == "output":
             raise SugarError(
-                f"{name} embeds the classes' scores, and there are no labels. Use embednn-i."
+                "With no labels there is no output to embed. Use embednn-i, which has embed=hidden."
             )
+        if method.embed != "all" and method.embed_layer < len(method.widths):
+            raise SugarError("With no labels, nothing would train the layers above embed_layer.")
         return method.stages()
     if stages := method.stages()[:-1]:  # the last is the one that adds classes
         return stages

@@ -36,8 +36,8 @@ class StepSettings(Settings):
     head_outputs: Units = 10
     pair_source: Literal["neighbours", "sequence", "given"] = "neighbours"
     pair_loss: PairLossName = "margin"
-    pair_weight: float = Field(1.0, ge=0)  # λ
-    margin: float = Field(3.0, gt=0)  # m; under the hinge loss, two classes' targets are √8 apart
+    pair_weight: float = Field(1.0, ge=0, le=1e6)  # λ
+    margin: float = Field(3.0, gt=1e-6, le=1e6)  # m; the hinge's targets are √8 apart
 
     @model_validator(mode="after")
     def _layer_exists(self) -> Self:

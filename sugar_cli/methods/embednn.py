@@ -7,6 +7,7 @@ from pydantic import Field
 
 from sugar_cli.core.arrays import Arrays, Floats
 from sugar_cli.core.dataset import Split
+from sugar_cli.core.errors import SugarError
 from sugar_cli.methods import cost, pair_sources
 from sugar_cli.methods.base import (
     Cost,
@@ -85,6 +86,8 @@ class Embedding(EmbeddingSettings, Stage):
             return pair_sources.from_graph(graph, self.heat, size, random)
         if self.pair_source == "sequence":
             return pair_sources.from_sequence(rows, size, random)
+        if self.pair_loss == "eigenmaps" and not problem.supervision.similar.any():
+            raise SugarError("pair_loss=eigenmaps learns from similar pairs, and there are none.")
         return pair_sources.from_given(problem.supervision, rows, size, random)
 
     def cost(self, shape: Shape) -> Cost:
@@ -104,11 +107,29 @@ class Embedding(EmbeddingSettings, Stage):
         return Cost(seconds, 4 * 4 * weights)
 
 
+class NoGraph(Stage):
+    """Holds the graph's place, so that all modes of a seed draw the same weights and labels."""
+
+    kind = "no-graph"
+    revision = 1
+
+    @property
+    def reads_labels(self) -> bool:
+        return False
+
+    def run(
+        self, problem: Problem, parent: Arrays, streams: Streams, progress: Progress = no_progress
+    ) -> Outcome:
+        return Outcome()
+
+    def cost(self, shape: Shape) -> Cost:
+        return Cost(0, 0)
+
+
 class EmbedNN(EmbeddingSettings, GraphSettings, Method):
     def stages(self) -> tuple[Stage, ...]:
-        if self.uses_pairs and self.pair_source == "neighbours":
-            return NeighbourGraph.reading(self), Embedding.reading(self)
-        return (Embedding.reading(self),)
+        graph = self.uses_pairs and self.pair_source == "neighbours"
+        return NeighbourGraph.reading(self) if graph else NoGraph(), Embedding.reading(self)
 
 
 def _picture(network: Network, valid: Split) -> Arrays:

@@ -30,7 +30,8 @@ def nearest(
 ) -> tuple[Integers, Floats]:
     """Each row's `count` nearest other rows, nearest first, and their squared distances.
 
-    The cosine distance is the Euclidean one between rows scaled to length 1.
+    The cosine distance is the Euclidean one between rows scaled to length 1. By it, a row that has
+    too few others within a right angle, as a document of rare words does, gets itself for the rest.
     """
     rows = x.shape[0]
     if not 2 <= rows <= MAX_ROWS:
@@ -38,6 +39,10 @@ def nearest(
     count = min(count, rows - 1)
     dense = isinstance(x, np.ndarray)
     norms = np.vecdot(x, x) if dense else x.multiply(x).sum(axis=1)
+    # Far from the origin, float32 would lose the distances among the lengths.
+    if dense and metric == "euclidean" and (mean := x.mean(axis=0)) @ mean > 0.9 * norms.mean():
+        x = x - mean
+        norms = np.vecdot(x, x)
     scales = 1 / np.sqrt(np.where(norms > 0, norms, 1))
     if metric == "cosine":
         norms = np.ones_like(norms)
@@ -59,6 +64,9 @@ def nearest(
         indices[block] = np.take_along_axis(found, order, axis=1)
         distances[block] = np.take_along_axis(near, order, axis=1) + norms[block, None]
         progress(min(1, block.stop / rows))
+    if metric == "cosine":
+        unrelated = distances >= 2
+        indices[unrelated], distances[unrelated] = np.nonzero(unrelated)[0], 0
     return indices, distances.clip(min=0)
 
 

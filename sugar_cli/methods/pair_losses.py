@@ -9,8 +9,12 @@ For a pair at distance d = ‖f_i − f_j‖, with weight W and margin m:
     eigenmaps        W d²       none
 
 The sum over a batch's pairs is meant. Laplacian eigenmaps constrain the covariance C of f to be
-a multiple of I, here by a penalty for each similar pair of m² ‖C/σ² − I‖²/K on the batch's own C.
-With σ² = m²/2K, random pairs end up m apart and a collapse costs m², as under the margin loss.
+a multiple of I, here by a penalty for each similar pair, on the batch's own C:
+
+    2m² (√(1 + ‖C/σ² − I‖²/K) − 1)
+
+With σ² = m²/2K, random pairs end up m apart, and a collapse costs about the m² that it does under
+the margin loss. Without the root, the penalty would grow as f⁴ and training would diverge.
 """
 
 from typing import Literal, TypeAlias
@@ -51,4 +55,5 @@ def _against_collapse(f: Floats, margin: float) -> Floats:
     rows, units = f.shape
     centred = f - f.mean(axis=0)
     variance = margin**2 / (2 * units)
-    return (8 / rows) * ((centred @ centred.T) @ centred / (rows * variance) - centred)
+    excess = centred.T @ centred / (rows * variance) - np.identity(units, f.dtype)
+    return centred @ excess * (8 / rows / np.sqrt(1 + np.square(excess).sum() / units))

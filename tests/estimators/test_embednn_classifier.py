@@ -8,7 +8,7 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MaxAbsScaler
 
-from sugar_cli import EmbedNNClassifier
+from sugar_cli import EmbedNNClassifier, SugarEncoder
 from tests.estimators.tables import FEATURES, blobs
 
 X, Y = blobs()
@@ -78,3 +78,24 @@ def test_given_pairs_take_the_place_of_neighbours():
 def test_a_mistake_is_a_value_error(parameters, message):
     with pytest.raises(ValueError, match=message):
         EmbedNNClassifier(**parameters).fit(sparse.csr_array(X), SOME)
+
+
+@pytest.mark.parametrize("method", ["embednn-o", "embednn-i", "embednn-a", "embednn-all"])
+@pytest.mark.parametrize("pair_loss", ["margin", "margin-squared", "mds", "eigenmaps"])
+def test_the_defaults_suit_every_loss_in_every_mode(method, pair_loss):
+    model = EmbedNNClassifier(method=method, pair_loss=pair_loss, finetune_epochs=2)
+    assert model.fit(X, SOME).score(X, Y) > 0.9
+
+
+@pytest.mark.parametrize("method", ["embednn-o", "embednn-all"])
+def test_two_rows_a_class_are_enough(method):
+    assert EmbedNNClassifier(method=method).fit(X[:6], Y[:6]).score(X, Y) > 0.8
+
+
+def test_with_no_labels_the_pair_loss_trains_the_top_layer():
+    encoder = SugarEncoder(method="embednn-i", widths=(8, 2), finetune_epochs=1).fit(X)
+    assert encoder.settings_["embed_layer"] == 2
+    with pytest.raises(ValueError, match="above embed_layer"):
+        encoder.set_params(settings={"embed_layer": 1}).fit(X)
+    with pytest.raises(ValueError, match="learns from similar pairs"):
+        encoder.set_params(settings={"pair_loss": "eigenmaps"}).fit(X, pairs=[(0, 1, 0)])

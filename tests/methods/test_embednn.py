@@ -37,7 +37,8 @@ def pair_term(loss, f, pairs, lengths):
             if loss == "eigenmaps":
                 k = f.shape[1]
                 whitened = np.cov(f.T, bias=True) * 2 * k / MARGIN**2
-                total += MARGIN**2 * np.square(whitened - np.identity(k)).sum() / k
+                excess = np.square(whitened - np.identity(k)).sum() / k
+                total += 2 * MARGIN**2 * (np.sqrt(1 + excess) - 1)
         elif loss == "margin":
             total += max(0, MARGIN - d) ** 2
         elif loss == "margin-squared":
@@ -141,10 +142,13 @@ def test_neighbours_make_up_for_having_one_label_a_class():
     assert error("nn", problem, **settings) > 0.15
 
 
-def test_with_no_weight_on_pairs_it_is_the_plain_network():
-    (plain,) = train("nn", FEW, finetune_epochs=1, epoch_steps=20)
-    (unweighted,) = train("embednn-all", FEW, finetune_epochs=1, epoch_steps=20, pair_weight=0)
-    np.testing.assert_equal(plain.arrays, unweighted.arrays)
+@pytest.mark.parametrize("pair_source", ["neighbours", "sequence"])
+def test_only_the_pair_loss_sets_it_apart_from_the_plain_network(pair_source):
+    settings = {"finetune_epochs": 1, "epoch_steps": 20, "pair_source": pair_source}
+    plain = train("nn", FEW, **settings)[-1].arrays
+    faint = train("embednn-all", FEW, pair_weight=1e-9, **settings)[-1].arrays
+    for name, values in plain.items():
+        np.testing.assert_allclose(faint[name], values, atol=1e-5)
 
 
 def test_the_graph_is_shared_by_all_modes_and_labels():

@@ -37,9 +37,19 @@ def test_the_graph_in_blocks_is_that_of_all_distances(monkeypatch, form, metric,
 
 
 def test_a_row_is_not_its_own_neighbour_even_among_copies():
-    indices, distances = neighbours.nearest(np.zeros((3, 2), np.float32), 10, "cosine")
+    indices, distances = neighbours.nearest(np.ones((3, 2), np.float32), 10, "cosine")
     assert indices.tolist() == [[1, 2], [0, 2], [0, 1]]
     assert np.isfinite(distances).all()
+
+
+def test_documents_that_share_no_word_are_not_neighbours():
+    x = sparse.csr_array(np.array([[1, 1, 0], [1, 0, 0], [0, 0, 1], [0, 0, 0]], np.float32))
+    assert neighbours.nearest(x, 2, "cosine")[0].tolist() == [[1, 0], [0, 1], [2, 2], [3, 3]]
+
+
+def test_an_offset_changes_no_neighbour():
+    x = np.random.default_rng(0).normal(size=(100, 3)).astype(np.float32) + 1e4
+    np.testing.assert_array_equal(neighbours.nearest(x, 3)[0], neighbours.nearest(x - 1e4, 3)[0])
 
 
 def test_too_many_rows_for_a_graph_are_refused():

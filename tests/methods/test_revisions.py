@@ -50,7 +50,7 @@ def fingerprint(outcome):
     """Random projections of all that a stage made. Unlike a hash, they survive rounding."""
     random = np.random.default_rng(0)
     parts = [outcome.arrays[name].ravel() for name in sorted(outcome.arrays)]
-    values = np.concatenate(parts or [outcome.predict(PROBLEM.valid.x)])
+    values = np.concatenate(parts or [outcome.predict(PROBLEM.valid.x) if outcome.predict else []])
     return [round(float(values @ random.normal(size=len(values))), 5) for _ in range(3)]
 
 
