@@ -73,7 +73,8 @@ def compare(audit: Path, data_dir: Path) -> Iterator[dict[str, object]]:
     trial_id = pd.read_csv(audit / "trials.csv").query(query).trial_id.item()
     settings = json.loads((audit / "records" / f"{trial_id}.json").read_bytes())["settings"]
     dataset = load_dataset("mnist", data_dir)
-    problem = problem_of(dataset, {name: settings.pop(name) for name in PROTOCOL_NAMES}, SEED)
+    counts = {name: settings.pop(name) for name in PROTOCOL_NAMES & settings.keys()}
+    problem = problem_of(dataset, counts, SEED)
     method = StackedSugars(**settings)
     finetuning = Finetuning.reading(method)
     weights, classes = {}, {}
