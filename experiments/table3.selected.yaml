@@ -4,13 +4,21 @@ selected:
 - method: saa-3
   dataset: rectangles
   data_origin: original
-  valid_error: 2.0
-  settings: {finetune_rate: 0.03, pretrain_rate: 0.01, weight_decay: 0.003}
+  valid_error: 1.0
+  settings:
+    finetune_rate: 0.03
+    pretrain_rate: 0.01
+    weight_decay: 0.01
+    widths: [1000, 1000, 1000]
 - method: sugar-3
   dataset: rectangles
   data_origin: original
-  valid_error: 0.5
-  settings: {finetune_rate: 0.1, l1: 0.003, pretrain_rate: 0.1}
+  valid_error: 0.0
+  settings:
+    finetune_rate: 0.1
+    l1: 0.003
+    pretrain_rate: 0.06
+    widths: [500, 500, 1000]
 - method: svm-rbf
   dataset: rectangles
   data_origin: original
@@ -24,23 +32,28 @@ selected:
 - method: nnet
   dataset: rectangles
   data_origin: original
-  valid_error: 4.5
-  settings: {finetune_decay: 0.0003, finetune_rate: 0.3, widths: 500}
+  valid_error: 4.0
+  settings: {finetune_decay: 0.0003, finetune_rate: 0.6, widths: 500}
 - method: rbm
   dataset: rectangles
   data_origin: original
   valid_error: 1.5
-  settings: {finetune_rate: 0.1, pretrain_rate: 0.1, weight_decay: 0.003}
+  settings:
+    finetune_rate: 0.1
+    pretrain_rate: 0.1
+    weight_decay: 0.003
+    widths: [1000]
 - method: gsm
   dataset: rectangles
   data_origin: original
   valid_error: 1.0
-  settings: {finetune_decay: 0.001, finetune_rate: 0.1, initial_scale: 2}
+  settings: {factors: 500, finetune_decay: 0.001, finetune_rate: 0.1, initial_scale: 2,
+    style_units: 500}
 - method: nongsm
   dataset: rectangles
   data_origin: original
-  valid_error: 1.0
-  settings: {finetune_decay: 0.001, finetune_rate: 0.03, initial_scale: 2}
+  valid_error: 0.5
+  settings: {finetune_decay: 0.001, finetune_rate: 0.03, initial_scale: 2, style_units: 1500}
 - method: saa-3
   dataset: convex
   data_origin: original
