@@ -1033,3 +1033,51 @@ selected:
   data_origin: original
   valid_error: 16.0
   settings: {neighbours: 5, pair_weight: 1}
+- method: embednn-o
+  dataset: uspst
+  at: {split: 2}
+  data_origin: original
+  valid_error: 10.0
+  settings: {neighbours: 5, pair_weight: 1}
+- method: embednn-o
+  dataset: uspst
+  at: {split: 3}
+  data_origin: original
+  valid_error: 14.0
+  settings: {neighbours: 5, pair_weight: 1}
+- method: embednn-o
+  dataset: uspst
+  at: {split: 4}
+  data_origin: original
+  valid_error: 12.0
+  settings: {neighbours: 5, pair_weight: 1}
+- method: embednn-o
+  dataset: uspst
+  at: {split: 5}
+  data_origin: original
+  valid_error: 10.0
+  settings: {neighbours: 5, pair_weight: 1}
+- method: embednn-o
+  dataset: uspst
+  at: {split: 6}
+  data_origin: original
+  valid_error: 18.0
+  settings: {neighbours: 10, pair_weight: 2}
+- method: embednn-o
+  dataset: uspst
+  at: {split: 7}
+  data_origin: original
+  valid_error: 16.0
+  settings: {neighbours: 5, pair_weight: 1}
+- method: embednn-o
+  dataset: uspst
+  at: {split: 8}
+  data_origin: original
+  valid_error: 8.0
+  settings: {neighbours: 5, pair_weight: 1}
+- method: embednn-o
+  dataset: uspst
+  at: {split: 9}
+  data_origin: original
+  valid_error: 10.0
+  settings: {neighbours: 10, pair_weight: 1}
