@@ -40,25 +40,32 @@ methods:
       # Its neighbours' distances vary more, so less heat would cut the graph apart.
       uspst: {search: [grid: {neighbours: [5, 10], heat: [null, 0.5, 0.25]}]}
 
-  # The rates fall with the squared length of a row, which is 1 in text.
+  # The rates fall with the squared length of a row, which is 1 in text. The two-class sets gain
+  # from a strong decay, which is applied once an epoch, so their epochs are short.
   - method: nn
-    settings: {widths: 50, anneal: true, finetune_epochs: 2}
-    search:
-      - grid: {finetune_decay: [0.01, 0.1], finetune_rate: [0.003, 0.01, 0.03]}
-    per_dataset:
-      text: {search: [grid: {finetune_decay: [0.01, 0.001], finetune_rate: [0.1, 0.03, 0.3]}]}
-
-  - method: embednn-o
-    settings: {widths: 50, anneal: true, margin: 2, finetune_decay: 0.01}
+    settings: {widths: 50, anneal: true}
     per_dataset:
       g50c:
-        settings: {finetune_rate: 0.003, finetune_epochs: 4, finetune_decay: 0.1}
-        search: [grid: {neighbours: [50, 10], pair_weight: [3, 1, 10]}]
+        settings: &short {epoch_steps: 100, finetune_epochs: 10}
+        search: [grid: {finetune_decay: [1, 0.1], finetune_rate: [0.003, 0.001, 0.01]}]
       text:
-        settings: {finetune_rate: 0.1, finetune_epochs: 6}
-        search: [grid: {neighbours: [20, 50], pair_weight: [1, 0.3, 2]}]
+        settings: *short
+        search: [grid: {finetune_decay: [0.01, 0.05], finetune_rate: [0.1, 0.03, 0.3]}]
       uspst:
-        settings: {finetune_rate: 0.02, finetune_epochs: 12, margin: 3}
+        settings: {finetune_epochs: 2}
+        search: [grid: {finetune_decay: [0.01, 0.1], finetune_rate: [0.003, 0.01, 0.03]}]
+
+  - method: embednn-o
+    settings: {widths: 50, anneal: true, margin: 3}
+    per_dataset:
+      g50c:
+        settings: {epoch_steps: 100, finetune_epochs: 20, finetune_rate: 0.001, finetune_decay: 2}
+        search: [grid: {neighbours: [20, 10], pair_weight: [5, 3, 10]}]
+      text:
+        settings: {epoch_steps: 100, finetune_epochs: 20, finetune_rate: 0.05, margin: 5}
+        search: [grid: {neighbours: [20], finetune_decay: [0.1, 0.06], pair_weight: [0.2, 0.1, 0.3]}]
+      uspst:
+        settings: {finetune_epochs: 12, finetune_rate: 0.02, finetune_decay: 0.01}
         search: [grid: {neighbours: [5, 10], pair_weight: [1, 0.3, 2]}]
 
 profiles:
