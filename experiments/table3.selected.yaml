@@ -57,8 +57,12 @@ selected:
 - method: saa-3
   dataset: convex
   data_origin: original
-  valid_error: 15.6
-  settings: {finetune_rate: 0.03, pretrain_rate: 0.01, weight_decay: 0.003}
+  valid_error: 15.5
+  settings:
+    finetune_rate: 0.03
+    pretrain_rate: 0.01
+    weight_decay: 0.003
+    widths: [1000, 1000, 1000]
 - method: sugar-3
   dataset: convex
   data_origin: original
