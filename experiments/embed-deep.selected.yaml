@@ -64,3 +64,59 @@ selected:
   data_origin: original
   valid_error: 11.7
   settings: {finetune_rate: 0.012, pair_weight: 3}
+- method: embednn-o
+  dataset: mnist
+  at:
+    widths: [50, 50, 50, 50, 50, 50, 50, 50]
+  data_origin: original
+  valid_error: 11.4
+  settings: {finetune_rate: 0.012, pair_weight: 3}
+- method: embednn-o
+  dataset: mnist
+  at:
+    widths: [50, 50, 50, 50, 50, 50, 50, 50, 50, 50]
+  data_origin: original
+  valid_error: 11.1
+  settings: {finetune_rate: 0.012, pair_weight: 1}
+- method: embednn-o
+  dataset: mnist
+  at:
+    widths: [50, 50, 50, 50, 50, 50, 50, 50, 50, 50, 50, 50, 50, 50, 50]
+  data_origin: original
+  valid_error: 11.8
+  settings: {finetune_rate: 0.004, pair_weight: 3}
+- method: embednn-all
+  dataset: mnist
+  at:
+    widths: [50, 50]
+  data_origin: original
+  valid_error: 13.4
+  settings: {finetune_rate: 0.012, pair_weight: 3}
+- method: embednn-all
+  dataset: mnist
+  at:
+    widths: [50, 50, 50, 50]
+  data_origin: original
+  valid_error: 8.7
+  settings: {finetune_rate: 0.012, pair_weight: 3}
+- method: embednn-all
+  dataset: mnist
+  at:
+    widths: [50, 50, 50, 50, 50, 50]
+  data_origin: original
+  valid_error: 8.8
+  settings: {finetune_rate: 0.012, pair_weight: 1}
+- method: embednn-all
+  dataset: mnist
+  at:
+    widths: [50, 50, 50, 50, 50, 50, 50, 50]
+  data_origin: original
+  valid_error: 8.0
+  settings: {finetune_rate: 0.012, pair_weight: 1}
+- method: embednn-all
+  dataset: mnist
+  at:
+    widths: [50, 50, 50, 50, 50, 50, 50, 50, 50, 50]
+  data_origin: original
+  valid_error: 10.0
+  settings: {finetune_rate: 0.004, pair_weight: 1}

@@ -66,8 +66,12 @@ selected:
 - method: sugar-3
   dataset: convex
   data_origin: original
-  valid_error: 15.1
-  settings: {finetune_rate: 0.03, l1: 0.001, pretrain_rate: 0.1}
+  valid_error: 13.5
+  settings:
+    finetune_rate: 0.03
+    l1: 0.001
+    pretrain_rate: 0.06
+    widths: [1000, 1000, 1000]
 - method: svm-rbf
   dataset: convex
   data_origin: original
