@@ -120,3 +120,10 @@ selected:
   data_origin: original
   valid_error: 10.0
   settings: {finetune_rate: 0.004, pair_weight: 1}
+- method: embednn-all
+  dataset: mnist
+  at:
+    widths: [50, 50, 50, 50, 50, 50, 50, 50, 50, 50, 50, 50, 50, 50, 50]
+  data_origin: original
+  valid_error: 11.0
+  settings: {finetune_rate: 0.004, pair_weight: 1}
