@@ -85,8 +85,8 @@ selected:
 - method: nnet
   dataset: convex
   data_origin: original
-  valid_error: 20.0
-  settings: {finetune_decay: 3.0e-05, finetune_rate: 0.03, widths: 500}
+  valid_error: 19.6
+  settings: {finetune_decay: 3.0e-05, finetune_rate: 0.03, widths: 2000}
 - method: rbm
   dataset: convex
   data_origin: original
