@@ -11,3 +11,8 @@ selected:
   data_origin: stand-in
   valid_error: 39.2
   settings: {finetune_rate: 0.012, pair_weight: 3}
+- method: embednn-o/nearest-neighbours
+  dataset: mnist-turning
+  data_origin: stand-in
+  valid_error: 46.2
+  settings: {finetune_rate: 0.012, pair_weight: 1}

@@ -90,13 +90,14 @@ selected:
 - method: rbm
   dataset: convex
   data_origin: original
-  valid_error: 14.9
-  settings: {finetune_rate: 0.01, pretrain_rate: 0.01, weight_decay: 0.0}
+  valid_error: 14.4
+  settings: {finetune_rate: 0.01, pretrain_rate: 0.01, weight_decay: 0.0, widths: 2500}
 - method: gsm
   dataset: convex
   data_origin: original
-  valid_error: 21.6
-  settings: {finetune_decay: 0.0001, finetune_rate: 0.01, initial_scale: 2}
+  valid_error: 21.0
+  settings: {factors: 1000, finetune_decay: 0.0001, finetune_rate: 0.01, initial_scale: 2,
+    style_units: 1500}
 - method: nongsm
   dataset: convex
   data_origin: original
