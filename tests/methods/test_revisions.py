@@ -39,6 +39,7 @@ CASES = {
     "sesm": {"widths": 8, "pretrain_epochs": 3, "pretrain_rows": 50},
     "dbn-nca": SHORT | {"finetune_batch_size": 20, "finetune_decay": 0.01},
     "dbn-rnca": SHORT | {"finetune_batch_size": 20, "reconstruction": 0.3},
+    "nn": EMBED,
     "embednn-o": EMBED | {"class_loss": "log", "heat": 1, "anneal": True},
     "embednn-i": EMBED | {"pair_loss": "eigenmaps", "metric": "cosine"},
     "embednn-a": EMBED | {"pair_loss": "mds", "pair_source": "sequence"},
