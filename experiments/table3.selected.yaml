@@ -102,7 +102,7 @@ selected:
   dataset: convex
   data_origin: original
   valid_error: 22.3
-  settings: {finetune_decay: 0.001, finetune_rate: 0.1, initial_scale: 0.2}
+  settings: {finetune_decay: 0.001, finetune_rate: 0.1, initial_scale: 0.2, style_units: 500}
 - method: saa-3
   dataset: mnist-basic
   data_origin: rebuilt

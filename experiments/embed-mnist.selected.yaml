@@ -1,0 +1,33 @@
+# Chosen on validation error by `sugar run --profile search`.
+format: 1
+selected:
+- method: nn
+  dataset: mnist
+  at: {labels: 100}
+  data_origin: original
+  valid_error: 24.7
+  settings: {finetune_rate: 0.03, widths: 100}
+- method: nn
+  dataset: mnist
+  at: {labels: 600}
+  data_origin: original
+  valid_error: 11.1
+  settings: {finetune_rate: 0.1, widths: 100}
+- method: nn
+  dataset: mnist
+  at: {labels: 1000}
+  data_origin: original
+  valid_error: 8.7
+  settings: {finetune_rate: 0.1, widths: 100}
+- method: nn
+  dataset: mnist
+  at: {labels: 3000}
+  data_origin: original
+  valid_error: 4.0
+  settings: {finetune_rate: 0.1, widths: 100}
+- method: embednn-o
+  dataset: mnist
+  at: {labels: 100}
+  data_origin: original
+  valid_error: 13.1
+  settings: {pair_weight: 2, widths: 100}
