@@ -1,7 +1,7 @@
 title: "Semi-supervised embedding: depth, on MNIST with 100 labels"
 
 datasets: [mnist]
-seeds: [0, 1, 2]
+seeds: [0, 1, 2, 3, 4, 5]
 settings: {labels: 100, valid_rows: 1000, anneal: true, finetune_epochs: 60}
 sweep:
   widths:
