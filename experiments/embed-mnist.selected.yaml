@@ -31,3 +31,57 @@ selected:
   data_origin: original
   valid_error: 13.1
   settings: {pair_weight: 2, widths: 100}
+- method: embednn-o
+  dataset: mnist
+  at: {labels: 600}
+  data_origin: original
+  valid_error: 4.8
+  settings: {pair_weight: 2, widths: 200}
+- method: embednn-o
+  dataset: mnist
+  at: {labels: 1000}
+  data_origin: original
+  valid_error: 4.2
+  settings: {pair_weight: 1, widths: 200}
+- method: embednn-o
+  dataset: mnist
+  at: {labels: 3000}
+  data_origin: original
+  valid_error: 2.6
+  settings: {pair_weight: 0.5, widths: 200}
+- method: embednn-i
+  dataset: mnist
+  at: {labels: 100}
+  data_origin: original
+  valid_error: 13.2
+  settings: {pair_weight: 1, widths: 100}
+- method: embednn-i
+  dataset: mnist
+  at: {labels: 600}
+  data_origin: original
+  valid_error: 5.7
+  settings: {pair_weight: 1, widths: 200}
+- method: embednn-i
+  dataset: mnist
+  at: {labels: 1000}
+  data_origin: original
+  valid_error: 5.7
+  settings: {pair_weight: 1, widths: 200}
+- method: embednn-i
+  dataset: mnist
+  at: {labels: 3000}
+  data_origin: original
+  valid_error: 3.8
+  settings: {pair_weight: 0.3, widths: 200}
+- method: embednn-a
+  dataset: mnist
+  at: {labels: 100}
+  data_origin: original
+  valid_error: 12.8
+  settings: {pair_weight: 10, widths: 100}
+- method: embednn-a
+  dataset: mnist
+  at: {labels: 600}
+  data_origin: original
+  valid_error: 5.8
+  settings: {pair_weight: 10, widths: 200}
