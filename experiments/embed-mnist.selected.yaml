@@ -85,3 +85,20 @@ selected:
   data_origin: original
   valid_error: 5.8
   settings: {pair_weight: 10, widths: 200}
+- method: embednn-a
+  dataset: mnist
+  at: {labels: 1000}
+  data_origin: original
+  valid_error: 4.9
+  settings: {pair_weight: 10, widths: 200}
+- method: embednn-a
+  dataset: mnist
+  at: {labels: 3000}
+  data_origin: original
+  valid_error: 3.0
+  settings: {pair_weight: 3, widths: 200}
+- method: embednn-o/margin-squared
+  dataset: mnist
+  data_origin: original
+  valid_error: 5.7
+  settings: {margin: 8, pair_weight: 2}
