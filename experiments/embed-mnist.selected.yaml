@@ -102,3 +102,114 @@ selected:
   data_origin: original
   valid_error: 5.7
   settings: {margin: 8, pair_weight: 2}
+- method: embednn-o/heat-kernel
+  dataset: mnist
+  data_origin: original
+  valid_error: 6.4
+  settings: {margin: 3, pair_weight: 2}
+- method: embednn-o/eigenmaps
+  dataset: mnist
+  data_origin: original
+  valid_error: 7.5
+  settings: {margin: 3, pair_weight: 1}
+- method: embednn-o/mds
+  dataset: mnist
+  data_origin: original
+  valid_error: 11.6
+  settings: {margin: 2, pair_weight: 0.1}
+- method: svm
+  dataset: mnist
+  at: {labels: 100}
+  data_origin: original
+  valid_error: 23.1
+  settings: {c: 30, gamma: 0.005}
+- method: svm
+  dataset: mnist
+  at: {labels: 600}
+  data_origin: original
+  valid_error: 7.6
+  settings: {c: 3, gamma: 0.015}
+- method: svm
+  dataset: mnist
+  at: {labels: 1000}
+  data_origin: original
+  valid_error: 6.3
+  settings: {c: 30, gamma: 0.015}
+- method: svm
+  dataset: mnist
+  at: {labels: 3000}
+  data_origin: original
+  valid_error: 3.2
+  settings: {c: 3, gamma: 0.015}
+- method: tsvm
+  dataset: mnist
+  at: {labels: 100}
+  data_origin: original
+  valid_error: 15.4
+  settings: {c: 100, unlabelled_weight: 1}
+- method: tsvm
+  dataset: mnist
+  at: {labels: 600}
+  data_origin: original
+  valid_error: 5.9
+  settings: {c: 20, unlabelled_weight: 0.1}
+- method: tsvm
+  dataset: mnist
+  at: {labels: 1000}
+  data_origin: original
+  valid_error: 4.9
+  settings: {c: 20, unlabelled_weight: 0.1}
+- method: tsvm
+  dataset: mnist
+  at: {labels: 3000}
+  data_origin: original
+  valid_error: 2.8
+  settings: {c: 3, unlabelled_weight: 0.1}
+- method: rbm-linear
+  dataset: mnist
+  at: {labels: 100}
+  data_origin: original
+  valid_error: 21.3
+  settings: {c: 30, pretrain_rate: 0.02}
+- method: rbm-linear
+  dataset: mnist
+  at: {labels: 600}
+  data_origin: original
+  valid_error: 10.2
+  settings: {c: 30, pretrain_rate: 0.1}
+- method: rbm-linear
+  dataset: mnist
+  at: {labels: 1000}
+  data_origin: original
+  valid_error: 8.8
+  settings: {c: 0.3, pretrain_rate: 0.02}
+- method: rbm-linear
+  dataset: mnist
+  at: {labels: 3000}
+  data_origin: original
+  valid_error: 6.2
+  settings: {c: 0.3, pretrain_rate: 0.1}
+- method: sesm
+  dataset: mnist
+  at: {labels: 100}
+  data_origin: original
+  valid_error: 22.3
+  settings: {c: 3, pretrain_rate: 0.01}
+- method: sesm
+  dataset: mnist
+  at: {labels: 600}
+  data_origin: original
+  valid_error: 11.5
+  settings: {c: 0.3, pretrain_rate: 0.01}
+- method: sesm
+  dataset: mnist
+  at: {labels: 1000}
+  data_origin: original
+  valid_error: 8.9
+  settings: {c: 3, pretrain_rate: 0.01}
+- method: sesm
+  dataset: mnist
+  at: {labels: 3000}
+  data_origin: original
+  valid_error: 6.8
+  settings: {c: 0.3, pretrain_rate: 0.01}

@@ -106,8 +106,12 @@ selected:
 - method: saa-3
   dataset: mnist-basic
   data_origin: rebuilt
-  valid_error: 2.85
-  settings: {finetune_rate: 0.3, pretrain_rate: 0.1, weight_decay: 0.003}
+  valid_error: 2.2
+  settings:
+    finetune_rate: 0.3
+    pretrain_rate: 0.1
+    weight_decay: 0.01
+    widths: [1000, 1000, 1000]
 - method: sugar-3
   dataset: mnist-basic
   data_origin: rebuilt
