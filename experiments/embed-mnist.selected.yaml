@@ -213,3 +213,75 @@ selected:
   data_origin: original
   valid_error: 6.8
   settings: {c: 0.3, pretrain_rate: 0.01}
+- method: dbn-nca
+  dataset: mnist
+  at: {labels: 100}
+  data_origin: original
+  valid_error: 22.9
+  settings: {finetune_batch_size: 50, finetune_rate: 2}
+- method: dbn-nca
+  dataset: mnist
+  at: {labels: 600}
+  data_origin: original
+  valid_error: 6.8
+  settings: {finetune_batch_size: 200, finetune_rate: 2}
+- method: dbn-nca
+  dataset: mnist
+  at: {labels: 1000}
+  data_origin: original
+  valid_error: 5.3
+  settings: {finetune_batch_size: 50, finetune_rate: 0.3}
+- method: dbn-nca
+  dataset: mnist
+  at: {labels: 3000}
+  data_origin: original
+  valid_error: 2.8
+  settings: {finetune_batch_size: 200, finetune_rate: 0.8}
+- method: dbn-rnca
+  dataset: mnist
+  at: {labels: 100}
+  data_origin: original
+  valid_error: 21.9
+  settings: {finetune_batch_size: 50, finetune_rate: 0.8}
+- method: dbn-rnca
+  dataset: mnist
+  at: {labels: 600}
+  data_origin: original
+  valid_error: 7.2
+  settings: {finetune_batch_size: 200, finetune_rate: 2}
+- method: dbn-rnca
+  dataset: mnist
+  at: {labels: 1000}
+  data_origin: original
+  valid_error: 5.0
+  settings: {finetune_batch_size: 200, finetune_rate: 0.8}
+- method: dbn-rnca
+  dataset: mnist
+  at: {labels: 3000}
+  data_origin: original
+  valid_error: 2.7
+  settings: {finetune_batch_size: 200, finetune_rate: 0.8}
+- method: sugar
+  dataset: mnist
+  at: {labels: 100}
+  data_origin: original
+  valid_error: 21.3
+  settings: {finetune_rate: 0.3, pretrain_rate: 0.003}
+- method: sugar
+  dataset: mnist
+  at: {labels: 600}
+  data_origin: original
+  valid_error: 8.9
+  settings: {finetune_rate: 1, pretrain_rate: 0.01}
+- method: sugar
+  dataset: mnist
+  at: {labels: 1000}
+  data_origin: original
+  valid_error: 6.8
+  settings: {finetune_rate: 1, pretrain_rate: 0.003}
+- method: sugar
+  dataset: mnist
+  at: {labels: 3000}
+  data_origin: original
+  valid_error: 3.8
+  settings: {finetune_rate: 1, pretrain_rate: 0.003}

@@ -115,8 +115,12 @@ selected:
 - method: sugar-3
   dataset: mnist-basic
   data_origin: rebuilt
-  valid_error: 2.55
-  settings: {finetune_rate: 0.3, l1: 0.001, pretrain_rate: 0.1}
+  valid_error: 2.45
+  settings:
+    finetune_rate: 0.3
+    l1: 0.001
+    pretrain_rate: 0.1
+    widths: [1000, 1000, 1000]
 - method: svm-rbf
   dataset: mnist-basic
   data_origin: rebuilt
