@@ -246,121 +246,121 @@ selected:
   at: {split: 0}
   data_origin: original
   valid_error: 4.0
-  settings: {finetune_decay: 0.1, finetune_rate: 0.03}
+  settings: {finetune_decay: 1, finetune_rate: 0.003}
 - method: nn
   dataset: g50c
   at: {split: 1}
   data_origin: original
   valid_error: 6.0
-  settings: {finetune_decay: 0.1, finetune_rate: 0.03}
+  settings: {finetune_decay: 1, finetune_rate: 0.01}
 - method: nn
   dataset: g50c
   at: {split: 2}
   data_origin: original
-  valid_error: 16.0
-  settings: {finetune_decay: 0.1, finetune_rate: 0.03}
+  valid_error: 12.0
+  settings: {finetune_decay: 1, finetune_rate: 0.01}
 - method: nn
   dataset: g50c
   at: {split: 3}
   data_origin: original
-  valid_error: 6.0
-  settings: {finetune_decay: 0.1, finetune_rate: 0.03}
+  valid_error: 4.0
+  settings: {finetune_decay: 1, finetune_rate: 0.01}
 - method: nn
   dataset: g50c
   at: {split: 4}
   data_origin: original
-  valid_error: 22.0
-  settings: {finetune_decay: 0.01, finetune_rate: 0.003}
+  valid_error: 20.0
+  settings: {finetune_decay: 1, finetune_rate: 0.003}
 - method: nn
   dataset: g50c
   at: {split: 5}
   data_origin: original
-  valid_error: 16.0
-  settings: {finetune_decay: 0.01, finetune_rate: 0.003}
+  valid_error: 12.0
+  settings: {finetune_decay: 1, finetune_rate: 0.01}
 - method: nn
   dataset: g50c
   at: {split: 6}
   data_origin: original
-  valid_error: 16.0
-  settings: {finetune_decay: 0.1, finetune_rate: 0.03}
+  valid_error: 12.0
+  settings: {finetune_decay: 1, finetune_rate: 0.01}
 - method: nn
   dataset: g50c
   at: {split: 7}
   data_origin: original
   valid_error: 8.0
-  settings: {finetune_decay: 0.01, finetune_rate: 0.003}
+  settings: {finetune_decay: 1, finetune_rate: 0.003}
 - method: nn
   dataset: g50c
   at: {split: 8}
   data_origin: original
-  valid_error: 12.0
-  settings: {finetune_decay: 0.1, finetune_rate: 0.03}
+  valid_error: 8.0
+  settings: {finetune_decay: 1, finetune_rate: 0.003}
 - method: nn
   dataset: g50c
   at: {split: 9}
   data_origin: original
-  valid_error: 8.0
-  settings: {finetune_decay: 0.1, finetune_rate: 0.01}
+  valid_error: 6.0
+  settings: {finetune_decay: 1, finetune_rate: 0.001}
 - method: embednn-o
   dataset: g50c
   at: {split: 0}
   data_origin: original
   valid_error: 2.0
-  settings: {neighbours: 10, pair_weight: 3}
+  settings: {neighbours: 20, pair_weight: 5}
 - method: embednn-o
   dataset: g50c
   at: {split: 1}
   data_origin: original
   valid_error: 2.0
-  settings: {neighbours: 50, pair_weight: 3}
+  settings: {neighbours: 20, pair_weight: 3}
 - method: embednn-o
   dataset: g50c
   at: {split: 2}
   data_origin: original
-  valid_error: 10.0
-  settings: {neighbours: 50, pair_weight: 3}
+  valid_error: 8.0
+  settings: {neighbours: 20, pair_weight: 5}
 - method: embednn-o
   dataset: g50c
   at: {split: 3}
   data_origin: original
   valid_error: 4.0
-  settings: {neighbours: 50, pair_weight: 3}
+  settings: {neighbours: 20, pair_weight: 5}
 - method: embednn-o
   dataset: g50c
   at: {split: 4}
   data_origin: original
-  valid_error: 14.0
-  settings: {neighbours: 10, pair_weight: 3}
+  valid_error: 8.0
+  settings: {neighbours: 20, pair_weight: 3}
 - method: embednn-o
   dataset: g50c
   at: {split: 5}
   data_origin: original
-  valid_error: 6.0
-  settings: {neighbours: 10, pair_weight: 10}
+  valid_error: 4.0
+  settings: {neighbours: 20, pair_weight: 10}
 - method: embednn-o
   dataset: g50c
   at: {split: 6}
   data_origin: original
-  valid_error: 6.0
-  settings: {neighbours: 50, pair_weight: 10}
+  valid_error: 8.0
+  settings: {neighbours: 20, pair_weight: 5}
 - method: embednn-o
   dataset: g50c
   at: {split: 7}
   data_origin: original
-  valid_error: 4.0
-  settings: {neighbours: 10, pair_weight: 10}
+  valid_error: 6.0
+  settings: {neighbours: 20, pair_weight: 5}
 - method: embednn-o
   dataset: g50c
   at: {split: 8}
   data_origin: original
-  valid_error: 2.0
-  settings: {neighbours: 10, pair_weight: 1}
+  valid_error: 4.0
+  settings: {neighbours: 20, pair_weight: 5}
 - method: embednn-o
   dataset: g50c
   at: {split: 9}
   data_origin: original
   valid_error: 2.0
-  settings: {neighbours: 50, pair_weight: 10}
+  settings: {neighbours: 10, pair_weight: 5}
 - method: svm
   dataset: text
   at: {split: 0}
@@ -605,98 +605,98 @@ selected:
   dataset: text
   at: {split: 0}
   data_origin: original
-  valid_error: 20.0
-  settings: {finetune_decay: 0.01, finetune_rate: 0.1}
+  valid_error: 18.0
+  settings: {finetune_decay: 0.05, finetune_rate: 0.3}
 - method: nn
   dataset: text
   at: {split: 1}
   data_origin: original
-  valid_error: 10.0
-  settings: {finetune_decay: 0.001, finetune_rate: 0.1}
+  valid_error: 14.0
+  settings: {finetune_decay: 0.01, finetune_rate: 0.1}
 - method: nn
   dataset: text
   at: {split: 2}
   data_origin: original
-  valid_error: 10.0
-  settings: {finetune_decay: 0.01, finetune_rate: 0.1}
+  valid_error: 8.0
+  settings: {finetune_decay: 0.05, finetune_rate: 0.3}
 - method: nn
   dataset: text
   at: {split: 3}
   data_origin: original
-  valid_error: 16.0
-  settings: {finetune_decay: 0.001, finetune_rate: 0.03}
+  valid_error: 20.0
+  settings: {finetune_decay: 0.01, finetune_rate: 0.1}
 - method: nn
   dataset: text
   at: {split: 4}
   data_origin: original
-  valid_error: 14.0
-  settings: {finetune_decay: 0.001, finetune_rate: 0.1}
+  valid_error: 16.0
+  settings: {finetune_decay: 0.01, finetune_rate: 0.03}
 - method: nn
   dataset: text
   at: {split: 5}
   data_origin: original
-  valid_error: 20.0
-  settings: {finetune_decay: 0.001, finetune_rate: 0.03}
+  valid_error: 26.0
+  settings: {finetune_decay: 0.01, finetune_rate: 0.1}
 - method: nn
   dataset: text
   at: {split: 6}
   data_origin: original
-  valid_error: 24.0
-  settings: {finetune_decay: 0.001, finetune_rate: 0.03}
+  valid_error: 28.0
+  settings: {finetune_decay: 0.01, finetune_rate: 0.03}
 - method: nn
   dataset: text
   at: {split: 7}
   data_origin: original
-  valid_error: 8.0
-  settings: {finetune_decay: 0.01, finetune_rate: 0.1}
+  valid_error: 6.0
+  settings: {finetune_decay: 0.05, finetune_rate: 0.1}
 - method: nn
   dataset: text
   at: {split: 8}
   data_origin: original
-  valid_error: 24.0
-  settings: {finetune_decay: 0.001, finetune_rate: 0.03}
+  valid_error: 26.0
+  settings: {finetune_decay: 0.01, finetune_rate: 0.03}
 - method: nn
   dataset: text
   at: {split: 9}
   data_origin: original
-  valid_error: 16.0
-  settings: {finetune_decay: 0.001, finetune_rate: 0.1}
+  valid_error: 14.0
+  settings: {finetune_decay: 0.01, finetune_rate: 0.03}
 - method: embednn-o
   dataset: text
   at: {split: 0}
   data_origin: original
-  valid_error: 4.0
-  settings: {neighbours: 20, pair_weight: 1}
+  valid_error: 6.0
+  settings: {finetune_decay: 0.1, neighbours: 20, pair_weight: 0.2}
 - method: embednn-o
   dataset: text
   at: {split: 1}
   data_origin: original
   valid_error: 6.0
-  settings: {neighbours: 20, pair_weight: 1}
+  settings: {finetune_decay: 0.1, neighbours: 20, pair_weight: 0.2}
 - method: embednn-o
   dataset: text
   at: {split: 2}
   data_origin: original
-  valid_error: 6.0
-  settings: {neighbours: 20, pair_weight: 1}
+  valid_error: 4.0
+  settings: {finetune_decay: 0.1, neighbours: 20, pair_weight: 0.2}
 - method: embednn-o
   dataset: text
   at: {split: 3}
   data_origin: original
-  valid_error: 4.0
-  settings: {neighbours: 50, pair_weight: 1}
+  valid_error: 2.0
+  settings: {finetune_decay: 0.1, neighbours: 20, pair_weight: 0.1}
 - method: embednn-o
   dataset: text
   at: {split: 4}
   data_origin: original
-  valid_error: 8.0
-  settings: {neighbours: 20, pair_weight: 0.3}
+  valid_error: 4.0
+  settings: {finetune_decay: 0.1, neighbours: 20, pair_weight: 0.2}
 - method: embednn-o
   dataset: text
   at: {split: 5}
   data_origin: original
   valid_error: 8.0
-  settings: {neighbours: 50, pair_weight: 0.3}
+  settings: {finetune_decay: 0.1, neighbours: 20, pair_weight: 0.1}
 - method: embednn-o
   dataset: text
   at: {split: 6}

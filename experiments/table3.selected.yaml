@@ -134,8 +134,8 @@ selected:
 - method: nnet
   dataset: mnist-basic
   data_origin: rebuilt
-  valid_error: 3.6
-  settings: {finetune_decay: 0.0003, finetune_rate: 0.3, widths: 100}
+  valid_error: 3.45
+  settings: {finetune_decay: 0.0003, finetune_rate: 0.6, widths: 100}
 - method: rbm
   dataset: mnist-basic
   data_origin: rebuilt
