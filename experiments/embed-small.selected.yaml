@@ -701,26 +701,26 @@ selected:
   dataset: text
   at: {split: 6}
   data_origin: original
-  valid_error: 8.0
-  settings: {neighbours: 50, pair_weight: 0.3}
+  valid_error: 2.0
+  settings: {finetune_decay: 0.06, neighbours: 20, pair_weight: 0.1}
 - method: embednn-o
   dataset: text
   at: {split: 7}
   data_origin: original
-  valid_error: 10.0
-  settings: {neighbours: 20, pair_weight: 0.3}
+  valid_error: 2.0
+  settings: {finetune_decay: 0.1, neighbours: 20, pair_weight: 0.2}
 - method: embednn-o
   dataset: text
   at: {split: 8}
   data_origin: original
-  valid_error: 4.0
-  settings: {neighbours: 20, pair_weight: 0.3}
+  valid_error: 6.0
+  settings: {finetune_decay: 0.06, neighbours: 20, pair_weight: 0.2}
 - method: embednn-o
   dataset: text
   at: {split: 9}
   data_origin: original
-  valid_error: 10.0
-  settings: {neighbours: 20, pair_weight: 1}
+  valid_error: 0.0
+  settings: {finetune_decay: 0.06, neighbours: 20, pair_weight: 0.2}
 - method: svm
   dataset: uspst
   at: {split: 0}

@@ -140,7 +140,11 @@ selected:
   dataset: mnist-basic
   data_origin: rebuilt
   valid_error: 2.9
-  settings: {finetune_rate: 0.1, pretrain_rate: 0.03, weight_decay: 0.0}
+  settings:
+    finetune_rate: 0.1
+    pretrain_rate: 0.03
+    weight_decay: 0.0
+    widths: [1000]
 - method: gsm
   dataset: mnist-basic
   data_origin: rebuilt
