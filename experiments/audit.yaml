@@ -17,7 +17,7 @@ per_dataset:
       finetune_rate: 0.3
       finetune_epochs: 100
       patience: 20
-  # SUGAR-3 as table3.yaml selects it.
+  # SUGAR-3 with table3.yaml's rates, at 500-500-1000: a first layer of 1,000 would see no labels.
   mnist-basic:
     seeds: [0, 1, 2]
     settings:

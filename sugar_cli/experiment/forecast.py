@@ -60,7 +60,7 @@ def forecast(courses: Iterable[Course], undone: set[str], stages: StageCache) ->
                 rows = shape.rows + shape.valid_rows + shape.test_rows
                 memory = _WORKER_BYTES + 4 * rows * trial.data.features + cost.memory
                 found.seconds += cost.seconds + HANDOVER_SECONDS
-                found.untimed += not cost.seconds
+                found.untimed += place == len(keys) - 1 and not cost.seconds
                 found.memory = max(found.memory, memory)
     return forecasts
 

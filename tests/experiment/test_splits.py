@@ -133,6 +133,14 @@ def test_the_estimate_counts_the_folds(source):
     assert 5 <= last <= 6
 
 
+def test_a_stage_that_costs_nothing_is_not_taken_for_a_users_method(project, source):
+    remark = "no estimate for 1 trial"
+    project.write({"method": "nn"}, datasets=["g50c"])
+    assert remark not in project.run_here("--dry-run").stdout
+    project.write(probe(), datasets=["g50c"])
+    assert remark in project.run_here("--dry-run").stdout
+
+
 @pytest.mark.parametrize(
     ("dataset", "keys", "message"),
     [
