@@ -148,13 +148,14 @@ selected:
 - method: gsm
   dataset: mnist-basic
   data_origin: rebuilt
-  valid_error: 3.4
-  settings: {finetune_decay: 0.001, finetune_rate: 0.1, initial_scale: 2}
+  valid_error: 2.8
+  settings: {factors: 1000, finetune_decay: 0.0003, finetune_rate: 0.1, initial_scale: 2,
+    style_units: 400}
 - method: nongsm
   dataset: mnist-basic
   data_origin: rebuilt
-  valid_error: 3.85
-  settings: {finetune_decay: 0.001, finetune_rate: 0.03, initial_scale: 2}
+  valid_error: 3.15
+  settings: {finetune_decay: 0.0003, finetune_rate: 0.1, initial_scale: 2, style_units: 400}
 - method: saa-3
   dataset: mnist-rot
   data_origin: rebuilt
