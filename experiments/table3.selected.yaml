@@ -160,7 +160,11 @@ selected:
   dataset: mnist-rot
   data_origin: rebuilt
   valid_error: 8.95
-  settings: {finetune_rate: 0.3, pretrain_rate: 0.1, weight_decay: 0.003}
+  settings:
+    finetune_rate: 0.3
+    pretrain_rate: 0.1
+    weight_decay: 0.003
+    widths: [500, 500, 1000]
 - method: sugar-3
   dataset: mnist-rot
   data_origin: rebuilt
