@@ -168,8 +168,12 @@ selected:
 - method: sugar-3
   dataset: mnist-rot
   data_origin: rebuilt
-  valid_error: 9.3
-  settings: {finetune_rate: 0.3, l1: 0.001, pretrain_rate: 0.03}
+  valid_error: 9.05
+  settings:
+    finetune_rate: 0.3
+    l1: 0.001
+    pretrain_rate: 0.06
+    widths: [1000, 1000, 1000]
 - method: svm-rbf
   dataset: mnist-rot
   data_origin: rebuilt
