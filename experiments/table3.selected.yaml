@@ -177,8 +177,8 @@ selected:
 - method: svm-rbf
   dataset: mnist-rot
   data_origin: rebuilt
-  valid_error: 10.8
-  settings: {c: 10.0, gamma: 0.04}
+  valid_error: 10.55
+  settings: {c: 10.0, gamma: 0.03}
 - method: svm-poly
   dataset: mnist-rot
   data_origin: rebuilt
@@ -193,17 +193,22 @@ selected:
   dataset: mnist-rot
   data_origin: rebuilt
   valid_error: 11.25
-  settings: {finetune_rate: 0.1, pretrain_rate: 0.01, weight_decay: 0.0003}
+  settings:
+    finetune_rate: 0.1
+    pretrain_rate: 0.01
+    weight_decay: 0.0003
+    widths: [1000]
 - method: gsm
   dataset: mnist-rot
   data_origin: rebuilt
-  valid_error: 12.3
-  settings: {finetune_decay: 0.001, finetune_rate: 0.03, initial_scale: 8}
+  valid_error: 10.4
+  settings: {factors: 1000, finetune_decay: 0.0003, finetune_rate: 0.1, initial_scale: 2,
+    style_units: 400}
 - method: nongsm
   dataset: mnist-rot
   data_origin: rebuilt
-  valid_error: 13.2
-  settings: {finetune_decay: 0.0001, finetune_rate: 0.1, initial_scale: 2}
+  valid_error: 11.7
+  settings: {finetune_decay: 0.0003, finetune_rate: 0.1, initial_scale: 2, style_units: 400}
 - method: saa-3
   dataset: mnist-back-rand
   data_origin: rebuilt
