@@ -17,7 +17,7 @@ from threadpoolctl import threadpool_limits
 from sugar_cli.cli.options import data_dir_option
 from sugar_cli.core.arrays import Arrays
 from sugar_cli.data.cache import load_dataset
-from sugar_cli.experiment.datasets import PROTOCOL_NAMES, problem_of
+from sugar_cli.experiment.datasets import PROTOCOL_SETTINGS, problem_of
 from sugar_cli.methods.activations import ACTIVATIONS
 from sugar_cli.methods.base import Problem, Streams
 from sugar_cli.methods.batches import epoch
@@ -73,7 +73,7 @@ def compare(audit: Path, data_dir: Path) -> Iterator[dict[str, object]]:
     trial_id = pd.read_csv(audit / "trials.csv").query(query).trial_id.item()
     settings = json.loads((audit / "records" / f"{trial_id}.json").read_bytes())["settings"]
     dataset = load_dataset("mnist", data_dir)
-    counts = {name: settings.pop(name) for name in PROTOCOL_NAMES & settings.keys()}
+    counts = {name: settings.pop(name) for name in PROTOCOL_SETTINGS & settings.keys()}
     problem = problem_of(dataset, counts, SEED)
     method = StackedSugars(**settings)
     finetuning = Finetuning.reading(method)

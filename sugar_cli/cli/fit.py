@@ -20,7 +20,8 @@ from sugar_cli.cli.user_files import INPUT, OUTPUT, check_output, followed, warn
 @click.option(
     "--method",
     metavar="NAME",
-    help="A network to train, such as sugar-3, dae or embednn-o.  [default: sugar-auto]",
+    help="A network to train, such as sugar-3, dae or embednn-o.  [default: sugar-plus; "
+    "sugar-auto with no labels or pairs, or with a setting that only it has]",
 )
 @click.option(
     "--seed",
@@ -63,9 +64,11 @@ def fit(
 
     from sugar_cli.estimators.model_file import write_model
     from sugar_cli.estimators.table_fit import fit_table
-    from sugar_cli.estimators.training import DEFAULT_METHOD, Choices
+    from sugar_cli.estimators.training import Choices, default_method
 
-    choices = Choices(DEFAULT_METHOD if method is None else method, settings, seed)
+    if method is None:
+        method = default_method(settings, guided=label is not None or pairs is not None)
+    choices = Choices(method, settings, seed)
     model, report = fit_table(data, label, id_name, pairs, choices, warn)
     write_model(followed(output), model)
     click.echo("\n".join([*report, f"Wrote {click.format_filename(output)}."]))

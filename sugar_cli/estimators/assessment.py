@@ -99,7 +99,7 @@ def estimate_auc(
         scored = pairs.take(usable[fold])
         if lacking is not None:
             scored = _with_random_pairs(scored, bool(lacking), len(examples.x), choices.seed)
-        x = training.problem.x
+        x = model.scaling(examples.x)
         areas.append([_auc(model.network.encode(x), scored), _auc(x, scored)])
     features, columns = np.mean(areas, axis=0)
     stand_in = None if lacking is None else ("dissimilar", "similar")[lacking]

@@ -10,6 +10,7 @@ from sugar_cli.data.user_scaling import Scaling
 from sugar_cli.methods.activations import ACTIVATIONS
 from sugar_cli.methods.batches import map_blocks
 from sugar_cli.methods.network import Network
+from sugar_cli.methods.plus_network import EXPONENT, PlusNetwork
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,8 @@ class Model:
 
     @property
     def network(self) -> Network:
+        if EXPONENT in self.arrays:
+            return PlusNetwork.restored(self.arrays)
         return Network.from_arrays(self.arrays, ACTIVATIONS[self.settings["activation"]])
 
     @property

@@ -20,8 +20,9 @@ from sugar_cli.data.table_arrays import UNREADABLE
 from sugar_cli.data.user_scaling import Scaling
 from sugar_cli.estimators.model import Model
 from sugar_cli.methods.activations import ACTIVATIONS
+from sugar_cli.methods.plus_network import EXPONENT
 
-FORMAT = 1
+FORMAT = 2  # 1 is the same, but has no models of sugar-plus
 MAX_BYTES = 2**30  # once unpacked
 _HEADER = "model.json"
 _SCALING = "scaling_"
@@ -105,7 +106,8 @@ def _read(path: Path, archive: zipfile.ZipFile) -> TableModel:
 def _consistent(header: _Header, arrays: Arrays) -> bool:
     features, widths = len(header.columns.features), header.settings["widths"]
     layers = {f"layer{i + 1}": sizes for i, sizes in enumerate(pairwise([features, *widths]))}
-    if not (layers and features and header.settings["activation"] in ACTIVATIONS):
+    plus = header.method == "sugar-plus"
+    if not (layers and features and (plus or header.settings["activation"] in ACTIVATIONS)):
         return False
     if header.classes:
         layers["output"] = widths[-1], len(header.classes)
@@ -114,6 +116,8 @@ def _consistent(header: _Header, arrays: Arrays) -> bool:
         f"{_SCALING}factor": (features,),
         f"{_SCALING}bounds": (2,),
     }
+    if plus:
+        shapes[EXPONENT] = (1,)
     for name, (inputs, units) in layers.items():
         shapes |= {f"{name}_weights": (units, inputs), f"{name}_bias": (units,)}
     return shapes == {name: values.shape for name, values in arrays.items()} and all(

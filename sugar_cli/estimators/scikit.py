@@ -24,11 +24,11 @@ from sugar_cli.data.user_labels import UNLABELLED
 from sugar_cli.data.user_scaling import LARGEST_VALUE
 from sugar_cli.estimators.scikit_targets import filled, has_classes, labelled, numbered, pairs_of
 from sugar_cli.estimators.training import (
-    DEFAULT_METHOD,
     EMBEDDING_METHODS,
     Choices,
     Examples,
     Training,
+    default_method,
 )
 
 _FLOATS = [np.float64, np.float32]
@@ -46,13 +46,13 @@ class _Estimator(BaseEstimator):
         if max(float(x.max()), -float(x.min())) > LARGEST_VALUE:
             raise SugarError(f"X has a value past the limit of ±{LARGEST_VALUE:g}.")
         examples = Examples(x, labels, int(labels.max()) + 1, pairs_of(pairs, labels))
-        training = Training(examples, self._choices())
+        training = Training(examples, self._choices(guided=bool(examples.known.any())))
         if warning := training.pair_warning():
             warnings.warn(warning, stacklevel=3)
         self._model = training.run()
-        self.settings_ = self._model.settings
+        self.method_, self.settings_ = self._model.method, self._model.settings
 
-    def _choices(self) -> Choices:
+    def _choices(self, guided: bool) -> Choices:
         own = self.get_params()
         method, others, state = own.pop("method"), own.pop("settings"), own.pop("random_state")
         if not isinstance(others, Mapping | None):
@@ -66,7 +66,7 @@ class _Estimator(BaseEstimator):
         }
         random = check_random_state(state)
         seed = int(state if isinstance(state, Integral) else random.randint(2**31))
-        return Choices(method, given, seed)
+        return Choices(default_method(given, guided) if method is None else method, given, seed)
 
     def _rows(self, x: ArrayLike) -> Rows:
         check_is_fitted(self, "settings_")
@@ -115,7 +115,7 @@ class _Sugar(_Estimator):
     def __init__(
         self,
         *,
-        method: str = DEFAULT_METHOD,
+        method: str | None = None,
         widths: int | Sequence[int] | None = None,
         alpha: float | None = None,
         epsilon: float | None = None,
@@ -137,24 +137,26 @@ class _Sugar(_Estimator):
 
 
 class SugarClassifier(_Classifier, _Sugar):
-    """SUGAR, pre-trained on all rows and fine-tuned on those with labels, as by `sugar fit`.
+    """A network trained on all rows, with a label or without, as by `sugar fit`.
 
     Parameters
     ----------
-    method : any name that `sugar fit --method` takes.
-    widths, alpha, epsilon, l1, pretrain_epochs, finetune_epochs : None to suit the data.
+    method : any name that `sugar fit --method` takes. None is its default, sugar-plus.
+    widths : None to suit the data.
+    alpha, epsilon, l1, pretrain_epochs, finetune_epochs : likewise. They belong to the paper's
+        SUGAR, so with any of them the default method is sugar-auto.
     settings : a dict of any others that `sugar fit --set` takes, such as `{"scaling": "range"}`.
     random_state : the seed. An integer gives the model of `sugar fit --seed`.
 
     Attributes
     ----------
     classes_ : the labels, in the order of `predict_proba`'s columns. Never −1.
-    settings_ : every setting, as it was resolved for the data.
+    method_, settings_ : the method and every setting, as they were resolved for the data.
     """
 
 
 class SugarEncoder(ClassNamePrefixFeaturesOutMixin, TransformerMixin, _Sugar):
-    """The features that `sugar encode` writes: the codes of SUGAR's top hidden layer.
+    """The features that `sugar encode` writes: the codes of the top hidden layer.
 
     It takes the parameters of `SugarClassifier`, and learns from labels, pairs, both or neither.
     """
@@ -220,8 +222,8 @@ class EmbedNNClassifier(_Classifier):
         self.settings = settings
         self.random_state = random_state
 
-    def _choices(self) -> Choices:
+    def _choices(self, guided: bool) -> Choices:
         if self.method not in EMBEDDING_METHODS:
             names = ", ".join(EMBEDDING_METHODS)
             raise SugarError(f"The method must be one of {names}, not {self.method!r}.")
-        return super()._choices()
+        return super()._choices(guided)

@@ -80,7 +80,7 @@ def _describe_data(examples: Examples) -> str:
 
 
 def _describe_model(training: Training) -> str:
-    shown = ["widths", "loss", "pretrain_epochs"]
+    shown = ["widths", "loss", "pretrain_epochs", "steps"]
     embeds = training.settings.get("embed", "nowhere") != "nowhere"
     if embeds:
         shown += "pair_source", "pair_loss"

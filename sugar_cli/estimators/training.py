@@ -17,16 +17,19 @@ from sugar_cli.data.user_pairs import Pairs
 from sugar_cli.data.user_scaling import Scaling, ScalingName
 from sugar_cli.estimators.embedding_defaults import embedding_settings
 from sugar_cli.estimators.model import Model
+from sugar_cli.estimators.plus_defaults import plus_settings, rows_to_keep
 from sugar_cli.methods import cost, registry
 from sugar_cli.methods.auto import AutoSugar, Traits, suited_settings
 from sugar_cli.methods.base import Method, Problem, Progress, Shape, Stage, Streams, no_progress
 from sugar_cli.methods.embednn import EmbedNN
+from sugar_cli.methods.plus import SugarPlus
 
-DEFAULT_METHOD = "sugar-auto"
+PLUS, AUTO = "sugar-plus", "sugar-auto"
 EMBEDDING_METHODS = "embednn-o", "embednn-i", "embednn-a", "embednn-all", "nn"
 # The registered methods whose result is a `Network`.
 METHODS = (
-    DEFAULT_METHOD,
+    PLUS,
+    AUTO,
     *("sugar", "sugar-dae", "sugar-cae", "sugar-1", "sugar-2", "sugar-3"),
     *("ae", "dae", "cae", "saa-3", "nnet"),
     *EMBEDDING_METHODS,
@@ -48,11 +51,28 @@ class Examples:
     def labelled(self) -> Integers:
         return np.flatnonzero(self.labels != UNLABELLED)
 
+    @property
+    def known(self) -> Booleans:
+        """Which rows have a label or are in a pair."""
+        known = self.labels != UNLABELLED
+        known[self.pairs.rows] = True
+        return known
+
     def take(self, kept: Booleans) -> "Examples":
         """Those rows, and the pairs within them."""
+        if kept.all():
+            return self
         pairs = self.pairs.take(kept[self.pairs.rows[:, 0]] & kept[self.pairs.rows[:, 1]])
         renumbered = Pairs((np.cumsum(kept) - 1)[pairs.rows], pairs.similar)
         return Examples(self.x[kept], self.labels[kept], self.class_count, renumbered)
+
+
+def default_method(settings: Mapping[str, Any], guided: bool) -> str:
+    """sugar-plus where labels or pairs guide it, unless a setting is that of the other alone."""
+    plus, auto = map(registry.setting_names, (PLUS, AUTO))
+    if settings.keys() & (auto - plus):
+        return AUTO
+    return PLUS if guided or settings.keys() & (plus - auto) else AUTO
 
 
 class Choices:
@@ -86,6 +106,8 @@ class Choices:
         """The method, with the data deciding what neither its name nor the user has."""
         if self.method in EMBEDDING_METHODS:
             method = self._build(embedding_settings(problem, self.given))
+        elif isinstance(asked := self._build(self.given), SugarPlus):
+            method = self._build(plus_settings(problem, asked, self.given))
         else:
             method = self._suited_stack(Traits.of(problem))
         weights = cost.weight_count([problem.x.shape[1], *dict(method)["widths"]])
@@ -97,7 +119,7 @@ class Choices:
 
     def _suited_stack(self, data: Traits) -> Method:
         names = registry.setting_names(self.method)
-        if self.method != DEFAULT_METHOD:
+        if self.method != AUTO:
             names -= _NOISE - self.given.keys()
         settings = suited_settings(data, self.given)
         method = self._build({name: settings[name] for name in settings.keys() & names})
@@ -119,6 +141,8 @@ class Training:
 
     def __init__(self, examples: Examples, choices: Choices) -> None:
         self.choices, self.scaling = choices, Scaling.learn(examples.x, choices.scaling)
+        if choices.method == PLUS:
+            examples = examples.take(rows_to_keep(examples.known, choices.seed))
         x, rows, pairs = self.scaling(examples.x), examples.labelled, examples.pairs
         labels = examples.labels[rows]
         known = Supervision(rows, labels, examples.class_count, pairs.rows, pairs.similar)
@@ -143,6 +167,8 @@ class Training:
         known, settings = self.problem.supervision, self.settings
         if not len(known.pairs):
             return None
+        if self.choices.method == PLUS:
+            return None if settings["pair_weight"] else "With pair_weight=0, pairs have no effect."
         features, units = self.problem.x.shape[1], settings["widths"][0]
         if "embed" in settings:
             if settings["embed"] == "nowhere":
@@ -154,7 +180,7 @@ class Training:
         if settings["alpha"] == 1 or not settings["epsilon"]:
             return "With alpha=1 or epsilon=0, the pairs have no effect."
         remedy = (
-            "The labels guide the features instead. With no labels, the defaults suit pairs."
+            f"The labels guide the features instead. {PLUS} uses both."
             if len(known.rows)
             else "The default method and settings suit pairs."
         )
@@ -176,6 +202,8 @@ class Training:
 
 
 def _without_labels(method: Method, name: str) -> tuple[Stage, ...]:
+    if isinstance(method, SugarPlus):
+        return method.stages()
     if isinstance(method, EmbedNN):
         if not method.uses_pairs:
             raise SugarError(f"{name} has no pair loss here, and no labels to learn from.")

@@ -105,14 +105,20 @@ class Protocol(BaseModel):
     labels: int | None = Field(None, ge=1)
     label_fraction: float | None = Field(None, gt=0, le=1)
     train_rows: int | None = Field(None, ge=1)
-    valid_rows: int | None = Field(None, ge=1)
+    valid_rows: int | None = Field(None, ge=0)
     test_rows: int | None = Field(None, ge=1)
     split: int = Field(0, ge=0)
+    given_pairs: int | None = Field(None, ge=0, le=2_000_000)  # None: labels, and no pairs
+    wrong_pair_fraction: float = Field(0, ge=0, le=1)
 
     def misfit(self, dataset: str) -> tuple[str, str] | None:
         """A setting that the named set cannot meet, and why. The data need not be at hand."""
         entry = CATALOGUE.get(dataset)
+        if self.wrong_pair_fraction and self.given_pairs is None:
+            return "wrong_pair_fraction", "it needs `given_pairs`."
         if entry and entry.split_count:
+            if self.given_pairs is not None:
+                return "given_pairs", f"{dataset} is transductive: it has no unseen rows to score."
             if self.split >= entry.split_count:
                 last = entry.split_count - 1
                 return "split", f"{dataset} has the splits 0 to {last}, and no split {self.split}."
@@ -128,11 +134,15 @@ class Protocol(BaseModel):
         return None
 
     def counts(self, data: DataSummary) -> dict[str, int]:
-        """`split` is among them only for a transductive set, so that the others keep their keys."""
+        """`split` and the pairs are among them only where they apply, so others keep their keys."""
+        asked = {name: getattr(self, name) for name in ("train_rows", "valid_rows", "test_rows")}
         counts = {
-            name: min(getattr(self, name) or getattr(data, name), getattr(data, name))
-            for name in ("train_rows", "valid_rows", "test_rows")
+            name: getattr(data, name) if count is None else min(count, getattr(data, name))
+            for name, count in asked.items()
         }
+        if self.given_pairs is not None:
+            wrong = round(self.wrong_pair_fraction * self.given_pairs)
+            return {"labels": 0} | counts | {"given_pairs": self.given_pairs, "wrong_pairs": wrong}
         labels = min(self.labels or data.train_rows, counts["train_rows"])
         if self.label_fraction:
             share = round(self.label_fraction * counts["train_rows"])
@@ -144,7 +154,7 @@ class Protocol(BaseModel):
 
 
 PROTOCOL_SETTINGS = frozenset(Protocol.model_fields)
-PROTOCOL_NAMES = PROTOCOL_SETTINGS - {"label_fraction"}  # the counts, which keys and records hold
+FRACTIONS = "label_fraction", "wrong_pair_fraction"  # keys and records hold the counts they come to
 
 
 def shape_of(data: DataSummary, counts: Mapping[str, int]) -> Shape:
@@ -161,7 +171,12 @@ def shape_of(data: DataSummary, counts: Mapping[str, int]) -> Shape:
 def rows_of(
     dataset: Dataset | UserDataset, counts: Mapping[str, int], seed: int
 ) -> tuple[Problem, Callable[[], Split]]:
-    """A trial's problem, and a function for its test rows, which only its last stage needs."""
+    """A trial's problem, and a function for its test rows, which only its last stage needs.
+
+    With `given_pairs` all training rows are labelled here, for `with_pairs` to draw from.
+    """
+    if "given_pairs" in counts:
+        counts = {**counts, "labels": counts["train_rows"]}
     if isinstance(dataset, UserDataset):
         problem, test = divide(dataset, counts, seed)
         return problem, lambda: test

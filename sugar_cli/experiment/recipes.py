@@ -49,6 +49,7 @@ class Cookbook:
         self._maker = _maker(method, spec_folder)
         self.setting_names = self._maker.setting_names | datasets.PROTOCOL_SETTINGS
         self._known: dict[str, Recipe] = {}
+        self._method = method
 
     def resolve(self, given: Values) -> tuple[Recipe, datasets.Protocol]:
         """Raises `SettingError`."""
@@ -59,7 +60,9 @@ class Cookbook:
         try:
             if key not in self._known:
                 self._known[key] = self._maker.recipe(own)
-            return self._known[key], datasets.Protocol.model_validate(given)
+            protocol = datasets.Protocol.model_validate(given)
+            self._check_supervision(protocol)
+            return self._known[key], protocol
         except ValidationError as error:
             place, cause = explain(error)
             raise SettingError(place.partition("[")[0].partition(".")[0], cause) from error
@@ -67,6 +70,16 @@ class Cookbook:
             raise
         except SugarError as error:
             raise SettingError("", str(error)) from error
+
+    def _check_supervision(self, protocol: datasets.Protocol) -> None:
+        if protocol.given_pairs is None:
+            if self._method in registry.CODES_ONLY:
+                raise SettingError("", f"{self._method} has codes but no classes: set given_pairs.")
+        elif self._method not in registry.ENCODERS:
+            names = ", ".join(registry.ENCODERS)
+            raise SettingError("given_pairs", f"it needs a method that has codes: {names}.")
+        elif protocol.labels or protocol.label_fraction:
+            raise SettingError("given_pairs", "a trial with pairs has no labels. Leave those out.")
 
 
 def _maker(method: str, spec_folder: Path) -> Maker:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from sugar_cli.experiment.cells import Cell
 from sugar_cli.experiment.course import Course
+from sugar_cli.experiment.datasets import FRACTIONS
 from sugar_cli.experiment.trials import digest
 from sugar_cli.store.records import Records
 from sugar_cli.store.trials_csv import Row
@@ -35,8 +36,8 @@ def trial_rows(courses: Iterable[Course], records: Records, profile: str) -> lis
             settings = trial.recipe.settings | trial.counts
             del settings["labels"]
             settings.pop("split", None)
-            if fraction := course.cell.given.get("label_fraction"):
-                settings["label_fraction"] = fraction
+            given = course.cell.given
+            settings |= {name: given[name] for name in FRACTIONS if given.get(name) is not None}
             rows[place] = Row(fixed, record.metrics, settings)
     return list(rows.values())
 

@@ -16,6 +16,7 @@ from sugar_cli.core.errors import DivergedError, SugarError
 from sugar_cli.data.user_dataset import UserDataset
 from sugar_cli.experiment.datasets import rows_of
 from sugar_cli.experiment.folds import folds, restored, stored
+from sugar_cli.experiment.pair_benchmark import score_codes, with_pairs
 from sugar_cli.experiment.provenance import machine
 from sugar_cli.methods.base import Outcome, Problem, Stage, Streams
 from sugar_cli.store.stages import StageResult
@@ -96,7 +97,8 @@ def _train_and_score(task: Task, dataset: Dataset | UserDataset) -> Done:
     if task.stage.revision != task.revision:
         raise SugarError(f"The worker has another revision of the stage {task.stage.kind}.")
     problem, test_rows = rows_of(dataset, task.counts, task.seed)
-    outcome = _run(task, problem)
+    paired = "given_pairs" in task.counts
+    outcome = _run(task, with_pairs(problem, task.counts, task.seed) if paired else problem)
     finite = {name: float(v) for name, v in outcome.metrics.items() if math.isfinite(v)}
     metrics, exhibits = task.parent.metrics | finite, task.parent.exhibits | outcome.exhibits
     if not task.last:
@@ -104,6 +106,10 @@ def _train_and_score(task: Task, dataset: Dataset | UserDataset) -> Done:
         for fold, (part, _) in enumerate(folds(problem, task.seed) if task.cross_validates else ()):
             arrays |= stored(_run(task, part, fold).arrays, fold)
         return Done(task.key, StageResult(metrics=metrics, exhibits=exhibits, arrays=arrays))
+    if paired:
+        assert outcome.encode, "a spec gives pairs only to methods that have codes"
+        *errors, scores = score_codes(outcome.encode, problem.valid, test_rows(), task.seed)
+        return Done(task.key, StageResult(metrics=metrics | scores, exhibits=exhibits), *errors)
     valid = _mistakes(outcome, problem.valid, outcome.valid_predictions)
     test = _mistakes(outcome, test_rows())
     if task.cross_validates:

@@ -11,6 +11,8 @@ from sugar_cli.methods.base import Stage
 from sugar_cli.store.history import DataSummary
 from sugar_cli.store.records import Record
 
+_SUPERVISION = "labels", "valid_rows", "split", "given_pairs", "wrong_pairs"
+
 
 def digest(content: Any, length: int = 32) -> str:
     return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()[:length]
@@ -58,7 +60,7 @@ class Trial:
     def stage_keys(self) -> list[str]:
         keys = []
         parent: Any = [self.data.content_hash, self.counts["train_rows"]]
-        labels = [self.counts[n] for n in ("labels", "valid_rows", "split") if n in self.counts]
+        labels = [self.counts[n] for n in _SUPERVISION if n in self.counts]
         for stage, identity in zip(self.recipe.stages, self.recipe.identities, strict=True):
             parent = digest([identity, self.seed, parent, labels if stage.reads_labels else []])
             keys.append(parent)

@@ -38,6 +38,8 @@ class Activation:
     gain: float  # on the initial weights (Glorot and Bengio, 2010)
 
 
+# For sugar-plus alone: the papers' methods need a bounded code.
+RELU = Activation(lambda h: np.maximum(h, 0, out=h), np.sign, np.zeros_like, gain=1)
 ACTIVATIONS: dict[ActivationName, Activation] = {
     "sigmoid": Activation(sigmoid, lambda z: z - z * z, lambda z: 1 - 2 * z, gain=4),
     "tanh": Activation(lambda h: np.tanh(h, out=h), lambda z: 1 - z * z, lambda z: -2 * z, gain=1),

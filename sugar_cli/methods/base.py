@@ -79,7 +79,8 @@ class Outcome:
     `arrays` are all that the next stage needs. `metrics` become columns of trials.csv, and
     `exhibits` are small arrays that a figure needs; both have names unique within the chain.
     The last stage gives `predict`, from rows to classes. One that went on to train on the
-    validation rows also gives the `valid_predictions` that it made before it did.
+    validation rows also gives the `valid_predictions` that it made before it did. One that had no
+    labels gives `encode`, from rows to codes.
     """
 
     arrays: Arrays = field(default_factory=dict)
@@ -87,6 +88,7 @@ class Outcome:
     exhibits: Arrays = field(default_factory=dict)
     predict: Callable[[Floats], Integers] | None = None
     valid_predictions: Integers | None = None
+    encode: Callable[[Floats], Floats] | None = None
 
 
 class Settings(BaseModel):

@@ -70,7 +70,7 @@ class Embedding(EmbeddingSettings, Stage):
                     train_epoch()
                 require_finite("Training on pairs", *network.to_arrays().values())
                 progress((done + 1) / self.finetune_epochs)
-            return Outcome(network.to_arrays())
+            return Outcome(network.to_arrays(), encode=network.encode)
         best = self.best_epoch(network, train_epoch, problem.valid, progress)
         trained = Network.from_arrays(best.arrays, network.activation)
         exhibits = best.exhibits | (_picture(trained, problem.valid) if self.picture else {})

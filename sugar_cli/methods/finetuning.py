@@ -60,6 +60,9 @@ class Finetuning(Schedule, Stage):
         self, problem: Problem, parent: Arrays, streams: Streams, progress: Progress = no_progress
     ) -> Outcome:
         x, supervision = np.asarray(problem.x), problem.supervision
+        if not len(supervision.rows):
+            stack = Network.from_arrays(parent, ACTIVATIONS[self.activation])
+            return Outcome(parent, encode=stack.encode)
         network = self.start(parent, x.shape[1], supervision.class_count, streams.weights)
 
         def train_epoch() -> None:

@@ -25,6 +25,11 @@ MAX_ROWS = 200_000  # the time grows with the square of the rows
 _BLOCK_CELLS = 12_000_000  # distances held at once
 
 
+def require_graph_size(rows: int) -> None:
+    if not 2 <= rows <= MAX_ROWS:
+        raise SugarError(f"A neighbour graph takes from 2 to {MAX_ROWS:,} rows, not {rows:,}.")
+
+
 def nearest(
     x: Rows, count: int, metric: Metric = "euclidean", progress: Progress = no_progress
 ) -> tuple[Integers, Floats]:
@@ -34,8 +39,7 @@ def nearest(
     too few others within a right angle, as a document of rare words does, gets itself for the rest.
     """
     rows = x.shape[0]
-    if not 2 <= rows <= MAX_ROWS:
-        raise SugarError(f"A neighbour graph takes from 2 to {MAX_ROWS:,} rows, not {rows:,}.")
+    require_graph_size(rows)
     count = min(count, rows - 1)
     dense = isinstance(x, np.ndarray)
     norms = np.vecdot(x, x) if dense else x.multiply(x).sum(axis=1)

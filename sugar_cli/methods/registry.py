@@ -13,6 +13,8 @@ from sugar_cli.methods.label_propagation import LabelPropagation
 from sugar_cli.methods.lapsvm import LaplacianSvm
 from sugar_cli.methods.linear_readout import RbmLinear, SesmLinear
 from sugar_cli.methods.nca import DbnNca
+from sugar_cli.methods.plus import SugarPlus
+from sugar_cli.methods.principal import PrincipalComponents
 from sugar_cli.methods.rbm import StackedRbms
 from sugar_cli.methods.stacks import NeuralNetwork, StackedAutoencoders, StackedSugars
 from sugar_cli.methods.svm import SupportVectorMachine
@@ -50,6 +52,9 @@ PRESETS = {
     "sugar-2": Preset(StackedSugars, _DEEP, depth=2),
     "sugar-3": Preset(StackedSugars, _DEEP, depth=3),
     "sugar-auto": Preset(AutoSugar),
+    "sugar-plus": Preset(SugarPlus),
+    "raw": Preset(PrincipalComponents, {"components": None}),
+    "pca": Preset(PrincipalComponents),
     "svm": Preset(SupportVectorMachine),
     "tsvm": Preset(TransductiveSvm),
     "lapsvm": Preset(LaplacianSvm),
@@ -64,6 +69,13 @@ PRESETS = {
     "embednn-a": Preset(EmbedNN, {"embed": "auxiliary"}),
     "embednn-all": Preset(EmbedNN, {"embed": "all"}),
 }
+CODES_ONLY = "raw", "pca"
+# The methods that give codes when there are no labels.
+ENCODERS = (
+    *CODES_ONLY,
+    *("ae", "dae", "cae", "saa-3", "sugar", "sugar-dae", "sugar-cae", "sugar-1", "sugar-2"),
+    *("sugar-3", "sugar-auto", "sugar-plus", "embednn-i", "embednn-a", "embednn-all"),
+)
 
 
 def setting_names(name: str) -> set[str]:

@@ -1,0 +1,140 @@
+title: "Beyond both papers: sugar-plus"
+
+datasets: [mnist]
+seeds: [0, 1, 2]
+
+methods:
+  # Few labels, and 1,000 more to choose among ten checkpoints.
+  - method: sugar-plus
+    settings: &few {valid_rows: 1000, widths: [256, 128], steps: 4000}
+    sweep: {labels: [100, 1000]}
+
+  - method: sugar-plus
+    settings: {labels: 50000, neighbours: 0, steps: 10000, adversarial: 0.15, masking: 0.3}
+
+  - method: sugar-plus
+    datasets: [rectangles, convex, mnist-basic, mnist-rot, mnist-back-rand]
+    settings: &full {neighbours: 0, steps: 5000}
+    # The same three candidates on every set: plain, for noisy inputs, and for fine detail.
+    search:
+      - grid:
+          {masking: [0.3], adversarial: [0.15], field: [0], learn_exponent: [false], reconstruction: [0]}
+      - grid: {field: [60], learn_exponent: [true], reconstruction: [0.02]}
+      - grid:
+          {masking: [0.05], adversarial: [0.02], field: [60], learn_exponent: [false], reconstruction: [0]}
+    per_dataset:
+      rectangles: {settings: {steps: 1500}}
+
+  # Stand-ins, once and with no search.
+  - method: sugar-plus
+    datasets: [rectangles-images, mnist-back-image, mnist-rot-back-image]
+    seeds: [0]
+    settings:
+      {<<: *full, steps: 3000, adversarial: 0.05, field: 60, learn_exponent: true, reconstruction: 0.02}
+
+  - method: sugar-plus
+    variant: fixed-schedule
+    settings: {<<: *few, labels: 100, valid_rows: 0}
+
+  # Ablations: one change each, with few labels and with all.
+  - &ablation
+    method: sugar-plus
+    variant: no-pair-loss
+    settings: {<<: *few, labels: 100, pair_weight: 0}
+  - {<<: *ablation, variant: shuffled-labels, settings: {<<: *few, labels: 100, shuffle_labels: true}}
+  - {<<: *ablation, variant: no-graph, settings: {<<: *few, labels: 100, neighbours: 0}}
+  - {<<: *ablation, variant: with-decoder, settings: {<<: *few, labels: 100, reconstruction: 0.01}}
+
+  - &on-rot
+    method: sugar-plus
+    variant: no-pair-loss
+    datasets: [mnist-rot]
+    selection_from: sugar-plus
+    settings: {<<: *full, pair_weight: 0}
+  - {<<: *on-rot, variant: shuffled-labels, settings: {<<: *full, shuffle_labels: true}}
+  - {<<: *on-rot, variant: no-adversarial, settings: {<<: *full, adversarial: 0}}
+  - {<<: *on-rot, variant: no-masking, settings: {<<: *full, masking: 0}}
+  - {<<: *on-rot, variant: with-decoder, settings: {<<: *full, reconstruction: 0.01}}
+
+  # The parts that only some sets select.
+  - {<<: *on-rot, datasets: [convex], variant: no-fields, settings: {<<: *full, field: 0}}
+  - &on-noise
+    <<: *on-rot
+    datasets: [mnist-back-rand]
+    variant: no-decoder
+    settings: {<<: *full, reconstruction: 0}
+  - {<<: *on-noise, variant: no-exponent, settings: {<<: *full, learn_exponent: false}}
+
+  # Pairs and no labels. Each baseline has its search at 1,000 right pairs.
+  - method: raw
+    variant: pairs-only
+    settings: &pairs {given_pairs: 1000, valid_rows: 2000}
+  - method: pca
+    variant: pairs-only
+    settings: *pairs
+    search:
+      - grid: {components: [10, 15, 20, 30, 40, 50, 70, 100, 200]}
+  - method: ae
+    variant: pairs-only
+    settings: {<<: *pairs, widths: 30, batch_size: 20, pretrain_epochs: 5}
+    search:
+      - grid: {pretrain_rate: [0.003, 0.03, 0.1]}
+      - grid: {widths: [15, 50, 100]}
+      - grid: {masking: [0.3, 0.6, 0.8]}
+
+  - method: sugar
+    variant: pairs-tuning
+    seeds: [0]
+    settings: &sugar
+      <<: *pairs
+      hashing_scale: equation-6
+      l1: 1e-5
+      stop_sparsity: null
+      batch_size: 20
+      pretrain_epochs: 2
+    search:
+      - grid: {widths: [30], alpha: [0.05], pretrain_rate: [0.03], epsilon: [1e-6, 0.01, 0.1, 1]}
+      - grid: {widths: [10, 60]}
+      - grid: {alpha: [0.01, 0.2]}
+      - grid: {masking: [0.4]}
+  - method: sugar
+    variant: pairs-only
+    selection_from: sugar/pairs-tuning
+    settings: {valid_rows: 2000, hashing_scale: equation-6, l1: 1e-5, stop_sparsity: null, batch_size: 20, pretrain_epochs: 2}
+    sweep: &amounts {given_pairs: [100, 1000, 10000], wrong_pair_fraction: [0, 0.1]}
+
+  - method: embednn-i
+    variant: pairs-tuning
+    seeds: [0]
+    settings: {<<: *pairs, pair_source: given, anneal: true, finetune_epochs: 20}
+    search: &embednn-search
+      - grid: {widths: [30], margin: [2, 4, 7], finetune_rate: [0.01]}
+      - grid: {finetune_rate: [0.002, 0.05]}
+      - grid: {finetune_decay: [0.01, 0.1]}
+      - grid: {widths: [15, 100]}
+  - method: embednn-i
+    variant: pairs-only
+    selection_from: embednn-i/pairs-tuning
+    settings: {valid_rows: 2000, pair_source: given, anneal: true, finetune_epochs: 20}
+    sweep: *amounts
+  # EmbedNN as its paper has it: the neighbour graph's pairs, in place of those given.
+  - method: embednn-i
+    variant: pairs-unused
+    settings: {<<: *pairs, given_pairs: 0, anneal: true, finetune_epochs: 40}
+    search: *embednn-search
+
+  - method: sugar-plus
+    variant: pairs-only
+    settings: {valid_rows: 2000}
+    sweep: *amounts
+  - {method: sugar-plus, variant: pairs-shuffled, settings: {<<: *pairs, shuffle_labels: true}}
+  - {method: sugar-plus, variant: pairs-unused, settings: {<<: *pairs, given_pairs: 0}}
+  - {method: sugar-plus, variant: pairs-no-graph, settings: {<<: *pairs, neighbours: 0}}
+
+profiles:
+  quick:
+    seeds: [0]
+    settings: {train_rows: 3000, test_rows: 2000}
+    methods:
+      sugar-plus: {settings: {widths: [128, 64], steps: 200}}
+      embednn-i: {settings: {finetune_epochs: 4}}
