@@ -213,12 +213,20 @@ selected:
   dataset: mnist-back-rand
   data_origin: rebuilt
   valid_error: 10.45
-  settings: {finetune_rate: 0.1, pretrain_rate: 0.1, weight_decay: 0.003}
+  settings:
+    finetune_rate: 0.1
+    pretrain_rate: 0.1
+    weight_decay: 0.003
+    widths: [500, 500, 1000]
 - method: sugar-3
   dataset: mnist-back-rand
   data_origin: rebuilt
   valid_error: 11.25
-  settings: {finetune_rate: 0.3, l1: 0.001, pretrain_rate: 0.1}
+  settings:
+    finetune_rate: 0.3
+    l1: 0.001
+    pretrain_rate: 0.1
+    widths: [500, 500, 1000]
 - method: svm-rbf
   dataset: mnist-back-rand
   data_origin: rebuilt

@@ -1,0 +1,8 @@
+# Chosen on validation error by `sugar run --profile search`.
+format: 1
+selected:
+- method: sugar-plus
+  dataset: rectangles
+  data_origin: original
+  valid_error: 0.5
+  settings: {adversarial: 0.15, field: 60, learn_exponent: true, masking: 0.3, reconstruction: 0.02}
