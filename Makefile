@@ -1,7 +1,7 @@
 PYTHON ?= python3
 PROFILE ?= quick
 EXPERIMENTS ?= table3 fig5a fig5b fig5c fig7 audit \
-	embed-small embed-mnist embed-deep embed-sequence own-data
+	embed-small embed-mnist embed-deep embed-sequence beyond own-data
 BIN := .venv/bin
 
 .PHONY: reproduce test bench

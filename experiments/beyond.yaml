@@ -14,14 +14,20 @@ methods:
 
   - method: sugar-plus
     datasets: [rectangles, convex, mnist-basic, mnist-rot, mnist-back-rand]
-    settings: &full {neighbours: 0, steps: 5000}
+    settings: {neighbours: 0, steps: 5000}
     # The same three candidates on every set: plain, for noisy inputs, and for fine detail.
     search:
-      - grid:
-          {masking: [0.3], adversarial: [0.15], field: [0], learn_exponent: [false], reconstruction: [0]}
+      - grid: {masking: [0.3], adversarial: [0.15]}
       - grid: {field: [60], learn_exponent: [true], reconstruction: [0.02]}
       - grid:
-          {masking: [0.05], adversarial: [0.02], field: [60], learn_exponent: [false], reconstruction: [0]}
+          masking: [0]
+          adversarial: [0.03]
+          field: [60]
+          learn_exponent: [false]
+          reconstruction: [0]
+          widths: [[1024, 128]]
+          steps: [2500]
+          rate: [0.004]
     per_dataset:
       rectangles: {settings: {steps: 1500}}
 
@@ -30,7 +36,7 @@ methods:
     datasets: [rectangles-images, mnist-back-image, mnist-rot-back-image]
     seeds: [0]
     settings:
-      {<<: *full, steps: 3000, adversarial: 0.05, field: 60, learn_exponent: true, reconstruction: 0.02}
+      {neighbours: 0, steps: 3000, adversarial: 0.05, field: 60, learn_exponent: true, reconstruction: 0.02}
 
   - method: sugar-plus
     variant: fixed-schedule
@@ -50,20 +56,20 @@ methods:
     variant: no-pair-loss
     datasets: [mnist-rot]
     selection_from: sugar-plus
-    settings: {<<: *full, pair_weight: 0}
-  - {<<: *on-rot, variant: shuffled-labels, settings: {<<: *full, shuffle_labels: true}}
-  - {<<: *on-rot, variant: no-adversarial, settings: {<<: *full, adversarial: 0}}
-  - {<<: *on-rot, variant: no-masking, settings: {<<: *full, masking: 0}}
-  - {<<: *on-rot, variant: with-decoder, settings: {<<: *full, reconstruction: 0.01}}
+    settings: {neighbours: 0, pair_weight: 0}
+  - {<<: *on-rot, variant: shuffled-labels, settings: {neighbours: 0, shuffle_labels: true}}
+  - {<<: *on-rot, variant: no-adversarial, settings: {neighbours: 0, adversarial: 0}}
+  - {<<: *on-rot, variant: no-masking, settings: {neighbours: 0, masking: 0}}
+  - {<<: *on-rot, variant: with-decoder, settings: {neighbours: 0, reconstruction: 0.01}}
 
   # The parts that only some sets select.
-  - {<<: *on-rot, datasets: [convex], variant: no-fields, settings: {<<: *full, field: 0}}
+  - {<<: *on-rot, datasets: [convex], variant: no-fields, settings: {neighbours: 0, field: 0}}
   - &on-noise
     <<: *on-rot
     datasets: [mnist-back-rand]
     variant: no-decoder
-    settings: {<<: *full, reconstruction: 0}
-  - {<<: *on-noise, variant: no-exponent, settings: {<<: *full, learn_exponent: false}}
+    settings: {neighbours: 0, reconstruction: 0}
+  - {<<: *on-noise, variant: no-exponent, settings: {neighbours: 0, learn_exponent: false}}
 
   # Pairs and no labels. Each baseline has its search at 1,000 right pairs.
   - method: raw

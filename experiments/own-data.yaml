@@ -12,6 +12,7 @@ sweep: {label_fraction: [0.05, 0.2]}
 
 # Each method has one set of settings for all tables, chosen on other seeds (docs/own-data.md).
 methods:
+  - sugar-plus
   - sugar-auto
   - method: sklearn.linear_model.LogisticRegression
     settings: {C: 10.0, fit_intercept: false, max_iter: 1000}

@@ -41,9 +41,9 @@ def plot(
     """Draw our results beside the published ones, and judge the papers' claims.
 
     NAME is table3, audit, fig4, fig5a, fig5b, fig5c, fig6, fig7, fig8 or fig9 for SUGAR;
-    embed-small, embed-mnist, embedding, embed-deep or embed-sequence for EmbedNN; or an experiment
-    of your own. With no NAME: all that has been run. report.html gathers what was drawn. Only fig4
-    needs the data sets.
+    embed-small, embed-mnist, embedding, embed-deep or embed-sequence for EmbedNN; beyond or
+    beyond-pairs for sugar-plus; or an experiment of your own. With no NAME: all that has been run.
+    report.html gathers what was drawn. Only fig4 needs the data sets.
 
     \b
     Examples:

@@ -108,8 +108,11 @@ def _train_and_score(task: Task, dataset: Dataset | UserDataset) -> Done:
         return Done(task.key, StageResult(metrics=metrics, exhibits=exhibits, arrays=arrays))
     if paired:
         assert outcome.encode, "a spec gives pairs only to methods that have codes"
-        *errors, scores = score_codes(outcome.encode, problem.valid, test_rows(), task.seed)
-        return Done(task.key, StageResult(metrics=metrics | scores, exhibits=exhibits), *errors)
+        valid_error, error, scores = score_codes(
+            outcome.encode, problem.valid, test_rows(), task.seed
+        )
+        result = StageResult(metrics=metrics | scores, exhibits=exhibits)
+        return Done(task.key, result, valid_error, error)
     valid = _mistakes(outcome, problem.valid, outcome.valid_predictions)
     test = _mistakes(outcome, test_rows())
     if task.cross_validates:

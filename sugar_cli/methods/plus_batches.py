@@ -12,6 +12,7 @@ from sugar_cli.methods.plus_graph import first_guesses
 from sugar_cli.methods.plus_step import Batch, PlusTrainer
 
 _FIRST_PHASE = 0.2  # the share of the steps in which the graph alone guesses
+_LEAST_FIRST_STEPS = 200  # a network that has not learned those guesses would undo them
 _NEIGHBOURS_SAY = 0.3
 _SHARPNESS = 2
 _LEAST_LABELLED = 1 / 8  # of a batch
@@ -30,8 +31,9 @@ def with_labels(
     unlabelled = endless(len(others), size - round(share * size), streams.batches)
     pairs, guesses = _given_pairs(known, size, graph, streams.pairs), Guesses(trainer, known, graph)
     strangers = streams.pairs.permutation(len(x)) if trainer.settings.shuffle_labels else None
-    for done in range(trainer.settings.steps):
-        late = done >= _FIRST_PHASE * trainer.settings.steps
+    steps = trainer.settings.steps
+    for done in range(steps):
+        late = done >= max(_FIRST_PHASE * steps, min(_LEAST_FIRST_STEPS, steps / 2))
         ends, similar = next(pairs)
         drawn = others[next(unlabelled)] if late or graph else others[:0]
         free = np.concatenate((known.rows[next(labelled)], drawn))
@@ -44,7 +46,7 @@ def with_labels(
 def without_labels(
     trainer: PlusTrainer, known: Supervision, graph: Arrays, streams: Streams
 ) -> Iterator[Batch]:
-    """Each row is like one that a short walk on the graph leads to, or with no graph like itself."""
+    """Each row is like one that a short walk leads to, or with no graph like itself."""
     x, size = trainer.x, trainer.settings.batch_size
     pairs = _given_pairs(known, size, graph, streams.pairs)
     count = min(len(x), max(1, size // 2))

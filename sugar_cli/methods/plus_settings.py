@@ -43,7 +43,8 @@ class PlusSettings(FixedSettings):
             "widths": widths if data.labels else (256, 64) if wide else (128, 32),
             "steps": int(np.clip(30 * data.rows // batch_size, 300, 3000)),
             "batch_size": batch_size,
-            "masking": 0.25 if wide else 0.15,
+            # Only many redundant columns, as pixels are, can spare some and still tell the class.
+            "masking": 0.25 if wide and data.unit_range else 0.0,
             "adversarial": adversarial,
             "decoder": "sigmoid" if data.unit_range else "linear",
         }

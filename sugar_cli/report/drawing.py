@@ -100,6 +100,7 @@ class Drawing:
                 self._add_figure(section, figure_4(self.data_dir))
                 return section
             run = self._run(output.experiment)
+            run = output.part(run) if output.part else run
             section.caution = "" if run.profile == "paper" else run.profile_note()
             if output.figure:
                 self._add_figure(section, output.figure(run))

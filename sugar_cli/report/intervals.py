@@ -71,6 +71,14 @@ def difference(run: Run, pairs: Sequence[tuple[Cell, Cell]]) -> Estimate | None:
     return Estimate(value, value - margin, value + margin, len(shared), unpaired)
 
 
+def over_seeds(values: Sequence[float]) -> Estimate | None:
+    """For a score that is no share of rows, and so has no margin for the test set."""
+    if not values:
+        return None
+    mean, margin = fmean(values), _seed_margin(values)
+    return Estimate(mean, mean - margin, mean + margin, len(values))
+
+
 def _seed_margin(values: Sequence[float]) -> float:
     """Half of Student's interval for the mean."""
     if len(values) < 2:

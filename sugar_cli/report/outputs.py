@@ -7,9 +7,12 @@ from functools import partial
 from matplotlib.figure import Figure
 
 from sugar_cli.report.audit import audit_tables
+from sugar_cli.report.beyond import beyond_tables, with_labels
+from sugar_cli.report.beyond_pairs import pairs_tables, without_labels
 from sugar_cli.report.declared import check_columns, declared_tables
 from sugar_cli.report.figure_audit import audit_figure
 from sugar_cli.report.figures_benchmarks import figure_8, figure_9
+from sugar_cli.report.figures_beyond import pairs_figure, time_figure
 from sugar_cli.report.figures_embedding import depth_figure, embedding_figure, labels_figure
 from sugar_cli.report.figures_images import figure_6
 from sugar_cli.report.figures_mnist import figure_5a, figure_5b, figure_5c, figure_7
@@ -27,6 +30,7 @@ class Output:
     """`experiment` is None for the one figure that shows the data and no run.
 
     With `headline`, the first table is the paper's own and comes before the figure.
+    `part` narrows the run to the trials that the output is about.
     """
 
     name: str
@@ -35,6 +39,7 @@ class Output:
     figure: Callable[[Run], Figure] | None = None
     tables: Callable[[Run], Tables] | None = None
     headline: bool = False
+    part: Callable[[Run], Run] | None = None
 
 
 def spec_tables(run: Run) -> Tables:
@@ -127,4 +132,24 @@ EMBEDDING_OUTPUTS = (
         tables=spec_tables,
     ),
 )
-PAPER_OUTPUTS = SUGAR_OUTPUTS + EMBEDDING_OUTPUTS
+BEYOND_OUTPUTS = (
+    Output(
+        "beyond",
+        "With labels: error, time and ablations",
+        "beyond",
+        time_figure,
+        beyond_tables,
+        headline=True,
+        part=with_labels,
+    ),
+    Output(
+        "beyond-pairs",
+        "Pairs alone: codes learned with no labels",
+        "beyond",
+        pairs_figure,
+        pairs_tables,
+        headline=True,
+        part=without_labels,
+    ),
+)
+PAPER_OUTPUTS = SUGAR_OUTPUTS + EMBEDDING_OUTPUTS + BEYOND_OUTPUTS

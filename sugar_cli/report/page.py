@@ -9,7 +9,13 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from sugar_cli import __version__
 from sugar_cli.report.claims import EMBEDDING_CLAIMS, SUGAR_CLAIMS, Claim
-from sugar_cli.report.outputs import EMBEDDING_OUTPUTS, SUGAR_OUTPUTS, Output
+from sugar_cli.report.outputs import (
+    BEYOND_OUTPUTS,
+    EMBEDDING_OUTPUTS,
+    PAPER_OUTPUTS,
+    SUGAR_OUTPUTS,
+    Output,
+)
 from sugar_cli.report.tables import Table
 from sugar_cli.report.verdicts import Finding, Verdict
 
@@ -54,19 +60,21 @@ _PAPERS = (
         EMBEDDING_OUTPUTS,
     ),
 )
+_BEYOND = (
+    "sugar-plus is this project's own method. It is in neither paper, and nothing here enters a "
+    "verdict on them."
+)
 
 
 @dataclass(frozen=True)
 class Part:
-    """A paper's share of the page. The part with no paper has the other experiments."""
+    """A paper's share of the page, or with no paper that of experiments that reproduce none."""
 
+    name: str
+    introduction: str
     paper: Paper | None
     sections: list[Section]
     findings: list[tuple[Claim, Finding]]
-
-    @property
-    def name(self) -> str:
-        return self.paper.name if self.paper else "Other experiments"
 
     @property
     def judged(self) -> list[tuple[Claim, Finding]]:
@@ -83,15 +91,17 @@ class Part:
 
 
 def _parts(findings: Sequence[tuple[Claim, Finding]], sections: Sequence[Section]) -> list[Part]:
-    owners = {output.name: paper for paper in _PAPERS for output in paper.outputs}
+    def among(outputs: Sequence[Output]) -> list[Section]:
+        names = {output.name for output in outputs}
+        return [section for section in sections if section.name in names]
+
     parts = [
-        Part(
-            paper,
-            [section for section in sections if owners.get(section.name) is paper],
-            [pair for pair in findings if paper and pair[0] in paper.claims],
-        )
-        for paper in (*_PAPERS, None)
+        Part(p.name, "", p, among(p.outputs), [pair for pair in findings if pair[0] in p.claims])
+        for p in _PAPERS
     ]
+    parts.append(Part("Beyond both papers", _BEYOND, None, among(BEYOND_OUTPUTS), []))
+    others = [section for section in sections if section not in among(PAPER_OUTPUTS)]
+    parts.append(Part("Other experiments", "", None, others, []))
     return [part for part in parts if part.sections]
 
 

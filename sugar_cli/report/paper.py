@@ -46,6 +46,8 @@ TITLES = {
     "embednn-i": "EmbedNN-I",
     "embednn-a": "EmbedNN-A",
     "embednn-all": "EmbedNN-ALL",
+    "raw": "Raw pixels",
+    "pca": "PCA",
 }
 WHOLE_TEST_ROWS = {"mnist": 10_000} | dict.fromkeys(DATASETS, 50_000)
 

@@ -27,6 +27,8 @@ CASES = {
     "ae": SHORT | {"gaussian_noise": 0.2, "loss": "squared", "decoder": "linear"},
     "rbm": SHORT | {"weight_decay": 0.01},
     "sugar-auto": {"pretrain_epochs": 3, "finetune_epochs": 3},
+    "sugar-plus": {"steps": 20, "field": 5, "learn_exponent": True, "reconstruction": 0.1},
+    "pca": {"components": 3},
     "nnet": {"widths": 8, "finetune_epochs": 3},
     "gsm": GATED | {"factors": 6},
     "nongsm": GATED,
@@ -51,7 +53,8 @@ def fingerprint(outcome):
     """Random projections of all that a stage made. Unlike a hash, they survive rounding."""
     random = np.random.default_rng(0)
     parts = [outcome.arrays[name].ravel() for name in sorted(outcome.arrays)]
-    values = np.concatenate(parts or [outcome.predict(PROBLEM.valid.x) if outcome.predict else []])
+    apply = outcome.predict or outcome.encode
+    values = np.concatenate(parts or [np.ravel(apply(PROBLEM.valid.x)) if apply else []])
     return [round(float(values @ random.normal(size=len(values))), 5) for _ in range(3)]
 
 

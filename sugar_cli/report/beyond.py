@@ -1,0 +1,193 @@
+"""sugar-plus with labels: its errors beside those of the reproduction, and its ablations."""
+
+from dataclasses import dataclass, replace
+from statistics import fmean
+
+from sugar_cli.core.errors import SugarError
+from sugar_cli.report.paper import DATASETS, TITLES, published_rows
+from sugar_cli.report.runs import COMPARABLE, TRIALS_FILE, Cell, Run, load_run
+from sugar_cli.report.tables import (
+    INTERVAL_NOTE,
+    Entry,
+    Table,
+    Tables,
+    cell_fields,
+    difference_entry,
+    difference_notes,
+    error_entry,
+    estimate_fields,
+    lost_notes,
+    percent,
+    signed,
+)
+from sugar_cli.report.trials import Value, show
+from sugar_cli.report.verdicts import compare
+
+PLUS = "sugar-plus"
+_FIG5A_ALPHA = 0.2  # where Figure 5a's SUGAR was tuned
+_ARMS = {
+    "fixed-schedule": "no validation labels, so the last step's network is kept",
+    "no-pair-loss": "the pair loss is off",
+    "shuffled-labels": "the pair loss gets other rows' classes, and the class loss the true ones",
+    "no-graph": "the network alone guesses at unlabelled rows",
+    "no-adversarial": "masking is the only noise",
+    "no-masking": "the adversarial step is the only noise",
+    "no-fields": "the first layer has no prior",
+    "no-exponent": "the inputs stay as they are",
+    "no-decoder": "nothing is reconstructed",
+    "with-decoder": "a reconstruction loss is added",
+}
+
+
+@dataclass(frozen=True)
+class Case:
+    """A data set and a number of labels. `rivals` are the reproduction's cells for the same."""
+
+    dataset: str
+    labels: int
+    cell: Cell
+    rivals: dict[str, Cell]
+
+    def name(self, run: Run) -> str:
+        labels = f", {self.labels:,} labels" if self.labels and self.dataset not in DATASETS else ""
+        return run.with_origin(self.dataset) + labels
+
+
+def with_labels(run: Run) -> Run:
+    return replace(run, trials=[row for row in run.trials if row.get("given_pairs") is None])
+
+
+def cases(run: Run) -> list[Case]:
+    rows = run.cell(method=PLUS, variant=None).rows
+    others = [other for name in ("table3", "embed-mnist", "fig5a") if (other := _beside(run, name))]
+    return [
+        Case(
+            dataset,
+            labels or 0,
+            Cell([row for row in rows if (row.dataset, row.labels) == (dataset, labels)]),
+            _rivals(others, dataset, labels, run.origins.get(dataset)),
+        )
+        for dataset, labels in dict.fromkeys((row.dataset, row.labels) for row in rows)
+    ]
+
+
+def _beside(run: Run, name: str) -> Run | None:
+    folder = run.folder.with_name(name)
+    try:
+        return load_run(folder, run.profile) if (folder / TRIALS_FILE).exists() else None
+    except SugarError as error:
+        run.notices.append(f"{run.name} is drawn without {name}. {error}")
+        return None
+
+
+def _rivals(runs: list[Run], dataset: str, labels: int | None, origin: Value) -> dict[str, Cell]:
+    rows = [
+        row
+        for run in runs
+        for row in run.cell(dataset=dataset, labels=labels, data_origin=origin, variant=None).rows
+        if run.name != "fig5a" or row.get("alpha") in (None, _FIG5A_ALPHA)
+    ]
+    cells = {
+        method: Cell([row for row in rows if row.method == method])
+        for method in dict.fromkeys(row.method for row in rows)
+    }
+    return {method: cell for method, cell in cells.items() if cell.trials}
+
+
+def beyond_tables(run: Run) -> Tables:
+    found = cases(run)
+    headline, ablations = _headline(run, found), _ablations(run, found)
+    return Tables(headline.tables + ablations.tables, headline.records + ablations.records)
+
+
+def _headline(run: Run, found: list[Case]) -> Tables:
+    rows, records = [], []
+    for case in found:
+        sugar = case.rivals.get("sugar-3") or case.rivals.get("sugar") or Cell([])
+        best = min(case.rivals, key=lambda method: _valid_error(case.rivals[method]), default="")
+        seconds = case.cell.mean("seconds")
+        rows.append(
+            [
+                Entry(case.name(run)),
+                error_entry(case.cell),
+                error_entry(sugar),
+                _named(case.rivals[best].error, TITLES.get(best, best))
+                if best
+                else Entry("not run"),
+                _best_known(run, case),
+                Entry(f"{case.cell.mean('valid_labels') or 0:,.0f}" if case.cell.trials else ""),
+                Entry("" if seconds is None else f"{seconds:,.0f}"),
+            ]
+        )
+        records.append(_record(run, case, "", case.cell))
+    header = ["Data", PLUS, "Our SUGAR", "Our best other", "Best published"]
+    cells = [case.cell for case in found]
+    notes = [
+        f"{run.describe(cells)} {INTERVAL_NOTE}",
+        "Our SUGAR is SUGAR-3 on the benchmark sets, and one layer on MNIST. Our best other is the "
+        "method of table3, embed-mnist or fig5a with the lowest validation error on the same data.",
+        "Best published is the lowest error that we know of for a fully connected network. It was "
+        "measured on the original set, which a rebuilt one only resembles.",
+        *lost_notes(cells),
+    ]
+    title = run.titled("sugar-plus: test error (%)")
+    return Tables([Table(title, [*header, "Validation labels", "Seconds"], rows, notes)], records)
+
+
+def _ablations(run: Run, found: list[Case]) -> Tables:
+    rows, records, changes, arms = [], [], [], {}
+    for case in found:
+        own = run.cell(method=PLUS, dataset=case.dataset, labels=case.labels or None).rows
+        for arm in dict.fromkeys(row.variant for row in own if row.variant):
+            cell = arms[case.dataset, case.labels, arm] = Cell([r for r in own if r.variant == arm])
+            changes.append(change := compare(run, arm, [(cell, case.cell)]).change)
+            difference = difference_entry(change) if change else Entry("no pair")
+            stubs = Entry(case.name(run)), Entry(arm)
+            rows.append([*stubs, error_entry(cell), difference, _valid_change(cell, case.cell)])
+            records.append(_record(run, case, arm, cell) | estimate_fields("difference", change))
+    if not rows:
+        return Tables([], [])
+    shown = {arm for *_, arm in arms}
+    notes = [
+        " ".join([run.describe(arms.values()), INTERVAL_NOTE, *difference_notes(changes)]),
+        "Above zero, the arm is worse. Arms. "
+        + "; ".join(f"{arm}: {meaning}" for arm, meaning in _ARMS.items() if arm in shown)
+        + ".",
+        *lost_notes(arms.values()),
+    ]
+    header = ["Data", "Arm", "Test error (%)", "Arm minus full", "The same on validation"]
+    table = Table(run.titled("sugar-plus: ablations"), header, rows, notes, stubs=2)
+    return Tables([table], records)
+
+
+def _valid_error(cell: Cell) -> float:
+    error = cell.mean("valid_error")
+    return 100 if error is None else error
+
+
+def _valid_change(arm: Cell, full: Cell) -> Entry:
+    errors = {trial.repeat: trial.valid_error for trial in full.trials}
+    gaps = [
+        trial.valid_error - other
+        for trial in arm.trials
+        if trial.valid_error is not None and (other := errors.get(trial.repeat)) is not None
+    ]
+    return Entry(signed(fmean(gaps)) if gaps else "")
+
+
+def _named(error: float, name: str) -> Entry:
+    return Entry(percent(error), f"({name})")
+
+
+def _best_known(run: Run, case: Case) -> Entry:
+    labels = "" if case.dataset in DATASETS else show(case.labels)
+    found = published_rows("best-known", dataset=case.dataset, labels=labels)
+    if not found or run.origins.get(case.dataset) not in COMPARABLE:
+        return Entry("–")
+    return _named(float(found[0]["test_error"]), found[0]["source"])
+
+
+def _record(run: Run, case: Case, variant: str, cell: Cell) -> dict[str, Value]:
+    place: dict[str, Value] = {"dataset": case.dataset, "labels": case.labels, "method": PLUS}
+    means = {name: cell.mean(name) for name in ("valid_labels", "valid_error", "seconds")}
+    return place | {"variant": variant} | cell_fields(run, case.dataset, cell) | means
