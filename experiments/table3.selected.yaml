@@ -240,18 +240,23 @@ selected:
 - method: nnet
   dataset: mnist-back-rand
   data_origin: rebuilt
-  valid_error: 16.4
-  settings: {finetune_decay: 0.0003, finetune_rate: 0.3, widths: 100}
+  valid_error: 13.65
+  settings: {finetune_decay: 0.0003, finetune_rate: 0.3, widths: 2000}
 - method: rbm
   dataset: mnist-back-rand
   data_origin: rebuilt
   valid_error: 10.45
-  settings: {finetune_rate: 0.1, pretrain_rate: 0.1, weight_decay: 0.0}
+  settings:
+    finetune_rate: 0.1
+    pretrain_rate: 0.1
+    weight_decay: 0.0
+    widths: [1000]
 - method: gsm
   dataset: mnist-back-rand
   data_origin: rebuilt
-  valid_error: 14.95
-  settings: {finetune_decay: 0.001, finetune_rate: 0.03, initial_scale: 8}
+  valid_error: 13.4
+  settings: {factors: 1000, finetune_decay: 0.0003, finetune_rate: 0.1, initial_scale: 2,
+    style_units: 400}
 - method: nongsm
   dataset: mnist-back-rand
   data_origin: rebuilt
