@@ -44,7 +44,7 @@ class PlusSettings(FixedSettings):
             "steps": int(np.clip(30 * data.rows // batch_size, 300, 3000)),
             "batch_size": batch_size,
             # Only many redundant columns, as pixels are, can spare some and still tell the class.
-            "masking": 0.25 if wide and data.unit_range else 0.0,
+            "masking": 0.25 if (wide and data.unit_range) or not data.labels else 0.0,
             "adversarial": adversarial,
             "decoder": "sigmoid" if data.unit_range else "linear",
         }

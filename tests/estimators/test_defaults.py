@@ -4,10 +4,13 @@ from sklearn.datasets import load_iris
 from sklearn.metrics import roc_auc_score
 
 from sugar_cli import SugarClassifier, SugarEncoder
+from sugar_cli.data.user_pairs import Pairs
 from sugar_cli.data.user_scaling import Scaling
+from sugar_cli.estimators import plus_defaults
 from sugar_cli.estimators.training import METHODS, Choices, Examples, Training
 from sugar_cli.methods import auto, registry
 from sugar_cli.methods.base import Streams
+from sugar_cli.methods.plus import PlusTraining
 from tests.estimators.tables import blobs, hidden_classes, some_pairs
 
 SHOWN = ["widths", "loss", "pretrain_epochs", "finetune_epochs", "pretrain_rate", "finetune_rate"]
@@ -30,12 +33,13 @@ def test_the_rules_are_those_of_their_revision(data, expected):
     assert (auto.RULES_REVISION, [settings[name] for name in SHOWN]) == (1, expected)
 
 
-def test_a_spec_trains_the_very_model_that_fit_does():
+@pytest.mark.parametrize("method", ["sugar-auto", "sugar-plus"])
+def test_a_spec_trains_the_very_model_that_fit_does(method):
     x, y = blobs()
     y[20:] = -1
-    training = Training(Examples(x, y, 3), Choices("sugar-auto", {}, seed=7))
+    training = Training(Examples(x, y, 3), Choices(method, {}, seed=7))
     arrays = {}
-    for place, stage in enumerate(registry.build("sugar-auto", {}).stages()):
+    for place, stage in enumerate(registry.build(method, {}).stages()):
         arrays = stage.run(training.problem, arrays, Streams.of(7, place)).arrays
     np.testing.assert_equal(training.run().arrays, arrays)
 
@@ -49,10 +53,9 @@ def test_the_defaults_learn_iris_from_a_fifth_of_its_labels():
 @pytest.mark.parametrize("method", METHODS)
 def test_every_method_learns_a_table_of_measurements(method):
     x, y = blobs()
-    pretraining = 3 if "pretrain_epochs" in registry.setting_names(method) else None
-    model = SugarClassifier(method=method, pretrain_epochs=pretraining, finetune_epochs=40).fit(
-        x, y
-    )
+    short = {"pretrain_epochs": 3, "finetune_epochs": 40}
+    settings = {name: short[name] for name in short.keys() & registry.setting_names(method)}
+    model = SugarClassifier(method=method, settings=settings).fit(x, y)
     assert model.score(*blobs(seed=1)) > 0.9
 
 
@@ -82,8 +85,52 @@ def test_with_pairs_alone_it_is_the_pairs_that_improve_the_features(similar_only
     def auc(rows):
         return roc_auc_score(similar, -np.linalg.norm(rows[first] - rows[second], axis=1))
 
-    guided, shuffled = (
-        auc(SugarEncoder(settings={"shuffle_labels": shuffle}).fit(x, pairs=pairs).transform(new))
-        for shuffle in (False, True)
+    def learned(method, **settings):
+        encoder = SugarEncoder(method=method, settings=settings)
+        return auc(encoder.fit(x, pairs=pairs).transform(new))
+
+    guided, columns = learned("sugar-auto"), auc(Scaling.learn(x, "auto")(new))
+    assert guided > 0.05 + max(learned("sugar-auto", shuffle_labels=True), columns)
+    assert learned("sugar-plus") > max(learned("sugar-plus", shuffle_labels=True), guided + 0.05)
+
+
+def test_the_default_method_is_the_one_that_has_the_settings_and_something_to_learn_from():
+    x, y = blobs()
+    assert SugarClassifier(widths=8).fit(x, y).method_ == "sugar-plus"
+    assert SugarEncoder().fit(x, pairs=[(0, 3, 1)]).method_ == "sugar-plus"
+    assert SugarClassifier(alpha=0.5).fit(x, y).method_ == "sugar-auto"
+    assert SugarEncoder().fit(x).method_ == "sugar-auto"
+    assert SugarEncoder(settings={"steps": 10}).fit(x).method_ == "sugar-plus"
+
+
+def test_a_table_too_large_for_a_graph_keeps_every_row_with_a_label_or_a_pair(monkeypatch):
+    monkeypatch.setattr(plus_defaults, "GRAPH_ROWS", 20)
+    x, y = blobs()
+    pairs = Pairs(np.array([[80, 89]]), np.array([True]))
+
+    def training(labels):
+        examples = Examples(x, np.where(np.arange(90) < labels, y, -1), 3, pairs)
+        return Training(examples, Choices("sugar-plus", {"scaling": "none"}, 0))
+
+    few, many = training(6), training(60)
+    assert (len(few.problem.x), few.settings["neighbours"]) == (6 + 2 + 20, 4)
+    assert (len(many.problem.x), many.settings["neighbours"]) == (60 + 2 + 20, 0)
+    known = few.problem.supervision
+    np.testing.assert_allclose(
+        few.problem.x[[*known.rows, *known.pairs[0]]], x[[*range(6), 80, 89]]
     )
-    assert guided > 0.05 + max(shuffled, auc(Scaling.learn(x, "auto")(new)))
+
+
+@pytest.mark.parametrize(
+    ("data", "expected"),
+    [
+        (auto.Traits(150, 4, 15, 0, False), [(128, 64), 300, 128, 0, 0.07]),
+        (auto.Traits(5000, 400, 50, 0, False), [(512, 256), 1171, 128, 0, 0.02]),
+        (auto.Traits(50_000, 784, 100, 0, True), [(512, 256), 3000, 256, 0.25, 0.1]),
+        (auto.Traits(150, 4, 0, 50, False), [(128, 32), 300, 128, 0.25, 0.07]),
+    ],
+)
+def test_the_rules_of_sugar_plus_are_those_of_its_revision(data, expected):
+    suited = dict(registry.build("sugar-plus", {}).suited(data))
+    found = [suited[name] for name in ("widths", "steps", "batch_size", "masking", "adversarial")]
+    assert (PlusTraining.revision, found) == (1, expected)

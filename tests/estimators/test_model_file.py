@@ -34,9 +34,10 @@ def npy(values):
     return content.getvalue()
 
 
-def test_a_file_of_the_first_format_still_gives_its_predictions():
-    output = succeed("predict", MODEL, FIXTURES / "format-1-table.csv").stdout
-    expected = pd.read_csv(FIXTURES / "format-1-predictions.csv")
+@pytest.mark.parametrize("name", ["format-1", "format-2"])
+def test_a_file_of_each_format_still_gives_its_predictions(name):
+    output = succeed("predict", FIXTURES / f"{name}.sugar", FIXTURES / "format-1-table.csv").stdout
+    expected = pd.read_csv(FIXTURES / f"{name}-predictions.csv")
     pd.testing.assert_frame_equal(pd.read_csv(io.StringIO(output)), expected, atol=1e-6)
 
 
@@ -51,8 +52,8 @@ def test_writing_and_reading_lose_nothing(tmp_path):
 
 
 def test_a_newer_format_is_refused_as_such(tmp_path):
-    with pytest.raises(SugarError, match=r"newer release .*format 2"):
-        read_model(altered(tmp_path / "m", "model.json", '{"format": 2}'))
+    with pytest.raises(SugarError, match=r"newer release .*format 3"):
+        read_model(altered(tmp_path / "m", "model.json", '{"format": 3}'))
 
 
 DAMAGE = {
