@@ -60,7 +60,6 @@ methods:
   - {<<: *on-rot, variant: shuffled-labels, settings: {neighbours: 0, shuffle_labels: true}}
   - {<<: *on-rot, variant: no-adversarial, settings: {neighbours: 0, adversarial: 0}}
   - {<<: *on-rot, variant: no-masking, settings: {neighbours: 0, masking: 0}}
-  - {<<: *on-rot, variant: with-decoder, settings: {neighbours: 0, reconstruction: 0.01}}
 
   # The parts that only some sets select.
   - {<<: *on-rot, datasets: [convex], variant: no-fields, settings: {neighbours: 0, field: 0}}

@@ -22,7 +22,7 @@ from sugar_cli.estimators.model import Model
 from sugar_cli.methods.activations import ACTIVATIONS
 from sugar_cli.methods.plus_network import EXPONENT
 
-FORMAT = 2  # 1 is the same, but has no models of sugar-plus
+FORMAT = 2  # for sugar-plus alone: other models stay in 1, which older releases read
 MAX_BYTES = 2**30  # once unpacked
 _HEADER = "model.json"
 _SCALING = "scaling_"
@@ -50,7 +50,7 @@ class _Header(BaseModel):
 def write_model(path: Path, saved: TableModel) -> None:
     model = saved.model
     header = _Header(
-        format=FORMAT,
+        format=FORMAT if EXPONENT in model.arrays else 1,
         sugar_version=__version__,
         method=model.method,
         seed=model.seed,

@@ -34,6 +34,7 @@ METHODS = (
     *("ae", "dae", "cae", "saa-3", "nnet"),
     *EMBEDDING_METHODS,
 )
+_FEWEST_RELUS = 16  # fewer may all fall silent, and leave different rows with one code
 MAX_WEIGHTS = 50_000_000
 _NOISE = {"masking", "gaussian_noise"}  # other methods' names say whether they have any
 
@@ -68,11 +69,21 @@ class Examples:
 
 
 def default_method(settings: Mapping[str, Any], guided: bool) -> str:
-    """sugar-plus where labels or pairs guide it, unless a setting is that of the other alone."""
-    plus, auto = map(registry.setting_names, (PLUS, AUTO))
-    if settings.keys() & (auto - plus):
-        return AUTO
-    return PLUS if guided or settings.keys() & (plus - auto) else AUTO
+    """sugar-plus where labels or pairs guide it, unless the settings call for the other."""
+    plus, auto = (settings.keys() & registry.setting_names(name) for name in (PLUS, AUTO))
+    if plus - auto and auto - plus:
+        raise SugarError(
+            f"{min(plus - auto)} is a setting of {PLUS}, and {min(auto - plus)} of {AUTO}. "
+            "Leave one out."
+        )
+    if plus != auto:
+        return PLUS if plus - auto else AUTO
+    widths = settings.get("widths")
+    narrow = any(
+        isinstance(width, int) and width < _FEWEST_RELUS
+        for width in (widths if isinstance(widths, list | tuple) else [widths])
+    )
+    return PLUS if guided and not narrow else AUTO
 
 
 class Choices:
@@ -202,17 +213,9 @@ class Training:
 
 
 def _without_labels(method: Method, name: str) -> tuple[Stage, ...]:
-    if isinstance(method, SugarPlus):
-        return method.stages()
     if isinstance(method, EmbedNN):
-        if not method.uses_pairs:
-            raise SugarError(f"{name} has no pair loss here, and no labels to learn from.")
-        if method.embed == "output":
-            raise SugarError(
-                "With no labels there is no output to embed. Use embednn-i, which has embed=hidden."
-            )
-        if method.embed != "all" and method.embed_layer < len(method.widths):
-            raise SugarError("With no labels, nothing would train the layers above embed_layer.")
+        method.require_use_without_labels(name)
+    if isinstance(method, EmbedNN | SugarPlus):
         return method.stages()
     if stages := method.stages()[:-1]:  # the last is the one that adds classes
         return stages

@@ -51,6 +51,8 @@ def score_codes(
     encode: Callable[[Floats], Floats], valid: Split, test: Split, seed: int
 ) -> tuple[float | None, float, dict[str, float]]:
     """100 − precision on both splits, and the metrics. Validation chooses the distance."""
+    if len(test) <= len(np.unique(test.y)) or len(np.unique(test.y)) < 2:
+        raise SugarError("Scoring codes takes test rows of two classes, and two of one of them.")
     valid, test = _encoded(encode, valid, seed), _encoded(encode, test, seed)
     errors = {metric: 100 - precision(valid, metric) for metric in _METRICS if len(valid) > 1}
     metric = min(errors, key=errors.__getitem__, default=_METRICS[0])

@@ -41,6 +41,16 @@ class EmbeddingSettings(StepSettings, Schedule):
     def uses_pairs(self) -> bool:
         return self.embed != "nowhere" and self.pair_weight > 0
 
+    def require_use_without_labels(self, name: str) -> None:
+        if not self.uses_pairs:
+            raise SugarError(f"{name} has no pair loss here, and no labels to learn from.")
+        if self.embed == "output":
+            raise SugarError(
+                "With no labels there is no output to embed. Use embednn-i, which has embed=hidden."
+            )
+        if self.embed != "all" and self.embed_layer < len(self.widths):
+            raise SugarError("With no labels, nothing would train the layers above embed_layer.")
+
 
 class Embedding(EmbeddingSettings, Stage):
     """Pairs from neighbours need a `NeighbourGraph` as the parent."""
@@ -51,6 +61,8 @@ class Embedding(EmbeddingSettings, Stage):
     def run(
         self, problem: Problem, parent: Arrays, streams: Streams, progress: Progress = no_progress
     ) -> Outcome:
+        if not len(problem.supervision.rows):
+            self.require_use_without_labels("EmbedNN")
         trainer = EmbeddingTrainer(self, problem, self.pairs(problem, parent, streams), streams)
         network, steps = trainer.network, self.finetune_epochs * self.epoch_steps
         rates = (self.finetune_rate * (1 - self.anneal * done / steps) for done in range(steps))

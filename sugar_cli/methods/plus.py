@@ -26,7 +26,7 @@ from sugar_cli.methods.embednn import NoGraph
 from sugar_cli.methods.network import require_finite, require_unit_range
 from sugar_cli.methods.pairs import shuffled
 from sugar_cli.methods.plus_graph import PrincipalGraph
-from sugar_cli.methods.plus_network import PlusNetwork
+from sugar_cli.methods.plus_network import PlusNetwork, require_moderate
 from sugar_cli.methods.plus_settings import PlusSettings
 from sugar_cli.methods.plus_step import PlusTrainer
 
@@ -45,6 +45,9 @@ class PlusTraining(PlusSettings, Stage):
         settings, known = self.suited(Traits.of(problem)), problem.supervision
         if self.shuffle_labels:
             known = replace(known, pairs=shuffled(known, streams.pairs.spawn(1)[0]).pairs)
+        require_moderate(problem.x)
+        if not (len(known.rows) or self.pair_weight or self.reconstruction):
+            raise SugarError("With no labels, pair_weight=0 leaves sugar-plus nothing to learn.")
         if self.learn_exponent:
             require_unit_range(problem.x, "learn_exponent", "Set scaling=range.")
         classes = known.class_count if len(known.rows) else 0

@@ -8,7 +8,7 @@ from sugar_cli.core.arrays import Arrays, Booleans, Floats, Integers
 from sugar_cli.core.supervision import Supervision
 from sugar_cli.methods.base import Streams
 from sugar_cli.methods.batches import endless
-from sugar_cli.methods.plus_graph import first_guesses
+from sugar_cli.methods.plus_graph import first_guesses, shares_are_plausible
 from sugar_cli.methods.plus_step import Batch, PlusTrainer
 
 _FIRST_PHASE = 0.2  # the share of the steps in which the graph alone guesses
@@ -35,7 +35,7 @@ def with_labels(
     for done in range(steps):
         late = done >= max(_FIRST_PHASE * steps, min(_LEAST_FIRST_STEPS, steps / 2))
         ends, similar = next(pairs)
-        drawn = others[next(unlabelled)] if late or graph else others[:0]
+        drawn = others[next(unlabelled)] if late or guesses.neighbours is not None else others[:0]
         free = np.concatenate((known.rows[next(labelled)], drawn))
         rows = np.concatenate((free, ends))
         targets = guesses.revised(rows) if late else guesses.first(rows)
@@ -52,7 +52,7 @@ def without_labels(
     count = min(len(x), max(1, size // 2))
     alike = np.roll(np.eye(2 * count, dtype=x.dtype), count, axis=1)
     for anchors in endless(len(x), count, streams.batches):
-        partners = _walk(anchors, graph, 1, streams.batches)
+        partners = _walk(anchors, graph, 1, _LONGEST_WALK, streams.batches)
         ends, similar = next(pairs)
         yield Batch(np.concatenate((anchors, partners, ends)), alike, similar)
 
@@ -64,7 +64,8 @@ class Guesses:
         self.x, self.network, self.classes = trainer.x, trainer.network, known.class_count
         self.labels = np.full(len(self.x), -1)
         self.labels[known.rows] = known.labels
-        self.neighbours = graph.get("neighbours") if len(known.rows) < len(self.x) else None
+        spreads = graph and len(known.rows) < len(self.x) and shares_are_plausible(self.x, known)
+        self.neighbours = graph["neighbours"] if spreads else None
         if self.neighbours is not None:  # each row's latest guess, for its neighbours to read
             self.latest = first_guesses(graph, known)
             self.latest[known.rows] = self._labelled(known.rows)
@@ -97,17 +98,24 @@ class Guesses:
 def _given_pairs(
     known: Supervision, size: int, graph: Arrays, random: np.random.Generator
 ) -> Iterator[tuple[Integers, Booleans]]:
-    """A pair's ends wander over the graph, so that its verdict covers the rows around them too."""
+    """A pair's ends wander over the graph, so that its verdict covers the rows around them too.
+
+    The more pairs there are for each row, the less ground each has to cover.
+    """
+    rows = len(graph.get("neighbours", ()))
+    longest = min(_LONGEST_WALK, 2 * rows // max(1, len(known.pairs)))
     for drawn in endless(len(known.pairs), max(1, round(_PAIR_SHARE * size)), random):
-        yield _walk(known.pairs[drawn].ravel(), graph, 0, random), known.similar[drawn]
+        yield _walk(known.pairs[drawn].ravel(), graph, 0, longest, random), known.similar[drawn]
 
 
-def _walk(rows: Integers, graph: Arrays, shortest: int, random: np.random.Generator) -> Integers:
+def _walk(
+    rows: Integers, graph: Arrays, shortest: int, longest: int, random: np.random.Generator
+) -> Integers:
     if not graph or not len(rows):
         return rows
     neighbours = graph["neighbours"]
-    lengths = random.integers(shortest, _LONGEST_WALK + 1, len(rows))
-    for taken in range(_LONGEST_WALK):
+    lengths = random.integers(shortest, longest + 1, len(rows))
+    for taken in range(longest):
         onward = neighbours[rows, random.integers(neighbours.shape[1], size=len(rows))]
         rows = np.where(taken < lengths, onward, rows)
     return rows

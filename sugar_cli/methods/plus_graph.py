@@ -18,13 +18,15 @@ from sugar_cli.methods.base import (
     no_progress,
 )
 from sugar_cli.methods.neighbours import require_graph_size
-from sugar_cli.methods.plus_network import unit_rows
+from sugar_cli.methods.plus_network import require_moderate, unit_rows
 from sugar_cli.methods.principal import principal_axes
 
 COMPONENTS = 50
 _BLOCK_ROWS, _GROUP_ROWS = 100, 32
 _TEMPERATURE = 0.1
 _BALANCING_ROUNDS = 30
+_SAMPLE_ROWS = 5000
+_MOST_MISPLACED = 0.3
 
 
 class PrincipalGraph(Stage):
@@ -44,6 +46,7 @@ class PrincipalGraph(Stage):
     ) -> Outcome:
         x = problem.x
         require_graph_size(len(x))
+        require_moderate(x)
         if x.shape[1] > COMPONENTS:
             points = unit_rows(principal_axes(x, COMPONENTS, streams.weights)(x))[0]
         else:
@@ -98,6 +101,20 @@ def class_shares(known: Supervision) -> Floats:
     if_any = gammaln(classes) + gammaln(counts + 1).sum() - gammaln(counts.sum() + classes)
     equal = expit(-counts.sum() * np.log(classes) - if_any)
     return equal / classes + (1 - equal) * (counts + 1) / (counts.sum() + classes)
+
+
+def shares_are_plausible(x: Floats, known: Supervision) -> bool:
+    """Whether under 30% of the rows must leave their nearest class mean to fit the shares.
+
+    They must if, say, a rare class was given as many labels as a common one. The graph would then
+    spread it over rows of the other.
+    """
+    classes = np.unique(known.labels)
+    means = np.array([x[known.rows[known.labels == each]].mean(axis=0) for each in classes])
+    sample = x[:: max(1, len(x) // _SAMPLE_ROWS)]
+    nearest = (np.vecdot(means, means) - 2 * sample @ means.T).argmin(axis=1)
+    found = np.bincount(classes[nearest], minlength=known.class_count) / len(sample)
+    return bool(np.abs(found - class_shares(known)).sum() / 2 < _MOST_MISPLACED)
 
 
 def poisson_scores(graph: Arrays, known: Supervision, sweeps: int) -> Floats:

@@ -5,11 +5,20 @@ from dataclasses import dataclass
 import numpy as np
 
 from sugar_cli.core.arrays import Arrays, Floats
+from sugar_cli.core.errors import SugarError
 from sugar_cli.methods.activations import RELU
 from sugar_cli.methods.network import Network
 
 EXPONENT = "input_exponent"
 _FLOOR = 1e-6
+_LARGEST = 1e12  # float32 must hold sums of squares
+
+
+def require_moderate(x: Floats) -> None:
+    if (largest := max(x.max(), -x.min())) > _LARGEST:
+        raise SugarError(
+            f"sugar-plus takes values up to ±{_LARGEST:g}, not {largest:g}. Set scaling=auto."
+        )
 
 
 def unit_rows(codes: Floats) -> tuple[Floats, Floats]:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from statistics import fmean
 
-from sugar_cli.core.errors import SugarError
+from sugar_cli.core.errors import DataMissingError, SugarError
 from sugar_cli.report.paper import DATASETS, TITLES, published_rows
 from sugar_cli.report.runs import COMPARABLE, TRIALS_FILE, Cell, Run, load_run
 from sugar_cli.report.tables import (
@@ -54,7 +54,10 @@ class Case:
 
 
 def with_labels(run: Run) -> Run:
-    return replace(run, trials=[row for row in run.trials if row.get("given_pairs") is None])
+    trials = [row for row in run.trials if row.get("given_pairs") is None]
+    if not trials:
+        raise DataMissingError(f"{run.folder} has no trial with labels.")
+    return replace(run, trials=trials)
 
 
 def cases(run: Run) -> list[Case]:

@@ -20,6 +20,7 @@ SCORES_NOTE = (
     "one. Validation rows choose between the Euclidean and the cosine distance."
 )
 _DIGITS = {"metric_precision": 2, "metric_auc": 3}
+_PERFECT = {"metric_precision": 100, "metric_auc": 1}
 _CONTRAST_PAIRS = 1000
 _CONTROLS = {
     "pairs-shuffled": "pairs shuffled",
@@ -43,7 +44,9 @@ class Result:
         return title if self.variant in (MAIN, "") else f"{title}, {control}"
 
     def score(self, column: str) -> Estimate | None:
-        return over_seeds(list(_by_seed(self.cell, column).values()))
+        if not (found := over_seeds(list(_by_seed(self.cell, column).values()))):
+            return None
+        return replace(found, low=max(0, found.low), high=min(_PERFECT[column], found.high))
 
 
 def without_labels(run: Run) -> Run:

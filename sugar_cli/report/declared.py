@@ -26,6 +26,10 @@ from sugar_cli.store.declaration import TableDeclaration
 Key: TypeAlias = tuple[Value, ...]
 # Results are comparable only where these agree.
 _TASK_AXES = ("dataset", "labels", "train_rows")
+_PAIRS_NOTE = (
+    "With given_pairs, the error is 100 minus the retrieval precision, and the intervals are wider "
+    "than they need be. trials.csv has the AUC."
+)
 
 
 def hyper_parameters(trials: Sequence[Trial]) -> list[str]:
@@ -83,15 +87,18 @@ def declared_tables(run: Run, declaration: TableDeclaration) -> Tables:
     axes = down + across
     cells = cells_by(run, axes)
     notes = [run.describe(cells.values()), INTERVAL_NOTE, *lost_notes(cells.values())]
+    paired = [trial.get("given_pairs") is not None for trial in run.trials]
+    score = "retrieval error" if all(paired) else "test error"
+    notes += [_PAIRS_NOTE] if any(paired) else []
     errors = {key: error_entry(cell) for key, cell in cells.items()}
-    tables = [_layout(run, "test error (%)", down, across, errors, notes)]
+    tables = [_layout(run, f"{score} (%)", down, across, errors, notes)]
 
     baseline = declaration.baseline
     changes = _differences(run, axes, cells, baseline) if baseline else {}
     if changes:
         entries = {key: _change_entry(cells[key], change) for key, change in changes.items()}
         reading = ["Below zero is better than the baseline.", *difference_notes(changes.values())]
-        title = f"test error minus that of {baseline} (points)"
+        title = f"{score} minus that of {baseline} (points)"
         tables.append(_layout(run, title, down, across, entries, [*notes, " ".join(reading)]))
 
     records = []

@@ -102,8 +102,8 @@ class Drawing:
             run = self._run(output.experiment)
             run = output.part(run) if output.part else run
             section.caution = "" if run.profile == "paper" else run.profile_note()
-            if output.figure:
-                self._add_figure(section, output.figure(run))
+            if output.figure and (figure := output.figure(run)):
+                self._add_figure(section, figure)
         if output.tables:
             made = output.tables(run)
             section.tables, section.provenance = made.tables, provenance(run)

@@ -7,7 +7,6 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import LogLocator, NullLocator, StrMethodFormatter
 
-from sugar_cli.core.errors import DataMissingError
 from sugar_cli.report.beyond import PLUS, Case, cases
 from sugar_cli.report.beyond_pairs import BLIND, MAIN, SCORES, results
 from sugar_cli.report.paper import TITLES
@@ -43,10 +42,10 @@ def _look(method: str) -> Look:
     return _FAMILIES[family]
 
 
-def time_figure(run: Run) -> Figure:
+def time_figure(run: Run) -> Figure | None:
     found = cases(run)
     if not found:
-        raise DataMissingError(f"{run.folder} has no trial of {PLUS} with labels and no variant.")
+        return None
     rows = -(-len(found) // _COLUMNS)
     figure = new_figure(PAGE + 1.2, 0.9 + 2.3 * rows)
     for place, case in enumerate(found):

@@ -7,7 +7,7 @@ from functools import partial
 from matplotlib.figure import Figure
 
 from sugar_cli.report.audit import audit_tables
-from sugar_cli.report.beyond import beyond_tables, with_labels
+from sugar_cli.report.beyond import PLUS, beyond_tables, cases, with_labels
 from sugar_cli.report.beyond_pairs import pairs_tables, without_labels
 from sugar_cli.report.declared import check_columns, declared_tables
 from sugar_cli.report.figure_audit import audit_figure
@@ -36,7 +36,7 @@ class Output:
     name: str
     title: str
     experiment: str | None
-    figure: Callable[[Run], Figure] | None = None
+    figure: Callable[[Run], Figure | None] | None = None
     tables: Callable[[Run], Tables] | None = None
     headline: bool = False
     part: Callable[[Run], Run] | None = None
@@ -71,6 +71,18 @@ def _table3_and_additions(run: Run) -> Tables:
     more = spec_tables(run)
     records = [r for r in more.records if added(r["dataset"], r["method"], r.get("variant"))]
     return Tables(paper.tables + more.tables, paper.records + records)
+
+
+def _beyond_and_additions(run: Run) -> Tables:
+    """A spec of this name may have other methods, which sugar-plus's layout would hide."""
+    if not cases(run):
+        return spec_tables(run)
+    made = beyond_tables(run)
+    if all(trial.method == PLUS for trial in run.trials) and not read_declaration(run.folder):
+        return made
+    more = spec_tables(run)
+    records = [record for record in more.records if record["method"] != PLUS]
+    return Tables(made.tables + more.tables, made.records + records)
 
 
 def _slide_output(
@@ -138,7 +150,7 @@ BEYOND_OUTPUTS = (
         "With labels: error, time and ablations",
         "beyond",
         time_figure,
-        beyond_tables,
+        _beyond_and_additions,
         headline=True,
         part=with_labels,
     ),

@@ -96,7 +96,8 @@ def test_with_pairs_alone_it_is_the_pairs_that_improve_the_features(similar_only
 
 def test_the_default_method_is_the_one_that_has_the_settings_and_something_to_learn_from():
     x, y = blobs()
-    assert SugarClassifier(widths=8).fit(x, y).method_ == "sugar-plus"
+    assert SugarClassifier(widths=16).fit(x, y).method_ == "sugar-plus"
+    assert SugarEncoder(widths=(50, 2)).fit(x, y).method_ == "sugar-auto"
     assert SugarEncoder().fit(x, pairs=[(0, 3, 1)]).method_ == "sugar-plus"
     assert SugarClassifier(alpha=0.5).fit(x, y).method_ == "sugar-auto"
     assert SugarEncoder().fit(x).method_ == "sugar-auto"
