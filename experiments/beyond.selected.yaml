@@ -5,7 +5,8 @@ selected:
   dataset: rectangles
   data_origin: original
   valid_error: 0.5
-  settings: {adversarial: 0.15, field: 60, learn_exponent: true, masking: 0.3, reconstruction: 0.02}
+  settings: {adversarial: 0.15, field: 60, learn_exponent: true, masking: 0.3, rate: 0.006,
+    reconstruction: 0.02, steps: 1500, widths: null}
 - method: sugar-plus
   dataset: convex
   data_origin: original

@@ -260,5 +260,5 @@ selected:
 - method: nongsm
   dataset: mnist-back-rand
   data_origin: rebuilt
-  valid_error: 14.75
-  settings: {finetune_decay: 0.0001, finetune_rate: 0.03, initial_scale: 2}
+  valid_error: 14.5
+  settings: {finetune_decay: 0.0003, finetune_rate: 0.1, initial_scale: 2, style_units: 400}
