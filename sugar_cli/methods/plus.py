@@ -7,6 +7,7 @@ import numpy as np
 from pydantic import Field
 
 from sugar_cli.core.arrays import Arrays
+from sugar_cli.core.errors import SugarError
 from sugar_cli.methods import cost, plus_batches
 from sugar_cli.methods.adam import scheduled
 from sugar_cli.methods.auto import Traits

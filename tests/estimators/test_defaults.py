@@ -102,6 +102,10 @@ def test_the_default_method_is_the_one_that_has_the_settings_and_something_to_le
     assert SugarClassifier(alpha=0.5).fit(x, y).method_ == "sugar-auto"
     assert SugarEncoder().fit(x).method_ == "sugar-auto"
     assert SugarEncoder(settings={"steps": 10}).fit(x).method_ == "sugar-plus"
+    with pytest.raises(
+        ValueError, match="steps is a setting of sugar-plus, and alpha of sugar-auto"
+    ):
+        SugarClassifier(alpha=0.5, settings={"steps": 10}).fit(x, y)
 
 
 def test_a_table_too_large_for_a_graph_keeps_every_row_with_a_label_or_a_pair(monkeypatch):

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from sklearn.datasets import make_moons
+from sklearn.metrics import roc_auc_score
 
 from sugar_cli.core.dataset import Split
 from sugar_cli.core.errors import SugarError
@@ -24,11 +25,10 @@ def error(outcome, split):
     return np.mean(outcome.predict(split.x) != split.y)
 
 
-def test_the_graph_carries_two_labels_along_two_moons():
+def test_the_graph_carries_ten_labels_along_two_moons():
     x, y = make_moons(600, noise=0.06, random_state=0)
     x = ((x - x.mean(axis=0)) / x.std(axis=0)).astype(np.float32)
-    tips = np.array([x[:400, 0].argmin(), x[:400, 0].argmax()])
-    problem = Problem(x[:400], Supervision(tips, y[tips], 2), Split(x[:0], y[:0]))
+    problem = Problem(x[:400], Supervision(np.arange(10), y[:10], 2), Split(x[:0], y[:0]))
     unseen = Split(x[400:], y[400:])
     assert error(trained(problem, steps=400), unseen) < 0.03
     assert error(trained(problem, steps=400, neighbours=0), unseen) > 0.1
@@ -87,3 +87,37 @@ def test_any_small_problem_gives_finite_codes_and_probabilities(seed):
     assert bool(network.output) == bool(len(labelled))
     if network.output:
         np.testing.assert_allclose(network.probabilities(x).sum(axis=1), 1, rtol=1e-5)
+
+
+def test_a_rare_class_with_half_the_labels_is_not_spread_over_half_the_rows():
+    random = np.random.default_rng(1)
+    y = (np.arange(1000) % 20 == 0).astype(int)
+    x = (random.normal(size=(1000, 5)) + 2.2 * y[:, None]).astype(np.float32)
+    rows = np.concatenate([np.flatnonzero(y == each)[:15] for each in (0, 1)])
+    problem = Problem(x, Supervision(rows, y[rows], 2), Split(x[:0], y[:0]))
+    assert error(trained(problem), Split(x, y)) < 0.08
+
+
+def test_many_pairs_overrule_a_graph_that_disagrees_with_them():
+    random = np.random.default_rng(1)
+    y, x = np.arange(600) % 2, random.normal(size=(600, 8)).astype(np.float32)
+    x[:, 0] = x[:, 0] / 2 + 2 * y
+    pairs = random.integers(600, size=(2000, 2))
+    known = Supervision(y[:0], y[:0], 0, pairs, y[pairs[:, 0]] == y[pairs[:, 1]])
+    codes = trained(Problem(x, known, Split(x[:0], y[:0])), masking=0).encode(x)
+    cosines, same = codes @ codes.T, y[:, None] == y
+    assert roc_auc_score(same.ravel(), cosines.ravel()) > 0.9
+
+
+@pytest.mark.parametrize("neighbours", [0, 10])
+def test_values_too_large_to_square_are_refused(neighbours):
+    problem = blobs()
+    with pytest.raises(SugarError, match="scaling"):
+        trained(replace(problem, x=problem.x * 1e20), neighbours=neighbours)
+
+
+def test_no_labels_and_no_loss_is_refused():
+    problem = blobs()
+    none = problem.valid.y[:0]
+    with pytest.raises(SugarError, match="nothing to learn"):
+        trained(replace(problem, supervision=Supervision(none, none, 0)), pair_weight=0)

@@ -5,6 +5,7 @@ from sugar_cli.report.beyond_pairs import pairs_tables, without_labels
 from sugar_cli.report.figures_beyond import pairs_figure, time_figure
 from sugar_cli.report.runs import load_run
 from sugar_cli.report.style import figure_style
+from tests.estimators.tables import succeed
 from tests.report.synthetic import rows, write_trials
 from tests.report.test_figures import words
 
@@ -63,3 +64,13 @@ def test_the_figures_name_every_method(run):
         times, pairs = time_figure(with_labels(run)), pairs_figure(without_labels(run))
     assert all(name in words(times) for name in ("sugar-plus", "SVM", "EmbedNN-O", "SUGAR"))
     assert all(name in words(pairs) for name in ("sugar-plus, 10% wrong", "PCA"))
+
+
+def test_a_spec_of_this_name_with_other_methods_keeps_its_table(tmp_path):
+    write_trials(tmp_path / "beyond", rows("dae", 12.5))
+    assert "12.50" in succeed("plot", "--results", tmp_path).stdout
+
+
+def test_pair_trials_of_another_spec_are_not_called_test_error(tmp_path):
+    write_trials(tmp_path / "mine", paired("pca", "", 70))
+    assert "mine: retrieval error (%)" in succeed("plot", "--results", tmp_path).stdout
