@@ -10,12 +10,13 @@ methods:
     sweep: {labels: [100, 1000]}
 
   - method: sugar-plus
-    settings: {labels: 50000, neighbours: 0, steps: 10000, adversarial: 0.15, masking: 0.3}
+    settings: {labels: 50000, neighbours: 0, steps: 10000, rate: 0.004, adversarial: 0.15, masking: 0.1}
 
   - method: sugar-plus
     datasets: [rectangles, convex, mnist-basic, mnist-rot, mnist-back-rand]
     settings: {neighbours: 0, steps: 5000}
-    # The same three candidates on every set: plain, for noisy inputs, and for fine detail.
+    # The same four candidates on every set: plain, with every part, for fine detail, and with
+    # every part but less noise.
     search:
       - grid: {masking: [0.3], adversarial: [0.15]}
       - grid: {field: [60], learn_exponent: [true], reconstruction: [0.02]}
@@ -28,6 +29,15 @@ methods:
           widths: [[1024, 128]]
           steps: [2500]
           rate: [0.004]
+      - grid:
+          masking: [0.2]
+          adversarial: [0.08]
+          field: [60]
+          learn_exponent: [true]
+          reconstruction: [0.02]
+          widths: [[512, 256]]
+          steps: [3000]
+          rate: [0.006]
     per_dataset:
       rectangles: {settings: {steps: 1500}}
 

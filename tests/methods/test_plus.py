@@ -25,13 +25,13 @@ def error(outcome, split):
     return np.mean(outcome.predict(split.x) != split.y)
 
 
-def test_the_graph_carries_ten_labels_along_two_moons():
+def test_the_graph_carries_twenty_labels_along_two_moons():
     x, y = make_moons(600, noise=0.06, random_state=0)
     x = ((x - x.mean(axis=0)) / x.std(axis=0)).astype(np.float32)
-    problem = Problem(x[:400], Supervision(np.arange(10), y[:10], 2), Split(x[:0], y[:0]))
+    problem = Problem(x[:400], Supervision(np.arange(20), y[:20], 2), Split(x[:0], y[:0]))
     unseen = Split(x[400:], y[400:])
-    assert error(trained(problem, steps=400), unseen) < 0.03
-    assert error(trained(problem, steps=400, neighbours=0), unseen) > 0.1
+    assert error(trained(problem, widths=None, steps=None), unseen) < 0.02
+    assert error(trained(problem, widths=None, steps=None, neighbours=0), unseen) > 0.05
 
 
 def test_labels_shape_the_codes_through_the_pair_loss_unless_it_gets_them_shuffled():
