@@ -26,3 +26,15 @@ selected:
   valid_error: 1.75
   settings: {adversarial: 0.15, field: 60, learn_exponent: true, masking: 0.3, rate: 0.006,
     reconstruction: 0.02, steps: 5000, widths: null}
+- method: sugar-plus
+  dataset: mnist-rot
+  data_origin: rebuilt
+  valid_error: 7.25
+  settings: {adversarial: 0.15, field: 60, learn_exponent: true, masking: 0.3, rate: 0.006,
+    reconstruction: 0.02, steps: 5000, widths: null}
+- method: sugar-plus
+  dataset: mnist-back-rand
+  data_origin: rebuilt
+  valid_error: 8.4
+  settings: {adversarial: 0.15, field: 60, learn_exponent: true, masking: 0.3, rate: 0.006,
+    reconstruction: 0.02, steps: 5000, widths: null}
