@@ -61,12 +61,26 @@ selected:
 - method: sugar-plus
   dataset: mnist-rot
   data_origin: rebuilt
-  valid_error: 7.25
-  settings: {adversarial: 0.15, field: 60, learn_exponent: true, masking: 0.3, rate: 0.006,
-    reconstruction: 0.02, steps: 5000, widths: null}
+  valid_error: 6.1
+  settings:
+    adversarial: 0.08
+    field: 60
+    learn_exponent: true
+    masking: 0.2
+    rate: 0.006
+    reconstruction: 0.02
+    steps: 3000
+    widths: [512, 256]
 - method: sugar-plus
   dataset: mnist-back-rand
   data_origin: rebuilt
-  valid_error: 8.4
-  settings: {adversarial: 0.15, field: 60, learn_exponent: true, masking: 0.3, rate: 0.006,
-    reconstruction: 0.02, steps: 5000, widths: null}
+  valid_error: 4.85
+  settings:
+    adversarial: 0.08
+    field: 60
+    learn_exponent: true
+    masking: 0.2
+    rate: 0.006
+    reconstruction: 0.02
+    steps: 3000
+    widths: [512, 256]
