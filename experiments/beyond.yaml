@@ -15,17 +15,16 @@ methods:
   - method: sugar-plus
     datasets: [rectangles, convex, mnist-basic, mnist-rot, mnist-back-rand]
     settings: {neighbours: 0, steps: 5000}
-    # The same four candidates on every set: plain, with every part, for fine detail, and with
-    # every part but less noise.
+    # The same four candidates on every set: plain; with fields and the exponent; for fine detail;
+    # and the second with less noise.
     search:
       - grid: {masking: [0.3], adversarial: [0.15]}
-      - grid: {field: [60], learn_exponent: [true], reconstruction: [0.02]}
+      - grid: {field: [60], learn_exponent: [true]}
       - grid:
           masking: [0]
           adversarial: [0.03]
           field: [60]
           learn_exponent: [false]
-          reconstruction: [0]
           widths: [[1024, 128]]
           steps: [2500]
           rate: [0.004]
@@ -34,7 +33,6 @@ methods:
           adversarial: [0.08]
           field: [60]
           learn_exponent: [true]
-          reconstruction: [0.02]
           widths: [[512, 256]]
           steps: [3000]
           rate: [0.006]
@@ -45,8 +43,7 @@ methods:
   - method: sugar-plus
     datasets: [rectangles-images, mnist-back-image, mnist-rot-back-image]
     seeds: [0]
-    settings:
-      {neighbours: 0, steps: 3000, adversarial: 0.05, field: 60, learn_exponent: true, reconstruction: 0.02}
+    settings: {neighbours: 0, steps: 3000, adversarial: 0.05, field: 60, learn_exponent: true}
 
   - method: sugar-plus
     variant: fixed-schedule
@@ -61,23 +58,23 @@ methods:
   - {<<: *ablation, variant: no-graph, settings: {<<: *few, labels: 100, neighbours: 0}}
   - {<<: *ablation, variant: with-decoder, settings: {<<: *few, labels: 100, reconstruction: 0.01}}
 
-  - &on-rot
+  - &all-labels
     method: sugar-plus
     variant: no-pair-loss
-    datasets: [mnist-rot]
+    datasets: [mnist-rot, convex]
     selection_from: sugar-plus
     settings: {neighbours: 0, pair_weight: 0}
-  - {<<: *on-rot, variant: shuffled-labels, settings: {neighbours: 0, shuffle_labels: true}}
-  - {<<: *on-rot, variant: no-adversarial, settings: {neighbours: 0, adversarial: 0}}
-  - {<<: *on-rot, variant: no-masking, settings: {neighbours: 0, masking: 0}}
+  - {<<: *all-labels, variant: shuffled-labels, settings: {neighbours: 0, shuffle_labels: true}}
+  - {<<: *all-labels, variant: no-adversarial, settings: {neighbours: 0, adversarial: 0}}
+  - {<<: *all-labels, datasets: [mnist-rot], variant: no-masking, settings: {neighbours: 0, masking: 0}}
 
-  # The parts that only some sets select.
-  - {<<: *on-rot, datasets: [convex], variant: no-fields, settings: {neighbours: 0, field: 0}}
+  # The parts that are off by default, each where it should matter most.
+  - {<<: *all-labels, datasets: [convex], variant: no-fields, settings: {neighbours: 0, field: 0}}
   - &on-noise
-    <<: *on-rot
+    <<: *all-labels
     datasets: [mnist-back-rand]
-    variant: no-decoder
-    settings: {neighbours: 0, reconstruction: 0}
+    variant: with-decoder
+    settings: {neighbours: 0, reconstruction: 0.02}
   - {<<: *on-noise, variant: no-exponent, settings: {neighbours: 0, learn_exponent: false}}
 
   # Pairs and no labels. Each baseline has its search at 1,000 right pairs.
@@ -100,8 +97,9 @@ methods:
   - method: sugar
     variant: pairs-tuning
     seeds: [0]
+    per_dataset: {mnist: {settings: {given_pairs: 1000}}}
     settings: &sugar
-      <<: *pairs
+      valid_rows: 2000
       hashing_scale: equation-6
       l1: 1e-5
       stop_sparsity: null
@@ -115,7 +113,7 @@ methods:
   - method: sugar
     variant: pairs-only
     selection_from: sugar/pairs-tuning
-    settings: {valid_rows: 2000, hashing_scale: equation-6, l1: 1e-5, stop_sparsity: null, batch_size: 20, pretrain_epochs: 2}
+    settings: *sugar
     sweep: &amounts {given_pairs: [100, 1000, 10000], wrong_pair_fraction: [0, 0.1]}
 
   - method: embednn-i

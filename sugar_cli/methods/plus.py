@@ -1,4 +1,4 @@
-"""sugar-plus: a denoising autoencoder whose codes the labels and pairs shape directly."""
+"""sugar-plus: an encoder of noisy rows, whose codes the labels and pairs shape directly."""
 
 from dataclasses import replace
 from itertools import islice

@@ -20,11 +20,11 @@ from sugar_cli.report.tables import (
     percent,
     signed,
 )
-from sugar_cli.report.trials import Value, show
+from sugar_cli.report.trials import Trial, Value, show
 from sugar_cli.report.verdicts import compare
 
 PLUS = "sugar-plus"
-_FIG5A_ALPHA = 0.2  # where Figure 5a's SUGAR was tuned
+_REPRODUCTION = "table3", "fig5a", "embed-mnist", "embed-deep"
 _ARMS = {
     "fixed-schedule": "no validation labels, so the last step's network is kept",
     "no-pair-loss": "the pair loss is off",
@@ -34,7 +34,6 @@ _ARMS = {
     "no-masking": "the adversarial step is the only noise",
     "no-fields": "the first layer has no prior",
     "no-exponent": "the inputs stay as they are",
-    "no-decoder": "nothing is reconstructed",
     "with-decoder": "a reconstruction loss is added",
 }
 
@@ -62,7 +61,7 @@ def with_labels(run: Run) -> Run:
 
 def cases(run: Run) -> list[Case]:
     rows = run.cell(method=PLUS, variant=None).rows
-    others = [other for name in ("table3", "embed-mnist", "fig5a") if (other := _beside(run, name))]
+    others = [other for name in _REPRODUCTION if (other := _beside(run, name))]
     return [
         Case(
             dataset,
@@ -84,17 +83,16 @@ def _beside(run: Run, name: str) -> Run | None:
 
 
 def _rivals(runs: list[Run], dataset: str, labels: int | None, origin: Value) -> dict[str, Cell]:
-    rows = [
-        row
-        for run in runs
-        for row in run.cell(dataset=dataset, labels=labels, data_origin=origin, variant=None).rows
-        if run.name != "fig5a" or row.get("alpha") in (None, _FIG5A_ALPHA)
-    ]
-    cells = {
-        method: Cell([row for row in rows if row.method == method])
-        for method in dict.fromkeys(row.method for row in rows)
-    }
-    return {method: cell for method, cell in cells.items() if cell.trials}
+    """A method that was run at several depths or values of α counts at its best on validation."""
+    settings: dict[tuple[str, str, str], list[Trial]] = {}
+    for run in runs:
+        for row in run.cell(dataset=dataset, labels=labels, data_origin=origin, variant=None).rows:
+            settings.setdefault((run.name, row.method, row.setting_id), []).append(row)
+    best: dict[str, Cell] = {}
+    for cell in sorted(map(Cell, settings.values()), key=_valid_error):
+        if cell.trials:
+            best.setdefault(cell.trials[0].method, cell)
+    return best
 
 
 def beyond_tables(run: Run) -> Tables:
@@ -123,12 +121,12 @@ def _headline(run: Run, found: list[Case]) -> Tables:
             ]
         )
         records.append(_record(run, case, "", case.cell))
-    header = ["Data", PLUS, "Our SUGAR", "Our best other", "Best published"]
+    header = ["Data", PLUS, "Our SUGAR", "Our rival", "Best published"]
     cells = [case.cell for case in found]
     notes = [
         f"{run.describe(cells)} {INTERVAL_NOTE}",
-        "Our SUGAR is SUGAR-3 on the benchmark sets, and one layer on MNIST. Our best other is the "
-        "method of table3, embed-mnist or fig5a with the lowest validation error on the same data.",
+        "Our SUGAR is SUGAR-3 on the benchmark sets, and one layer on MNIST. Our rival is the "
+        "method of the reproduction with the lowest validation error on the same data and labels.",
         "Best published is the lowest error that we know of for a fully connected network. It was "
         "measured on the original set, which a rebuilt one only resembles.",
         *lost_notes(cells),

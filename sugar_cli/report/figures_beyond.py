@@ -64,8 +64,8 @@ def time_figure(run: Run) -> Figure | None:
         run,
         [cell for case in found for cell in (case.cell, *case.rivals.values())],
         "All runs are ours. Time is that of one trial on one core, with its graph, pre-training "
-        "and scoring but not its search; the processors differed by up to a factor of two. "
-        "The time axis is logarithmic.",
+        "and scoring but not its search, on the processor that its record names. The time axis "
+        "is logarithmic. A method run at several depths is shown at its best on validation.",
         origins=False,
     )
     return figure
