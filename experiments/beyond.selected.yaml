@@ -29,14 +29,13 @@ selected:
 - method: sugar-plus
   dataset: rectangles
   data_origin: original
-  valid_error: 0.0
+  valid_error: 0.5
   settings:
     adversarial: 0.08
     field: 60
     learn_exponent: true
     masking: 0.2
     rate: 0.006
-    reconstruction: 0.02
     steps: 3000
     widths: [512, 256]
 - method: sugar-plus
@@ -49,38 +48,35 @@ selected:
     learn_exponent: false
     masking: 0
     rate: 0.004
-    reconstruction: 0
     steps: 2500
     widths: [1024, 128]
 - method: sugar-plus
   dataset: mnist-basic
   data_origin: rebuilt
-  valid_error: 1.75
-  settings: {adversarial: 0.15, field: 60, learn_exponent: true, masking: 0.3, rate: 0.006,
-    reconstruction: 0.02, steps: 5000, widths: null}
+  valid_error: 1.8
+  settings: {adversarial: 0.15, field: 0, learn_exponent: false, masking: 0.3, rate: 0.006,
+    steps: 5000, widths: null}
 - method: sugar-plus
   dataset: mnist-rot
   data_origin: rebuilt
-  valid_error: 6.1
+  valid_error: 6.3
   settings:
     adversarial: 0.08
     field: 60
     learn_exponent: true
     masking: 0.2
     rate: 0.006
-    reconstruction: 0.02
     steps: 3000
     widths: [512, 256]
 - method: sugar-plus
   dataset: mnist-back-rand
   data_origin: rebuilt
-  valid_error: 4.85
+  valid_error: 5.15
   settings:
     adversarial: 0.08
     field: 60
     learn_exponent: true
     masking: 0.2
     rate: 0.006
-    reconstruction: 0.02
     steps: 3000
     widths: [512, 256]
