@@ -149,5 +149,12 @@ profiles:
     seeds: [0]
     settings: {train_rows: 3000, test_rows: 2000}
     methods:
-      sugar-plus: {settings: {widths: [128, 64], steps: 200}}
+      sugar-plus:
+        settings: {widths: [128, 64], steps: 400}
+        # So small a network cannot overcome the full noise here.
+        per_dataset:
+          mnist-back-rand: &gentle {settings: {adversarial: 0.02, masking: 0}}
+          rectangles-images: *gentle
+          mnist-back-image: *gentle
+          mnist-rot-back-image: *gentle
       embednn-i: {settings: {finetune_epochs: 4}}

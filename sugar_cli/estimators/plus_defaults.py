@@ -5,7 +5,6 @@ from typing import Any
 import numpy as np
 
 from sugar_cli.core.arrays import Booleans
-from sugar_cli.methods.auto import Traits
 from sugar_cli.methods.base import Problem
 from sugar_cli.methods.plus import SugarPlus
 
@@ -28,5 +27,5 @@ def plus_settings(problem: Problem, method: SugarPlus, given: dict[str, Any]) ->
     neighbours = int(np.clip(rows // (2 * max(2, known.class_count)), 1, method.neighbours or 1))
     if rows in (1, len(known.rows)) or rows > 2 * GRAPH_ROWS:
         neighbours = 0
-    suited = method.suited(Traits.of(problem)).model_dump(exclude={"decoder"})
+    suited = method.suited_to(problem).model_dump(exclude={"decoder"})
     return suited | {"neighbours": given.get("neighbours", neighbours)}

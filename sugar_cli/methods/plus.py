@@ -27,7 +27,7 @@ from sugar_cli.methods.embednn import NoGraph
 from sugar_cli.methods.network import require_finite, require_unit_range
 from sugar_cli.methods.pairs import shuffled
 from sugar_cli.methods.plus_graph import PrincipalGraph
-from sugar_cli.methods.plus_network import PlusNetwork, require_moderate
+from sugar_cli.methods.plus_network import PlusNetwork
 from sugar_cli.methods.plus_settings import PlusSettings
 from sugar_cli.methods.plus_step import PlusTrainer
 
@@ -43,10 +43,9 @@ class PlusTraining(PlusSettings, Stage):
     def run(
         self, problem: Problem, parent: Arrays, streams: Streams, progress: Progress = no_progress
     ) -> Outcome:
-        settings, known = self.suited(Traits.of(problem)), problem.supervision
+        settings, known = self.suited_to(problem), problem.supervision
         if self.shuffle_labels:
             known = replace(known, pairs=shuffled(known, streams.pairs.spawn(1)[0]).pairs)
-        require_moderate(problem.x)
         if not (len(known.rows) or self.pair_weight or self.reconstruction):
             raise SugarError("With no labels, pair_weight=0 leaves sugar-plus nothing to learn.")
         if self.learn_exponent:

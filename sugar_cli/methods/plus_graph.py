@@ -103,14 +103,19 @@ def class_shares(known: Supervision) -> Floats:
     return equal / classes + (1 - equal) * (counts + 1) / (counts.sum() + classes)
 
 
+def class_means(x: Floats, known: Supervision) -> Floats:
+    """One for each class that has a label, in their order."""
+    classes = np.unique(known.labels)
+    return np.array([x[known.rows[known.labels == each]].mean(axis=0) for each in classes])
+
+
 def shares_are_plausible(x: Floats, known: Supervision) -> bool:
     """Whether under 30% of the rows must leave their nearest class mean to fit the shares.
 
     They must if, say, a rare class was given as many labels as a common one. The graph would then
     spread it over rows of the other.
     """
-    classes = np.unique(known.labels)
-    means = np.array([x[known.rows[known.labels == each]].mean(axis=0) for each in classes])
+    classes, means = np.unique(known.labels), class_means(x, known)
     sample = x[:: max(1, len(x) // _SAMPLE_ROWS)]
     nearest = (np.vecdot(means, means) - 2 * sample @ means.T).argmin(axis=1)
     found = np.bincount(classes[nearest], minlength=known.class_count) / len(sample)

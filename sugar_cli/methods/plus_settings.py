@@ -5,11 +5,22 @@ from typing import Annotated, Literal, TypeAlias
 import numpy as np
 from pydantic import Field
 
+from sugar_cli.core.arrays import Floats
 from sugar_cli.methods.auto import Traits
-from sugar_cli.methods.base import BatchSize, Settings, Widths
+from sugar_cli.methods.base import BatchSize, Problem, Settings, Widths
+from sugar_cli.methods.neighbours import nearest
+from sugar_cli.methods.plus_graph import class_means
+from sugar_cli.methods.plus_network import require_moderate
 
 Amount: TypeAlias = Annotated[float, Field(ge=0, le=1000)]
 _WIDE = 100  # columns
+_LONGEST_STEP = 0.25  # a longer one can leave the network at chance on noisy data
+_SAMPLE_ROWS = 1000
+
+
+def row_spread(x: Floats) -> float:
+    """The root mean square of the rows' distances from their mean."""
+    return float(np.sqrt(x[:: max(1, len(x) // _SAMPLE_ROWS)].var(axis=0).sum()))
 
 
 class FixedSettings(Settings):
@@ -31,6 +42,17 @@ class PlusSettings(FixedSettings):
     batch_size: BatchSize | None = None
     masking: Annotated[float, Field(ge=0, lt=1)] | None = None
     adversarial: Amount | None = None  # the step's length, over the rows' distance from their mean
+
+    def suited_to(self, problem: Problem) -> "Suited":
+        """`suited`, with a default step of at most a quarter of the gap between classes."""
+        require_moderate(problem.x)
+        suited = self.suited(Traits.of(problem))
+        means = class_means(problem.x, problem.supervision)
+        if self.adversarial is not None or len(means) < 2 or not (spread := row_spread(problem.x)):
+            return suited
+        gap = np.median(np.sqrt(nearest(means, 1)[1]))
+        limit = round(_LONGEST_STEP * float(gap) / spread, 4)
+        return suited.model_copy(update={"adversarial": min(suited.adversarial, limit)})
 
     def suited(self, data: Traits) -> "Suited":
         wide = data.features > _WIDE

@@ -19,12 +19,11 @@ from sugar_cli.methods.fields import FieldPenalty, correlated_fields
 from sugar_cli.methods.network import Layer
 from sugar_cli.methods.plus_losses import contrast_gradient, verdict_gradient
 from sugar_cli.methods.plus_network import PlusNetwork, raised, unit_rows
-from sugar_cli.methods.plus_settings import Suited
+from sugar_cli.methods.plus_settings import Suited, row_spread
 
 WEIGHT_DECAY = 0.02
 _LARGEST_LOG_EXPONENT = 3.0
 _VERDICT_WEIGHT = 3  # against the contrast, which has no one's word behind it
-_SAMPLE_ROWS = 1000
 
 
 @dataclass(frozen=True)
@@ -51,8 +50,7 @@ class PlusTrainer:
         if 0 < settings.field < x.shape[1]:
             fields = correlated_fields(x, sizes[1], settings.field, streams.weights)
             self.penalty = FieldPenalty(hidden[0].weights, fields)
-        sample = x[:: max(1, len(x) // _SAMPLE_ROWS)]
-        self.radius = settings.adversarial * float(np.sqrt(sample.var(axis=0).sum()))
+        self.radius = settings.adversarial * row_spread(x)
         self.optimisers = [
             *(Adam(layer.weights, WEIGHT_DECAY) for layer in self.layers),
             *(Adam(layer.bias) for layer in self.layers),

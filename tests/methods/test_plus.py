@@ -12,6 +12,7 @@ from sugar_cli.core.errors import SugarError
 from sugar_cli.core.supervision import Supervision
 from sugar_cli.methods.base import Problem
 from sugar_cli.methods.plus_network import PlusNetwork
+from sugar_cli.methods.plus_settings import PlusSettings
 from tests.methods.problems import blobs, train
 
 SMALL = {"widths": (32, 16), "steps": 200}
@@ -121,3 +122,12 @@ def test_no_labels_and_no_loss_is_refused():
     none = problem.valid.y[:0]
     with pytest.raises(SugarError, match="nothing to learn"):
         trained(replace(problem, supervision=Supervision(none, none, 0)), pair_weight=0)
+
+
+def test_the_default_step_is_at_most_a_quarter_of_the_gap_between_classes():
+    # The rows lie 5 from their mean, and the classes' means are 0.4 apart.
+    x = np.array([[-0.2, 5], [-0.2, -5], [0.2, 5], [0.2, -5]], np.float32)
+    y = np.array([0, 0, 1, 1])
+    problem = Problem(x, Supervision(np.arange(4), y, 2), Split(x[:0], y[:0]))
+    assert PlusSettings().suited_to(problem).adversarial == pytest.approx(0.1 / 5, abs=1e-4)
+    assert PlusSettings(adversarial=0.5).suited_to(problem).adversarial == 0.5
