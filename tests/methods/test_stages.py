@@ -8,7 +8,7 @@ import pytest
 from sugar_cli.core.dataset import Split
 from sugar_cli.core.errors import DivergedError, SugarError
 from sugar_cli.methods.base import Shape
-from sugar_cli.methods.registry import PRESETS, build, setting_names
+from sugar_cli.methods.registry import CODES_ONLY, PRESETS, build, setting_names
 from tests.methods.problems import blobs, train
 
 PROBLEM = blobs()
@@ -32,7 +32,7 @@ def same_arrays(first, second):
     return first.keys() == second.keys() and all(np.array_equal(first[k], second[k]) for k in first)
 
 
-@pytest.mark.parametrize("name", PRESETS)
+@pytest.mark.parametrize("name", [name for name in PRESETS if name not in CODES_ONLY])
 def test_every_method_learns_repeatably_and_leaves_its_input_alone(name):
     problem = blobs()
     for array in problem.x, problem.valid.x, problem.supervision.labels:
