@@ -106,7 +106,6 @@ def _headline(run: Run, found: list[Case]) -> Tables:
     for case in found:
         sugar = case.rivals.get("sugar-3") or case.rivals.get("sugar") or Cell([])
         best = min(case.rivals, key=lambda method: _valid_error(case.rivals[method]), default="")
-        seconds = case.cell.mean("seconds")
         rows.append(
             [
                 Entry(case.name(run)),
@@ -117,11 +116,10 @@ def _headline(run: Run, found: list[Case]) -> Tables:
                 else Entry("not run"),
                 _best_known(run, case),
                 Entry(f"{case.cell.mean('valid_labels') or 0:,.0f}" if case.cell.trials else ""),
-                Entry("" if seconds is None else f"{seconds:,.0f}"),
             ]
         )
         records.append(_record(run, case, "", case.cell))
-    header = ["Data", PLUS, "Our SUGAR", "Our rival", "Best published"]
+    header = ["Data", PLUS, "Our SUGAR", "Our rival", "Best published", "Validation labels"]
     cells = [case.cell for case in found]
     notes = [
         f"{run.describe(cells)} {INTERVAL_NOTE}",
@@ -132,7 +130,7 @@ def _headline(run: Run, found: list[Case]) -> Tables:
         *lost_notes(cells),
     ]
     title = run.titled("sugar-plus: test error (%)")
-    return Tables([Table(title, [*header, "Validation labels", "Seconds"], rows, notes)], records)
+    return Tables([Table(title, header, rows, notes)], records)
 
 
 def _ablations(run: Run, found: list[Case]) -> Tables:
