@@ -6,13 +6,12 @@ from warnings import catch_warnings
 import numpy as np
 from scipy.stats import binomtest
 from sklearn.linear_model import LogisticRegression
-from sklearn.metrics import roc_auc_score
 
-from sugar_cli.core.arrays import Floats, Integers
+from sugar_cli.core.arrays import Integers
 from sugar_cli.data.user_pairs import Pairs
 from sugar_cli.estimators.training import Choices, Examples, Training, part_of
 from sugar_cli.methods.base import Progress
-from sugar_cli.methods.batches import map_blocks
+from sugar_cli.methods.pairs import distance_auc
 
 FOLDS = 5
 LEAST_TO_SCORE = 20  # labels, or pairs
@@ -100,7 +99,9 @@ def estimate_auc(
         if lacking is not None:
             scored = _with_random_pairs(scored, bool(lacking), len(examples.x), choices.seed)
         x = model.scaling(examples.x)
-        areas.append([_auc(model.network.encode(x), scored), _auc(x, scored)])
+        areas.append(
+            [distance_auc(z, scored.rows, scored.similar) for z in (model.network.encode(x), x)]
+        )
     features, columns = np.mean(areas, axis=0)
     stand_in = None if lacking is None else ("dissimilar", "similar")[lacking]
     return PairEstimate(features, columns, sum(map(len, held_out)), stand_in)
@@ -121,10 +122,3 @@ def _with_random_pairs(pairs: Pairs, similar: bool, rows: int, seed: int) -> Pai
         np.concatenate((pairs.rows, np.column_stack((first, second)))),
         np.concatenate((pairs.similar, np.full(_RANDOM_PAIRS, similar))),
     )
-
-
-def _auc(x: Floats, pairs: Pairs) -> float:
-    def distances(ends: Integers) -> Floats:
-        return np.linalg.norm(x[ends[:, 0]] - x[ends[:, 1]], axis=1)
-
-    return float(roc_auc_score(pairs.similar, -map_blocks(distances, pairs.rows)))

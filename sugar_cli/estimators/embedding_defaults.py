@@ -12,6 +12,11 @@ _WIDTH = 100
 _SAMPLE_ROWS = 1000
 
 
+def suited_neighbours(rows: int, classes: int) -> int:
+    """Ten, or fewer in a tiny table, where ten would reach into the other classes."""
+    return int(np.clip(rows // (2 * max(2, classes)), 1, 10))
+
+
 def embedding_settings(problem: Problem, given: dict[str, Any]) -> dict[str, Any]:
     """`given`, and the other settings of `EmbedNN` that suit it and the data."""
     x, known = problem.x, problem.supervision
@@ -20,8 +25,7 @@ def embedding_settings(problem: Problem, given: dict[str, Any]) -> dict[str, Any
     settings: dict[str, Any] = {
         "widths": widths,
         "embed_layer": 1 if len(known.rows) else len(widths),  # or nothing would train the top
-        # In a tiny table, ten neighbours would reach into the other classes.
-        "neighbours": int(np.clip(rows // (2 * max(2, known.class_count)), 1, 10)),
+        "neighbours": suited_neighbours(rows, known.class_count),
         "class_loss": "log",  # the hinge loss gives no probabilities
         "pair_source": "given" if len(known.pairs) else "neighbours",
         "metric": "euclidean" if dense else "cosine",

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from sugar_cli.core.arrays import Booleans
+from sugar_cli.estimators.embedding_defaults import suited_neighbours
 from sugar_cli.methods.base import Problem
 from sugar_cli.methods.plus import SugarPlus
 
@@ -23,8 +24,7 @@ def rows_to_keep(known: Booleans, seed: int) -> Booleans:
 def plus_settings(problem: Problem, method: SugarPlus, given: dict[str, Any]) -> dict[str, Any]:
     """Every setting, with the data deciding those that are not `given`."""
     rows, known = len(problem.x), problem.supervision
-    # In a tiny table, ten neighbours would reach into the other classes.
-    neighbours = int(np.clip(rows // (2 * max(2, known.class_count)), 1, method.neighbours or 1))
+    neighbours = suited_neighbours(rows, known.class_count)
     if rows in (1, len(known.rows)) or rows > 2 * GRAPH_ROWS:
         neighbours = 0
     suited = method.suited_to(problem).model_dump(exclude={"decoder"})

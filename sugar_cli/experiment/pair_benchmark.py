@@ -10,8 +10,8 @@ from sugar_cli.core.dataset import Split
 from sugar_cli.core.errors import DivergedError, SugarError
 from sugar_cli.core.supervision import Supervision
 from sugar_cli.methods.base import Problem
-from sugar_cli.methods.batches import map_blocks
 from sugar_cli.methods.neighbours import Metric, nearest
+from sugar_cli.methods.pairs import distance_auc
 
 RETRIEVED = 100
 _SCORED_PAIRS = 20_000
@@ -73,15 +73,11 @@ def precision(codes: Split, metric: Metric) -> float:
 
 
 def auc(codes: Split, metric: Metric, seed: int) -> float:
-    """The chance that a similar pair lies closer than a dissimilar one."""
-    from sklearn.metrics import roc_auc_score
-
+    """On pairs drawn from the rows' classes."""
     x = codes.x
     if metric == "cosine":
         x = x / np.maximum(np.linalg.norm(x, axis=1, keepdims=True), 1e-30)
-    pairs, similar = draw_pairs(codes.y, _SCORED_PAIRS, [seed, _STREAM, 2])
-    gaps = map_blocks(lambda ends: np.linalg.norm(x[ends[:, 0]] - x[ends[:, 1]], axis=1), pairs)
-    return float(roc_auc_score(similar, -gaps))
+    return distance_auc(x, *draw_pairs(codes.y, _SCORED_PAIRS, [seed, _STREAM, 2]))
 
 
 def _encoded(encode: Callable[[Floats], Floats], split: Split, seed: int) -> Split:

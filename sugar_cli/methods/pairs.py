@@ -8,9 +8,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from sugar_cli.core.arrays import Floats, Integers
+from sugar_cli.core.arrays import Booleans, Floats, Integers
 from sugar_cli.core.supervision import Supervision
-from sugar_cli.methods.batches import endless
+from sugar_cli.methods.batches import endless, map_blocks
 
 _CHUNK_CELLS = 10_000  # Ω is built for many batches at once, up to this many cells
 
@@ -20,6 +20,14 @@ def shuffled(supervision: Supervision, random: np.random.Generator) -> Supervisi
     labels = random.permutation(supervision.labels)
     partners = random.permutation(supervision.pairs.ravel()).reshape(-1, 2)
     return replace(supervision, labels=labels, pairs=partners)
+
+
+def distance_auc(x: Floats, pairs: Integers, similar: Booleans) -> float:
+    """The chance that a similar pair of rows lies closer than a dissimilar one."""
+    from sklearn.metrics import roc_auc_score
+
+    gaps = map_blocks(lambda ends: np.linalg.norm(x[ends[:, 0]] - x[ends[:, 1]], axis=1), pairs)
+    return float(roc_auc_score(similar, -gaps))
 
 
 def pair_batches(

@@ -47,8 +47,10 @@ class PlusSettings(FixedSettings):
         """`suited`, with a default step of at most a quarter of the gap between classes."""
         require_moderate(problem.x)
         suited = self.suited(Traits.of(problem))
+        if self.adversarial is not None:
+            return suited
         means = class_means(problem.x, problem.supervision)
-        if self.adversarial is not None or len(means) < 2 or not (spread := row_spread(problem.x)):
+        if len(means) < 2 or not (spread := row_spread(problem.x)):
             return suited
         gap = np.median(np.sqrt(nearest(means, 1)[1]))
         limit = round(_LONGEST_STEP * float(gap) / spread, 4)

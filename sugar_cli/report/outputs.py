@@ -7,7 +7,7 @@ from functools import partial
 from matplotlib.figure import Figure
 
 from sugar_cli.report.audit import audit_tables
-from sugar_cli.report.beyond import PLUS, beyond_tables, cases, with_labels
+from sugar_cli.report.beyond import PLUS, beyond_tables, with_labels
 from sugar_cli.report.beyond_pairs import pairs_tables, without_labels
 from sugar_cli.report.declared import check_columns, declared_tables
 from sugar_cli.report.figure_audit import audit_figure
@@ -75,7 +75,7 @@ def _table3_and_additions(run: Run) -> Tables:
 
 def _beyond_and_additions(run: Run) -> Tables:
     """A spec of this name may have other methods, which sugar-plus's layout would hide."""
-    if not cases(run):
+    if not run.cell(method=PLUS, variant=None).rows:
         return spec_tables(run)
     made = beyond_tables(run)
     if all(trial.method == PLUS for trial in run.trials) and not read_declaration(run.folder):
