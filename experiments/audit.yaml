@@ -43,9 +43,24 @@ methods:
 
   - method: ae
     variant: tuned-ae
+    settings: {weight_decay: 0.03}
     search:
-      - grid: {pretrain_rate: [1e-4, 3e-4, 0.001, 0.003, 0.01]}
+      - grid: {pretrain_rate: [6e-4, 0.002, 0.006]}  # SUGAR's rates times its α
+      - grid: {weight_decay: [0.01, 0.03, 0.1]}
       - *finetuning
+
+  # Algorithm 1 as printed. This loss has smaller gradients, so it gets a search of its own.
+  - method: sugar
+    variant: squared-loss
+    settings: {loss: squared, l1: 1e-4}
+    search:
+      - grid: {pretrain_rate: [0.01, 0.03, 0.1]}
+      - grid: {l1: [3e-5, 1e-4, 3e-4]}
+      - *finetuning
+  - method: sugar
+    variant: squared-loss-shuffled
+    selection_from: sugar/squared-loss
+    settings: {loss: squared, shuffle_labels: true}
 
   - &stronger
     method: sugar

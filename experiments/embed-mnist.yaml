@@ -1,20 +1,19 @@
 title: "Semi-supervised embedding: test error on MNIST with few labels"
 
 datasets: [mnist]
+seeds: [0, 1, 2]
 settings: {valid_rows: 1000}
 sweep: {labels: [100, 600, 1000, 3000]}
 
 # Every method gets six candidates at each label count.
 methods:
   - method: nn
-    seeds: &three [0, 1, 2]
     settings: {anneal: true, finetune_epochs: 20, finetune_decay: 0.003}
     search:
       - grid: {widths: [100, 200], finetune_rate: [0.01, 0.03, 0.1]}
 
   - &embednn
     method: embednn-o
-    seeds: *three
     settings: &long {anneal: true, finetune_epochs: 60, finetune_rate: 0.02, margin: 4}
     search:
       - grid: {widths: [100, 200], pair_weight: [0.5, 1, 2]}
@@ -54,11 +53,13 @@ methods:
   # The networks of 100 labels again, keeping a picture of their outputs.
   - method: nn
     variant: picture
+    seeds: [0]
     selection_from: nn
     sweep: {labels: [100]}
     settings: {anneal: true, finetune_epochs: 20, finetune_decay: 0.003, picture: true}
   - method: embednn-o
     variant: picture
+    seeds: [0]
     selection_from: embednn-o
     sweep: {labels: [100]}
     settings: {<<: *long, picture: true}

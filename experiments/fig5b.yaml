@@ -27,9 +27,10 @@ methods:
   - method: ae
     variant: tuning
     seeds: [0]
-    settings: {labels: 1000}
+    settings: {labels: 1000, weight_decay: 0.03}
     search:
-      - grid: {pretrain_rate: [1e-4, 3e-4, 0.001, 0.003, 0.01]}
+      - grid: {pretrain_rate: [6e-4, 0.002, 0.006]}  # SUGAR's rates times its α
+      - grid: {weight_decay: [0.01, 0.03, 0.1]}
       - *finetuning
 
   - method: sugar

@@ -10,13 +10,16 @@ settings:
   finetune_epochs: 100
   patience: 20
 
-# As in the paper, only λ varies. Neither method is tuned.
+# As in the paper, only λ varies. The autoencoder's weight decay is searched, and nothing else.
 methods:
   - method: sugar
     settings: {alpha: 0.2, epsilon: 1e-6, stop_sparsity: null, filters: 25}
     sweep:
       l1: [0, 5e-5, 1.5e-4, 3e-4, 5e-4, 8e-4, 1.2e-3, 2e-3, 4e-3, 8e-3, 1.6e-2, 3.2e-2]
-  - ae
+  - method: ae
+    search:
+      - grid: {weight_decay: [0, 0.001, 0.003, 0.01, 0.03, 0.1, 0.3]}
+  - {method: ae, variant: no-decay}
 
 profiles:
   quick:

@@ -13,7 +13,8 @@ settings:
   finetune_epochs: 100
   patience: 20
 
-# Each method is tuned on 5,000 digits, with five candidates.
+# Each method is tuned on 5,000 digits, with nine candidates: three rates by three weight
+# penalties. The plain autoencoders' rates are SUGAR's times its α, so both reconstruct as fast.
 methods:
   - &plain
     method: dae
@@ -21,14 +22,13 @@ methods:
     seeds: [0]
     settings: {train_rows: 5000}
     search:
-      - grid: {pretrain_rate: [1e-4, 3e-4, 0.001, 0.003, 0.01]}
+      - grid: {pretrain_rate: [6e-4, 0.002, 0.006], weight_decay: [0.01, 0.03, 0.1]}
   - {<<: *plain, method: cae}
   - &guided
     <<: *plain
     method: sugar-dae
     search:
-      - grid: {pretrain_rate: [0.003, 0.01, 0.03]}
-      - grid: {l1: [3e-4, 1e-3, 3e-3]}
+      - grid: {pretrain_rate: [0.003, 0.01, 0.03], l1: [3e-4, 1e-3, 3e-3]}
   - {<<: *guided, method: sugar-cae}
 
   - method: dae
@@ -37,6 +37,15 @@ methods:
   - {method: cae, selection_from: cae/tuning, sweep: *sizes}
   - {method: sugar-dae, selection_from: sugar-dae/tuning, sweep: *sizes}
   - {method: sugar-cae, selection_from: sugar-cae/tuning, sweep: *sizes}
+
+  # The control for the paper's claim: the same main network, without the auxiliary one.
+  - &control
+    method: sugar-dae
+    variant: no-auxiliary
+    selection_from: sugar-dae/tuning
+    settings: {drop_auxiliary: true}
+    sweep: *sizes
+  - {<<: *control, method: sugar-cae, selection_from: sugar-cae/tuning}
 
 profiles:
   quick:

@@ -1,6 +1,8 @@
 """The neural methods: NNet, stacked autoencoders and stacked SUGARs (Section 2.6)."""
 
-from typing import Any
+from typing import Any, Self
+
+from pydantic import model_validator
 
 from sugar_cli.methods.activations import ActivationName
 from sugar_cli.methods.base import BatchSize, Method, Stage, Widths
@@ -41,5 +43,25 @@ class StackedAutoencoders(PretrainingSettings, NeuralNetwork):
 
 
 class StackedSugars(GuidanceSettings, StackedAutoencoders):
+    """`drop_auxiliary` is the control for the auxiliary network: α is 1 and ε is 0, with the rate
+    and the penalties rescaled so that the main network takes the steps that it took before.
+    """
+
+    drop_auxiliary: bool = False
+
+    @model_validator(mode="after")
+    def _main_network_learns(self) -> Self:
+        if self.drop_auxiliary and not self.alpha:
+            raise ValueError("with `drop_auxiliary`, `alpha` must be above 0")
+        return self
+
     def pretraining(self) -> tuple[Stage, ...]:
-        return self._layers()
+        if not self.drop_auxiliary:
+            return self._layers()
+        return self._layers(
+            alpha=1,
+            epsilon=0,
+            pretrain_rate=self.pretrain_rate * self.alpha,
+            l1=self.l1 / self.alpha,
+            weight_decay=self.weight_decay / self.alpha,
+        )
