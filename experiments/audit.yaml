@@ -49,18 +49,19 @@ methods:
       - grid: {weight_decay: [0.01, 0.03, 0.1]}
       - *finetuning
 
-  # Algorithm 1 as printed. This loss has smaller gradients, so it gets a search of its own.
+  # Algorithm 1's squared error, with the linear decoder that Section 2.2 gives it. A good λ
+  # depends on the loss, so this arm has a search of its own.
   - method: sugar
     variant: squared-loss
-    settings: {loss: squared, l1: 1e-4}
+    settings: {loss: squared, decoder: linear}
     search:
-      - grid: {pretrain_rate: [0.01, 0.03, 0.1]}
-      - grid: {l1: [3e-5, 1e-4, 3e-4]}
+      - grid: {pretrain_rate: [0.003, 0.01, 0.03]}
+      - grid: {l1: [1e-4, 3e-4, 1e-3]}
       - *finetuning
   - method: sugar
     variant: squared-loss-shuffled
     selection_from: sugar/squared-loss
-    settings: {loss: squared, shuffle_labels: true}
+    settings: {loss: squared, decoder: linear, shuffle_labels: true}
 
   - &stronger
     method: sugar
