@@ -16,6 +16,13 @@ def blobs(rows=200, features=30, classes=3, valid_rows=60, noise=0.25, seed=0):
     return Problem(x[:rows], supervision, Split(x[rows:], y[rows:]))
 
 
+def few_labels(problem, count):
+    """The same problem, with only its first `count` labels."""
+    known = problem.supervision
+    kept = Supervision(known.rows[:count], known.labels[:count], known.class_count)
+    return Problem(problem.x, kept, problem.valid)
+
+
 def train(name, problem, seed=0, **settings):
     """The outcome of each stage of the named method."""
     outcomes = []

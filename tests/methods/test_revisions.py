@@ -12,10 +12,12 @@ import pytest
 
 from sugar_cli.methods import autoencoder
 from sugar_cli.methods.registry import PRESETS, build
-from tests.methods.problems import blobs, train
+from tests.methods.problems import blobs, few_labels, train
 
 FILE = Path(__file__).with_name("fingerprints.json")
 PROBLEM = blobs(rows=60, features=20, noise=0.8)
+# Wide rows take other paths: principal components before a graph, and other tiles in a product.
+WIDE_PROBLEM = few_labels(blobs(rows=120, features=700, noise=0.8), 30)
 SHORT = {"widths": (8, 10), "pretrain_epochs": 3, "pretrain_rate": 0.1, "finetune_epochs": 3}
 GATED = {"style_units": 4, "finetune_epochs": 3, "batch_size": 10, "finetune_decay": 0.01}
 EMBED = {"widths": (8, 6), "finetune_epochs": 2, "epoch_steps": 10, "finetune_decay": 0.01}
@@ -47,23 +49,39 @@ CASES = {
     "embednn-a": EMBED | {"pair_loss": "mds", "pair_source": "sequence"},
     "embednn-all": EMBED | {"pair_loss": "margin-squared"},
 }
+WIDE_CASES = {
+    "sugar": CASES["sugar"] | {"pretrain_rate": 0.01},
+    "sugar-auto": CASES["sugar-auto"],
+    "sugar-plus": {"steps": 20, "widths": (32, 16)},
+    "rbm": CASES["rbm"] | {"pretrain_rate": 0.01},
+    "gsm": CASES["gsm"],
+    "pca": CASES["pca"],
+    "tsvm": CASES["tsvm"] | {"gamma": 0.003},
+    "label-propagation": CASES["label-propagation"],
+    "sesm": CASES["sesm"],
+    "dbn-nca": CASES["dbn-nca"] | {"pretrain_rate": 0.01},
+    "embednn-o": EMBED | {"finetune_rate": 0.003},
+}
+ALL_CASES = [*CASES, *(f"{name} wide" for name in WIDE_CASES)]
 
 
-def fingerprint(outcome):
+def fingerprint(outcome, problem):
     """Random projections of all that a stage made. Unlike a hash, they survive rounding."""
     random = np.random.default_rng(0)
     parts = [outcome.arrays[name].ravel() for name in sorted(outcome.arrays)]
     apply = outcome.predict or outcome.encode
-    values = np.concatenate(parts or [np.ravel(apply(PROBLEM.valid.x)) if apply else []])
+    values = np.concatenate(parts or [np.ravel(apply(problem.valid.x)) if apply else []])
     return [round(float(values @ random.normal(size=len(values))), 5) for _ in range(3)]
 
 
-def fingerprints(name):
+def fingerprints(case):
     """For each stage, under the revisions of the stages up to it."""
-    stages, outcomes = build(name, CASES[name]).stages(), train(name, PROBLEM, **CASES[name])
+    name, _, wide = case.partition(" ")
+    problem, settings = (WIDE_PROBLEM, WIDE_CASES[name]) if wide else (PROBLEM, CASES[name])
+    stages, outcomes = build(name, settings).stages(), train(name, problem, **settings)
     revisions = [f"{stage.kind} {stage.revision}" for stage in stages]
     return {
-        f"{name}: {', '.join(revisions[: place + 1])}": fingerprint(outcome)
+        f"{case}: {', '.join(revisions[: place + 1])}": fingerprint(outcome, problem)
         for place, outcome in enumerate(outcomes)
     }
 
@@ -77,7 +95,7 @@ def changed(name):
     ]
 
 
-@pytest.mark.parametrize("name", CASES)
+@pytest.mark.parametrize("name", ALL_CASES)
 def test_the_maths_is_that_of_its_revision(name):
     assert not changed(name), __doc__
 
@@ -97,7 +115,7 @@ def test_every_kind_of_stage_has_a_case():
 
 if __name__ == "__main__":
     old = json.loads(FILE.read_text()) if FILE.exists() else {}
-    new = {chain: values for name in CASES for chain, values in fingerprints(name).items()}
+    new = {chain: values for name in ALL_CASES for chain, values in fingerprints(name).items()}
     # A revision's fingerprints are never rewritten: new maths needs a new revision.
     lines = (f"  {json.dumps(chain)}: {old.get(chain, new[chain])}" for chain in new)
     FILE.write_text("{\n" + ",\n".join(lines) + "\n}\n")

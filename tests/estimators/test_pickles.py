@@ -1,0 +1,26 @@
+"""scikit-learn's users store estimators as pickles, so those of every release must load.
+
+The fixture was written by the release in its name, and is the project's only pickle.
+"""
+
+import json
+import pickle
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+FIXTURE = Path(__file__).with_name("fixtures") / "estimators-dc66242.pickle"
+EXPECTED = json.loads(FIXTURE.with_suffix(".json").read_text())
+
+
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.InconsistentVersionWarning")
+@pytest.mark.parametrize("name", EXPECTED["outputs"])
+def test_a_released_estimator_predicts_as_it_did(name):
+    estimator = pickle.loads(FIXTURE.read_bytes())[name]
+    apply = estimator.transform if name == "encoder" else estimator.predict_proba
+    found = apply(pd.DataFrame(EXPECTED["rows"]))
+    np.testing.assert_allclose(found, EXPECTED["outputs"][name], atol=1e-6)
+    assert estimator.get_params()["random_state"] == 0
+    assert type(estimator).__name__ in repr(estimator)
