@@ -17,15 +17,15 @@ from threadpoolctl import threadpool_limits
 from sugar_cli.cli.options import data_dir_option
 from sugar_cli.core.arrays import Arrays
 from sugar_cli.data.cache import load_dataset
-from sugar_cli.experiment.datasets import PROTOCOL_SETTINGS, problem_of
-from sugar_cli.methods.activations import ACTIVATIONS
+from sugar_cli.experiment.protocol.datasets import PROTOCOL_SETTINGS, problem_of
 from sugar_cli.methods.base import Problem, Streams
-from sugar_cli.methods.batches import epoch
-from sugar_cli.methods.finetuning import Finetuning
-from sugar_cli.methods.network import Layer
+from sugar_cli.methods.nn.activations import ACTIVATIONS
+from sugar_cli.methods.nn.batches import epoch
+from sugar_cli.methods.nn.finetuning import Finetuning
+from sugar_cli.methods.nn.network import Layer
 from sugar_cli.methods.pairs import pair_batches, shuffled
-from sugar_cli.methods.stacks import StackedSugars
-from sugar_cli.methods.sugar_layer import SugarLayer
+from sugar_cli.methods.sugar.layer import SugarLayer
+from sugar_cli.methods.sugar.stacks import StackedSugars
 from tests.methods import oracle
 
 SEED = 0

@@ -10,9 +10,9 @@ import torch
 from torch.nn import functional
 
 from sugar_cli.core.arrays import Floats, Integers
-from sugar_cli.methods.embedding_step import StepSettings
-from sugar_cli.methods.kernels import L1_SMOOTHING
-from sugar_cli.methods.sugar_layer import SugarLayer
+from sugar_cli.methods.compute.kernels import L1_SMOOTHING
+from sugar_cli.methods.embednn.step import StepSettings
+from sugar_cli.methods.sugar.layer import SugarLayer
 
 
 class Autoencoder:

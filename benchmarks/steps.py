@@ -15,14 +15,14 @@ from sklearn.neural_network import MLPClassifier
 from benchmarks import peers
 from benchmarks.problems import CLASSES, PIXELS, digit_like
 from sugar_cli.methods.base import Problem, Streams
-from sugar_cli.methods.batches import endless
 from sugar_cli.methods.cost import weight_count
-from sugar_cli.methods.embedding_step import EmbeddingTrainer
-from sugar_cli.methods.embednn import Embedding
-from sugar_cli.methods.finetuning import Finetuning, finetune_step
-from sugar_cli.methods.neighbours import NeighbourGraph
+from sugar_cli.methods.embednn.method import Embedding
+from sugar_cli.methods.embednn.step import EmbeddingTrainer
+from sugar_cli.methods.graph.neighbours import NeighbourGraph
+from sugar_cli.methods.nn.batches import endless
+from sugar_cli.methods.nn.finetuning import Finetuning, finetune_step
 from sugar_cli.methods.pairs import pair_batches
-from sugar_cli.methods.sugar_layer import SugarLayer, Trainer
+from sugar_cli.methods.sugar.layer import SugarLayer, Trainer
 
 ROUNDS = 9
 STEPS = 100  # a round; one whole period of the bridge, so that its cost is counted

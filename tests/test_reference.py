@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from sugar_cli.experiment.course import advance_from_start
+from sugar_cli.experiment.plan.course import advance_from_start
 from sugar_cli.experiment.runner import load_experiments
 from sugar_cli.methods.registry import PRESETS
 

@@ -1,1 +1,4 @@
-"""Private. One file a command: parse, call, print. Heavy imports are late."""
+"""Private. One short file a command: parse the arguments, call, print. Heavy imports are late.
+
+It may import any other package.
+"""

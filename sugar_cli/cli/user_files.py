@@ -14,7 +14,7 @@ from sugar_cli.core.errors import SugarError
 from sugar_cli.core.files import atomic_write
 
 if TYPE_CHECKING:
-    from sugar_cli.data.table import Columns, Stream
+    from sugar_cli.tables.reader import Columns, Stream
 
 INPUT = click.Path(exists=True, dir_okay=False, path_type=Path)
 OUTPUT = click.Path(dir_okay=False, readable=False, writable=True, path_type=Path)
@@ -51,8 +51,8 @@ def followed(output: Path) -> Path:
 
 
 def open_table(path: Path, columns: "Columns") -> "Stream":
-    from sugar_cli.data.table import Stream
-    from sugar_cli.data.table_source import quoted
+    from sugar_cli.tables.reader import Stream
+    from sugar_cli.tables.source import quoted
 
     table = Stream(path, columns)
     if table.unused:

@@ -1,1 +1,4 @@
-"""Private. The few types that every layer shares."""
+"""Private. The few types that every layer shares: data sets, supervision, errors and their wording.
+
+It imports no other package.
+"""

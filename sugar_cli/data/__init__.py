@@ -1,1 +1,4 @@
-"""Private. The catalogue of data sets, their download, file formats and rebuilding."""
+"""Private. The benchmark data sets: their catalogue, download, file formats and rebuilding.
+
+It may import `tables` and `core`.
+"""

@@ -1,11 +1,11 @@
 """The data sets by name: their files, addresses, checksums and splits."""
 
-import difflib
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from sugar_cli.core.dataset import Origin
 from sugar_cli.core.errors import SugarError
+from sugar_cli.core.wording import suggestion
 
 SIDE = 28
 PIXELS = SIDE * SIDE
@@ -251,7 +251,5 @@ CATALOGUE = {entry.name: entry for entry in _ENTRIES}
 
 def find_entry(name: str) -> Entry:
     if name not in CATALOGUE:
-        close = difflib.get_close_matches(name.lower(), CATALOGUE, n=1)
-        hint = f" Did you mean {close[0]}?" if close else ""
-        raise SugarError(f"No data set is called {name!r}.{hint} Known: {', '.join(CATALOGUE)}.")
+        raise SugarError(f"No data set is called {name!r}. {suggestion(name, CATALOGUE)}")
     return CATALOGUE[name]

@@ -1,1 +1,4 @@
-"""Private. The scikit-learn API, which `sugar_cli` exports, and the model file."""
+"""Private. The scikit-learn API, which `sugar_cli` exports, the model file and `sugar fit`.
+
+It may import `methods`, `data`, `tables` and `core`.
+"""

@@ -8,10 +8,10 @@ from scipy.stats import binomtest
 from sklearn.linear_model import LogisticRegression
 
 from sugar_cli.core.arrays import Integers
-from sugar_cli.data.user_pairs import Pairs
 from sugar_cli.estimators.training import Choices, Examples, Training, part_of
 from sugar_cli.methods.base import Progress
 from sugar_cli.methods.pairs import distance_auc
+from sugar_cli.tables.pairs import Pairs
 
 FOLDS = 5
 LEAST_TO_SCORE = 20  # labels, or pairs

@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 
 from sugar_cli.core.arrays import Arrays, Floats, Integers, Rows
-from sugar_cli.data.user_scaling import Scaling
-from sugar_cli.methods.activations import ACTIVATIONS
-from sugar_cli.methods.batches import map_blocks
-from sugar_cli.methods.network import Network
-from sugar_cli.methods.plus_network import EXPONENT, PlusNetwork
+from sugar_cli.methods.nn.activations import ACTIVATIONS
+from sugar_cli.methods.nn.batches import map_blocks
+from sugar_cli.methods.nn.network import Network
+from sugar_cli.methods.plus.network import EXPONENT, PlusNetwork
+from sugar_cli.tables.scaling import Scaling
 
 
 @dataclass(frozen=True)

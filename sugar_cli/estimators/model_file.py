@@ -15,12 +15,12 @@ from sugar_cli import __version__
 from sugar_cli.core.arrays import Arrays
 from sugar_cli.core.errors import SugarError
 from sugar_cli.core.files import atomic_write
-from sugar_cli.data.table import Columns
-from sugar_cli.data.table_arrays import UNREADABLE
-from sugar_cli.data.user_scaling import Scaling
 from sugar_cli.estimators.model import Model
-from sugar_cli.methods.activations import ACTIVATIONS
-from sugar_cli.methods.plus_network import EXPONENT
+from sugar_cli.methods.nn.activations import ACTIVATIONS
+from sugar_cli.methods.plus.network import EXPONENT
+from sugar_cli.tables.arrays import UNREADABLE
+from sugar_cli.tables.reader import Columns
+from sugar_cli.tables.scaling import Scaling
 
 FORMAT = 2  # for sugar-plus alone: other models stay in 1, which older releases read
 MAX_BYTES = 2**30  # once unpacked

@@ -7,7 +7,7 @@ import numpy as np
 from sugar_cli.core.arrays import Booleans
 from sugar_cli.estimators.embedding_defaults import suited_neighbours
 from sugar_cli.methods.base import Problem
-from sugar_cli.methods.plus import SugarPlus
+from sugar_cli.methods.plus.method import SugarPlus
 
 GRAPH_ROWS = 50_000  # its time grows with the square of the rows
 _SAMPLE_STREAM = 7

@@ -20,8 +20,6 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from sugar_cli.core.arrays import Floats, Integers, Rows
 from sugar_cli.core.errors import SugarError
-from sugar_cli.data.user_labels import UNLABELLED
-from sugar_cli.data.user_scaling import LARGEST_VALUE
 from sugar_cli.estimators.scikit_targets import filled, has_classes, labelled, numbered, pairs_of
 from sugar_cli.estimators.training import (
     EMBEDDING_METHODS,
@@ -30,6 +28,8 @@ from sugar_cli.estimators.training import (
     Training,
     default_method,
 )
+from sugar_cli.tables.labels import UNLABELLED
+from sugar_cli.tables.scaling import LARGEST_VALUE
 
 _FLOATS = [np.float64, np.float32]
 

@@ -9,8 +9,8 @@ from sklearn.utils.multiclass import check_classification_targets, type_of_targe
 
 from sugar_cli.core.arrays import Booleans, Integers
 from sugar_cli.core.errors import SugarError
-from sugar_cli.data.user_labels import UNLABELLED
-from sugar_cli.data.user_pairs import Pairs, checked
+from sugar_cli.tables.labels import UNLABELLED
+from sugar_cli.tables.pairs import Pairs, checked
 
 
 def filled(y: Any) -> Any:

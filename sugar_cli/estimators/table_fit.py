@@ -7,14 +7,14 @@ import numpy as np
 from tqdm import tqdm
 
 from sugar_cli.core.errors import SugarError
-from sugar_cli.data.table import Table, read_table
-from sugar_cli.data.user_labels import UNLABELLED, doubts_about, number_classes
-from sugar_cli.data.user_pairs import Pairs, read_pairs
 from sugar_cli.estimators import assessment
 from sugar_cli.estimators.model_file import TableModel
 from sugar_cli.estimators.table_output import is_output_name
 from sugar_cli.estimators.training import Choices, Examples, Training, part_of
 from sugar_cli.methods.base import Progress
+from sugar_cli.tables.labels import UNLABELLED, doubts_about, number_classes
+from sugar_cli.tables.pairs import Pairs, read_pairs
+from sugar_cli.tables.reader import Table, read_table
 
 _BAR = "{l_bar}{bar}| {remaining} left"
 

@@ -7,9 +7,9 @@ from types import SimpleNamespace
 
 from sugar_cli.core.arrays import Floats
 from sugar_cli.core.spreadsheet import guard
-from sugar_cli.data.table import Stream
 from sugar_cli.estimators.model_file import TableModel
-from sugar_cli.methods.batches import blocks
+from sugar_cli.methods.nn.batches import blocks
+from sugar_cli.tables.reader import Stream
 
 
 def is_output_name(name: str) -> bool:

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from difflib import get_close_matches
 from typing import Any, get_args
 
 import numpy as np
@@ -12,17 +11,18 @@ from sugar_cli.core.arrays import Arrays, Booleans, Integers, Rows
 from sugar_cli.core.dataset import Split
 from sugar_cli.core.errors import SugarError
 from sugar_cli.core.supervision import Supervision
-from sugar_cli.data.user_labels import UNLABELLED
-from sugar_cli.data.user_pairs import Pairs
-from sugar_cli.data.user_scaling import Scaling, ScalingName
+from sugar_cli.core.wording import suggestion
 from sugar_cli.estimators.embedding_defaults import embedding_settings
 from sugar_cli.estimators.model import Model
 from sugar_cli.estimators.plus_defaults import plus_settings, rows_to_keep
 from sugar_cli.methods import cost, registry
-from sugar_cli.methods.auto import AutoSugar, Traits, suited_settings
 from sugar_cli.methods.base import Method, Problem, Progress, Shape, Stage, Streams, no_progress
-from sugar_cli.methods.embednn import EmbedNN
-from sugar_cli.methods.plus import SugarPlus
+from sugar_cli.methods.embednn.method import EmbedNN
+from sugar_cli.methods.plus.method import SugarPlus
+from sugar_cli.methods.sugar.auto import AutoSugar, Traits, suited_settings
+from sugar_cli.tables.labels import UNLABELLED
+from sugar_cli.tables.pairs import Pairs
+from sugar_cli.tables.scaling import Scaling, ScalingName
 
 PLUS, AUTO = "sugar-plus", "sugar-auto"
 EMBEDDING_METHODS = "embednn-o", "embednn-i", "embednn-a", "embednn-all", "nn"
@@ -95,9 +95,7 @@ class Choices:
         self.method, self.seed, self.given = method, seed, dict(settings)
         known = sorted(registry.setting_names(method) | {"scaling"})
         for name in self.given.keys() - known:
-            close = get_close_matches(str(name), known, n=1)
-            advice = f"Did you mean {close[0]!r}?" if close else f"It has {', '.join(known)}."
-            raise SugarError(f"{method} has no setting {name!r}. {advice}")
+            raise SugarError(f"{method} has no setting {name!r}. {suggestion(name, known)}")
         self.scaling: ScalingName = self.given.pop("scaling", "auto")
         if self.scaling not in get_args(ScalingName):
             kinds = ", ".join(get_args(ScalingName))

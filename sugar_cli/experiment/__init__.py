@@ -1,1 +1,4 @@
-"""Private. From a spec to tasks to records; search, and selection on validation error."""
+"""Private. One spec's run: its results folder, its progress and its summary.
+
+It may import every package but `cli` and `report`.
+"""

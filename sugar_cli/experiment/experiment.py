@@ -6,18 +6,18 @@ from functools import cached_property
 from pathlib import Path
 
 from sugar_cli.core.errors import DataMissingError, SugarError
-from sugar_cli.experiment.cells import Cell, Planner
-from sugar_cli.experiment.choices import remarks
-from sugar_cli.experiment.course import Course, advance_from_start
-from sugar_cli.experiment.datasets import DataSource, UserSummary
+from sugar_cli.experiment.execute.scheduler import Scheduler
+from sugar_cli.experiment.execute.task import Executor
 from sugar_cli.experiment.folder import Folder
 from sugar_cli.experiment.forecast import Forecast, forecast
-from sugar_cli.experiment.names import check_names, load_methods
+from sugar_cli.experiment.plan.cells import Cell, Planner
+from sugar_cli.experiment.plan.choices import remarks
+from sugar_cli.experiment.plan.course import Course, advance_from_start
+from sugar_cli.experiment.plan.names import check_names, load_methods
+from sugar_cli.experiment.plan.spec import SpecFile
+from sugar_cli.experiment.plan.trials import Trial
 from sugar_cli.experiment.progress import Progress, notify
-from sugar_cli.experiment.scheduler import Scheduler
-from sugar_cli.experiment.spec import SpecFile
-from sugar_cli.experiment.task import Executor
-from sugar_cli.experiment.trials import Trial
+from sugar_cli.experiment.protocol.datasets import DataSource, UserSummary
 from sugar_cli.store import selection
 from sugar_cli.store.declaration import write_declaration
 from sugar_cli.store.history import Run, write_history

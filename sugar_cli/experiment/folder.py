@@ -7,12 +7,12 @@ from pathlib import Path
 import filelock
 
 from sugar_cli.core.errors import SugarError
-from sugar_cli.experiment.cells import Cell
-from sugar_cli.experiment.choices import StoredChoices
-from sugar_cli.experiment.course import Course, Lookup, advance_from_start
+from sugar_cli.experiment.execute.scheduler import Ledger
+from sugar_cli.experiment.plan.cells import Cell
+from sugar_cli.experiment.plan.choices import StoredChoices
+from sugar_cli.experiment.plan.course import Course, Lookup, advance_from_start
 from sugar_cli.experiment.progress import notify
 from sugar_cli.experiment.rows import skipped_rows, trial_rows
-from sugar_cli.experiment.scheduler import Ledger
 from sugar_cli.store import selection
 from sugar_cli.store.history import Run, read_history
 from sugar_cli.store.records import Records

@@ -4,10 +4,10 @@ import math
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from sugar_cli.experiment.course import Course
-from sugar_cli.experiment.datasets import shape_of
-from sugar_cli.experiment.folds import forked_cost
-from sugar_cli.experiment.trials import Trial
+from sugar_cli.experiment.plan.course import Course
+from sugar_cli.experiment.plan.trials import Trial
+from sugar_cli.experiment.protocol.datasets import shape_of
+from sugar_cli.experiment.protocol.folds import forked_cost
 from sugar_cli.methods.base import Cost
 from sugar_cli.methods.cost import slowdown
 from sugar_cli.store.stages import StageCache

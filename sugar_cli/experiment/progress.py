@@ -5,8 +5,6 @@ import time
 
 from tqdm import tqdm
 
-from sugar_cli.experiment.cells import show_values
-from sugar_cli.experiment.course import Course
 from sugar_cli.experiment.forecast import (
     HANDOVER_SECONDS,
     Forecast,
@@ -14,7 +12,9 @@ from sugar_cli.experiment.forecast import (
     duration,
     stage_cost,
 )
-from sugar_cli.experiment.trials import Trial
+from sugar_cli.experiment.plan.cells import show_values
+from sugar_cli.experiment.plan.course import Course
+from sugar_cli.experiment.plan.trials import Trial
 from sugar_cli.store.records import Record
 
 

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable, Iterator
 
-from sugar_cli.experiment.cells import Cell
-from sugar_cli.experiment.course import Course
-from sugar_cli.experiment.datasets import FRACTIONS
-from sugar_cli.experiment.trials import digest
+from sugar_cli.experiment.plan.cells import Cell
+from sugar_cli.experiment.plan.course import Course
+from sugar_cli.experiment.plan.trials import digest
+from sugar_cli.experiment.protocol.datasets import FRACTIONS
 from sugar_cli.store.records import Records
 from sugar_cli.store.trials_csv import Row
 

@@ -5,20 +5,21 @@ from contextlib import ExitStack, closing
 from pathlib import Path
 
 from sugar_cli.core.errors import SugarError
-from sugar_cli.data.user_dataset import DataEntry
+from sugar_cli.core.wording import suggestion
 from sugar_cli.experiment import summary
-from sugar_cli.experiment.cells import Cell
-from sugar_cli.experiment.datasets import DataSource
+from sugar_cli.experiment.execute.local import LocalExecutor
+from sugar_cli.experiment.execute.task import Executor
 from sugar_cli.experiment.experiment import Experiment
 from sugar_cli.experiment.folder import locked
-from sugar_cli.experiment.local import LocalExecutor
-from sugar_cli.experiment.names import setting_names
+from sugar_cli.experiment.plan.cells import Cell
+from sugar_cli.experiment.plan.names import setting_names
+from sugar_cli.experiment.plan.spec import SELECTED_SUFFIX, read_spec
 from sugar_cli.experiment.progress import notify
-from sugar_cli.experiment.spec import SELECTED_SUFFIX, read_spec
-from sugar_cli.experiment.task import Executor
+from sugar_cli.experiment.protocol.datasets import DataSource
 from sugar_cli.store.history import Run
-from sugar_cli.store.plain_yaml import parse_yaml, suggestion
+from sugar_cli.store.plain_yaml import parse_yaml
 from sugar_cli.store.trials_csv import as_text
+from sugar_cli.tables.dataset import DataEntry
 
 Pairs = Sequence[tuple[str, str]]
 _LISTS = {"seeds", "datasets"}
@@ -104,7 +105,7 @@ def _cores() -> int:
 def _executor(source: DataSource, jobs: int | None, scheduler: str | None) -> Executor:
     if scheduler is None:
         return LocalExecutor(source, jobs or _cores())
-    from sugar_cli.experiment.cluster import ClusterExecutor
+    from sugar_cli.experiment.execute.cluster import ClusterExecutor
 
     return ClusterExecutor(source, scheduler, jobs)
 

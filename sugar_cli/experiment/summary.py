@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Sequence
 from statistics import fmean
 
-from sugar_cli.experiment.cells import show_values
-from sugar_cli.experiment.course import Course
 from sugar_cli.experiment.experiment import Experiment
 from sugar_cli.experiment.forecast import Forecast, cpu_seconds, duration
+from sugar_cli.experiment.plan.cells import show_values
+from sugar_cli.experiment.plan.course import Course
 from sugar_cli.methods.cost import slowdown
 from sugar_cli.store.records import Record
 from sugar_cli.store.trials_csv import FILE_NAME

@@ -10,7 +10,7 @@ import numpy as np
 
 from sugar_cli.core.arrays import Booleans, Floats, Integers
 from sugar_cli.core.supervision import Supervision
-from sugar_cli.methods.batches import endless, map_blocks
+from sugar_cli.methods.nn.batches import endless, map_blocks
 
 _CHUNK_CELLS = 10_000  # Ω is built for many batches at once, up to this many cells
 

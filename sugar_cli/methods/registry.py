@@ -5,20 +5,20 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from sugar_cli.core.errors import SugarError
-from sugar_cli.methods.auto import AutoSugar
 from sugar_cli.methods.base import Method
-from sugar_cli.methods.embednn import EmbedNN
-from sugar_cli.methods.gated_softmax import GatedSoftmax
-from sugar_cli.methods.label_propagation import LabelPropagation
-from sugar_cli.methods.lapsvm import LaplacianSvm
-from sugar_cli.methods.linear_readout import RbmLinear, SesmLinear
-from sugar_cli.methods.nca import DbnNca
-from sugar_cli.methods.plus import SugarPlus
-from sugar_cli.methods.principal import PrincipalComponents
-from sugar_cli.methods.rbm import StackedRbms
-from sugar_cli.methods.stacks import NeuralNetwork, StackedAutoencoders, StackedSugars
-from sugar_cli.methods.svm import SupportVectorMachine
-from sugar_cli.methods.tsvm import TransductiveSvm
+from sugar_cli.methods.baselines.gated_softmax import GatedSoftmax
+from sugar_cli.methods.baselines.label_propagation import LabelPropagation
+from sugar_cli.methods.baselines.lapsvm import LaplacianSvm
+from sugar_cli.methods.baselines.linear_readout import RbmLinear, SesmLinear
+from sugar_cli.methods.baselines.nca import DbnNca
+from sugar_cli.methods.baselines.rbm import StackedRbms
+from sugar_cli.methods.baselines.svm import SupportVectorMachine
+from sugar_cli.methods.baselines.tsvm import TransductiveSvm
+from sugar_cli.methods.embednn.method import EmbedNN
+from sugar_cli.methods.graph.principal import PrincipalComponents
+from sugar_cli.methods.plus.method import SugarPlus
+from sugar_cli.methods.sugar.auto import AutoSugar
+from sugar_cli.methods.sugar.stacks import NeuralNetwork, StackedAutoencoders, StackedSugars
 
 
 @dataclass(frozen=True)

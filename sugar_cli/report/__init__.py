@@ -1,1 +1,4 @@
-"""Private. From result CSVs and published values to tables and figures. Never trains."""
+"""Private. From results and published values to tables, figures and verdicts. It never trains.
+
+It may import every package but `cli` and `experiment`.
+"""

@@ -4,13 +4,13 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
 
-from sugar_cli.report import claims_benchmarks as deep
-from sugar_cli.report import claims_embedding as embedding
-from sugar_cli.report import claims_mnist as shallow
-from sugar_cli.report.audit import arm_is_worse
+from sugar_cli.report.embednn import claims as embedding
+from sugar_cli.report.embednn.slides import DEEP, MNIST, SMALL, SMALL_SETS
 from sugar_cli.report.runs import COMPARABLE, Run
-from sugar_cli.report.slides import DEEP, MNIST, SMALL, SMALL_SETS
-from sugar_cli.report.table3 import comparable_sets
+from sugar_cli.report.sugar import claims_benchmarks as deep
+from sugar_cli.report.sugar import claims_mnist as shallow
+from sugar_cli.report.sugar.audit import arm_is_worse
+from sugar_cli.report.sugar.table3 import comparable_sets
 from sugar_cli.report.verdicts import MARGIN, TOLERANCE, WIDE_TOLERANCE, Finding, Verdict
 
 _LOWER = (

@@ -2,10 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from difflib import get_close_matches
 from typing import TypeAlias
 
 from sugar_cli.core.errors import SugarError
+from sugar_cli.core.wording import suggestion
 from sugar_cli.report.intervals import Estimate, difference
 from sugar_cli.report.runs import NOT_RUN, TRIALS_FILE, Cell, Run
 from sugar_cli.report.tables import (
@@ -117,10 +117,9 @@ def check_columns(run: Run, declaration: TableDeclaration) -> None:
     known = [*COLUMNS, *dict.fromkeys(name for trial in run.trials for name in trial.extra)]
     for name in declaration.rows + declaration.columns:
         if name not in known:
-            hint = "".join(f" Did you mean '{n}'?" for n in get_close_matches(name, known, n=1))
             raise SugarError(
                 f"The table of {run.name} names '{name}', but no {run.profile} trial in "
-                f"{run.folder / TRIALS_FILE} has that column.{hint}"
+                f"{run.folder / TRIALS_FILE} has that column. {suggestion(name, known)}"
             )
 
 

@@ -2,21 +2,21 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from difflib import get_close_matches
 from pathlib import Path
 
 from matplotlib.figure import Figure
 
 from sugar_cli.core.errors import DataMissingError, SugarError
 from sugar_cli.core.files import atomic_write
+from sugar_cli.core.wording import suggestion
 from sugar_cli.report.claims import CLAIMS, Claim, judge
-from sugar_cli.report.figures_images import figure_4
 from sugar_cli.report.formats import to_csv, to_latex, to_markdown
 from sugar_cli.report.outputs import PAPER_OUTPUTS, Output, spec_tables
 from sugar_cli.report.page import Section, to_html
 from sugar_cli.report.provenance import provenance
 from sugar_cli.report.runs import TRIALS_FILE, Run, load_run
 from sugar_cli.report.style import figure_style, render
+from sugar_cli.report.sugar.figures_images import figure_4
 from sugar_cli.report.verdicts import Finding
 
 REPORT_FILE = "report.html"
@@ -137,8 +137,5 @@ def _choose(names: Sequence[str], experiments: Sequence[str]) -> list[Output]:
     known = list(dict.fromkeys(output.name for output in outputs))
     for name in names:
         if name not in known:
-            hint = "".join(f" Did you mean {close}?" for close in get_close_matches(name, known, 1))
-            raise SugarError(
-                f"Nothing to draw is called {name!r}.{hint} Known: {', '.join(known)}."
-            )
+            raise SugarError(f"Nothing to draw is called {name!r}. {suggestion(name, known)}")
     return [output for output in outputs if not names or output.name in names]

@@ -6,22 +6,22 @@ from functools import partial
 
 from matplotlib.figure import Figure
 
-from sugar_cli.report.audit import audit_tables
-from sugar_cli.report.beyond import PLUS, beyond_tables, with_labels
-from sugar_cli.report.beyond_pairs import pairs_tables, without_labels
 from sugar_cli.report.declared import check_columns, declared_tables
-from sugar_cli.report.figure_audit import audit_figure
-from sugar_cli.report.figures_benchmarks import figure_8, figure_9
-from sugar_cli.report.figures_beyond import pairs_figure, time_figure
-from sugar_cli.report.figures_embedding import depth_figure, embedding_figure, labels_figure
-from sugar_cli.report.figures_images import figure_6
-from sugar_cli.report.figures_mnist import figure_5a, figure_5b, figure_5c, figure_7
+from sugar_cli.report.embednn.figures import depth_figure, embedding_figure, labels_figure
+from sugar_cli.report.embednn.slides import DEEP, MNIST, SMALL, Slide
+from sugar_cli.report.embednn.tables import slide_tables
 from sugar_cli.report.paper import DATASETS, FIG9_METHODS, TABLE3_METHODS
+from sugar_cli.report.plus.figures import pairs_figure, time_figure
+from sugar_cli.report.plus.labels import PLUS, beyond_tables, with_labels
+from sugar_cli.report.plus.pairs import pairs_tables, without_labels
 from sugar_cli.report.runs import Run
-from sugar_cli.report.slides import DEEP, MNIST, SMALL, Slide
-from sugar_cli.report.table3 import table3
+from sugar_cli.report.sugar.audit import audit_tables
+from sugar_cli.report.sugar.figure_audit import audit_figure
+from sugar_cli.report.sugar.figures_benchmarks import figure_8, figure_9
+from sugar_cli.report.sugar.figures_images import figure_6
+from sugar_cli.report.sugar.figures_mnist import figure_5a, figure_5b, figure_5c, figure_7
+from sugar_cli.report.sugar.table3 import table3
 from sugar_cli.report.tables import Tables
-from sugar_cli.report.tables_embedding import slide_tables
 from sugar_cli.store.declaration import TableDeclaration, read_declaration
 
 

@@ -1,6 +1,5 @@
 """Reading YAML that people write: `1e-6` is a number, `no` is text, and no key comes twice."""
 
-import difflib
 import re
 from collections.abc import Iterable
 from pathlib import Path
@@ -10,6 +9,7 @@ import yaml
 from pydantic import ValidationError
 
 from sugar_cli.core.errors import SugarError
+from sugar_cli.core.wording import suggestion
 
 MAX_DEPTH = 20
 _MERGE = "tag:yaml.org,2002:merge"
@@ -119,13 +119,6 @@ def _check_extent(content: bytes | str, max_values: int) -> None:
 
 def _refusal(problem: str, mark: Any) -> yaml.MarkedYAMLError:
     return yaml.MarkedYAMLError(problem=problem, problem_mark=mark)
-
-
-def suggestion(word: object, known: Iterable[str]) -> str:
-    """A sentence that names the nearest of `known`, or else all of them."""
-    names = sorted(known)
-    close = difflib.get_close_matches(str(word).lower(), names, n=1)
-    return f"Did you mean '{close[0]}'?" if close else f"Known: {', '.join(names) or 'none'}."
 
 
 def explain(error: ValidationError, keys: Iterable[str] = ()) -> tuple[str, str]:

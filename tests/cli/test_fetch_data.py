@@ -346,7 +346,7 @@ def test_the_data_folder_can_come_from_the_environment(sugar, tmp_path):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        (["rectangles", "mnist_rot"], "Did you mean mnist-rot?"),
+        (["rectangles", "mnist_rot"], "Did you mean 'mnist-rot'?"),
         (["--mirror", "no/such/folder"], "neither a folder nor an http(s) address"),
     ],
 )

@@ -162,7 +162,7 @@ def test_a_damaged_csv_is_named_and_the_rest_is_drawn(plot, results):
 @pytest.mark.parametrize(
     ("words", "message"),
     [
-        (["tabel3"], "Did you mean table3?"),
+        (["tabel3"], "Did you mean 'table3'?"),
         (["fig5b"], "no trial of fig5b"),
         (["fig4"], "sugar fetch-data"),
         (["--profile", "search"], "in the profile search"),

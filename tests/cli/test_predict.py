@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from sugar_cli.data import table_text
+from sugar_cli.tables import text as table_text
 from tests.estimators.tables import FEATURES, QUICK, cells, refusal, succeed, table
 
 NEW = table(rows=12, labelled=12, seed=1)

@@ -118,7 +118,7 @@ def test_only_does_not_go_by_a_value_that_a_search_replaces(project):
         (["study.yaml", "--set", "alpha=2"], "--set alpha: should be less than"),
         (["study.yaml", "--set", "widths=[1"], "--set widths"),
         (["study.yaml", "--set", "seeds=-1"], "--set seeds: should be a list"),
-        (["study.yaml", "--set", "datasets=convx"], "Did you mean convex?"),
+        (["study.yaml", "--set", "datasets=convx"], "Did you mean 'convex'?"),
         (["study.yaml", "--only", "datset=convex"], "Did you mean 'dataset'?"),
         (["study.yaml", "--only", "method=suger"], "Did you mean 'sugar'?"),
         (["study.yaml", "--only", "method=nnet,sugar"], "once for each"),

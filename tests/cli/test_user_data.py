@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from sugar_cli.data.user_dataset import DataEntry, load_user_dataset
-from sugar_cli.experiment.own_data import divide
+from sugar_cli.experiment.protocol.own_data import divide
+from sugar_cli.tables.dataset import DataEntry, load_user_dataset
 from tests.estimators.tables import invoke, refusal, succeed, table
 
 TABLE = table(rows=120, labelled=90)

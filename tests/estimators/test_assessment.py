@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
-from sugar_cli.data.user_pairs import Pairs
 from sugar_cli.estimators import assessment
 from sugar_cli.estimators.training import Choices, Examples, Training
 from sugar_cli.methods.base import no_progress
+from sugar_cli.tables.pairs import Pairs
 from tests.estimators.tables import blobs, some_pairs
 
 QUICK = Choices("sugar-auto", {"pretrain_epochs": 1, "finetune_epochs": 5}, 0)

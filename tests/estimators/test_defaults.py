@@ -4,13 +4,14 @@ from sklearn.datasets import load_iris
 from sklearn.metrics import roc_auc_score
 
 from sugar_cli import SugarClassifier, SugarEncoder
-from sugar_cli.data.user_pairs import Pairs
-from sugar_cli.data.user_scaling import Scaling
 from sugar_cli.estimators import plus_defaults
 from sugar_cli.estimators.training import METHODS, Choices, Examples, Training
-from sugar_cli.methods import auto, registry
+from sugar_cli.methods import registry
 from sugar_cli.methods.base import Streams
-from sugar_cli.methods.plus import PlusTraining
+from sugar_cli.methods.plus.method import PlusTraining
+from sugar_cli.methods.sugar import auto
+from sugar_cli.tables.pairs import Pairs
+from sugar_cli.tables.scaling import Scaling
 from tests.estimators.tables import blobs, hidden_classes, some_pairs
 
 SHOWN = ["widths", "loss", "pretrain_epochs", "finetune_epochs", "pretrain_rate", "finetune_rate"]

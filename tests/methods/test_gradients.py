@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 from scipy.special import log_softmax
 
-from sugar_cli.methods.activations import ACTIVATIONS
-from sugar_cli.methods.autoencoder import AutoencoderSettings, MainNetwork
-from sugar_cli.methods.finetuning import finetune_step
-from sugar_cli.methods.gated_softmax import GatedModel, GatedSoftmax
-from sugar_cli.methods.network import Layer, Network
+from sugar_cli.methods.baselines.gated_softmax import GatedModel, GatedSoftmax
+from sugar_cli.methods.nn.activations import ACTIVATIONS
+from sugar_cli.methods.nn.finetuning import finetune_step
+from sugar_cli.methods.nn.network import Layer, Network
+from sugar_cli.methods.sugar.autoencoder import AutoencoderSettings, MainNetwork
 from tests.methods import oracle
 from tests.methods.oracle import finite_differences, sigmoid
 

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from sugar_cli.core.supervision import Supervision
-from sugar_cli.methods.hashing import hashing_objective
 from sugar_cli.methods.pairs import pair_batches, shuffled
+from sugar_cli.methods.sugar.hashing import hashing_objective
 from tests.methods import oracle
 
 NONE = np.empty(0, np.int64)

@@ -10,8 +10,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from sugar_cli.methods import autoencoder
 from sugar_cli.methods.registry import PRESETS, build
+from sugar_cli.methods.sugar import autoencoder
 from tests.methods.problems import blobs, few_labels, train
 
 FILE = Path(__file__).with_name("fingerprints.json")

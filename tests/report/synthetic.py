@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from sugar_cli.core.spreadsheet import guard
+from sugar_cli.report.embednn.slides import DEEP, MNIST, SMALL
 from sugar_cli.report.paper import (
     DATASETS,
     FIG9_METHODS,
@@ -16,7 +17,6 @@ from sugar_cli.report.paper import (
     published_error,
 )
 from sugar_cli.report.runs import Run
-from sugar_cli.report.slides import DEEP, MNIST, SMALL
 from sugar_cli.report.trials import COLUMNS, Trial
 from sugar_cli.store.records import Exhibit, Record, write_record
 

@@ -5,12 +5,12 @@ from matplotlib.text import Text
 from sugar_cli.core.dataset import Split
 from sugar_cli.core.errors import DataMissingError
 from sugar_cli.data.cache import save_dataset
-from sugar_cli.report.figure_audit import audit_figure
-from sugar_cli.report.figures_benchmarks import figure_8, figure_9
-from sugar_cli.report.figures_images import figure_4, figure_6
-from sugar_cli.report.figures_mnist import figure_5a, figure_5b, figure_5c, figure_7
 from sugar_cli.report.paper import published
 from sugar_cli.report.style import figure_style, render
+from sugar_cli.report.sugar.figure_audit import audit_figure
+from sugar_cli.report.sugar.figures_benchmarks import figure_8, figure_9
+from sugar_cli.report.sugar.figures_images import figure_4, figure_6
+from sugar_cli.report.sugar.figures_mnist import figure_5a, figure_5b, figure_5c, figure_7
 from tests.report.synthetic import HOSTILE, as_published, audit_rows, rows, run_of
 
 

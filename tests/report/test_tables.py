@@ -5,12 +5,12 @@ import re
 import pytest
 
 from sugar_cli.core.errors import SugarError
-from sugar_cli.report.audit import audit_tables
 from sugar_cli.report.declared import check_columns, declared_tables
 from sugar_cli.report.formats import to_csv, to_latex, to_markdown
 from sugar_cli.report.outputs import PAPER_OUTPUTS
 from sugar_cli.report.provenance import provenance
-from sugar_cli.report.table3 import table3
+from sugar_cli.report.sugar.audit import audit_tables
+from sugar_cli.report.sugar.table3 import table3
 from sugar_cli.store.declaration import TableDeclaration
 from tests.report.synthetic import HOSTILE, as_published, audit_rows, rows, run_of
 

@@ -1,0 +1,146 @@
+"""Turning the trials that the courses wait for into tasks, and finished tasks into records.
+
+A parent's arrays are read from the stage cache only when its child is handed to a worker, so
+memory depends on the number of workers, not on the number of trials.
+"""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+
+from sugar_cli.experiment.execute.provenance import commit, machine
+from sugar_cli.experiment.execute.task import Done, Executor, Task
+from sugar_cli.experiment.plan.course import Course, advance_all, advance_from_start
+from sugar_cli.experiment.plan.trials import Trial
+from sugar_cli.store.records import Exhibit, Record, Records
+from sugar_cli.store.stages import StageCache, StageResult
+
+_WAKE_SECONDS = 0.5
+
+
+class Ledger:
+    """The records as a run sees them. A failure from an earlier run counts as not done."""
+
+    def __init__(self, records: Records) -> None:
+        self.records = records
+        self.computed: set[str] = set()
+
+    def stored(self, trial: Trial) -> Record | None:
+        return self.records.get(trial.id)
+
+    def done(self, trial: Trial) -> Record | None:
+        record = self.records.get(trial.id)
+        retry = record and record.status == "failed" and trial.id not in self.computed
+        return None if retry else record
+
+
+class Scheduler:
+    def __init__(
+        self,
+        ledger: Ledger,
+        stages: StageCache,
+        executor: Executor,
+        on_stage: Callable[[Trial, int], None],
+        on_record: Callable[[Course, Trial, Record], None],
+    ) -> None:
+        self._ledger, self._stages, self._executor = ledger, stages, executor
+        self._on_stage, self._on_record = on_stage, on_record
+        self._queue: deque[Trial] = deque()
+        self._awaited_by: dict[str, list[Course]] = {}  # by trial id
+        self._missing: dict[Course, set[str]] = {}
+        self._in_flight: dict[str, tuple[int, list[Trial]]] = {}  # a task's place and its trials
+        self._failed: dict[str, Done] = {}
+
+    def follow(self, courses: list[Course]) -> Iterator[None]:
+        """Take the courses to their ends, yielding whenever tasks finish or a moment passes."""
+        self._enqueue(advance_from_start(courses))
+        while self._queue or self._in_flight:
+            while self._queue and len(self._in_flight) < self._executor.slots():
+                self._start(self._queue.popleft())
+            if self._in_flight:
+                for done in self._executor.finished(_WAKE_SECONDS):
+                    self._finish(done)
+            yield
+
+    def _enqueue(self, needs: Iterable[tuple[Course, list[Trial]]]) -> None:
+        """At the front, so that cells are finished one by one rather than all begun."""
+        new = []
+        for course, trials in needs:
+            missing = self._missing.setdefault(course, set())
+            for trial in trials if course.seeds else ():
+                if trial.id not in self._awaited_by:
+                    new.append(trial)
+                if trial.id not in missing:
+                    missing.add(trial.id)
+                    self._awaited_by.setdefault(trial.id, []).append(course)
+        self._queue.extendleft(reversed(new))
+
+    def _start(self, trial: Trial) -> None:
+        """Begin the first stage that is not stored, or wait for whoever already has."""
+        if record := self._ledger.records.from_neighbour(trial.id):
+            return self._store(trial, record)
+        keys = [*trial.stage_keys[:-1], trial.id]
+        place, parent = 0, StageResult()
+        for index in reversed(range(len(keys) - 1)):
+            if keys[index] in self._in_flight:
+                return self._in_flight[keys[index]][1].append(trial)
+            if keys[index] in self._failed:
+                return self._conclude(trial, self._failed[keys[index]])
+            if found := self._stages.get(keys[index]):
+                place, parent = index + 1, found
+                break
+        if parent.status != "ok":
+            return self._conclude(trial, Done(trial.id, parent))
+        commit()  # now, before hours pass and the checkout moves on
+        stage = trial.recipe.stages[place]
+        self._in_flight[keys[place]] = place, [trial]
+        return self._executor.submit(
+            Task(
+                key=keys[place],
+                stage=stage,
+                revision=stage.revision,
+                place=place,
+                last=place == len(keys) - 1,
+                cross_validates=trial.cross_validates(place),
+                dataset=trial.dataset,
+                data_hash=trial.data.content_hash,
+                counts=trial.counts,
+                seed=trial.seed,
+                parent=parent,
+            )
+        )
+
+    def _finish(self, done: Done) -> None:
+        place, trials = self._in_flight.pop(done.key)
+        self._on_stage(trials[0], place)
+        if done.key != trials[0].id:
+            if done.result.status == "failed":
+                self._failed[done.key] = done
+            else:
+                self._stages.put(done.key, done.result)
+            if done.result.status == "ok":
+                return self._queue.extendleft(reversed(trials))
+        for trial in trials:
+            self._conclude(trial, done)
+
+    def _conclude(self, trial: Trial, done: Done) -> None:
+        result = done.result
+        record = trial.record(
+            status=result.status,
+            cause=result.cause,
+            valid_error=done.valid_error,
+            test_error=done.test_error,
+            seconds=round(result.seconds, 3),
+            metrics=result.metrics,
+            provenance=(done.machine or machine()) | {"commit": commit()},
+            exhibits={name: Exhibit.of(values) for name, values in result.exhibits.items()},
+        )
+        self._ledger.computed.add(trial.id)
+        self._store(trial, record)
+
+    def _store(self, trial: Trial, record: Record) -> None:
+        self._ledger.records.put(record)
+        courses = self._awaited_by.pop(trial.id)
+        self._on_record(courses[0], trial, record)
+        for course in courses:
+            self._missing[course].remove(trial.id)
+        self._enqueue(advance_all([course for course in courses if not self._missing[course]]))

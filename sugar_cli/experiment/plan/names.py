@@ -1,0 +1,104 @@
+"""Checking that every name in a spec means something, in all of its profiles."""
+
+from collections.abc import Iterable
+
+from sugar_cli.core.errors import SugarError
+from sugar_cli.core.wording import suggestion
+from sugar_cli.data.catalogue import CATALOGUE
+from sugar_cli.experiment.plan.recipes import Cookbook
+from sugar_cli.experiment.plan.spec import Layer, MethodScope, Scope, SpecFile, layers
+from sugar_cli.experiment.protocol.datasets import PROTOCOL_SETTINGS, DataSource
+from sugar_cli.store.declaration import TableDeclaration
+from sugar_cli.store.trials_csv import COLUMNS, METRIC, setting_column
+
+
+def load_methods(file: SpecFile) -> list[Cookbook]:
+    """One an entry. This runs the code of a user's method."""
+    found: dict[str, Cookbook] = {}
+    for index, entry in enumerate(file.spec.methods):
+        if entry.method not in found:
+            try:
+                found[entry.method] = Cookbook(entry.method, file.path.parent)
+            except SugarError as error:
+                raise file.mistake(f"methods[{index}].method", str(error)) from error
+    return [found[entry.method] for entry in file.spec.methods]
+
+
+def check_names(file: SpecFile, cookbooks: list[Cookbook]) -> None:
+    spec = file.spec
+    labels = {entry.label for entry in spec.methods}
+    for name in spec.data.keys() & CATALOGUE.keys():
+        raise file.mistake(f"data.{name}", "a built-in data set has this name. Choose another.")
+    _check_scope(file, spec, "", cookbooks)
+    for index, (entry, cookbook) in enumerate(zip(spec.methods, cookbooks, strict=True)):
+        _check_scope(file, entry, f"methods[{index}].", [cookbook])
+        if entry.selection_from:
+            _check_entry(file, f"methods[{index}].selection_from", entry.selection_from, labels)
+    if spec.table:
+        _check_table(file, spec.table, cookbooks)
+    for name, profile in spec.profiles.items():
+        if name.endswith("-modified"):
+            raise file.mistake(f"profiles.{name}", "`-modified` is the mark of --set. Rename it.")
+        _check_scope(file, profile, f"profiles.{name}.", cookbooks)
+        for key, scope in profile.methods.items():
+            place = f"profiles.{name}.methods.{key}"
+            _check_entry(file, place, key, labels | {entry.shown_name for entry in spec.methods})
+            covered = [
+                cookbook
+                for entry, cookbook in zip(spec.methods, cookbooks, strict=True)
+                if key in (entry.shown_name, entry.label)
+            ]
+            _check_scope(file, scope, f"{place}.", covered)
+
+
+def setting_names(cookbooks: Iterable[Cookbook]) -> set[str]:
+    return {name for cookbook in cookbooks for name in cookbook.setting_names}
+
+
+def _check_entry(file: SpecFile, place: str, label: str, known: set[str]) -> None:
+    if label not in known:
+        raise file.mistake(place, f"no entry is called '{label}'. {suggestion(label, known)}")
+
+
+def _check_table(file: SpecFile, table: TableDeclaration, cookbooks: list[Cookbook]) -> None:
+    if table.baseline:
+        known = {name for entry in file.spec.methods for name in (entry.label, entry.shown_name)}
+        _check_entry(file, "table.baseline", table.baseline, known)
+    columns = {*COLUMNS, *map(setting_column, setting_names(cookbooks))}
+    for key, names in ("rows", table.rows), ("columns", table.columns):
+        for name in names:
+            if name not in columns and not name.startswith(METRIC):
+                cause = f"trials.csv will have no column '{name}'. {suggestion(name, columns)}"
+                raise file.mistake(f"table.{key}", cause)
+
+
+def _check_scope(
+    file: SpecFile, scope: Scope | MethodScope, start: str, cookbooks: list[Cookbook]
+) -> None:
+    for key in ("datasets", "per_dataset"):
+        for dataset in getattr(scope, key) or ():
+            try:
+                DataSource.check_name(dataset, file.spec.data)
+            except SugarError as error:
+                raise file.mistake(start + key, str(error)) from error
+    for _, place, layer in layers(scope, start):
+        _check_layer(file, layer, place, cookbooks)
+
+
+def _check_layer(file: SpecFile, layer: Layer, place: str, cookbooks: list[Cookbook]) -> None:
+    def require(key: str, names: Iterable[str], known: set[str], owner: str) -> None:
+        for name in sorted(set(names) - known):
+            cause = f"{owner} such setting. {suggestion(name, known)}"
+            raise file.mistake(f"{place}{key}.{name}", cause)
+
+    owner = "the method has no" if len(cookbooks) == 1 else "no method has any"
+    require("settings", layer.settings, setting_names(cookbooks), owner)
+    require("sweep", layer.sweep, setting_names(cookbooks), owner)
+    for name in sorted(layer.settings.keys() & layer.sweep.keys()):
+        raise file.mistake(f"{place}sweep.{name}", "it is in `settings` too. Keep one.")
+    for number, part in enumerate(getattr(layer, "search", None) or ()):
+        key = f"search[{number}].{part.kind}"
+        for name in sorted(part.names & PROTOCOL_SETTINGS):
+            raise file.mistake(f"{place}{key}.{name}", "it can be swept, but not searched.")
+        for cookbook in cookbooks:
+            require(key, part.names, cookbook.setting_names, "the method has no")

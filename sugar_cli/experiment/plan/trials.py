@@ -1,0 +1,93 @@
+"""Trials and their keys. A change to what a key covers orphans every stored result."""
+
+import hashlib
+import json
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from sugar_cli.experiment.protocol.folds import forks
+from sugar_cli.methods.base import Stage
+from sugar_cli.store.history import DataSummary
+from sugar_cli.store.records import Record
+
+_SUPERVISION = "labels", "valid_rows", "split", "given_pairs", "wrong_pairs"
+
+
+def digest(content: Any, length: int = 32) -> str:
+    return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()[:length]
+
+
+def stage_identity(stage: Stage) -> str:
+    """Kind, revision and settings, less those that are off (None, false or 0) by default.
+
+    So a stage can gain a setting that is off by default and keep its results. Leaving out other
+    defaults would be unsafe: a later change of default would serve the old value's results.
+    """
+    fields = type(stage).model_fields
+    settings = {
+        name: value
+        for name, value in stage.model_dump(mode="json").items()
+        if not (value in (None, 0) and value == fields[name].default)
+    }
+    return digest([stage.kind, stage.revision, settings])
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """A method with every setting resolved. `identities` has one entry a stage."""
+
+    method: str
+    settings: dict[str, Any]
+    stages: tuple[Stage, ...]
+
+    @cached_property
+    def identities(self) -> list[str]:
+        return [stage_identity(stage) for stage in self.stages]
+
+
+@dataclass(frozen=True)
+class Trial:
+    """`counts` holds the protocol settings, as numbers of rows that the set really has."""
+
+    recipe: Recipe
+    dataset: str
+    data: DataSummary
+    counts: dict[str, int]
+    seed: int
+
+    @cached_property
+    def stage_keys(self) -> list[str]:
+        keys = []
+        parent: Any = [self.data.content_hash, self.counts["train_rows"]]
+        labels = [self.counts[n] for n in _SUPERVISION if n in self.counts]
+        for stage, identity in zip(self.recipe.stages, self.recipe.identities, strict=True):
+            parent = digest([identity, self.seed, parent, labels if stage.reads_labels else []])
+            keys.append(parent)
+        return keys
+
+    def cross_validates(self, place: int) -> bool:
+        """Whether the stage at `place` is also run for each fold of the labels."""
+        return bool(self.data.split_labels) and forks(self.recipe.stages, place)
+
+    @cached_property
+    def id(self) -> str:
+        return digest([self.stage_keys[-1], self.counts], 16)
+
+    @cached_property
+    def setting_id(self) -> str:
+        """What the trials of one setting share, whatever their seed."""
+        return digest([self.recipe.identities, self.counts], 12)
+
+    def record(self, **result: Any) -> Record:
+        return Record(
+            trial_id=self.id,
+            method=self.recipe.method,
+            dataset=self.dataset,
+            data_origin=self.data.origin,
+            data_hash=self.data.content_hash,
+            seed=self.seed,
+            settings=self.recipe.settings | self.counts,
+            stages=[f"{stage.kind}@{stage.revision}" for stage in self.recipe.stages],
+            **result,
+        )

@@ -1,0 +1,53 @@
+"""The rows that one seed gets from a table that a spec names under `data`.
+
+Every subset is stratified, since a small table has no class to lose. The seed draws the test rows
+and the labels. The validation rows are the same for all seeds, so that a search on one seed never
+selects by rows that another seed tests on.
+"""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from sugar_cli.core.arrays import Integers
+from sugar_cli.core.dataset import Split
+from sugar_cli.core.supervision import Supervision
+from sugar_cli.methods.base import Problem
+from sugar_cli.tables.dataset import TEST, TRAIN, VALID, UserDataset
+from sugar_cli.tables.labels import UNLABELLED
+from sugar_cli.tables.scaling import Scaling
+
+_STREAM = 2015
+
+
+def divide(data: UserDataset, counts: Mapping[str, int], seed: int) -> tuple[Problem, Split]:
+    """The problem and its test rows, all scaled as the training rows suggest."""
+    known = data.y != UNLABELLED
+    parts = {part: np.flatnonzero(known & (data.parts == part)) for part in (TRAIN, VALID, TEST)}
+    for part, draw in (VALID, 0), (TEST, seed):
+        order = _stratified(parts[TRAIN], data.y, draw, part)
+        parts[TRAIN], drawn = np.split(order, [len(order) - data.drawn[part]])
+        parts[part] = np.concatenate((parts[part], drawn))
+
+    def first(part: int, count: str) -> Integers:
+        return np.sort(_stratified(parts[part], data.y, seed, 3 + part)[: counts[count]])
+
+    rows = np.union1d(first(TRAIN, "train_rows"), np.flatnonzero(~known))
+    labelled = first(TRAIN, "labels")
+    scaling = Scaling.learn(x := data.x[rows], data.scaling)
+    valid, test = (
+        Split(scaling(data.x[chosen]), data.y[chosen])
+        for chosen in (first(VALID, "valid_rows"), first(TEST, "test_rows"))
+    )
+    supervision = Supervision(np.searchsorted(rows, labelled), data.y[labelled], data.class_count)
+    return Problem(scaling(x), supervision, valid), test
+
+
+def _stratified(rows: Integers, y: Integers, seed: int, stream: int) -> Integers:
+    """`rows` in a random order that starts with one of each class, and then keeps their shares."""
+    draws = np.random.PCG64([seed, _STREAM, stream]).random_raw(len(rows))
+    order = np.lexsort((draws, y[rows]))
+    rows, draws, classes = rows[order], draws[order], y[rows][order]
+    rank = np.arange(len(rows)) - np.searchsorted(classes, classes)
+    share = np.where(rank, (rank + 0.5) / np.bincount(classes)[classes], 0)
+    return rows[np.lexsort((draws, share))]

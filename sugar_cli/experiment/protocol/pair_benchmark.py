@@ -1,0 +1,90 @@
+"""Trials that get pairs in place of labels: drawing the pairs, and scoring the codes."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from sugar_cli.core.arrays import Booleans, Floats, Integers
+from sugar_cli.core.dataset import Split
+from sugar_cli.core.errors import DivergedError, SugarError
+from sugar_cli.core.supervision import Supervision
+from sugar_cli.methods.base import Problem
+from sugar_cli.methods.graph.neighbours import Metric, nearest
+from sugar_cli.methods.pairs import distance_auc
+
+RETRIEVED = 100
+_SCORED_PAIRS = 20_000
+_SCORED_ROWS = 10_000  # retrieval takes time with their square
+_STREAM = 2026
+_METRICS: tuple[Metric, ...] = "euclidean", "cosine"
+
+
+def draw_pairs(classes: Integers, count: int, seed: list[int]) -> tuple[Integers, Booleans]:
+    """Two different rows each, of one class and of two by turns. More pairs extend fewer."""
+    sizes = np.bincount(classes)
+    if np.count_nonzero(sizes) < 2 or sizes.max() < 2:
+        raise SugarError("Drawing pairs takes two classes, and two rows of one of them.")
+    order, starts = np.argsort(classes, kind="stable"), np.cumsum(sizes) - sizes
+    # NumPy keeps a bit generator's raw output the same for good.
+    draws = (np.random.PCG64(seed).random_raw((count, 2)) >> 1).astype(np.int64)
+    places = np.flatnonzero(sizes[classes[order]] > 1)
+    first = places[draws[:, 0] % len(places)]
+    start, size = starts[classes[order[first]]], sizes[classes[order[first]]]
+    inside = start + (first - start + 1 + draws[:, 1] % (size - 1)) % size
+    outside = (start + size + draws[:, 1] % (len(classes) - size)) % len(classes)
+    similar = np.arange(count) % 2 == 0
+    return order[np.column_stack((first, np.where(similar, inside, outside)))], similar
+
+
+def with_pairs(problem: Problem, counts: Mapping[str, int], seed: int) -> Problem:
+    """`problem` with pairs drawn from its labelled rows, and no label left, in validation too."""
+    known, count = problem.supervision, counts["given_pairs"]
+    pairs, similar = draw_pairs(known.labels, count, [seed, _STREAM, 0])
+    draws = np.random.PCG64([seed, _STREAM, 1]).random_raw(count)
+    similar[np.argsort(draws, kind="stable")[: counts["wrong_pairs"]]] ^= True
+    supervision = Supervision(known.rows[:0], known.labels[:0], 0, known.rows[pairs], similar)
+    return replace(problem, supervision=supervision, valid=problem.valid.take(known.rows[:0]))
+
+
+def score_codes(
+    encode: Callable[[Floats], Floats], valid: Split, test: Split, seed: int
+) -> tuple[float | None, float, dict[str, float]]:
+    """100 − precision on both splits, and the metrics. Validation chooses the distance."""
+    if len(test) <= len(np.unique(test.y)) or len(np.unique(test.y)) < 2:
+        raise SugarError("Scoring codes takes test rows of two classes, and two of one of them.")
+    valid, test = _encoded(encode, valid, seed), _encoded(encode, test, seed)
+    errors = {metric: 100 - precision(valid, metric) for metric in _METRICS if len(valid) > 1}
+    metric = min(errors, key=errors.__getitem__, default=_METRICS[0])
+    found = precision(test, metric)
+    metrics = {"precision": found, "auc": auc(test, metric, seed), "cosine": metric == "cosine"}
+    return errors.get(metric), 100 - found, {name: float(v) for name, v in metrics.items()}
+
+
+def precision(codes: Split, metric: Metric) -> float:
+    """The percentage of a row's 100 nearest others that are of its class, over all rows.
+
+    In a small set it looks at a tenth of a class of average size, as 100 is of MNIST's test rows.
+    """
+    count = int(np.clip(len(codes) // (10 * len(np.unique(codes.y))), 1, RETRIEVED))
+    found = nearest(codes.x, count, metric)[0]
+    others = found != np.arange(len(codes))[:, None]
+    return 100 * float(np.mean((codes.y[found] == codes.y[:, None]) & others))
+
+
+def auc(codes: Split, metric: Metric, seed: int) -> float:
+    """On pairs drawn from the rows' classes."""
+    x = codes.x
+    if metric == "cosine":
+        x = x / np.maximum(np.linalg.norm(x, axis=1, keepdims=True), 1e-30)
+    return distance_auc(x, *draw_pairs(codes.y, _SCORED_PAIRS, [seed, _STREAM, 2]))
+
+
+def _encoded(encode: Callable[[Floats], Floats], split: Split, seed: int) -> Split:
+    # In random order, or equal codes would find their class by lying together in a sorted table.
+    draws = np.random.PCG64([seed, _STREAM, 3]).random_raw(len(split))
+    split = split.take(np.argsort(draws, kind="stable")[:_SCORED_ROWS])
+    codes = np.asarray(encode(split.x), np.float32)
+    if not np.isfinite(codes).all():
+        raise DivergedError("The codes are not finite: try a lower learning rate.")
+    return Split(codes, split.y)

@@ -1,0 +1,4 @@
+"""Private. The methods that the two papers compare with.
+
+It may import `nn`, `graph` and `compute`, and no other family of methods.
+"""

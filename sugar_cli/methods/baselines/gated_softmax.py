@@ -1,0 +1,160 @@
+"""Gated softmax classifiers (Memisevic, Zach, Hinton and Pollefeys, 2010).
+
+Class c scores b_c + Σ_k softplus(a_ck + d_k), which sums out K binary style units. Unfactored
+(NonGSM), a_ck = W_ck·x. Factored (GSM), a_ck = Σ_f H_kf V_cf (Ux)_f.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from pydantic import Field
+
+from sugar_cli.core.arrays import Arrays, Floats, Integers
+from sugar_cli.methods import cost
+from sugar_cli.methods.base import (
+    BatchSize,
+    Cost,
+    Method,
+    Outcome,
+    Problem,
+    Progress,
+    Shape,
+    Stage,
+    Streams,
+    Units,
+    no_progress,
+)
+from sugar_cli.methods.nn.activations import softmax
+from sugar_cli.methods.nn.batches import epoch, map_blocks
+from sugar_cli.methods.nn.best_epoch import Schedule
+
+_MOMENTUM = 0.9
+_INITIAL_BIAS = -4.0  # with most units off, the scores are not dominated by a linear term
+_DECAYED = "W", "U", "V", "H"
+
+
+@dataclass
+class GatedModel:
+    """`arrays` holds b and d, then W (classes·K × D), or else U, V and H. Rows lose `mean`."""
+
+    arrays: Arrays
+    mean: Floats
+
+    def to_arrays(self) -> Arrays:
+        return {name: values.copy() for name, values in self.arrays.items()}
+
+    def probabilities(self, x: Floats) -> Floats:
+        return map_blocks(lambda block: self._forward(block - self.mean)[0], x)
+
+    def predict(self, x: Floats) -> Integers:
+        return self.probabilities(x).argmax(axis=1)
+
+    def _forward(self, x: Floats) -> tuple[Floats, Floats, Floats]:
+        """The classes' probabilities, the units' (rows × classes × K), and the factors Ux."""
+        p = self.arrays
+        shape = len(x), len(p["b"]), len(p["d"])
+        if "W" in p:
+            factors, inputs = x, x @ p["W"].T
+        else:
+            factors = x @ p["U"].T
+            inputs = factors @ self._mixing().T
+        inputs = inputs.reshape(shape) + p["d"]
+        # Below −20 a unit is off for all purposes, and would give denormal gradients.
+        np.maximum(inputs, -20, out=inputs)
+        softplus = np.log1p(np.exp(-np.minimum(np.abs(inputs), 20))) + np.maximum(inputs, 0)
+        return softmax(softplus.sum(axis=2) + p["b"]), np.exp(inputs - softplus), factors
+
+    def _mixing(self) -> Floats:
+        """V_cf H_kf, as classes·K × F."""
+        v, h = self.arrays["V"], self.arrays["H"]
+        return (v[:, None] * h).reshape(-1, h.shape[1])
+
+    def gradients(self, x: Floats, labels: Integers) -> Arrays:
+        """Of the batch's mean log-loss."""
+        p, x = self.arrays, x - self.mean
+        error, units, factors = self._forward(x)
+        error[np.arange(len(x)), labels] -= 1
+        error /= len(x)
+        units *= error[:, :, None]
+        flat = units.reshape(len(x), -1)
+        biases = {"b": error.sum(axis=0), "d": units.sum(axis=(0, 1))}
+        on_factors = flat.T @ factors
+        if "W" in p:
+            return biases | {"W": on_factors}
+        on_mixing = on_factors.reshape(*units.shape[1:], -1)
+        return biases | {
+            "U": (flat @ self._mixing()).T @ x,
+            "V": np.einsum("ckf,kf->cf", on_mixing, p["H"]),
+            "H": np.einsum("ckf,cf->kf", on_mixing, p["V"]),
+        }
+
+
+class GatedSoftmax(Schedule, Method, Stage):
+    """Log-loss with L2, by gradient descent with momentum. No `factors` means unfactored."""
+
+    kind = "gated-softmax"
+    revision = 1
+
+    style_units: Units = 100  # K
+    factors: Units | None = None  # F
+    initial_scale: float = Field(2.0, gt=0)  # the standard deviation of a_ck at the start
+    batch_size: BatchSize = 100
+    finetune_rate: float = Field(0.03, gt=0)
+
+    def stages(self) -> tuple[Stage, ...]:
+        return (self,)
+
+    def run(
+        self, problem: Problem, parent: Arrays, streams: Streams, progress: Progress = no_progress
+    ) -> Outcome:
+        supervision = problem.supervision
+        x, labels = problem.x[supervision.rows], supervision.labels
+        mean = x.mean(axis=0, dtype=np.float64).astype(np.float32)
+        model = GatedModel(self.start(x, supervision.class_count, streams.weights), mean)
+        velocities = {name: np.zeros_like(values) for name, values in model.arrays.items()}
+
+        def train_epoch() -> None:
+            for rows in epoch(len(x), self.batch_size, streams.batches):
+                self.descend(model.arrays, velocities, model.gradients(x[rows], labels[rows]))
+
+        best = self.best_epoch(model, train_epoch, problem.valid, progress)
+        return Outcome(
+            best.arrays, best.metrics, best.exhibits, GatedModel(best.arrays, mean).predict
+        )
+
+    def start(self, x: Floats, classes: int, random: np.random.Generator) -> Arrays:
+        """All classes start alike, so that even large weights give no class a random lead."""
+        units, factors, features = self.style_units, self.factors, x.shape[1]
+        gain = self.initial_scale / (np.sqrt(x.var(axis=0, dtype=np.float64).sum()) or 1)
+        arrays = {"b": np.zeros(classes), "d": np.full(units, _INITIAL_BIAS)}
+        if factors is None:
+            arrays["W"] = np.tile(random.normal(0, gain, (units, features)), (classes, 1))
+        else:
+            share = (gain**2 / factors) ** 0.25  # U and H get entries of one size
+            arrays["U"] = random.normal(0, share, (factors, features))
+            arrays["V"] = np.ones((classes, factors))
+            arrays["H"] = random.normal(0, share, (units, factors))
+        return {name: values.astype(np.float32) for name, values in arrays.items()}
+
+    def descend(self, arrays: Arrays, velocities: Arrays, gradients: Arrays) -> None:
+        for name, gradient in gradients.items():
+            if name in _DECAYED and self.finetune_decay:
+                gradient += self.finetune_decay * arrays[name]
+            # Or the velocity of a weight that sees only zeros would decay into denormal numbers.
+            gradient += 1e-25
+            gradient *= self.finetune_rate
+            velocity = velocities[name]
+            velocity *= _MOMENTUM
+            velocity -= gradient
+            arrays[name] += velocity
+
+    def cost(self, shape: Shape) -> Cost:
+        units = shape.class_count * self.style_units
+        weights = units * shape.features
+        if self.factors:
+            weights = self.factors * (shape.features + units)
+        row = weights + 300 * units  # a softplus takes as long as some 300 multiply-adds
+        epoch_work = shape.labels * (2.5 * row + 100 * weights / self.batch_size)
+        work = self.expected_epochs() * (epoch_work + shape.valid_rows * row)
+        memory = 4 * (shape.labels * shape.features + 6 * weights + 5000 * units)
+        return Cost(cost.product_seconds(work + shape.test_rows * row), memory)

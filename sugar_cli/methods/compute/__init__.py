@@ -1,0 +1,4 @@
+"""Private. Matrix products of small batches, compiled with numba.
+
+It imports nothing else of `methods`.
+"""

@@ -1,0 +1,65 @@
+"""Principal components, and the two baselines of the pairs benchmark that learn no more."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from sugar_cli.core.arrays import Arrays, Floats
+from sugar_cli.methods import cost
+from sugar_cli.methods.base import (
+    Cost,
+    Method,
+    Outcome,
+    Problem,
+    Progress,
+    Settings,
+    Shape,
+    Stage,
+    Streams,
+    Units,
+    no_progress,
+)
+from sugar_cli.methods.nn.batches import map_blocks
+
+_SAMPLE_ROWS = 20_000
+
+
+def principal_axes(
+    x: Floats, count: int, random: np.random.Generator
+) -> Callable[[Floats], Floats]:
+    """The map from rows to their first `count` principal components, or as many as there are."""
+    from sklearn.utils.extmath import randomized_svd
+
+    sample = x[random.permutation(len(x))[:_SAMPLE_ROWS]]
+    mean = sample.mean(axis=0)
+    axes = randomized_svd(sample - mean, count, random_state=int(random.integers(2**31)))[2]
+    return lambda rows: map_blocks(lambda block: (block - mean) @ axes.T, rows)
+
+
+class ComponentSettings(Settings):
+    components: Units | None = 50  # None for the columns as they are
+
+
+class Components(ComponentSettings, Stage):
+    kind = "components"
+    revision = 1
+
+    @property
+    def reads_labels(self) -> bool:
+        return False
+
+    def run(
+        self, problem: Problem, parent: Arrays, streams: Streams, progress: Progress = no_progress
+    ) -> Outcome:
+        if self.components is None:
+            return Outcome(encode=np.asarray)
+        return Outcome(encode=principal_axes(problem.x, self.components, streams.weights))
+
+    def cost(self, shape: Shape) -> Cost:
+        cells = min(shape.rows, _SAMPLE_ROWS) * shape.features
+        return Cost(cost.product_seconds(20 * cells * (self.components or 1)), 8 * cells)
+
+
+class PrincipalComponents(ComponentSettings, Method):
+    def stages(self) -> tuple[Stage, ...]:
+        return (Components.reading(self),)

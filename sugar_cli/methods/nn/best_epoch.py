@@ -1,0 +1,61 @@
+"""Supervised training that keeps the epoch with the lowest validation error."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+from pydantic import Field
+
+from sugar_cli.core.arrays import Arrays, Floats
+from sugar_cli.core.dataset import Split
+from sugar_cli.methods.base import Epochs, Progress, Settings
+from sugar_cli.methods.nn.network import require_finite
+
+
+class Classifier(Protocol):
+    def probabilities(self, x: Floats) -> Floats: ...
+
+    def to_arrays(self) -> Arrays: ...
+
+
+@dataclass(frozen=True)
+class BestEpoch:
+    arrays: Arrays
+    metrics: dict[str, float]
+    exhibits: Arrays
+
+
+class Schedule(Settings):
+    finetune_rate: float = Field(0.1, gt=0)
+    finetune_epochs: Epochs = 40
+    finetune_decay: float = Field(0.0, ge=0)
+    patience: Epochs | None = None  # stop after so many epochs with no better one
+
+    def expected_epochs(self) -> int:
+        return min(self.finetune_epochs, 3 * (self.patience or self.finetune_epochs))
+
+    def best_epoch(
+        self, model: Classifier, train_epoch: Callable[[], None], valid: Split, progress: Progress
+    ) -> BestEpoch:
+        """Ties in error go to the lower log-loss. With no validation rows the last epoch wins."""
+        curve: list[float] = []
+        best_score, best, kept = (np.inf, np.inf), 0, {}
+        for done in range(1, self.finetune_epochs + 1):
+            with np.errstate(all="ignore"):
+                train_epoch()
+                probabilities = model.probabilities(valid.x)
+            arrays = model.to_arrays()
+            require_finite("Supervised training", probabilities, *arrays.values())
+            progress(done / self.finetune_epochs)
+            if not len(valid):
+                best, kept = done, arrays
+                continue
+            curve.append(100 * float(np.mean(probabilities.argmax(axis=1) != valid.y)))
+            score = curve[-1], -float(np.log(probabilities[np.arange(len(valid)), valid.y]).mean())
+            if score < best_score:
+                best_score, best, kept = score, done, arrays
+            if self.patience and done - best >= self.patience:
+                break
+        metrics: dict[str, float] = {"best_epoch": best, "epochs": done}
+        return BestEpoch(kept, metrics, {"valid_curve": np.array(curve, np.float32)})

@@ -1,0 +1,121 @@
+"""What sugar-plus learns from at each step: labels, its own guesses, neighbours and given pairs."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from sugar_cli.core.arrays import Arrays, Booleans, Floats, Integers
+from sugar_cli.core.supervision import Supervision
+from sugar_cli.methods.base import Streams
+from sugar_cli.methods.nn.batches import endless
+from sugar_cli.methods.plus.graph import first_guesses, shares_are_plausible
+from sugar_cli.methods.plus.step import Batch, PlusTrainer
+
+_FIRST_PHASE = 0.2  # the share of the steps in which the graph alone guesses
+_LEAST_FIRST_STEPS = 200  # a network that has not learned those guesses would undo them
+_NEIGHBOURS_SAY = 0.3
+_SHARPNESS = 2
+_LEAST_LABELLED = 1 / 8  # of a batch
+_PAIR_SHARE = 1 / 4  # given pairs a batch, over its size
+_LONGEST_WALK = 8
+
+
+def with_labels(
+    trainer: PlusTrainer, known: Supervision, graph: Arrays, streams: Streams
+) -> Iterator[Batch]:
+    """Two rows are alike by the chance that their targets are of one class."""
+    x, size = trainer.x, trainer.settings.batch_size
+    others = np.setdiff1d(np.arange(len(x)), known.rows)
+    share = max(_LEAST_LABELLED, len(known.rows) / len(x))
+    labelled = endless(len(known.rows), max(1, round(share * size)), streams.batches)
+    unlabelled = endless(len(others), size - round(share * size), streams.batches)
+    pairs, guesses = _given_pairs(known, size, graph, streams.pairs), Guesses(trainer, known, graph)
+    strangers = streams.pairs.permutation(len(x)) if trainer.settings.shuffle_labels else None
+    steps = trainer.settings.steps
+    for done in range(steps):
+        late = done >= max(_FIRST_PHASE * steps, min(_LEAST_FIRST_STEPS, steps / 2))
+        ends, similar = next(pairs)
+        drawn = others[next(unlabelled)] if late or guesses.neighbours is not None else others[:0]
+        free = np.concatenate((known.rows[next(labelled)], drawn))
+        rows = np.concatenate((free, ends))
+        targets = guesses.revised(rows) if late else guesses.first(rows)
+        guide = targets[: len(free)] if strangers is None else guesses.first(strangers[free])
+        yield Batch(rows, guide @ guide.T, similar, targets)
+
+
+def without_labels(
+    trainer: PlusTrainer, known: Supervision, graph: Arrays, streams: Streams
+) -> Iterator[Batch]:
+    """Each row is like one that a short walk leads to, or with no graph like itself."""
+    x, size = trainer.x, trainer.settings.batch_size
+    pairs = _given_pairs(known, size, graph, streams.pairs)
+    count = min(len(x), max(1, size // 2))
+    alike = np.roll(np.eye(2 * count, dtype=x.dtype), count, axis=1)
+    for anchors in endless(len(x), count, streams.batches):
+        partners = _walk(anchors, graph, 1, _LONGEST_WALK, streams.batches)
+        ends, similar = next(pairs)
+        yield Batch(np.concatenate((anchors, partners, ends)), alike, similar)
+
+
+class Guesses:
+    """Class targets for any rows: a label where there is one, and else a guess."""
+
+    def __init__(self, trainer: PlusTrainer, known: Supervision, graph: Arrays) -> None:
+        self.x, self.network, self.classes = trainer.x, trainer.network, known.class_count
+        self.labels = np.full(len(self.x), -1)
+        self.labels[known.rows] = known.labels
+        spreads = graph and len(known.rows) < len(self.x) and shares_are_plausible(self.x, known)
+        self.neighbours = graph["neighbours"] if spreads else None
+        if self.neighbours is not None:  # each row's latest guess, for its neighbours to read
+            self.latest = first_guesses(graph, known)
+            self.latest[known.rows] = self._labelled(known.rows)
+
+    def first(self, rows: Integers) -> Floats:
+        """The graph's. Without one, a row with no label could be of any class."""
+        if self.neighbours is not None:
+            return self.latest[rows]
+        targets = self._labelled(rows)
+        targets[self.labels[rows] < 0] = 1 / self.classes
+        return targets
+
+    def revised(self, rows: Integers) -> Floats:
+        """The network's view of each clean row, mixed with its neighbours' guesses, sharpened."""
+        targets, is_open = self._labelled(rows), self.labels[rows] < 0
+        if is_open.any():
+            view = self.network.probabilities(self.x[rows[is_open]])
+            if self.neighbours is not None:
+                around = self.latest[self.neighbours[rows[is_open]]].mean(axis=1)
+                view += _NEIGHBOURS_SAY * (around - view)
+                self.latest[rows[is_open]] = view
+            view **= _SHARPNESS
+            targets[is_open] = view / view.sum(axis=1, keepdims=True)
+        return targets
+
+    def _labelled(self, rows: Integers) -> Floats:
+        return (self.labels[rows, None] == np.arange(self.classes)).astype(np.float32)
+
+
+def _given_pairs(
+    known: Supervision, size: int, graph: Arrays, random: np.random.Generator
+) -> Iterator[tuple[Integers, Booleans]]:
+    """A pair's ends wander over the graph, so that its verdict covers the rows around them too.
+
+    The more pairs there are for each row, the less ground each has to cover.
+    """
+    rows = len(graph.get("neighbours", ()))
+    longest = min(_LONGEST_WALK, 2 * rows // max(1, len(known.pairs)))
+    for drawn in endless(len(known.pairs), max(1, round(_PAIR_SHARE * size)), random):
+        yield _walk(known.pairs[drawn].ravel(), graph, 0, longest, random), known.similar[drawn]
+
+
+def _walk(
+    rows: Integers, graph: Arrays, shortest: int, longest: int, random: np.random.Generator
+) -> Integers:
+    if not graph or not len(rows):
+        return rows
+    neighbours = graph["neighbours"]
+    lengths = random.integers(shortest, longest + 1, len(rows))
+    for taken in range(longest):
+        onward = neighbours[rows, random.integers(neighbours.shape[1], size=len(rows))]
+        rows = np.where(taken < lengths, onward, rows)
+    return rows

@@ -1,0 +1,161 @@
+"""The neighbour graph of sugar-plus, and the spreading of labels along it."""
+
+import numpy as np
+from pydantic import Field
+
+from sugar_cli.core.arrays import Arrays, Floats, Integers
+from sugar_cli.core.supervision import Supervision
+from sugar_cli.methods import cost
+from sugar_cli.methods.base import (
+    Cost,
+    Outcome,
+    Problem,
+    Progress,
+    Shape,
+    Stage,
+    Streams,
+    no_progress,
+)
+from sugar_cli.methods.graph.neighbours import require_graph_size
+from sugar_cli.methods.graph.principal import principal_axes
+from sugar_cli.methods.nn.activations import softmax
+from sugar_cli.methods.plus.network import require_moderate, unit_rows
+
+COMPONENTS = 50
+_BLOCK_ROWS, _GROUP_ROWS = 100, 32
+_TEMPERATURE = 0.1
+_BALANCING_ROUNDS = 30
+_SAMPLE_ROWS = 5000
+_MOST_MISPLACED = 0.3
+
+
+class PrincipalGraph(Stage):
+    """Neighbours by the cosine of 50 principal components or, in fewer columns, by distance."""
+
+    kind = "principal-graph"
+    revision = 1
+
+    neighbours: int = Field(ge=1, le=200)
+
+    @property
+    def reads_labels(self) -> bool:
+        return False
+
+    def run(
+        self, problem: Problem, parent: Arrays, streams: Streams, progress: Progress = no_progress
+    ) -> Outcome:
+        x = problem.x
+        require_graph_size(len(x))
+        require_moderate(x)
+        if x.shape[1] > COMPONENTS:
+            points = unit_rows(principal_axes(x, COMPONENTS, streams.weights)(x))[0]
+        else:
+            points = x - x.mean(axis=0)
+        found = nearest_points(points, min(self.neighbours, len(x) - 1), progress)
+        return Outcome(dict(zip(("neighbours", "distances"), found, strict=True)))
+
+    def cost(self, shape: Shape) -> Cost:
+        columns = min(shape.features, COMPONENTS)
+        products = shape.rows * (shape.rows * (columns + 50) + 10 * shape.features * columns)
+        return Cost(cost.product_seconds(products), 4 * shape.rows * (_BLOCK_ROWS + 3 * columns))
+
+
+def nearest_points(
+    points: Floats, count: int, progress: Progress = no_progress
+) -> tuple[Integers, Floats]:
+    """As `neighbours.nearest`, for few columns, where choosing takes longer than the distances.
+
+    A row's k nearest lie in the k groups of rows whose own nearest is nearest, so only those
+    groups are searched.
+    """
+    rows, norms = len(points), np.vecdot(points, points)
+    groups = max(count + 1, -(-rows // _GROUP_ROWS))
+    keys = np.zeros((points.shape[1] + 1, groups * _GROUP_ROWS), np.float32)
+    keys[:-1, :rows], keys[-1, :rows], keys[-1, rows:] = -2 * points.T, norms, 1e37
+    queries = np.column_stack((points, np.ones(rows, np.float32)))
+    indices, distances = np.empty((rows, count), np.int32), np.empty((rows, count), np.float32)
+    for start in range(0, rows, _BLOCK_ROWS):
+        block = slice(start, start + _BLOCK_ROWS)
+        table = queries[block] @ keys
+        np.fill_diagonal(table[:, block], np.inf)
+        least = table.reshape(len(table), _GROUP_ROWS, groups).min(axis=1)
+        best = np.argpartition(least, count - 1, axis=1)[:, :count, None]
+        members = (best + groups * np.arange(_GROUP_ROWS)).reshape(len(table), -1)
+        near = np.take_along_axis(table, members, axis=1)
+        order = np.argsort(near, axis=1)[:, :count]
+        indices[block] = np.take_along_axis(members, order, axis=1)
+        distances[block] = np.take_along_axis(near, order, axis=1) + norms[block, None]
+        progress(min(1, block.stop / rows))
+    return indices, distances.clip(min=0)
+
+
+def class_shares(known: Supervision) -> Floats:
+    """The posterior mean, if classes are as likely to be equal in size as to have any shares.
+
+    A few labels say little of the shares, and an error in these moves rows into a wrong class.
+    """
+    from scipy.special import expit, gammaln
+
+    classes = known.class_count
+    counts = np.bincount(known.labels, minlength=classes)
+    if_any = gammaln(classes) + gammaln(counts + 1).sum() - gammaln(counts.sum() + classes)
+    equal = expit(-counts.sum() * np.log(classes) - if_any)
+    return equal / classes + (1 - equal) * (counts + 1) / (counts.sum() + classes)
+
+
+def class_means(x: Floats, known: Supervision) -> Floats:
+    """One for each class that has a label, in their order."""
+    classes = np.unique(known.labels)
+    return np.array([x[known.rows[known.labels == each]].mean(axis=0) for each in classes])
+
+
+def shares_are_plausible(x: Floats, known: Supervision) -> bool:
+    """Whether under 30% of the rows must leave their nearest class mean to fit the shares.
+
+    They must if, say, a rare class was given as many labels as a common one. The graph would then
+    spread it over rows of the other.
+    """
+    classes, means = np.unique(known.labels), class_means(x, known)
+    sample = x[:: max(1, len(x) // _SAMPLE_ROWS)]
+    nearest = (np.vecdot(means, means) - 2 * sample @ means.T).argmin(axis=1)
+    found = np.bincount(classes[nearest], minlength=known.class_count) / len(sample)
+    return bool(np.abs(found - class_shares(known)).sum() / 2 < _MOST_MISPLACED)
+
+
+def poisson_scores(graph: Arrays, known: Supervision, sweeps: int) -> Floats:
+    """Jacobi sweeps on Lu = b, where each label is a source of its class (Calder et al., 2020).
+
+    Plain label propagation flattens out a few edges away from a label. This does not.
+    """
+    from scipy import sparse
+
+    neighbours, distances = graph["neighbours"], graph["distances"]
+    rows, count = neighbours.shape
+    heat = np.exp(-4 * distances / np.maximum(distances[:, -1:], 1e-30))
+    starts = np.arange(0, rows * count + 1, count)
+    weights = sparse.csr_array((heat.ravel(), neighbours.ravel(), starts), (rows, rows))
+    weights = weights + weights.T
+    degrees = weights.sum(axis=1)
+    walk = sparse.diags_array(1 / degrees) @ weights
+
+    units = np.eye(known.class_count, dtype=np.float32)[known.labels]
+    units /= np.maximum(1, units.sum(axis=0))
+    sources = np.zeros((rows, known.class_count), np.float32)
+    sources[known.rows] = (units - units.mean(axis=1, keepdims=True)) / degrees[known.rows, None]
+    scores = sources
+    for _ in range(sweeps):
+        scores = walk @ scores
+        scores += sources
+    return scores
+
+
+def first_guesses(graph: Arrays, known: Supervision) -> Floats:
+    """Each row's class probabilities, reweighted until the classes have their shares."""
+    # The further apart the labels lie, the longer they take to meet.
+    sweeps = int(np.clip(2 * len(graph["neighbours"]) / len(known.rows), 20, 300))
+    scores, shares = poisson_scores(graph, known, sweeps), class_shares(known).astype(np.float32)
+    guesses = softmax(scores / (_TEMPERATURE * scores.std() + 1e-30))
+    for _ in range(_BALANCING_ROUNDS):
+        guesses *= shares / guesses.mean(axis=0)
+        guesses /= guesses.sum(axis=1, keepdims=True)
+    return guesses

@@ -1,0 +1,30 @@
+"""The pair losses of sugar-plus, as gradients with respect to codes of length 1 (m × K)."""
+
+import numpy as np
+
+from sugar_cli.core.arrays import Booleans, Floats
+from sugar_cli.methods.nn.activations import sigmoid, softmax
+
+TEMPERATURE = 0.2
+THRESHOLD = 0.5  # the cosine at which a pair is as likely similar as not
+
+
+def contrast_gradient(codes: Floats, alike: Floats) -> Floats:
+    """Of the mean over i of −Σⱼ aᵢⱼ log softmaxⱼ(uᵢ·uⱼ/τ), for j ≠ i (Khosla et al., 2020).
+
+    aᵢⱼ is `alike`, with each row scaled to sum to 1. A row that is like no other adds nothing.
+    """
+    alike = alike * (1 - np.eye(len(codes), dtype=codes.dtype))
+    totals = alike.sum(axis=1, keepdims=True)
+    scores = codes @ codes.T / TEMPERATURE
+    np.fill_diagonal(scores, -1e4)
+    error = (softmax(scores) * totals - alike) / (totals + 1e-6)
+    return (error + error.T) @ codes / (TEMPERATURE * len(codes))
+
+
+def verdict_gradient(codes: Floats, similar: Booleans) -> Floats:
+    """Of the mean log-loss of sigmoid((u·u′ − ½)/τ), where pair p is the rows 2p and 2p + 1."""
+    ends = codes.reshape(len(similar), 2, -1)
+    error = sigmoid((np.vecdot(ends[:, 0], ends[:, 1]) - THRESHOLD) / TEMPERATURE) - similar
+    error /= TEMPERATURE * len(similar)
+    return (error[:, None, None] * ends[:, ::-1]).reshape(codes.shape)

@@ -1,0 +1,87 @@
+"""The settings of sugar-plus, and the rules for those that are left to suit the data."""
+
+from typing import Annotated, Literal, TypeAlias
+
+import numpy as np
+from pydantic import Field
+
+from sugar_cli.core.arrays import Floats
+from sugar_cli.methods.base import BatchSize, Problem, Settings, Widths
+from sugar_cli.methods.graph.neighbours import nearest
+from sugar_cli.methods.plus.graph import class_means
+from sugar_cli.methods.plus.network import require_moderate
+from sugar_cli.methods.sugar.auto import Traits
+
+Amount: TypeAlias = Annotated[float, Field(ge=0, le=1000)]
+_WIDE = 100  # columns
+_LONGEST_STEP = 0.25  # a longer one can leave the network at chance on noisy data
+_SAMPLE_ROWS = 1000
+
+
+def row_spread(x: Floats) -> float:
+    """The root mean square of the rows' distances from their mean."""
+    return float(np.sqrt(x[:: max(1, len(x) // _SAMPLE_ROWS)].var(axis=0).sum()))
+
+
+class FixedSettings(Settings):
+    """A weight or a `field` of 0 turns its part off."""
+
+    rate: float = Field(0.006, gt=0, le=1)
+    pair_weight: Amount = 0.3
+    reconstruction: Amount = 0.0
+    field: int = Field(0, ge=0)  # inputs that a unit of the first layer favours
+    learn_exponent: bool = False
+    shuffle_labels: bool = False  # in the pair losses only
+
+
+class PlusSettings(FixedSettings):
+    """None suits the data. A change to those rules needs a new revision of `PlusTraining`."""
+
+    widths: Widths | None = None
+    steps: Annotated[int, Field(ge=10, le=10_000_000)] | None = None
+    batch_size: BatchSize | None = None
+    masking: Annotated[float, Field(ge=0, lt=1)] | None = None
+    adversarial: Amount | None = None  # the step's length, over the rows' distance from their mean
+
+    def suited_to(self, problem: Problem) -> "Suited":
+        """`suited`, with a default step of at most a quarter of the gap between classes."""
+        require_moderate(problem.x)
+        suited = self.suited(Traits.of(problem))
+        if self.adversarial is not None:
+            return suited
+        means = class_means(problem.x, problem.supervision)
+        if len(means) < 2 or not (spread := row_spread(problem.x)):
+            return suited
+        gap = np.median(np.sqrt(nearest(means, 1)[1]))
+        limit = round(_LONGEST_STEP * float(gap) / spread, 4)
+        return suited.model_copy(update={"adversarial": min(suited.adversarial, limit)})
+
+    def suited(self, data: Traits) -> "Suited":
+        wide = data.features > _WIDE
+        widths = (512, 256) if wide else (128, 64)
+        batch_size = 256 if data.labels and data.rows > 20_000 else 128
+        adversarial = 0.1 if wide else 0.07
+        if not data.unit_range:  # classes may be a deviation apart, however many columns there are
+            adversarial = min(0.07, round(0.4 / data.features**0.5, 4))
+        rules = {
+            "widths": widths if data.labels else (256, 64) if wide else (128, 32),
+            "steps": int(np.clip(30 * data.rows // batch_size, 300, 3000)),
+            "batch_size": batch_size,
+            # Only many redundant columns, as pixels are, can spare some and still tell the class.
+            "masking": 0.25 if (wide and data.unit_range) or not data.labels else 0.0,
+            "adversarial": adversarial,
+            "decoder": "sigmoid" if data.unit_range else "linear",
+        }
+        given = self.model_dump(include=set(PlusSettings.model_fields), exclude_none=True)
+        return Suited.model_validate(rules | given)
+
+
+class Suited(FixedSettings):
+    """`PlusSettings` with none left open."""
+
+    widths: Widths
+    steps: int
+    batch_size: int
+    masking: float
+    adversarial: float
+    decoder: Literal["sigmoid", "linear"]

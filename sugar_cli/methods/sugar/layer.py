@@ -1,0 +1,189 @@
+"""Algorithm 1 (MSGD-SUGAR), as the stage that pre-trains one layer of a stack."""
+
+from collections.abc import Iterator
+from typing import Literal
+
+import numpy as np
+from pydantic import Field
+
+from sugar_cli.core.arrays import Arrays, Floats, Integers
+from sugar_cli.methods import cost
+from sugar_cli.methods.base import (
+    BatchSize,
+    Cost,
+    Epochs,
+    Outcome,
+    Problem,
+    Progress,
+    Settings,
+    Shape,
+    Stage,
+    Streams,
+    Widths,
+    no_progress,
+)
+from sugar_cli.methods.compute.products import working_copy
+from sugar_cli.methods.nn.activations import ACTIVATIONS
+from sugar_cli.methods.nn.batches import epoch
+from sugar_cli.methods.nn.network import Layer, Network, require_finite, require_unit_range
+from sugar_cli.methods.pairs import pair_batches, shuffled
+from sugar_cli.methods.sugar.autoencoder import AutoencoderSettings, MainNetwork
+from sugar_cli.methods.sugar.bridge import Bridge, polar_factor
+from sugar_cli.methods.sugar.hashing import hashing_objective, hashing_step
+
+ZERO_WEIGHT = 1e-3  # smaller weights count towards sparsity, as in the authors' code
+
+
+class PretrainingSettings(AutoencoderSettings):
+    batch_size: BatchSize = 10  # m and m′
+    pretrain_epochs: Epochs = 15
+    filters: int = Field(0, ge=0, le=100)  # how many rows of the first W to keep for a figure
+
+
+class GuidanceSettings(Settings):
+    """What SUGAR adds to an autoencoder. The defaults are those of the authors' example."""
+
+    alpha: float = Field(0.9, ge=0, le=1)
+    epsilon: float = Field(3.6e-7, ge=0)
+    l1: float = Field(1.8e-3, ge=0)  # λ
+    stop_sparsity: float | None = Field(50.0, gt=0, le=100)  # percent
+    hashing_scale: Literal["algorithm-1", "equation-6"] = "algorithm-1"
+    shuffle_labels: bool = False
+
+
+class SugarLayer(PretrainingSettings, GuidanceSettings, Stage):
+    """Adds the last of `widths` to its parent's stack, trained on that stack's codes."""
+
+    kind = "sugar-layer"
+    revision = 1
+
+    widths: Widths
+
+    @property
+    def reads_labels(self) -> bool:
+        return self.alpha < 1
+
+    def run(
+        self, problem: Problem, parent: Arrays, streams: Streams, progress: Progress = no_progress
+    ) -> Outcome:
+        network = Network.from_arrays(parent, ACTIVATIONS[self.activation])
+        if not network.hidden and self.decoder == "sigmoid":
+            advice = "Scale them, or set loss=squared and decoder=linear."
+            require_unit_range(problem.x, "A sigmoid decoder", advice)
+        x = network.encode(problem.x)
+        supervision = problem.supervision
+        if self.shuffle_labels:
+            # A stream of its own, so that the batches are those of the run with true labels.
+            supervision = shuffled(supervision, streams.pairs.spawn(1)[0])
+        pairs = pair_batches(supervision, self.batch_size, streams.pairs)
+        trainer = Trainer(self, x, pairs, streams)
+        layer, projection = trainer.main.layer, trainer.projection
+        start = layer.weights.copy()
+
+        metrics: dict[str, float] = {}
+        if trainer.hashes:
+            metrics["hashing_before"] = hashing_objective(
+                projection, x, trainer.centre, supervision
+            )
+        metrics |= self._train(trainer, streams.batches, progress)
+        if trainer.hashes:
+            metrics["hashing_after"] = hashing_objective(projection, x, trainer.centre, supervision)
+        if trainer.bridge:
+            moved = np.linalg.norm(layer.weights - start)
+            metrics["bridge_shift"] = float(np.linalg.norm(trainer.bridge.shift) / (moved or 1))
+
+        network.hidden.append(layer)
+        depth = len(self.widths)
+        return Outcome(
+            network.to_arrays(),
+            {f"layer{depth}_{name}": value for name, value in metrics.items()},
+            {"filters": _bytes(layer.weights[: self.filters])} if self.filters else {},
+        )
+
+    def _train(
+        self, trainer: "Trainer", order: np.random.Generator, progress: Progress
+    ) -> dict[str, float]:
+        layer = trainer.main.layer
+        for done in range(1, self.pretrain_epochs + 1):
+            with np.errstate(all="ignore"):
+                for rows in epoch(len(trainer.x), self.batch_size, order):
+                    trainer.step(rows)
+                trainer.settle()
+            require_finite("Pre-training", layer.weights, layer.bias)
+            progress(done / self.pretrain_epochs)
+            sparsity = 100 * float(np.mean(np.abs(layer.weights) < ZERO_WEIGHT))
+            if self.stop_sparsity and sparsity >= self.stop_sparsity:
+                break
+        return {"epochs": done, "sparsity": sparsity}
+
+    def cost(self, shape: Shape) -> Cost:
+        *below, inputs, units = shape.features, *self.widths
+        hashes = self.alpha < 1 and units < inputs
+        steps = cost.steps(shape.rows, self.batch_size)
+        seconds = cost.step_seconds(inputs * units, self.batch_size, products=8 if hashes else 5)
+        if hashes or self.epsilon:
+            period = Bridge.period_for(self.pretrain_rate * self.epsilon)
+            seconds += cost.product_seconds(2 * inputs * units * min(inputs, units)) / period
+        epochs: float = self.pretrain_epochs
+        if self.stop_sparsity and self.l1:
+            # L1 takes ηλ a step off each weight. The gradient resists, by about half again.
+            bound = ACTIVATIONS[self.activation].gain * np.sqrt(6 / (inputs + units))
+            distance = 1.5 * bound * self.stop_sparsity / 100
+            epochs = min(epochs, np.ceil(distance / (self.pretrain_rate * self.l1 * steps)))
+        encoding = cost.product_seconds(shape.rows * cost.weight_count([*below, inputs]))
+        memory = 4 * (shape.rows * inputs * bool(below) + 16 * inputs * units)
+        return Cost(float(epochs) * steps * seconds + encoding, memory)
+
+
+class Trainer:
+    """The state of Algorithm 1 for one layer. `pairs` yields the rows and Ω of each step."""
+
+    def __init__(
+        self,
+        settings: SugarLayer,
+        x: Floats,
+        pairs: Iterator[tuple[Integers, Floats]],
+        streams: Streams,
+    ) -> None:
+        self.settings, self.x, self.pairs = settings, x, pairs
+        inputs, units = x.shape[1], settings.widths[-1]
+        layer = Layer.random(inputs, units, ACTIVATIONS[settings.activation].gain, streams.weights)
+        signed = settings.activation == "tanh" and len(settings.widths) > 1
+        self.main = MainNetwork(
+            layer, settings, streams.noise, alpha=settings.alpha, l1=settings.l1, signed=signed
+        )
+        # With K ≥ D, PᵀP = I makes the hashing term a constant, and its step would not move P.
+        self.hashes = settings.alpha < 1 and units < inputs
+        self.bridge = None
+        self.projection = self.centre = np.empty(0, np.float32)
+        if self.hashes or settings.epsilon:
+            self.centre = x.mean(axis=0, dtype=np.float64).astype(np.float32)
+            self.projection = working_copy(polar_factor(layer.weights))
+            pull = settings.pretrain_rate * settings.epsilon
+            self.bridge = Bridge(layer.weights, self.projection, pull)
+
+    def step(self, rows: Integers) -> None:
+        if self.hashes:
+            self._hashing_step()
+        if self.bridge:
+            self.bridge.step()
+        self.main.step(self.x[rows])
+
+    def settle(self) -> None:
+        """Bring W and P up to date, before they are read."""
+        if self.bridge:
+            self.bridge.settle()
+
+    def _hashing_step(self) -> None:
+        rows, omega = next(self.pairs)
+        if len(rows) < 2:
+            return
+        weight = self.settings.pretrain_rate * (1 - self.settings.alpha)
+        if self.settings.hashing_scale == "algorithm-1":
+            weight /= len(rows) ** 2
+        hashing_step(self.projection, self.x[rows] - self.centre, weight * omega)
+
+
+def _bytes(weights: Floats) -> Integers:
+    """Scaled by one factor into int8, which is enough to draw and small enough to commit."""
+    return np.rint(weights * (127 / (np.abs(weights).max() or 1))).astype(np.int8)

@@ -1,0 +1,176 @@
+"""A user's table as the data set of an experiment: its entry in a spec, and reading it."""
+
+import hashlib
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal, Self
+
+import numpy as np
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+
+from sugar_cli.core.arrays import Floats, Integers
+from sugar_cli.core.dataset import Origin
+from sugar_cli.core.errors import DataMissingError, SugarError
+from sugar_cli.tables.labels import UNLABELLED, doubts_about, number_classes
+from sugar_cli.tables.scaling import ScalingName
+
+if TYPE_CHECKING:
+    from sugar_cli.tables.reader import Table
+
+# Raise it with any change to the rows or values that a seed gets: stored trials are then rerun.
+REVISION = 1
+TRAIN, VALID, TEST = range(3)
+_PARTS = {"train": TRAIN, "training": TRAIN, "valid": VALID, "validation": VALID, "test": TEST}
+_USUAL_FRACTION = 0.2
+
+
+class DataEntry(BaseModel):
+    """One entry under a spec's `data`."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, strict=True, allow_inf_nan=False)
+
+    file: str | None = None
+    scikit_learn: Literal["digits", "wine", "breast_cancer", "iris"] | None = None
+    label: str | int | None = None
+    id: str | int | None = None
+    valid_file: str | None = None
+    test_file: str | None = None
+    split_column: str | int | None = None
+    valid_fraction: float | None = Field(None, ge=0, lt=1)
+    test_fraction: float | None = Field(None, gt=0, lt=1)
+    scaling: ScalingName = "range"  # the one that every built-in method can take
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        given = {name for name, value in self if value is not None}
+        if len(given & {"file", "scikit_learn"}) != 1:
+            raise ValueError("give either `file` or `scikit_learn`")
+        if self.file is not None and self.label is None:
+            raise ValueError("give `label`, the column of classes")
+        for name, others in {
+            "scikit_learn": {"label", "id", "valid_file", "test_file", "split_column"},
+            "split_column": {"valid_file", "test_file", "test_fraction"},
+            "valid_file": {"valid_fraction"},
+            "test_file": {"test_fraction"},
+        }.items():
+            if name in given and given & others:
+                raise ValueError(f"`{name}` does not go with `{min(given & others)}`. Keep one")
+        return self
+
+    @property
+    def files(self) -> dict[int, Path]:
+        names = {TRAIN: self.file, VALID: self.valid_file, TEST: self.test_file}
+        return {part: Path(name) for part, name in names.items() if name is not None}
+
+    def within(self, folder: Path) -> Self:
+        """With paths that start from `folder`, where the spec is."""
+        names = {key: getattr(self, key) for key in ("file", "valid_file", "test_file")}
+        return self.model_copy(update={k: str(folder / n) for k, n in names.items() if n})
+
+
+@dataclass(frozen=True)
+class UserDataset:
+    """Raw rows. Those in the part TRAIN give `drawn[VALID]` and `drawn[TEST]` to the others."""
+
+    name: str
+    origin: Origin
+    content_hash: str
+    class_count: int
+    x: Floats
+    y: Integers
+    parts: Integers
+    drawn: dict[int, int]
+    scaling: ScalingName
+    remarks: tuple[str, ...]
+
+    @property
+    def sizes(self) -> list[int]:
+        """The labelled rows of each part."""
+        train, valid, test = np.bincount(self.parts[self.y != UNLABELLED], minlength=3).tolist()
+        return [
+            train - sum(self.drawn.values()),
+            valid + self.drawn[VALID],
+            test + self.drawn[TEST],
+        ]
+
+
+def load_user_dataset(name: str, entry: DataEntry) -> UserDataset:
+    remarks: tuple[str, ...] = ()
+    if entry.scikit_learn:
+        from sklearn import datasets
+
+        x, y = getattr(datasets, f"load_{entry.scikit_learn}")(return_X_y=True)
+        parts = np.full(len(y), TRAIN)
+    else:
+        x, y, parts, remarks = _read(entry)
+    drawn = _drawn(entry, parts[y != UNLABELLED])
+    content = hashlib.sha256(repr([REVISION, x.shape, drawn, entry.scaling]).encode())
+    for values, kind in (x, "<f8"), (y, "<i8"), (parts, "<i8"):
+        content.update(np.ascontiguousarray(values, kind).data)
+    origin: Origin = "original" if entry.scikit_learn else "user"
+    classes = int(y.max()) + 1
+    dataset = UserDataset(
+        name, origin, content.hexdigest(), classes, x, y, parts, drawn, entry.scaling, remarks
+    )
+    train, valid, test = dataset.sizes
+    if train < classes or not test:
+        raise SugarError(
+            f"The data set {name} would have {max(0, train):,} labelled rows to train on, "
+            f"{valid:,} to validate and {test:,} to test. It needs one to test, and one to train "
+            f"on for each of its {classes:,} classes."
+        )
+    return dataset
+
+
+def _drawn(entry: DataEntry, labelled_parts: Integers) -> dict[int, int]:
+    """How many rows to draw for each part. With the user's own split, only those asked for."""
+    train, valid, test = np.bincount(labelled_parts, minlength=3).tolist()
+    if valid and entry.valid_fraction:
+        raise SugarError(f"{entry.file} has validation rows, so leave out `valid_fraction`.")
+    valid_fraction, test_fraction = entry.valid_fraction, entry.test_fraction
+    own_test = test or entry.split_column is not None
+    if valid_fraction is None:
+        valid_fraction = 0 if valid or own_test else _USUAL_FRACTION
+    if test_fraction is None:
+        test_fraction = 0 if own_test else _USUAL_FRACTION
+    return {VALID: round(valid_fraction * train), TEST: round(test_fraction * train)}
+
+
+def _read(entry: DataEntry) -> tuple[Floats, Integers, Integers, tuple[str, ...]]:
+    from sugar_cli.tables.reader import read_table  # late, or every worker would load pandas
+
+    for path in entry.files.values():
+        if not path.exists():
+            raise DataMissingError(f"{path} does not exist. Paths start from the spec's folder.")
+    uses = {"label": entry.label, "id": entry.id, "split column": entry.split_column}
+    names = {use: str(name) for use, name in uses.items() if name is not None}
+    first = read_table(entry.files[TRAIN], None, **names)
+    tables = {TRAIN: first} | {
+        part: read_table(path, first.columns, label=names["label"])
+        for part, path in entry.files.items()
+        if part != TRAIN
+    }
+    cells = [cell for table in tables.values() for cell in table.texts["label"]]
+    classes, y = number_classes(cells, f"{entry.file}: the column {first.columns.label!r}")
+    x = np.concatenate([table.x for table in tables.values()]) if len(tables) > 1 else first.x
+    parts = np.concatenate([_parts(table, part) for part, table in tables.items()])
+    return x, y, parts, (*first.doubts(), *doubts_about(classes))
+
+
+def _parts(table: "Table", whole: int) -> Integers:
+    """The part of each row: that of the `whole` file, unless the file has a split column."""
+    parts = np.full(len(table.x), whole)
+    labelled = np.array(list(map(bool, table.texts["label"])))
+    for row, cell in enumerate(table.texts.get("split column", ())):
+        if cell.casefold() in _PARTS:
+            parts[row] = _PARTS[cell.casefold()]
+        elif cell or labelled[row]:
+            raise SugarError(
+                f"{table.where(row)}: the split must be train, valid or test, not {cell!r:.60}."
+            )
+    for row in np.flatnonzero((parts != TRAIN) & ~labelled).tolist():
+        raise SugarError(
+            f"{table.where(row)} has no label, so it cannot be scored. Label it, or make it a "
+            "training row."
+        )
+    return parts

@@ -1,0 +1,193 @@
+"""sugar-plus's pieces, each against a literal float64 statement of it."""
+
+import numpy as np
+import pytest
+from scipy.spatial.distance import cdist
+from scipy.special import expit, log_expit, log_softmax, logsumexp
+
+from sugar_cli.core.supervision import Supervision
+from sugar_cli.methods.base import Streams
+from sugar_cli.methods.nn.adam import Adam, scheduled
+from sugar_cli.methods.plus.fields import FieldPenalty, correlated_fields
+from sugar_cli.methods.plus.graph import class_shares, nearest_points, poisson_scores
+from sugar_cli.methods.plus.settings import PlusSettings
+from sugar_cli.methods.plus.step import Batch, PlusTrainer
+from sugar_cli.methods.sugar.auto import Traits
+
+ROWS, FEATURES, FREE = 10, 7, 6
+SIMILAR = np.array([True, False])
+
+
+def trainer_and_batch(classes=3, unit_range=True, **settings):
+    random = np.random.default_rng(0)
+    x = random.random((ROWS, FEATURES))
+    asked = PlusSettings(widths=(9, 8), **settings)
+    suited = asked.suited(Traits(ROWS, FEATURES, classes, 2, unit_range))
+    trainer = PlusTrainer(suited, x, classes, Streams.of(0, 0))
+    for optimiser in trainer.optimisers:
+        optimiser.values += random.normal(0.1, 0.1, optimiser.values.shape)
+    alike = random.random((FREE, FREE))
+    alike[2] = 0
+    targets = random.dirichlet(np.ones(classes), ROWS) if classes else None
+    return trainer, Batch(np.arange(ROWS), alike, SIMILAR, targets)
+
+
+def codes_of(trainer, x):
+    for layer in trainer.network.hidden:
+        x = np.maximum(x @ layer.weights.T + layer.bias, 0)
+    return x
+
+
+def class_loss(trainer, x, targets):
+    output = trainer.network.output
+    scores = codes_of(trainer, x) @ output.weights.T + output.bias
+    return -(targets * log_softmax(scores, axis=1)).sum(axis=1).mean()
+
+
+def literal_loss(trainer, noisy, clean, batch):
+    codes, settings = codes_of(trainer, noisy), trainer.settings
+    u = codes / np.linalg.norm(codes, axis=1, keepdims=True)
+    contrast = 0
+    for i in range(FREE):
+        others = [j for j in range(FREE) if j != i]
+        if total := batch.alike[i, others].sum():
+            scores = u[others] @ u[i] / 0.2
+            contrast -= batch.alike[i, others] @ (scores - logsumexp(scores)) / total / FREE
+    margins = np.array([u[6] @ u[7] - 0.5, 0.5 - u[8] @ u[9]]) / 0.2
+    first, second = trainer.network.hidden
+    below, middle = trainer.decoder_biases
+    out = np.maximum(codes @ second.weights + middle, 0) @ first.weights + below
+    if settings.decoder == "sigmoid":
+        misfit = -clean * np.log(expit(out)) - (1 - clean) * np.log(1 - expit(out))
+    else:
+        misfit = (out - clean) ** 2 / 2
+    return (
+        (0 if batch.targets is None else class_loss(trainer, noisy, batch.targets))
+        + settings.pair_weight * (contrast - 3 * log_expit(margins).mean())
+        + settings.reconstruction * misfit.sum(axis=1).mean()
+    )
+
+
+def differences(loss, values, step=1e-6):
+    slopes = np.empty_like(values)
+    for place in np.ndindex(values.shape):
+        values[place] += step
+        above = loss()
+        values[place] -= 2 * step
+        slopes[place] = (above - loss()) / (2 * step)
+        values[place] += step
+    return slopes
+
+
+@pytest.mark.parametrize(
+    "case",
+    [
+        {},
+        {"reconstruction": 0.2},
+        {"reconstruction": 0.2, "unit_range": False, "pair_weight": 0},
+        {"reconstruction": 0.2, "classes": 0},
+    ],
+)
+def test_the_gradients_are_those_of_the_loss(case):
+    trainer, batch = trainer_and_batch(**case)
+    clean = trainer.x
+    noisy = clean + np.random.default_rng(1).normal(0, 0.1, clean.shape)
+    found = trainer.gradients(noisy, clean, batch)
+    for optimiser, gradient in zip(trainer.optimisers, found, strict=True):
+        expected = differences(lambda: literal_loss(trainer, noisy, clean, batch), optimiser.values)
+        np.testing.assert_allclose(gradient, expected, atol=1e-6)
+
+
+def test_the_adversarial_step_has_its_length_and_goes_up_the_class_loss(monkeypatch):
+    trainer, batch = trainer_and_batch(masking=0, adversarial=0.2)
+    x, seen, gradients = trainer.x, [], trainer.gradients
+    slope = differences(lambda: class_loss(trainer, x, batch.targets), x)
+    monkeypatch.setattr(trainer, "gradients", lambda *args: seen.append(args) or gradients(*args))
+    trainer.step(batch, 0.01)
+    length = 0.2 * np.sqrt(np.mean(np.sum((x - x.mean(axis=0)) ** 2, axis=1)))
+    expected = length * slope / np.linalg.norm(slope, axis=1, keepdims=True)
+    np.testing.assert_allclose(seen[0][0] - x, expected, atol=1e-5)
+
+
+def test_the_exponent_follows_the_class_loss(monkeypatch):
+    trainer, batch = trainer_and_batch(masking=0, learn_exponent=True)
+    log_power, seen = np.log([1.7]), []
+    trainer.network.exponent = 1.7
+    expected = differences(
+        lambda: class_loss(trainer, trainer.x ** np.exp(log_power), batch.targets), log_power
+    )
+    monkeypatch.setattr(trainer.exponent_optimiser, "step", lambda slope, _: seen.append(slope))
+    trainer.step(batch, 0.01)
+    np.testing.assert_allclose(seen[0], expected, atol=1e-7)
+
+
+def test_adam_is_the_published_algorithm():
+    random = np.random.default_rng(0)
+    expected = random.normal(size=5)
+    adam, mean, square = Adam(expected.copy(), decay=0.1), 0, 0
+    for step in range(1, 120):
+        gradient = random.normal(size=5)
+        mean, square = 0.9 * mean + 0.1 * gradient, 0.99 * square + 0.01 * gradient**2
+        move = mean / (1 - 0.9**step) / (np.sqrt(square / (1 - 0.99**step)) + 1e-8)
+        expected = expected - 0.01 * (move + 0.1 * expected)
+        adam.step(gradient, 0.01)
+    np.testing.assert_allclose(adam.values, expected, rtol=1e-10)
+
+
+def test_the_rate_rises_for_a_tenth_of_the_steps_and_then_falls():
+    rates = [scheduled(done, 100) for done in (0, 4, 9, 10, 55, 99)]
+    assert rates == pytest.approx([0.1, 0.5, 1, 1, 0.5, 1 / 90])
+
+
+def test_a_field_is_a_group_of_correlated_columns_wherever_they_stand():
+    random = np.random.default_rng(0)
+    group = random.permutation(np.arange(12) % 3)
+    x = random.normal(size=(500, 3))[:, group] + random.normal(0, 0.5, (500, 12))
+    found = {tuple(group[field]) for field in correlated_fields(x, 30, 4, random)}
+    assert found == {(0,) * 4, (1,) * 4, (2,) * 4}
+
+
+def test_only_weights_outside_the_field_shrink_and_never_past_zero():
+    weights = np.ones((1, 4))
+    penalty = FieldPenalty(weights, np.array([[True, False, False, False]]))
+    assert weights.tolist() == [[2, 0, 0, 0]]
+    weights[0, 1:] = 1, -1, 0.01
+    penalty.step(rate=0.1)
+    np.testing.assert_allclose(weights, [[2, 0.97, -0.97, 0]])
+
+
+@pytest.mark.parametrize(("rows", "count"), [(2, 1), (11, 10), (33, 3), (700, 10)])
+def test_the_grouped_search_finds_the_true_neighbours(rows, count):
+    points = np.random.default_rng(rows).normal(size=(rows, 4)).astype(np.float32)
+    table = cdist(points, points, "sqeuclidean") + np.diag(np.full(rows, np.inf))
+    indices, distances = nearest_points(points, count)
+    np.testing.assert_array_equal(indices, table.argsort(axis=1)[:, :count])
+    np.testing.assert_allclose(distances, np.sort(table, axis=1)[:, :count], atol=1e-5)
+
+
+def test_the_sweeps_solve_poissons_equation():
+    points = np.random.default_rng(0).normal(size=(30, 2)).astype(np.float32)
+    indices, distances = nearest_points(points, 8)
+    weights = np.zeros((30, 30))
+    np.put_along_axis(weights, indices, np.exp(-4 * distances / distances[:, -1:]), axis=1)
+    weights += weights.T
+    known = Supervision(np.array([3, 8, 20]), np.array([0, 1, 1]), 2)
+    sources = np.zeros((30, 2))
+    sources[known.rows] = [[0.5, -0.5], [-0.25, 0.25], [-0.25, 0.25]]
+    scores = poisson_scores({"neighbours": indices, "distances": distances}, known, 3000)
+    laplacian = np.diag(weights.sum(axis=1)) - weights
+    np.testing.assert_allclose(laplacian @ scores, sources, atol=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("counts", "expected"),
+    [
+        # Two of one class have the chance 1/4 if the classes are equal, and else 1/3.
+        ([2, 0], 3 / 7 * 1 / 2 + 4 / 7 * 3 / 4),
+        ([90, 10], 91 / 102),
+    ],
+)
+def test_class_shares_leave_equality_only_on_evidence(counts, expected):
+    labels = np.repeat([0, 1], counts)
+    shares = class_shares(Supervision(np.arange(len(labels)), labels, 2))
+    assert shares == pytest.approx([expected, 1 - expected])

@@ -1,0 +1,76 @@
+import pytest
+
+from sugar_cli.report.plus.figures import pairs_figure, time_figure
+from sugar_cli.report.plus.labels import beyond_tables, with_labels
+from sugar_cli.report.plus.pairs import pairs_tables, without_labels
+from sugar_cli.report.runs import load_run
+from sugar_cli.report.style import figure_style
+from tests.estimators.tables import succeed
+from tests.report.synthetic import rows, write_trials
+from tests.report.test_figures import words
+
+
+def paired(method, variant, *scores, pairs=1000, **columns):
+    made = rows(method, *scores, variant=variant, labels=0, given_pairs=pairs, **columns)
+    return [
+        row | {"metric_precision": score, "metric_auc": score / 100}
+        for row, score in zip(made, scores, strict=True)
+    ]
+
+
+@pytest.fixture
+def run(tmp_path):
+    table = rows("sugar-plus", 2, 3, labels=100) + rows("sugar-plus", 9, dataset="convex")
+    table += rows("sugar-plus", 5, 6, labels=100, variant="no-graph")
+    table += paired("sugar-plus", "pairs-only", 90, 92) + paired("pca", "pairs-only", 70, 72)
+    table += paired("sugar-plus", "pairs-only", 80, 82, pairs=100, wrong_pair_fraction=0.1)
+    table += paired("sugar", "pairs-tuning", 99)
+    write_trials(tmp_path / "beyond", table)
+    # The SVM has the lowest test error, and EmbedNN the lowest validation error.
+    rivals = rows("svm", 10, labels=100, valid_error=30) + rows("embednn-o", 15, labels=100)
+    write_trials(tmp_path / "embed-mnist", rivals + rows("sugar", 20, labels=100) + rows("nn", 1))
+    write_trials(tmp_path / "table3", rows("sugar-3", 4, dataset="convex", data_origin="stand-in"))
+    return load_run(tmp_path / "beyond")
+
+
+def texts(table):
+    return [[entry.text for entry in row] for row in table.rows]
+
+
+def test_rivals_share_the_data_and_labels_and_the_best_is_so_on_validation(run):
+    headline, ablations = beyond_tables(with_labels(run)).tables
+    assert [row[:5] for row in texts(headline)] == [
+        ["mnist (original), 100 labels", "2.50", "20.00", "15.00", "0.96"],
+        ["convex (original)", "9.00", "not run", "not run", "16.98"],
+    ]
+    assert [row[1:] for row in texts(ablations)] == [["no-graph", "5.50", "+3.00", "+3.00"]]
+
+
+def test_a_lead_is_paired_by_seed_and_tuning_runs_are_left_out(run):
+    contrast, precision, _ = pairs_tables(without_labels(run)).tables
+    assert texts(contrast) == [
+        ["sugar-plus", "91.00", "", "0.910", ""],
+        ["PCA", "71.00", "+20.00", "0.710", "+0.200"],
+    ]
+    assert contrast.rows[1][2].aside == "[+20.00, +20.00]"
+    assert [row[1:] for row in texts(precision)] == [
+        ["0%", "not run", "91.00"],
+        ["10%", "81.00", "not run"],
+    ]
+
+
+def test_the_figures_name_every_method(run):
+    with figure_style():
+        times, pairs = time_figure(with_labels(run)), pairs_figure(without_labels(run))
+    assert all(name in words(times) for name in ("sugar-plus", "SVM", "EmbedNN-O", "SUGAR"))
+    assert all(name in words(pairs) for name in ("sugar-plus, 10% wrong", "PCA"))
+
+
+def test_a_spec_of_this_name_with_other_methods_keeps_its_table(tmp_path):
+    write_trials(tmp_path / "beyond", rows("dae", 12.5))
+    assert "12.50" in succeed("plot", "--results", tmp_path).stdout
+
+
+def test_pair_trials_of_another_spec_are_not_called_test_error(tmp_path):
+    write_trials(tmp_path / "mine", paired("pca", "", 70))
+    assert "mine: retrieval error (%)" in succeed("plot", "--results", tmp_path).stdout
