@@ -1,8 +1,13 @@
-"""The table that a spec declares, kept beside its results so that `sugar plot` needs no spec."""
+"""What a spec says about its report, kept beside its results so that `sugar plot` needs no spec.
+
+table.json holds the table that the spec declares. extends.json says which shipped experiment the
+spec extends, and with which methods.
+"""
 
 import json
+from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Self, TypeVar
 
 from pydantic import (
     BaseModel,
@@ -10,15 +15,16 @@ from pydantic import (
     ConfigDict,
     Field,
     StringConstraints,
-    ValidationError,
     model_validator,
 )
 
 from sugar_cli.core.errors import SugarError
 from sugar_cli.core.files import write_text
 
-FILE_NAME = "table.json"
+TABLE_FILE = "table.json"
+EXTENDS_FILE = "extends.json"
 FORMAT = 1
+_Stored = TypeVar("_Stored")
 
 
 def _one_or_many(value: Any) -> Any:
@@ -52,29 +58,56 @@ class TableDeclaration(BaseModel):
         return self
 
 
+class Extension(BaseModel):
+    """A spec that adds methods to the shipped experiment `extends`. trials.csv has rows of both.
+
+    `added` lists the new entries, each as `name` or `name/variant`. `untuned` gives, for each
+    profile, those of them that have a search but ran without its result.
+    """
+
+    model_config = ConfigDict(extra="forbid", frozen=True, strict=True)
+
+    extends: _Name
+    added: list[_Name]
+    untuned: dict[str, list[_Name]] = {}
+
+
 def write_declaration(experiment_folder: Path, declaration: TableDeclaration | None) -> None:
     """Store `declaration`. None removes the one that an earlier spec left."""
-    path = experiment_folder / FILE_NAME
-    if declaration is None:
-        path.unlink(missing_ok=True)
-    else:
-        content = {"format": FORMAT, "table": declaration.model_dump()}
-        write_text(path, json.dumps(content, indent=2) + "\n")
+    keys = {"table": declaration.model_dump()} if declaration else None
+    _write(experiment_folder / TABLE_FILE, keys)
 
 
 def read_declaration(experiment_folder: Path) -> TableDeclaration | None:
-    path = experiment_folder / FILE_NAME
-    damaged = SugarError(f"{path} is damaged. Run the spec again to rewrite it.")
+    return _read(
+        experiment_folder / TABLE_FILE, lambda keys: TableDeclaration.model_validate(keys["table"])
+    )
+
+
+def write_extension(experiment_folder: Path, extension: Extension | None) -> None:
+    """Store `extension`. None removes the one that an earlier spec left."""
+    _write(experiment_folder / EXTENDS_FILE, extension.model_dump() if extension else None)
+
+
+def read_extension(experiment_folder: Path) -> Extension | None:
+    """None for an experiment that extends no other."""
+    return _read(experiment_folder / EXTENDS_FILE, Extension.model_validate)
+
+
+def _write(path: Path, keys: dict[str, Any] | None) -> None:
+    if keys is None:
+        path.unlink(missing_ok=True)
+    else:
+        write_text(path, json.dumps({"format": FORMAT} | keys, indent=2) + "\n")
+
+
+def _read(path: Path, validate: Callable[[dict[str, Any]], _Stored]) -> _Stored | None:
     try:
-        content = json.loads(path.read_bytes())
-        found, table = content["format"], content.get("table")
+        keys = json.loads(path.read_bytes())
+        if (found := keys.pop("format")) == FORMAT:
+            return validate(keys)
     except FileNotFoundError:
         return None
-    except (ValueError, KeyError, TypeError, RecursionError) as error:
-        raise damaged from error
-    if found != FORMAT:
-        raise SugarError(f"{path} has format {found!r}, and this sugar reads {FORMAT}. Upgrade it.")
-    try:
-        return TableDeclaration.model_validate(table)
-    except ValidationError as error:
-        raise damaged from error
+    except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
+        raise SugarError(f"{path} is damaged. Run the spec again to rewrite it.") from error
+    raise SugarError(f"{path} has format {found!r}, and this sugar reads {FORMAT}. Upgrade it.")
