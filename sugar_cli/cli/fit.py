@@ -4,6 +4,7 @@ from pathlib import Path
 
 import click
 
+from sugar_cli.cli.options import keys_and_values
 from sugar_cli.cli.user_files import INPUT, OUTPUT, check_output, followed, warn
 
 
@@ -36,6 +37,7 @@ from sugar_cli.cli.user_files import INPUT, OUTPUT, check_output, followed, warn
     "changes",
     metavar="KEY=VALUE",
     multiple=True,
+    callback=keys_and_values,
     help="Fix a setting that would otherwise suit the data.",
 )
 def fit(
@@ -46,7 +48,7 @@ def fit(
     pairs: Path | None,
     method: str | None,
     seed: int,
-    changes: tuple[str, ...],
+    changes: list[tuple[str, str]],
 ) -> None:
     """Train on every row of DATA, with or without a label, and say how far to trust the result.
 
@@ -60,26 +62,16 @@ def fit(
       sugar fit table.npz --label y --set widths=200,100 -o model.sugar
     """
     check_output(output, data, pairs)
-    settings = dict(map(_setting, changes))
 
     from sugar_cli.estimators.model_file import write_model
     from sugar_cli.estimators.table_fit import fit_table
     from sugar_cli.estimators.training import Choices, default_method
+    from sugar_cli.store.plain_yaml import parse_setting
 
+    settings = {name: parse_setting(name, text) for name, text in changes}
     if method is None:
         method = default_method(settings, guided=label is not None or pairs is not None)
     choices = Choices(method, settings, seed)
     model, report = fit_table(data, label, id_name, pairs, choices, warn)
     write_model(followed(output), model)
     click.echo("\n".join([*report, f"Wrote {click.format_filename(output)}."]))
-
-
-def _setting(change: str) -> tuple[str, object]:
-    from sugar_cli.store.plain_yaml import parse_yaml
-
-    name, equals, value = (part.strip() for part in change.partition("="))
-    if not (name and equals and value):
-        raise click.BadParameter(f"'{change}' is not KEY=VALUE.", param_hint="'--set'")
-    if name == "widths" and not value.startswith("["):
-        value = f"[{value}]"
-    return name, parse_yaml(value, f"--set {name}")

@@ -15,3 +15,16 @@ data_dir_option = click.option(
     show_envvar=True,
     help="Folder of the downloads and their cache.",
 )
+
+
+def keys_and_values(
+    context: click.Context, option: click.Parameter, words: tuple[str, ...]
+) -> list[tuple[str, str]]:
+    """The callback of an option that takes KEY=VALUE. `parse_setting` reads a setting's value."""
+    pairs = []
+    for word in words:
+        key, equals, value = (part.strip() for part in word.partition("="))
+        if not (key and equals):
+            raise click.BadParameter(f"'{word}' is not KEY=VALUE.")
+        pairs.append((key, value))
+    return pairs

@@ -4,19 +4,9 @@ from pathlib import Path
 
 import click
 
-from sugar_cli.cli.options import FOLDER, data_dir_option
+from sugar_cli.cli.options import FOLDER, data_dir_option, keys_and_values
 
 _INTERRUPTED = 130
-
-
-def _pairs(_: click.Context, __: click.Parameter, words: tuple[str, ...]) -> list[tuple[str, str]]:
-    pairs = []
-    for word in words:
-        key, equals, value = word.partition("=")
-        if not (key and equals):
-            raise click.BadParameter(f"'{word}' is not KEY=VALUE.")
-        pairs.append((key, value))
-    return pairs
 
 
 @click.command(short_help="Run experiments, or carry on with them.")
@@ -34,14 +24,14 @@ def _pairs(_: click.Context, __: click.Parameter, words: tuple[str, ...]) -> lis
     "changes",
     metavar="KEY=VALUE",
     multiple=True,
-    callback=_pairs,
+    callback=keys_and_values,
     help="Change a setting, `seeds` or `datasets`. The run is marked as modified.",
 )
 @click.option(
     "--only",
     metavar="KEY=VALUE",
     multiple=True,
-    callback=_pairs,
+    callback=keys_and_values,
     help="Run only this dataset, method, variant, seed or value of a swept setting.",
 )
 @click.option(

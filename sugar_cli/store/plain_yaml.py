@@ -82,6 +82,13 @@ def parse_yaml(content: bytes | str, source: str, max_values: int = 10_000) -> A
         raise SugarError(f"{source}: a value does not fit its `!!` tag ({error}).") from error
 
 
+def parse_setting(name: str, text: str) -> Any:
+    """The value in `--set name=text`. It is YAML, but widths and seeds need no brackets."""
+    if re.match(r"[+\d]", text) and (name == "seeds" or (name == "widths" and "," in text)):
+        text = f"[{text}]"
+    return parse_yaml(text, f"--set {name}")
+
+
 def to_yaml(content: Any) -> str:
     return yaml.dump(
         content, None, _Dumper, sort_keys=False, default_flow_style=None, allow_unicode=True
