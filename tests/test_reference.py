@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from sugar_cli.experiment.plan.course import advance_from_start
+from sugar_cli.experiment.plan.cell_run import advance_from_start
 from sugar_cli.experiment.runner import load_experiments
 from sugar_cli.methods.registry import PRESETS
 
@@ -24,13 +24,13 @@ def planned(name):
     """The entry and id of each trial. runs.json describes the data, so none is needed."""
     [experiment] = load_experiments([name], "paper", [], [], Path("no-data"), REFERENCE)
     folder = experiment.folder
-    courses = folder.courses(experiment.cells, experiment.asked, folder.ledger.stored)
-    advance_from_start(courses)
+    cell_runs = folder.cell_runs(experiment.cells, experiment.asked, folder.ledger.stored)
+    advance_from_start(cell_runs)
     return {
-        (course.cell.entry.shown_name, course.cell.entry.variant or "", trial.id)
-        for course in courses
-        if course.cell.entry.method in PRESETS
-        for trial in course.reported
+        (cell_run.cell.entry.shown_name, cell_run.cell.entry.variant or "", trial.id)
+        for cell_run in cell_runs
+        if cell_run.cell.entry.method in PRESETS
+        for trial in cell_run.reported
     }
 
 

@@ -10,9 +10,9 @@ from sugar_cli.experiment.execute.scheduler import Scheduler
 from sugar_cli.experiment.execute.task import Executor
 from sugar_cli.experiment.folder import Folder
 from sugar_cli.experiment.forecast import Forecast, forecast
+from sugar_cli.experiment.plan.cell_run import CellRun, advance_from_start
 from sugar_cli.experiment.plan.cells import Cell, Planner
 from sugar_cli.experiment.plan.choices import remarks
-from sugar_cli.experiment.plan.course import Course, advance_from_start
 from sugar_cli.experiment.plan.names import check_names, load_methods
 from sugar_cli.experiment.plan.spec import SpecFile
 from sugar_cli.experiment.plan.trials import Trial
@@ -20,7 +20,7 @@ from sugar_cli.experiment.progress import Progress, notify
 from sugar_cli.experiment.protocol.datasets import DataSource, UserSummary
 from sugar_cli.store import selection
 from sugar_cli.store.declaration import write_declaration
-from sugar_cli.store.history import Run, write_history
+from sugar_cli.store.history import ProfileRun, write_history
 from sugar_cli.store.records import Record
 from sugar_cli.store.stages import StageCache
 
@@ -33,7 +33,7 @@ class Experiment:
     `asked` holds the cells that this run is to do, each with its seeds.
     """
 
-    def __init__(self, file: SpecFile, run: Run, source: DataSource, out: Path) -> None:
+    def __init__(self, file: SpecFile, run: ProfileRun, source: DataSource, out: Path) -> None:
         self.file, self.run, self.source = file, run, source
         self.name, self.path = file.name, out / file.name
         self.cookbooks = load_methods(file)
@@ -44,10 +44,12 @@ class Experiment:
         self._plans = {run.label: self.cells}
         for profile in file.spec.profiles:
             if profile not in self._plans:
-                self._plans[profile] = Planner(file, self.cookbooks, Run(profile=profile)).cells()
+                self._plans[profile] = Planner(
+                    file, self.cookbooks, ProfileRun(profile=profile)
+                ).cells()
         self.asked: dict[Cell, list[int]] = {cell: cell.seeds for cell in self.cells}
         self.missing: list[str] = []
-        self.courses: list[Course] = []
+        self.cell_runs: list[CellRun] = []
         self._stages = StageCache(out, notify)
 
     @cached_property
@@ -77,7 +79,7 @@ class Experiment:
 
     def execute(self, executor: Executor) -> None:
         folder, forecasts = self.folder, self.prepare()
-        for name in dict.fromkeys(part.course.cell.dataset for part in forecasts if part.left):
+        for name in dict.fromkeys(part.cell_run.cell.dataset for part in forecasts if part.left):
             try:
                 self.source.verify(name)
             except DataMissingError as error:
@@ -87,11 +89,11 @@ class Experiment:
         folder.history.runs = [run for run in folder.history.runs if self._cells_of(run)]
         write_history(self.path, folder.history)
         write_declaration(self.path, self.file.spec.table)
-        self.courses = folder.courses(self.cells, self.asked, folder.ledger.done)
-        forecasts = [part for part in forecasts if part.course.cell in self.asked]
+        self.cell_runs = folder.cell_runs(self.cells, self.asked, folder.ledger.done)
+        forecasts = [part for part in forecasts if part.cell_run.cell in self.asked]
         try:
             with closing(Progress(self.name, forecasts, executor.slots())) as progress:
-                self._follow_courses(executor, progress)
+                self._follow_cell_runs(executor, progress)
         except BaseException:
             executor.close()
             with suppress(SugarError):  # on a full disk, the first error is the one to show
@@ -99,7 +101,7 @@ class Experiment:
             raise
         self._rewrite(afresh=True)
 
-    def _follow_courses(self, executor: Executor, progress: Progress) -> None:
+    def _follow_cell_runs(self, executor: Executor, progress: Progress) -> None:
         scheduler = Scheduler(
             self.folder.ledger,
             self._stages,
@@ -108,7 +110,7 @@ class Experiment:
             progress.trial_finished,
         )
         written, next_rewrite = -1, 0.0
-        for _ in scheduler.follow(self.courses):
+        for _ in scheduler.follow(self.cell_runs):
             progress.refresh()
             if progress.trials_done > written and (start := time.monotonic()) >= next_rewrite:
                 self._rewrite()
@@ -118,8 +120,8 @@ class Experiment:
     def _rewrite(self, afresh: bool = False) -> None:
         if self._selects:
             everything = len(self.asked) == len(self.cells)
-            self.folder.write_choices(self.cells, self.courses, prune=everything)
-        self.folder.write_trials(self.run, self.courses, afresh)
+            self.folder.write_choices(self.cells, self.cell_runs, prune=everything)
+        self.folder.write_trials(self.run, self.cell_runs, afresh)
 
     def _skip(self, dataset: str, error: DataMissingError) -> None:
         notify(f"{self.name}: skipping {dataset}. {error}")
@@ -136,11 +138,13 @@ class Experiment:
             undone.add(trial.id)
             return trial.record(status="ok", valid_error=100)  # so that its search can be followed
 
-        courses = self.folder.courses(self.cells, self.asked, pretend)
-        advance_from_start(courses)
-        return forecast((course for course in courses if course.seeds), undone, self._stages)
+        cell_runs = self.folder.cell_runs(self.cells, self.asked, pretend)
+        advance_from_start(cell_runs)
+        return forecast(
+            (cell_run for cell_run in cell_runs if cell_run.seeds), undone, self._stages
+        )
 
-    def _cells_of(self, run: Run) -> list[Cell]:
+    def _cells_of(self, run: ProfileRun) -> list[Cell]:
         """An earlier run may not fit the spec any more: its profile may be gone, for example."""
         if run.label not in self._plans:
             try:

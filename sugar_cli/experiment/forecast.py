@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from sugar_cli.experiment.plan.course import Course
+from sugar_cli.experiment.plan.cell_run import CellRun
 from sugar_cli.experiment.plan.trials import Trial
 from sugar_cli.experiment.protocol.datasets import shape_of
 from sugar_cli.experiment.protocol.folds import forked_cost
@@ -21,7 +21,7 @@ HANDOVER_SECONDS = 0.01  # passing a stage to a worker, and storing what comes b
 class Forecast:
     """Of one cell. `seconds` are the reference core's, and `memory` is one worker's."""
 
-    course: Course
+    cell_run: CellRun
     done: int = 0
     left: list[Trial] = field(default_factory=list)
     seconds: float = 0.0
@@ -34,13 +34,13 @@ def stage_cost(trial: Trial, place: int) -> Cost:
     return forked_cost(stage, shape) if trial.cross_validates(place) else stage.cost(shape)
 
 
-def forecast(courses: Iterable[Course], undone: set[str], stages: StageCache) -> list[Forecast]:
+def forecast(cell_runs: Iterable[CellRun], undone: set[str], stages: StageCache) -> list[Forecast]:
     """Each trial and each stage is counted once, with the first cell that needs it."""
     forecasts = []
     seen: set[str] = set()
-    for course in courses:
-        forecasts.append(found := Forecast(course))
-        for trial in course.asked():
+    for cell_run in cell_runs:
+        forecasts.append(found := Forecast(cell_run))
+        for trial in cell_run.asked():
             if trial.id in seen:
                 continue
             seen.add(trial.id)

@@ -12,8 +12,8 @@ from sugar_cli.experiment.forecast import (
     duration,
     stage_cost,
 )
+from sugar_cli.experiment.plan.cell_run import CellRun
 from sugar_cli.experiment.plan.cells import show_values
-from sugar_cli.experiment.plan.course import Course
 from sugar_cli.experiment.plan.trials import Trial
 from sugar_cli.store.records import Record
 
@@ -50,9 +50,9 @@ class Progress:
         seconds = stage_cost(trial, place).seconds or self._untimed_seconds
         self._work_done += seconds + HANDOVER_SECONDS
 
-    def trial_finished(self, course: Course, trial: Trial, record: Record) -> None:
+    def trial_finished(self, cell_run: CellRun, trial: Trial, record: Record) -> None:
         self.trials_done += 1
-        cell = course.cell
+        cell = cell_run.cell
         searched = show_values(
             {name: trial.recipe.settings[name] for name in sorted(cell.searched)}
         )

@@ -2,25 +2,25 @@
 
 from collections.abc import Iterable, Iterator
 
+from sugar_cli.experiment.plan.cell_run import CellRun
 from sugar_cli.experiment.plan.cells import Cell
-from sugar_cli.experiment.plan.course import Course
 from sugar_cli.experiment.plan.trials import digest
 from sugar_cli.experiment.protocol.datasets import FRACTIONS
 from sugar_cli.store.records import Records
 from sugar_cli.store.trials_csv import Row
 
 
-def trial_rows(courses: Iterable[Course], records: Records, profile: str) -> list[Row]:
+def trial_rows(cell_runs: Iterable[CellRun], records: Records, profile: str) -> list[Row]:
     rows: dict[tuple[str, str, str], Row] = {}
-    for course in courses:
-        selected = {trial.id for trial in course.reported}
-        for trial in course.trials.values():
+    for cell_run in cell_runs:
+        selected = {trial.id for trial in cell_run.reported}
+        for trial in cell_run.trials.values():
             # Two swept values can be one trial, as two label counts above the set's size are.
-            place = course.cell.entry.label, trial.dataset, trial.id
+            place = cell_run.cell.entry.label, trial.dataset, trial.id
             record = records.get(trial.id)
             if record is None or (place in rows and trial.id not in selected):
                 continue
-            fixed = _naming(course.cell, profile, trial.seed) | {
+            fixed = _naming(cell_run.cell, profile, trial.seed) | {
                 "trial_id": trial.id,
                 "setting_id": trial.setting_id,
                 "data_origin": trial.data.origin,
@@ -36,7 +36,7 @@ def trial_rows(courses: Iterable[Course], records: Records, profile: str) -> lis
             settings = trial.recipe.settings | trial.counts
             del settings["labels"]
             settings.pop("split", None)
-            given = course.cell.given
+            given = cell_run.cell.given
             settings |= {name: given[name] for name in FRACTIONS if given.get(name) is not None}
             rows[place] = Row(fixed, record.metrics, settings)
     return list(rows.values())

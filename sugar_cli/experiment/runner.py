@@ -16,7 +16,7 @@ from sugar_cli.experiment.plan.names import setting_names
 from sugar_cli.experiment.plan.spec import SELECTED_SUFFIX, read_spec
 from sugar_cli.experiment.progress import notify
 from sugar_cli.experiment.protocol.datasets import DataSource
-from sugar_cli.store.history import Run
+from sugar_cli.store.history import ProfileRun
 from sugar_cli.store.plain_yaml import parse_setting, parse_yaml
 from sugar_cli.store.trials_csv import as_text
 from sugar_cli.tables.dataset import DataEntry
@@ -29,7 +29,7 @@ def load_experiments(
     specs: Sequence[str], profile: str, changes: Pairs, only: Pairs, data_dir: Path, out: Path
 ) -> list[Experiment]:
     values = {name: parse_setting(name, text) for name, text in changes}
-    run = Run.model_construct(profile=profile, changes=values)
+    run = ProfileRun.model_construct(profile=profile, changes=values)
     # A shell's *.yaml also matches the selections that lie beside the specs.
     specs = [spec for spec in specs if not spec.endswith(SELECTED_SUFFIX)] or specs
     experiments: dict[str, Experiment] = {}

@@ -6,8 +6,8 @@ from statistics import fmean
 
 from sugar_cli.experiment.experiment import Experiment
 from sugar_cli.experiment.forecast import Forecast, cpu_seconds, duration
+from sugar_cli.experiment.plan.cell_run import CellRun
 from sugar_cli.experiment.plan.cells import show_values
-from sugar_cli.experiment.plan.course import Course
 from sugar_cli.methods.cost import slowdown
 from sugar_cli.store.records import Record
 from sugar_cli.store.trials_csv import FILE_NAME
@@ -15,20 +15,20 @@ from sugar_cli.store.trials_csv import FILE_NAME
 
 def results(experiment: Experiment) -> str:
     rows = [["dataset", "origin", "method", "seeds", "valid %", "test %", "selected"]]
-    for course in experiment.courses:
-        if course.seeds:
-            found = _reported(experiment, course)
+    for cell_run in experiment.cell_runs:
+        if cell_run.seeds:
+            found = _reported(experiment, cell_run)
             good = [record for record in found if record.status == "ok"]
             errors = [_mean([r.valid_error for r in good]), _mean([r.test_error for r in good])]
             if not good:
                 errors = ["", found[0].status if found else "no result"]
             seeds = f"{len(good)}" + (
-                f" of {len(course.seeds)}" if len(good) < len(course.seeds) else ""
+                f" of {len(cell_run.seeds)}" if len(good) < len(cell_run.seeds) else ""
             )
-            chosen = dict(sorted((course.passed_on or {}).items()))
-            if not course.cell.searches:
-                chosen = {n: v for n, v in chosen.items() if n not in course.cell.overlay}
-            rows.append([*_naming(course), seeds, *errors, show_values(chosen)])
+            chosen = dict(sorted((cell_run.passed_on or {}).items()))
+            if not cell_run.cell.searches:
+                chosen = {n: v for n, v in chosen.items() if n not in cell_run.cell.overlay}
+            rows.append([*_naming(cell_run), seeds, *errors, show_values(chosen)])
     records = _records(experiment)
     statuses = Counter(record.status for record in records)
     computed = sum(record.trial_id in experiment.folder.ledger.computed for record in records)
@@ -48,12 +48,14 @@ def shortfalls(experiment: Experiment) -> list[str]:
             f"{_trials(len(failed))} failed, and will be tried again next time "
             f"(the first: {failed[0].cause.rstrip('.')})"
         )
-    for course in experiment.courses:
-        diverged = [r for r in _reported(experiment, course) if r.status == "diverged"]
+    for cell_run in experiment.cell_runs:
+        diverged = [r for r in _reported(experiment, cell_run) if r.status == "diverged"]
         if diverged:
-            found.append(f"{course.cell} diverged ({diverged[0].cause.rstrip('.')})")
-        elif course.seeds and not course.reported:
-            found.append(f"{course.cell} has no selection, as no candidate gave a validation error")
+            found.append(f"{cell_run.cell} diverged ({diverged[0].cause.rstrip('.')})")
+        elif cell_run.seeds and not cell_run.reported:
+            found.append(
+                f"{cell_run.cell} has no selection, as no candidate gave a validation error"
+            )
     return [f"{experiment.name}: {shortfall}." for shortfall in found]
 
 
@@ -64,7 +66,7 @@ def plan(experiment: Experiment, forecasts: list[Forecast], jobs: int) -> str:
         time = (
             "unknown" if part.untimed else duration(slowdown() * part.seconds) if part.left else ""
         )
-        rows.append([*_naming(part.course), str(part.done), str(len(part.left)), time])
+        rows.append([*_naming(part.cell_run), str(part.done), str(len(part.left)), time])
     last = f"{_trials(sum(part.done for part in forecasts))} done, {left} left."
     if left:
         jobs = min(jobs, left)
@@ -81,14 +83,14 @@ def plan(experiment: Experiment, forecasts: list[Forecast], jobs: int) -> str:
 
 
 def _records(experiment: Experiment) -> list[Record]:
-    trials = {trial.id: trial for course in experiment.courses for trial in course.asked()}
+    trials = {trial.id: trial for cell_run in experiment.cell_runs for trial in cell_run.asked()}
     return [
         record for trial in trials.values() if (record := experiment.folder.ledger.stored(trial))
     ]
 
 
-def _reported(experiment: Experiment, course: Course) -> list[Record]:
-    trials = (trial for trial in course.reported if trial.seed in course.seeds)
+def _reported(experiment: Experiment, cell_run: CellRun) -> list[Record]:
+    trials = (trial for trial in cell_run.reported if trial.seed in cell_run.seeds)
     return [record for trial in trials if (record := experiment.folder.ledger.stored(trial))]
 
 
@@ -98,11 +100,11 @@ def _heading(experiment: Experiment) -> str:
     return f"{experiment.name} (profile {experiment.run.label}{reduced})" + (title and f": {title}")
 
 
-def _naming(course: Course) -> list[str]:
-    cell = course.cell
+def _naming(cell_run: CellRun) -> list[str]:
+    cell = cell_run.cell
     return [
         cell.dataset,
-        course.data.origin,
+        cell_run.data.origin,
         f"{cell.entry.label} {show_values(cell.point)}".strip(),
     ]
 

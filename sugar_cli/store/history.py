@@ -36,7 +36,7 @@ class DataSummary(BaseModel):
     split_labels: int = 0
 
 
-class Run(BaseModel):
+class ProfileRun(BaseModel):
     """`changes` are those of `--set`."""
 
     model_config = ConfigDict(frozen=True)
@@ -53,10 +53,10 @@ class History(BaseModel):
     """`datasets` holds each set as it was last seen, or None if it was wanted and never found."""
 
     format: int = FORMAT
-    runs: list[Run] = []
+    runs: list[ProfileRun] = []
     datasets: dict[str, DataSummary | None] = {}
 
-    def add(self, run: Run) -> None:
+    def add(self, run: ProfileRun) -> None:
         """A modified run takes the place of the last one of its profile."""
         self.runs = list({known.label: known for known in [*self.runs, run]}.values())
 

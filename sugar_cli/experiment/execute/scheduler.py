@@ -1,4 +1,4 @@
-"""Turning the trials that the courses wait for into tasks, and finished tasks into records.
+"""Turning the trials that the cell runs wait for into tasks, and finished tasks into records.
 
 A parent's arrays are read from the stage cache only when its child is handed to a worker, so
 memory depends on the number of workers, not on the number of trials.
@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Iterator
 
 from sugar_cli.experiment.execute.provenance import commit, machine
 from sugar_cli.experiment.execute.task import Done, Executor, Task
-from sugar_cli.experiment.plan.course import Course, advance_all, advance_from_start
+from sugar_cli.experiment.plan.cell_run import CellRun, advance_all, advance_from_start
 from sugar_cli.experiment.plan.trials import Trial
 from sugar_cli.store.records import Exhibit, Record, Records
 from sugar_cli.store.stages import StageCache, StageResult
@@ -40,19 +40,19 @@ class Scheduler:
         stages: StageCache,
         executor: Executor,
         on_stage: Callable[[Trial, int], None],
-        on_record: Callable[[Course, Trial, Record], None],
+        on_record: Callable[[CellRun, Trial, Record], None],
     ) -> None:
         self._ledger, self._stages, self._executor = ledger, stages, executor
         self._on_stage, self._on_record = on_stage, on_record
         self._queue: deque[Trial] = deque()
-        self._awaited_by: dict[str, list[Course]] = {}  # by trial id
-        self._missing: dict[Course, set[str]] = {}
+        self._awaited_by: dict[str, list[CellRun]] = {}  # by trial id
+        self._missing: dict[CellRun, set[str]] = {}
         self._in_flight: dict[str, tuple[int, list[Trial]]] = {}  # a task's place and its trials
         self._failed: dict[str, Done] = {}
 
-    def follow(self, courses: list[Course]) -> Iterator[None]:
-        """Take the courses to their ends, yielding whenever tasks finish or a moment passes."""
-        self._enqueue(advance_from_start(courses))
+    def follow(self, cell_runs: list[CellRun]) -> Iterator[None]:
+        """Take the cell runs to their ends, yielding whenever tasks finish or a moment passes."""
+        self._enqueue(advance_from_start(cell_runs))
         while self._queue or self._in_flight:
             while self._queue and len(self._in_flight) < self._executor.slots():
                 self._start(self._queue.popleft())
@@ -61,17 +61,17 @@ class Scheduler:
                     self._finish(done)
             yield
 
-    def _enqueue(self, needs: Iterable[tuple[Course, list[Trial]]]) -> None:
+    def _enqueue(self, needs: Iterable[tuple[CellRun, list[Trial]]]) -> None:
         """At the front, so that cells are finished one by one rather than all begun."""
         new = []
-        for course, trials in needs:
-            missing = self._missing.setdefault(course, set())
-            for trial in trials if course.seeds else ():
+        for cell_run, trials in needs:
+            missing = self._missing.setdefault(cell_run, set())
+            for trial in trials if cell_run.seeds else ():
                 if trial.id not in self._awaited_by:
                     new.append(trial)
                 if trial.id not in missing:
                     missing.add(trial.id)
-                    self._awaited_by.setdefault(trial.id, []).append(course)
+                    self._awaited_by.setdefault(trial.id, []).append(cell_run)
         self._queue.extendleft(reversed(new))
 
     def _start(self, trial: Trial) -> None:
@@ -139,8 +139,10 @@ class Scheduler:
 
     def _store(self, trial: Trial, record: Record) -> None:
         self._ledger.records.put(record)
-        courses = self._awaited_by.pop(trial.id)
-        self._on_record(courses[0], trial, record)
-        for course in courses:
-            self._missing[course].remove(trial.id)
-        self._enqueue(advance_all([course for course in courses if not self._missing[course]]))
+        cell_runs = self._awaited_by.pop(trial.id)
+        self._on_record(cell_runs[0], trial, record)
+        for cell_run in cell_runs:
+            self._missing[cell_run].remove(trial.id)
+        self._enqueue(
+            advance_all([cell_run for cell_run in cell_runs if not self._missing[cell_run]])
+        )

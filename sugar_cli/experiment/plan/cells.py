@@ -11,10 +11,17 @@ from sugar_cli.core.errors import SugarError
 from sugar_cli.core.wording import suggestion
 from sugar_cli.experiment.plan.recipes import Cookbook, SettingError
 from sugar_cli.experiment.plan.search import Round, Values, combinations
-from sugar_cli.experiment.plan.spec import Entry, MethodScope, Profile, Scope, SpecFile, layers
+from sugar_cli.experiment.plan.spec import (
+    MethodEntry,
+    MethodScope,
+    Profile,
+    Scope,
+    SpecFile,
+    parts_of,
+)
 from sugar_cli.experiment.plan.trials import Recipe
 from sugar_cli.experiment.protocol.datasets import DataSource, Protocol
-from sugar_cli.store.history import Run
+from sugar_cli.store.history import ProfileRun
 from sugar_cli.store.plain_yaml import explain
 from sugar_cli.store.selection import place_of
 from sugar_cli.store.trials_csv import as_text
@@ -31,7 +38,7 @@ class Cell:
     """
 
     file: SpecFile
-    entry: Entry
+    entry: MethodEntry
     cookbook: Cookbook
     dataset: str
     searches: bool
@@ -94,7 +101,7 @@ def show_values(values: Values) -> str:
 class Planner:
     """Expands one run of a spec, refusing any value that is out of range."""
 
-    def __init__(self, file: SpecFile, cookbooks: list[Cookbook], run: Run) -> None:
+    def __init__(self, file: SpecFile, cookbooks: list[Cookbook], run: ProfileRun) -> None:
         self.file, self.cookbooks, self.run = file, cookbooks, run
         spec = file.spec
         known = {PAPER, SEARCH, *spec.profiles}
@@ -132,7 +139,7 @@ class Planner:
                 cell.misfit = error  # --only may leave this cell out
         return cells
 
-    def _profile_parts(self, entry: Entry) -> Iterator[tuple[MethodScope, str]]:
+    def _profile_parts(self, entry: MethodEntry) -> Iterator[tuple[MethodScope, str]]:
         for key in dict.fromkeys((entry.shown_name, entry.label)):
             if key in self.profile.methods:
                 yield self.profile.methods[key], f"profiles.{self.run.profile}.methods.{key}."
@@ -187,17 +194,17 @@ class Planner:
             (self.changes, "--set ", cell.overlay),
         ]
         for scope, start, values in scopes:
-            for covered, place, layer in layers(scope, start):
+            for covered, place, spec_part in parts_of(scope, start):
                 if covered not in (None, dataset):
                     continue
-                cell.seeds = layer.seeds or cell.seeds
-                for name in layer.settings.keys() & cookbook.setting_names:
-                    values[name] = layer.settings[name]
+                cell.seeds = spec_part.seeds or cell.seeds
+                for name in spec_part.settings.keys() & cookbook.setting_names:
+                    values[name] = spec_part.settings[name]
                     cell.places[name] = place if scope is self.changes else f"{place}settings."
                     sweep.pop(name, None)
-                for name in layer.sweep.keys() & cookbook.setting_names:
-                    sweep[name], cell.places[name] = layer.sweep[name], f"{place}sweep."
-                if (rounds := getattr(layer, "search", None)) is not None:
+                for name in spec_part.sweep.keys() & cookbook.setting_names:
+                    sweep[name], cell.places[name] = spec_part.sweep[name], f"{place}sweep."
+                if (rounds := getattr(spec_part, "search", None)) is not None:
                     cell.rounds, cell.places[""] = rounds, f"{place}search"
                     cell.searches |= values is cell.overlay
         pinned = self.changes.settings.keys()

@@ -6,7 +6,7 @@ from sugar_cli.core.errors import SugarError
 from sugar_cli.core.wording import suggestion
 from sugar_cli.data.catalogue import CATALOGUE
 from sugar_cli.experiment.plan.recipes import Cookbook
-from sugar_cli.experiment.plan.spec import Layer, MethodScope, Scope, SpecFile, layers
+from sugar_cli.experiment.plan.spec import MethodScope, Scope, SpecFile, SpecPart, parts_of
 from sugar_cli.experiment.protocol.datasets import PROTOCOL_SETTINGS, DataSource
 from sugar_cli.store.declaration import TableDeclaration
 from sugar_cli.store.trials_csv import COLUMNS, METRIC, setting_column
@@ -81,24 +81,24 @@ def _check_scope(
                 DataSource.check_name(dataset, file.spec.data)
             except SugarError as error:
                 raise file.mistake(start + key, str(error)) from error
-    for _, place, layer in layers(scope, start):
-        _check_layer(file, layer, place, cookbooks)
+    for _, place, part in parts_of(scope, start):
+        _check_part(file, part, place, cookbooks)
 
 
-def _check_layer(file: SpecFile, layer: Layer, place: str, cookbooks: list[Cookbook]) -> None:
+def _check_part(file: SpecFile, part: SpecPart, place: str, cookbooks: list[Cookbook]) -> None:
     def require(key: str, names: Iterable[str], known: set[str], owner: str) -> None:
         for name in sorted(set(names) - known):
             cause = f"{owner} such setting. {suggestion(name, known)}"
             raise file.mistake(f"{place}{key}.{name}", cause)
 
     owner = "the method has no" if len(cookbooks) == 1 else "no method has any"
-    require("settings", layer.settings, setting_names(cookbooks), owner)
-    require("sweep", layer.sweep, setting_names(cookbooks), owner)
-    for name in sorted(layer.settings.keys() & layer.sweep.keys()):
+    require("settings", part.settings, setting_names(cookbooks), owner)
+    require("sweep", part.sweep, setting_names(cookbooks), owner)
+    for name in sorted(part.settings.keys() & part.sweep.keys()):
         raise file.mistake(f"{place}sweep.{name}", "it is in `settings` too. Keep one.")
-    for number, part in enumerate(getattr(layer, "search", None) or ()):
-        key = f"search[{number}].{part.kind}"
-        for name in sorted(part.names & PROTOCOL_SETTINGS):
+    for number, search_round in enumerate(getattr(part, "search", None) or ()):
+        key = f"search[{number}].{search_round.kind}"
+        for name in sorted(search_round.names & PROTOCOL_SETTINGS):
             raise file.mistake(f"{place}{key}.{name}", "it can be swept, but not searched.")
         for cookbook in cookbooks:
-            require(key, part.names, cookbook.setting_names, "the method has no")
+            require(key, search_round.names, cookbook.setting_names, "the method has no")

@@ -48,7 +48,7 @@ Seeds: TypeAlias = Annotated[
 ]
 
 
-class Layer(BaseModel):
+class SpecPart(BaseModel):
     """What one part of a spec says about the trials that it covers."""
 
     model_config = STRICT
@@ -76,25 +76,25 @@ class Layer(BaseModel):
         return given
 
 
-class MethodLayer(Layer):
+class MethodPart(SpecPart):
     search: list[Round] | None = None
 
 
-class Scope(Layer):
+class Scope(SpecPart):
     """The keys that cover every method."""
 
     datasets: Names | None = None
-    per_dataset: dict[str, Layer] = {}
+    per_dataset: dict[str, SpecPart] = {}
 
 
-class MethodScope(MethodLayer):
+class MethodScope(MethodPart):
     """The keys that cover one method."""
 
     datasets: Names | None = None
-    per_dataset: dict[str, MethodLayer] = {}
+    per_dataset: dict[str, MethodPart] = {}
 
 
-class Entry(MethodScope):
+class MethodEntry(MethodScope):
     method: Name
     name: Name | None = None
     variant: Name | None = None
@@ -122,13 +122,15 @@ def _entry(value: Any) -> Any:
 class Spec(Scope):
     title: str = ""
     data: dict[Name, DataEntry] = {}
-    methods: list[Annotated[Entry, BeforeValidator(_entry)]] = Field(min_length=1)
+    methods: list[Annotated[MethodEntry, BeforeValidator(_entry)]] = Field(min_length=1)
     profiles: dict[Name, Profile] = Field({}, max_length=20)
     table: TableDeclaration | None = None
 
 
 _KEYS = {
-    key for part in (Spec, Entry, Round, TableDeclaration, DataEntry) for key in part.model_fields
+    key
+    for part in (Spec, MethodEntry, Round, TableDeclaration, DataEntry)
+    for key in part.model_fields
 }
 
 
@@ -153,11 +155,11 @@ class SpecFile:
         return SugarError(f"{self.path}: {place}: {cause}")
 
 
-def layers(scope: Scope | MethodScope, place: str) -> Iterator[tuple[str | None, str, Layer]]:
-    """A scope and then its `per_dataset` parts: the data set covered, the place, the layer."""
+def parts_of(scope: Scope | MethodScope, place: str) -> Iterator[tuple[str | None, str, SpecPart]]:
+    """A scope and then its `per_dataset` parts: the data set covered, the place, the part."""
     yield None, place, scope
-    for dataset, layer in scope.per_dataset.items():
-        yield dataset, f"{place}per_dataset.{dataset}.", layer
+    for dataset, part in scope.per_dataset.items():
+        yield dataset, f"{place}per_dataset.{dataset}.", part
 
 
 def read_spec(path_or_name: str) -> SpecFile:

@@ -26,15 +26,15 @@ class _Candidate:
     error: float
 
 
-class Course:
-    """`seeds` are those that this run was asked for. With none, the course is only replayed."""
+class CellRun:
+    """`seeds` are those that this run was asked for. With none, the cell is only replayed."""
 
     def __init__(
         self, cell: Cell, data: DataSummary, stored: StoredChoices, lookup: Lookup, seeds: list[int]
     ) -> None:
         self.cell, self.data, self.seeds = cell, data, seeds
-        self.source: Course | None = None
-        self.takers: list[Course] = []
+        self.source: CellRun | None = None
+        self.takers: list[CellRun] = []
         self.trials: dict[str, Trial] = {}
         self.reported: list[Trial] = []  # the selected setting, on each seed
         self.choice: Choice | None = None  # only if its own search made one
@@ -130,12 +130,12 @@ class Course:
         return self.trials.setdefault(trial.id, trial)
 
 
-def advance_all(courses: Iterable[Course]) -> Iterator[tuple[Course, list[Trial]]]:
-    """Advance each course, and after it those that take its choice."""
-    for course in courses:
-        yield course, course.advance()
-        yield from advance_all(course.takers)
+def advance_all(cell_runs: Iterable[CellRun]) -> Iterator[tuple[CellRun, list[Trial]]]:
+    """Advance each cell run, and after it those that take its choice."""
+    for cell_run in cell_runs:
+        yield cell_run, cell_run.advance()
+        yield from advance_all(cell_run.takers)
 
 
-def advance_from_start(courses: list[Course]) -> list[tuple[Course, list[Trial]]]:
-    return list(advance_all(course for course in courses if not course.source))
+def advance_from_start(cell_runs: list[CellRun]) -> list[tuple[CellRun, list[Trial]]]:
+    return list(advance_all(cell_run for cell_run in cell_runs if not cell_run.source))
