@@ -2,6 +2,9 @@
 
 Class c scores b_c + Σ_k softplus(a_ck + d_k), which sums out K binary style units. Unfactored
 (NonGSM), a_ck = W_ck·x. Factored (GSM), a_ck = Σ_f H_kf V_cf (Ux)_f.
+
+Given its class, a row and the style units form an RBM with the visible bias v. The hybrid
+objective adds that RBM's −log p(x | class) to the log-loss, by one-step contrastive divergence.
 """
 
 from dataclasses import dataclass
@@ -24,13 +27,15 @@ from sugar_cli.methods.base import (
     Units,
     no_progress,
 )
-from sugar_cli.methods.nn.activations import softmax
+from sugar_cli.methods.nn.activations import sigmoid, softmax
 from sugar_cli.methods.nn.batches import epoch, map_blocks
 from sugar_cli.methods.nn.best_epoch import Schedule
+from sugar_cli.methods.nn.network import require_unit_range
 
 _MOMENTUM = 0.9
 _INITIAL_BIAS = -4.0  # with most units off, the scores are not dominated by a linear term
 _DECAYED = "W", "U", "V", "H"
+_NORM_MEMORY = 0.95  # of the running mean of the filters' length, as in Memisevic's code
 
 
 @dataclass
@@ -88,6 +93,69 @@ class GatedModel:
             "H": np.einsum("ckf,cf->kf", on_mixing, p["V"]),
         }
 
+    def generative_gradients(
+        self, x: Floats, labels: Integers, noise: np.random.Generator
+    ) -> Arrays:
+        """Of the batch's mean free energy given the labels, minus that of its reconstruction."""
+        p = self.arrays
+        if "W" not in p:
+            return self._factored_contrast(x, labels, noise)
+        gradients = {name: np.zeros_like(p[name]) for name in ("W", "d", "v")}
+        by_class = len(p["b"]), len(p["d"]), -1
+        for label in np.unique(labels):
+            weights, seen = p["W"].reshape(by_class)[label], x[labels == label] - self.mean
+            units = sigmoid(seen @ weights.T + p["d"])
+            rows = np.concatenate((seen, self._reconstruct(_draw(units, noise) @ weights)))
+            signs = _contrast_signs(len(seen), len(x))
+            units = signs * np.concatenate((units, sigmoid(rows[len(seen) :] @ weights.T + p["d"])))
+            gradients["W"].reshape(by_class)[label] = units.T @ rows
+            gradients["d"] += units.sum(axis=0)
+            gradients["v"] += (signs * rows).sum(axis=0)
+        return gradients
+
+    def _factored_contrast(self, x: Floats, labels: Integers, noise: np.random.Generator) -> Arrays:
+        p, gates = self.arrays, self.arrays["V"][labels]
+
+        def upwards(rows: Floats) -> tuple[Floats, Floats, Floats]:
+            factors = rows @ p["U"].T
+            return rows, factors, sigmoid((factors * gates) @ p["H"].T + p["d"])
+
+        seen = upwards(x - self.mean)
+        remade = upwards(self._reconstruct((_draw(seen[2], noise) @ p["H"] * gates) @ p["U"]))
+        rows, factors, units = map(np.concatenate, zip(seen, remade, strict=True))
+        signs, gates = _contrast_signs(len(x), len(x)), np.tile(gates, (2, 1))
+        units *= signs
+        downwards = units @ p["H"]
+        members = np.eye(len(p["b"]), dtype=x.dtype)[np.tile(labels, 2)]
+        return {
+            "U": (downwards * gates).T @ rows,
+            "V": members.T @ (downwards * factors),
+            "H": units.T @ (factors * gates),
+            "d": units.sum(axis=0),
+            "v": (signs * rows).sum(axis=0),
+        }
+
+    def _reconstruct(self, inputs: Floats) -> Floats:
+        return sigmoid(inputs + self.arrays["v"]) - self.mean
+
+
+def _draw(probabilities: Floats, noise: np.random.Generator) -> Floats:
+    return (noise.random(probabilities.shape, np.float32) < probabilities).astype(np.float32)
+
+
+def _contrast_signs(count: int, batch_size: int) -> Floats:
+    """A column of weights for `count` rows, whose energy is to fall, and their reconstructions."""
+    return np.repeat(np.float32([-1, 1]) / batch_size, count)[:, None]
+
+
+def normalise_filters(filters: Floats, length: float | None) -> float:
+    """Give every row one length, in place: the running mean of their lengths, which is returned."""
+    lengths = np.linalg.norm(filters, axis=1, keepdims=True) + 1e-12
+    now = float(lengths.mean())
+    length = now if length is None else _NORM_MEMORY * length + (1 - _NORM_MEMORY) * now
+    filters *= length / lengths
+    return length
+
 
 class GatedSoftmax(Schedule, Method, Stage):
     """Log-loss with L2, by gradient descent with momentum. No `factors` means unfactored."""
@@ -100,6 +168,8 @@ class GatedSoftmax(Schedule, Method, Stage):
     initial_scale: float = Field(2.0, gt=0)  # the standard deviation of a_ck at the start
     batch_size: BatchSize = 100
     finetune_rate: float = Field(0.03, gt=0)
+    generative_weight: float = Field(0.0, ge=0, le=1e3)  # of −log p(x | class)
+    normalise_filters: bool = False  # after each epoch, the rows of U or W get one length
 
     def stages(self) -> tuple[Stage, ...]:
         return (self,)
@@ -111,16 +181,37 @@ class GatedSoftmax(Schedule, Method, Stage):
         x, labels = problem.x[supervision.rows], supervision.labels
         mean = x.mean(axis=0, dtype=np.float64).astype(np.float32)
         model = GatedModel(self.start(x, supervision.class_count, streams.weights), mean)
+        if self.generative_weight:
+            require_unit_range(x, "The generative objective", "Scale them.")
+            shares = mean.clip(1e-3, 1 - 1e-3)
+            model.arrays["v"] = np.log(shares / (1 - shares))
         velocities = {name: np.zeros_like(values) for name, values in model.arrays.items()}
+        filter_length = None
 
         def train_epoch() -> None:
+            nonlocal filter_length
             for rows in epoch(len(x), self.batch_size, streams.batches):
-                self.descend(model.arrays, velocities, model.gradients(x[rows], labels[rows]))
+                gradients = self.gradients(model, x[rows], labels[rows], streams.noise)
+                self.descend(model.arrays, velocities, gradients)
+            if self.normalise_filters:
+                filters = model.arrays["U" if self.factors else "W"]
+                filter_length = normalise_filters(filters, filter_length)
 
         best = self.best_epoch(model, train_epoch, problem.valid, progress)
         return Outcome(
             best.arrays, best.metrics, best.exhibits, GatedModel(best.arrays, mean).predict
         )
+
+    def gradients(
+        self, model: GatedModel, x: Floats, labels: Integers, noise: np.random.Generator
+    ) -> Arrays:
+        gradients = model.gradients(x, labels)
+        if self.generative_weight:
+            for name, gradient in model.generative_gradients(x, labels, noise).items():
+                gradient *= self.generative_weight
+                gradient += gradients.get(name, 0)
+                gradients[name] = gradient
+        return gradients
 
     def start(self, x: Floats, classes: int, random: np.random.Generator) -> Arrays:
         """All classes start alike, so that even large weights give no class a random lead."""
@@ -155,6 +246,8 @@ class GatedSoftmax(Schedule, Method, Stage):
             weights = self.factors * (shape.features + units)
         row = weights + 300 * units  # a softplus takes as long as some 300 multiply-adds
         epoch_work = shape.labels * (2.5 * row + 100 * weights / self.batch_size)
+        if self.generative_weight:  # five more products, with each row's own class alone
+            epoch_work += shape.labels * 5 * weights / (1 if self.factors else shape.class_count)
         work = self.expected_epochs() * (epoch_work + shape.valid_rows * row)
         memory = 4 * (shape.labels * shape.features + 6 * weights + 5000 * units)
         return Cost(cost.product_seconds(work + shape.test_rows * row), memory)

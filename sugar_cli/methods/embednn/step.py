@@ -34,6 +34,7 @@ class StepSettings(Settings):
     embed_layer: int = Field(1, ge=1)  # the hidden layer of I and A
     head_units: Units = 50  # the hidden units of ALL's heads
     head_outputs: Units = 10
+    average_heads: bool = False  # ALL's pair loss is the mean over its heads, not their sum
     pair_source: Literal["neighbours", "sequence", "given"] = "neighbours"
     pair_loss: PairLossName = "margin"
     pair_weight: float = Field(1.0, ge=0, le=1e6)  # λ
@@ -83,6 +84,9 @@ class EmbeddingTrainer:
         elif pairs and settings.embed == "all":
             for depth, units in enumerate(widths):
                 self.heads[depth] = layers(units, settings.head_units, settings.head_outputs)
+        self.pair_weight = settings.pair_weight
+        if settings.average_heads and self.heads:
+            self.pair_weight /= len(self.heads)
         if pairs and settings.pair_loss == "mds":
             ends = streams.noise.integers(problem.x.shape[0], size=(2, _SPREAD_PAIRS))
             gaps = self.input.take(ends[0]) - self.input.take(ends[1])
@@ -100,7 +104,7 @@ class EmbeddingTrainer:
         def pair_error(f: Floats) -> Floats:
             assert pairs
             error = pair_gradient(settings.pair_loss, f, pairs, settings.margin, lengths)
-            error *= -rate * settings.pair_weight / settings.batch_size
+            error *= -rate * self.pair_weight / settings.batch_size
             return error
 
         first = self.input.forward(rows)

@@ -95,8 +95,10 @@ def check_step(problem, **given):
                 total -= (own * log_softmax(scores, axis=1)).sum()
             else:
                 total += np.maximum(0, 1 - (2 * own - 1) * scores).sum()
-        for f in embeddings(x[pairs.rows]):
-            total += WEIGHT * pair_term(settings.pair_loss, f, pairs, lengths)
+        outputs = embeddings(x[pairs.rows])
+        weight = WEIGHT / len(outputs) if settings.average_heads else WEIGHT
+        for f in outputs:
+            total += weight * pair_term(settings.pair_loss, f, pairs, lengths)
         return total / SIZE
 
     trainer.step(0.5)
@@ -106,6 +108,10 @@ def check_step(problem, **given):
         for before, after in (old.weights, layer.weights), (old.bias, layer.bias):
             gradient = finite_differences(objective, before)
             np.testing.assert_allclose((before - after) / 0.5, gradient, rtol=2e-3, atol=2e-5)
+
+
+def test_the_pair_loss_can_be_averaged_over_the_heads():
+    check_step(FEW, embed="all", average_heads=True)
 
 
 @pytest.mark.parametrize("embed", MODES)
