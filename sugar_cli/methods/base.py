@@ -77,7 +77,7 @@ class Outcome:
     """What a stage made.
 
     `arrays` are all that the next stage needs. `metrics` become columns of trials.csv, and
-    `exhibits` are small arrays that a figure needs; both have names unique within the chain.
+    `plot_data` are small arrays that a figure needs; both have names unique within the chain.
     The last stage gives `predict`, from rows to classes. One that went on to train on the
     validation rows also gives the `valid_predictions` that it made before it did. One that had no
     labels gives `encode`, from rows to codes.
@@ -85,7 +85,7 @@ class Outcome:
 
     arrays: Arrays = field(default_factory=dict)
     metrics: dict[str, float] = field(default_factory=dict)
-    exhibits: Arrays = field(default_factory=dict)
+    plot_data: Arrays = field(default_factory=dict)
     predict: Callable[[Floats], Integers] | None = None
     valid_predictions: Integers | None = None
     encode: Callable[[Floats], Floats] | None = None

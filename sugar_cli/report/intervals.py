@@ -123,7 +123,7 @@ def _unpaired_margin(trial: Trial) -> float:
 
 def _mistakes(run: Run, trial: Trial) -> Booleans | None:
     """The record's mistakes, if they are those that the CSV's row describes."""
-    mistakes = run.exhibits(trial).get("test_mistakes")
+    mistakes = run.plot_data(trial).get("test_mistakes")
     if mistakes is None or mistakes.shape != (trial.n_test,):
         return None
     return mistakes if abs(100 * mistakes.mean() - trial.error) < 0.01 else None

@@ -11,7 +11,7 @@ from sugar_cli.core.arrays import Arrays
 from sugar_cli.core.dataset import Origin
 from sugar_cli.core.errors import SugarError
 from sugar_cli.report.trials import Trial, Value, read_trials
-from sugar_cli.store.records import read_exhibits
+from sugar_cli.store.records import read_plot_data
 from sugar_cli.store.trials_csv import FILE_NAME as TRIALS_FILE
 
 NOT_RUN = "not run"
@@ -75,7 +75,7 @@ class Run:
     profile: str
     trials: list[Trial]
     notices: list[str]
-    _exhibits: dict[str, Arrays] = field(default_factory=dict, repr=False)
+    _plot_data: dict[str, Arrays] = field(default_factory=dict, repr=False)
 
     @property
     def name(self) -> str:
@@ -101,14 +101,14 @@ class Run:
         values = {value for row in rows if isinstance(value := row.get(axis), int | float)}
         return {x: Cell([row for row in rows if row.get(axis) == x]) for x in sorted(values)}
 
-    def exhibits(self, trial: Trial) -> Arrays:
-        if trial.trial_id not in self._exhibits:
+    def plot_data(self, trial: Trial) -> Arrays:
+        if trial.trial_id not in self._plot_data:
             try:
-                self._exhibits[trial.trial_id] = read_exhibits(self.folder, trial.trial_id)
+                self._plot_data[trial.trial_id] = read_plot_data(self.folder, trial.trial_id)
             except SugarError as error:
-                self._exhibits[trial.trial_id] = {}
+                self._plot_data[trial.trial_id] = {}
                 self.notices.append(f"{error} It is taken as absent.")
-        return self._exhibits[trial.trial_id]
+        return self._plot_data[trial.trial_id]
 
     def titled(self, title: str) -> str:
         """A title that cannot be mistaken for that of a full run."""

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, Literal, Self, TypeAlias
 
 import numpy as np
-from pydantic import BaseModel
+from pydantic import BaseModel, ConfigDict, Field
 
 from sugar_cli.core.arrays import Arrays
 from sugar_cli.core.dataset import Origin
@@ -25,7 +25,7 @@ class DamagedFileError(SugarError):
     """A stored file is not as it was written. What it held can be computed again."""
 
 
-class Exhibit(BaseModel):
+class StoredArray(BaseModel):
     """An array as base64 of its deflated bytes. Booleans are packed eight to a byte first."""
 
     dtype: str
@@ -49,6 +49,8 @@ class Exhibit(BaseModel):
 class Record(BaseModel):
     """A result. Names, variants and profiles are not here: any number of them may share it."""
 
+    model_config = ConfigDict(populate_by_name=True)
+
     trial_id: str
     status: Status
     cause: str = ""
@@ -64,7 +66,7 @@ class Record(BaseModel):
     seconds: float = 0
     metrics: dict[str, float] = {}
     provenance: dict[str, Any] = {}
-    exhibits: dict[str, Exhibit] = {}
+    plot_data: dict[str, StoredArray] = Field({}, alias="exhibits")  # its key in the file
 
 
 def record_path(experiment_folder: Path, trial_id: str) -> Path:
@@ -72,7 +74,7 @@ def record_path(experiment_folder: Path, trial_id: str) -> Path:
 
 
 def write_record(experiment_folder: Path, record: Record) -> None:
-    content = {"format": FORMAT} | record.model_dump()
+    content = {"format": FORMAT} | record.model_dump(by_alias=True)
     content["crc32"] = _checksum(content)
     lines = (f"{json.dumps(name)}: {json.dumps(value)}" for name, value in content.items())
     write_text(record_path(experiment_folder, record.trial_id), "{\n" + ",\n".join(lines) + "\n}\n")
@@ -90,12 +92,12 @@ def read_record(path: Path) -> Record:
     raise newer_format(path, content["format"], FORMAT)
 
 
-def read_exhibits(experiment_folder: Path, trial_id: str) -> Arrays:
+def read_plot_data(experiment_folder: Path, trial_id: str) -> Arrays:
     """A trial's small arrays. There are none where only trials.csv was kept."""
     path = record_path(experiment_folder, trial_id)
     if not trial_id.isalnum() or not path.is_file():
         return {}
-    return {name: exhibit.array() for name, exhibit in read_record(path).exhibits.items()}
+    return {name: stored.array() for name, stored in read_record(path).plot_data.items()}
 
 
 def newer_format(path: Path, found: object, known: int) -> SugarError:

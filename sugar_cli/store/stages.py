@@ -21,13 +21,13 @@ _ABANDONED_AFTER_SECONDS = 600  # a younger partial file may be one that a run i
 
 @dataclass(frozen=True)
 class StageResult:
-    """The end of a chain of stages. `metrics`, `exhibits` and `seconds` cover the whole chain."""
+    """The end of a chain of stages. `metrics`, `plot_data` and `seconds` cover the whole chain."""
 
     status: Status = "ok"
     cause: str = ""
     seconds: float = 0.0
     metrics: dict[str, float] = field(default_factory=dict)
-    exhibits: Arrays = field(default_factory=dict)
+    plot_data: Arrays = field(default_factory=dict)
     arrays: Arrays = field(default_factory=dict)
 
 
@@ -40,7 +40,7 @@ class StageCache:
 
     def put(self, key: str, result: StageResult) -> None:
         members: dict[str, Any] = {f"arrays/{name}": item for name, item in result.arrays.items()}
-        members |= {f"exhibits/{name}": item for name, item in result.exhibits.items()}
+        members |= {f"exhibits/{name}": item for name, item in result.plot_data.items()}
         header = {"format": FORMAT, "key": key, "members": list(members)}
         header |= {
             name: getattr(result, name) for name in ("status", "cause", "seconds", "metrics")
@@ -82,4 +82,11 @@ def _unpack(archive: zipfile.ZipFile, header: dict[str, Any], key: str) -> Stage
         with archive.open(f"{member}.npy") as file:
             groups[group][name] = np.lib.format.read_array(file, allow_pickle=False)
     status, cause, seconds = header["status"], header["cause"], header["seconds"]
-    return StageResult(status, cause, seconds, header["metrics"], **groups)
+    return StageResult(
+        status,
+        cause,
+        seconds,
+        header["metrics"],
+        plot_data=groups["exhibits"],
+        arrays=groups["arrays"],
+    )

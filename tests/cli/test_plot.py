@@ -14,7 +14,7 @@ from tests.report.synthetic import (
     as_published,
     audit_rows,
     rows,
-    write_exhibits,
+    write_plot_data,
     write_trials,
 )
 
@@ -110,7 +110,7 @@ def test_a_declared_table_pairs_rows_from_the_records(plot, results):
     write_trials(results / "own", table)
     write_declaration(results / "own", TableDeclaration(baseline="sugar"))
     for row in table:
-        write_exhibits(results / "own", row, test_mistakes=np.arange(100) < row["test_error"])
+        write_plot_data(results / "own", row, test_mistakes=np.arange(100) < row["test_error"])
     assert "10.00 [5.52, 17.44]" in plot().stdout
     paired = float(read_csv(results / "figures" / "own.csv")[0]["difference_high"])
     assert paired == pytest.approx(-3.621, abs=1e-3)

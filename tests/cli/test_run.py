@@ -10,7 +10,7 @@ import pytest
 
 from sugar_cli.report.trials import read_trials
 from sugar_cli.store.declaration import read_declaration
-from sugar_cli.store.records import read_exhibits
+from sugar_cli.store.records import read_plot_data
 from tests.experiment.project import SMALL, Project, probe, splits
 
 
@@ -46,11 +46,11 @@ def test_a_run_leaves_rows_records_and_a_summary(project):
     assert trial.seconds > 0
     assert read_declaration(project.results).baseline == "sugar-2"
 
-    exhibits = read_exhibits(project.results, trial.trial_id)
-    assert exhibits["filters"].shape == (2, 16)
-    assert exhibits["valid_curve"].min() == pytest.approx(trial.valid_error)
-    assert exhibits["test_mistakes"].shape == (150,)
-    assert 100 * exhibits["test_mistakes"].mean() == pytest.approx(trial.test_error)
+    plot_data = read_plot_data(project.results, trial.trial_id)
+    assert plot_data["filters"].shape == (2, 16)
+    assert plot_data["valid_curve"].min() == pytest.approx(trial.valid_error)
+    assert plot_data["test_mistakes"].shape == (150,)
+    assert 100 * plot_data["test_mistakes"].mean() == pytest.approx(trial.test_error)
 
     record = json.loads((project.results / f"records/{trial.trial_id}.json").read_text())
     assert {"sugar", "numpy", "commit", "blas", "processor"} <= record["provenance"].keys()

@@ -96,7 +96,7 @@ def test_finetuning_keeps_the_best_epoch_and_stops_when_patience_ends():
     problem = blobs(rows=60, noise=1.2)
     options = {"widths": 12, "finetune_rate": 1.0, "finetune_epochs": 500, "patience": 15}
     (outcome,) = train("nnet", problem, **options)
-    curve, best = outcome.exhibits["valid_curve"], outcome.metrics["best_epoch"]
+    curve, best = outcome.plot_data["valid_curve"], outcome.metrics["best_epoch"]
     assert len(curve) == best + 15
     error = 100 * np.mean(outcome.predict(problem.valid.x) != problem.valid.y)
     assert error == pytest.approx(curve.min()) == curve[best - 1]

@@ -18,7 +18,7 @@ from sugar_cli.report.paper import (
 )
 from sugar_cli.report.runs import Run
 from sugar_cli.report.trials import COLUMNS, Trial
-from sugar_cli.store.records import Exhibit, Record, write_record
+from sugar_cli.store.records import Record, StoredArray, write_record
 
 STAND_INS = ("rectangles-images", "mnist-back-image", "mnist-rot-back-image")
 SMALL_TEST_ROWS = {"g50c": 500, "text": 1896, "uspst": 1957}
@@ -61,14 +61,14 @@ def write_trials(folder, table):
     return folder / "trials.csv"
 
 
-def write_exhibits(folder, row, **arrays):
+def write_plot_data(folder, row, **arrays):
     known = {name: row[name] for name in ("trial_id", "status", "method", "dataset", "seed")}
-    exhibits = {name: Exhibit.of(values) for name, values in arrays.items()}
+    plot_data = {name: StoredArray.of(values) for name, values in arrays.items()}
     unread = {"data_origin": row["data_origin"], "data_hash": "", "settings": {}, "stages": []}
-    write_record(folder, Record(**known, **unread, exhibits=exhibits))
+    write_record(folder, Record(**known, **unread, plot_data=plot_data))
 
 
-def run_of(table, name="made-up", records=True, **exhibits):
+def run_of(table, name="made-up", records=True, **plot_data):
     """With `records`, a trial's mistakes are its first test rows, so pairs disagree least."""
     trials = [
         Trial(**row, extra={key: value for key, value in row.items() if key not in COLUMNS})
@@ -80,8 +80,8 @@ def run_of(table, name="made-up", records=True, **exhibits):
         if records and trial.counts:
             wrong = round(trial.error * trial.n_test / 100)
             found = {"test_mistakes": np.arange(trial.n_test) < wrong}
-            found |= {key: make(trial) for key, make in exhibits.items()}
-        run._exhibits[trial.trial_id] = found
+            found |= {key: make(trial) for key, make in plot_data.items()}
+        run._plot_data[trial.trial_id] = found
     return run
 
 

@@ -9,7 +9,7 @@ import pytest
 from sugar_cli.core.errors import SugarError
 from sugar_cli.report.trials import read_trials
 from sugar_cli.store.history import read_history
-from sugar_cli.store.records import Exhibit, Records, read_exhibits
+from sugar_cli.store.records import Records, StoredArray, read_plot_data
 from sugar_cli.store.selection import Choice, read_choices, write_choices
 from sugar_cli.store.stages import StageCache, StageResult
 
@@ -27,10 +27,10 @@ def out(tmp_path):
 def test_a_record_of_format_1(out):
     record = Records(out / "study", pytest.fail).get(TRIAL)
     assert (record.status, record.valid_error, record.settings["epsilon"]) == ("ok", 67, 1e-6)
-    exhibits = read_exhibits(out / "study", TRIAL)
-    assert exhibits["valid_curve"].tolist() == [67, 67, 67]
-    assert (exhibits["filters"].dtype, exhibits["filters"].shape) == (np.int8, (2, 16))
-    mistakes = exhibits["test_mistakes"]
+    plot_data = read_plot_data(out / "study", TRIAL)
+    assert plot_data["valid_curve"].tolist() == [67, 67, 67]
+    assert (plot_data["filters"].dtype, plot_data["filters"].shape) == (np.int8, (2, 16))
+    mistakes = plot_data["test_mistakes"]
     assert (mistakes.dtype, len(mistakes), mistakes.sum()) == (bool, 101, 69)
 
 
@@ -38,7 +38,7 @@ def test_a_stage_of_format_1(out):
     stage = StageCache(out, pytest.fail).get(STAGE)
     assert stage.arrays["layer1_weights"].shape == (4, 16)
     assert (stage.status, stage.metrics["layer1_epochs"]) == ("ok", 1)
-    assert (stage.exhibits["filters"] == read_exhibits(out / "study", TRIAL)["filters"]).all()
+    assert (stage.plot_data["filters"] == read_plot_data(out / "study", TRIAL)["filters"]).all()
 
 
 def test_the_derived_files_of_format_1(out):
@@ -101,13 +101,13 @@ def test_a_record_under_another_name_is_not_believed(out):
     assert "other.json is damaged" in notices[0]
 
 
-def test_exhibits_are_read_only_from_the_records_folder(out):
-    assert read_exhibits(out / "study", "absent") == read_exhibits(out / "study", "../runs") == {}
+def test_plot_data_is_read_only_from_the_records_folder(out):
+    assert read_plot_data(out / "study", "absent") == read_plot_data(out / "study", "../runs") == {}
 
 
 @pytest.mark.parametrize("values", [np.zeros(0, bool), np.eye(3, dtype=bool), np.eye(3)[:, ::2]])
-def test_an_exhibit_comes_back_as_it_was(values):
-    np.testing.assert_array_equal(Exhibit.of(values).array(), values, strict=True)
+def test_a_stored_array_comes_back_as_it_was(values):
+    np.testing.assert_array_equal(StoredArray.of(values).array(), values, strict=True)
 
 
 def test_a_selection_keeps_text_as_text(tmp_path):

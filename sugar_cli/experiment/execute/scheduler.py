@@ -11,7 +11,7 @@ from sugar_cli.experiment.execute.provenance import commit, machine
 from sugar_cli.experiment.execute.task import Done, Executor, Task
 from sugar_cli.experiment.plan.cell_run import CellRun, advance_all, advance_from_start
 from sugar_cli.experiment.plan.trials import Trial
-from sugar_cli.store.records import Exhibit, Record, Records
+from sugar_cli.store.records import Record, Records, StoredArray
 from sugar_cli.store.stages import StageCache, StageResult
 
 _WAKE_SECONDS = 0.5
@@ -132,7 +132,7 @@ class Scheduler:
             seconds=round(result.seconds, 3),
             metrics=result.metrics,
             provenance=(done.machine or machine()) | {"commit": commit()},
-            exhibits={name: Exhibit.of(values) for name, values in result.exhibits.items()},
+            plot_data={name: StoredArray.of(values) for name, values in result.plot_data.items()},
         )
         self._ledger.computed.add(trial.id)
         self._store(trial, record)

@@ -100,25 +100,25 @@ def _train_and_score(task: Task, dataset: Dataset | UserDataset) -> Done:
     paired = "given_pairs" in task.counts
     outcome = _run(task, with_pairs(problem, task.counts, task.seed) if paired else problem)
     finite = {name: float(v) for name, v in outcome.metrics.items() if math.isfinite(v)}
-    metrics, exhibits = task.parent.metrics | finite, task.parent.exhibits | outcome.exhibits
+    metrics, plot_data = task.parent.metrics | finite, task.parent.plot_data | outcome.plot_data
     if not task.last:
         arrays = dict(outcome.arrays)
         for fold, (part, _) in enumerate(folds(problem, task.seed) if task.cross_validates else ()):
             arrays |= stored(_run(task, part, fold).arrays, fold)
-        return Done(task.key, StageResult(metrics=metrics, exhibits=exhibits, arrays=arrays))
+        return Done(task.key, StageResult(metrics=metrics, plot_data=plot_data, arrays=arrays))
     if paired:
         assert outcome.encode, "a spec gives pairs only to methods that have codes"
         valid_error, error, scores = score_codes(
             outcome.encode, problem.valid, test_rows(), task.seed
         )
-        result = StageResult(metrics=metrics | scores, exhibits=exhibits)
+        result = StageResult(metrics=metrics | scores, plot_data=plot_data)
         return Done(task.key, result, valid_error, error)
     valid = _mistakes(outcome, problem.valid, outcome.valid_predictions)
     test = _mistakes(outcome, test_rows())
     if task.cross_validates:
         valid = _held_out_mistakes(task, problem)
-    scored: Arrays = exhibits | {"test_mistakes": test}
-    result = StageResult(metrics=metrics, exhibits=scored)
+    scored: Arrays = plot_data | {"test_mistakes": test}
+    result = StageResult(metrics=metrics, plot_data=scored)
     return Done(task.key, result, _percent(valid), _percent(test))
 
 

@@ -199,7 +199,7 @@ class GatedSoftmax(Schedule, Method, Stage):
 
         best = self.best_epoch(model, train_epoch, problem.valid, progress)
         return Outcome(
-            best.arrays, best.metrics, best.exhibits, GatedModel(best.arrays, mean).predict
+            best.arrays, best.metrics, best.plot_data, GatedModel(best.arrays, mean).predict
         )
 
     def gradients(

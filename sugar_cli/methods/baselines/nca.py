@@ -133,7 +133,7 @@ class NcaFinetuning(NcaSettings, Stage):
         best = self.best_epoch(model, train_epoch, problem.valid, progress)
         kept = Network.from_arrays(best.arrays, _SIGMOID).hidden
         predict = NearestCodes(kept, model.x, known, self.voters).predict
-        return Outcome(best.arrays, best.metrics, best.exhibits, predict)
+        return Outcome(best.arrays, best.metrics, best.plot_data, predict)
 
     def unroll(self, parent: Arrays) -> tuple[list[Layer], list[Layer]]:
         """The encoder and, if ρ > 0, its mirror image with weights of its own."""

@@ -86,8 +86,8 @@ class Embedding(EmbeddingSettings, Stage):
             return Outcome(network.to_arrays(), encode=network.encode)
         best = self.best_epoch(network, train_epoch, problem.valid, progress)
         trained = Network.from_arrays(best.arrays, network.activation)
-        exhibits = best.exhibits | (_picture(trained, problem.valid) if self.picture else {})
-        return Outcome(best.arrays, best.metrics, exhibits, trained.predict)
+        plot_data = best.plot_data | (_picture(trained, problem.valid) if self.picture else {})
+        return Outcome(best.arrays, best.metrics, plot_data, trained.predict)
 
     def pairs(
         self, problem: Problem, graph: Arrays, streams: Streams

@@ -23,7 +23,7 @@ class Classifier(Protocol):
 class BestEpoch:
     arrays: Arrays
     metrics: dict[str, float]
-    exhibits: Arrays
+    plot_data: Arrays
 
 
 class Schedule(Settings):

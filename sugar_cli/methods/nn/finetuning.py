@@ -72,7 +72,7 @@ class Finetuning(Schedule, Stage):
 
         best = self.best_epoch(network, train_epoch, problem.valid, progress)
         trained = Network.from_arrays(best.arrays, network.activation)
-        return Outcome(best.arrays, best.metrics, best.exhibits, trained.predict)
+        return Outcome(best.arrays, best.metrics, best.plot_data, trained.predict)
 
     def start(
         self, parent: Arrays, features: int, classes: int, random: np.random.Generator

@@ -73,7 +73,7 @@ class PlusTraining(PlusSettings, Stage):
         )
         trained = PlusNetwork.restored(best.arrays)
         metrics = best.metrics | {"exponent": trained.exponent}
-        return Outcome(best.arrays, metrics, best.exhibits, trained.predict)
+        return Outcome(best.arrays, metrics, best.plot_data, trained.predict)
 
     def cost(self, shape: Shape) -> Cost:
         settings = self.suited(Traits(shape.rows, shape.features, shape.labels, 0, True))

@@ -145,10 +145,10 @@ def embedding_figure(run: Run) -> Figure:
     for axes, (method, title), cell in zip(
         figure.subplots(1, 2), _PICTURES.items(), cells, strict=True
     ):
-        trial = next((t for t in cell.trials if _has_picture(run.exhibits(t))), None)
+        trial = next((t for t in cell.trials if _has_picture(run.plot_data(t))), None)
         if trial:
-            exhibits = run.exhibits(trial)
-            _scatter(axes, exhibits["embedding"].astype(float), exhibits["embedding_classes"])
+            plot_data = run.plot_data(trial)
+            _scatter(axes, plot_data["embedding"].astype(float), plot_data["embedding_classes"])
             title += f"\n{TITLES[method]}, test error {trial.error:.2f}%"
             shown.append(Cell([trial]))
         else:
@@ -169,8 +169,8 @@ def embedding_figure(run: Run) -> Figure:
     return figure
 
 
-def _has_picture(exhibits: Arrays) -> bool:
-    points, classes = exhibits.get("embedding"), exhibits.get("embedding_classes")
+def _has_picture(plot_data: Arrays) -> bool:
+    points, classes = plot_data.get("embedding"), plot_data.get("embedding_classes")
     return points is not None and classes is not None and points.shape == (classes.size, 2)
 
 

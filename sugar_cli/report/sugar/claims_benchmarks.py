@@ -76,7 +76,7 @@ def settles_early(run: Run) -> Finding:
 
 
 def valid_curves(run: Run, cell: Cell) -> list[Floats]:
-    curves = [run.exhibits(trial).get("valid_curve") for trial in cell.trials]
+    curves = [run.plot_data(trial).get("valid_curve") for trial in cell.trials]
     return [curve for curve in curves if curve is not None and len(curve)]
 
 

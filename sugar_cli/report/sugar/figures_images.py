@@ -71,7 +71,7 @@ def figure_6(run: Run) -> Figure:
     figure = new_figure(PAGE * max(columns, 2) / 3, 2.55 * rows + 0.4)
     for place, (sparsity, trial) in enumerate(chosen, 1):
         axes = figure.add_subplot(rows, columns, place)
-        filters = run.exhibits(trial)["filters"][: _FILTERS_A_SIDE**2].astype(float)
+        filters = run.plot_data(trial)["filters"][: _FILTERS_A_SIDE**2].astype(float)
         filters /= np.maximum(np.abs(filters).max(axis=1, keepdims=True), 1)
         _show(axes, filters, _FILTERS_A_SIDE, -1, 1)
         _bare(axes)
@@ -91,7 +91,7 @@ def _one_initialisation(run: Run) -> list[tuple[float, Trial]]:
     by_seed = defaultdict(list)
     for _, cell in by_sparsity(run):
         for trial in cell.trials:
-            filters = run.exhibits(trial).get("filters")
+            filters = run.plot_data(trial).get("filters")
             if filters is not None and filters.shape[1:] == (PIXELS,):
                 by_seed[trial.repeat].append((float(trial.extra[SPARSITY]), trial))
     return max(by_seed.values(), key=len, default=[])
