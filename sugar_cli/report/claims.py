@@ -6,7 +6,7 @@ from functools import partial
 
 from sugar_cli.report.embednn import claims as embedding
 from sugar_cli.report.embednn.slides import DEEP, MNIST, SMALL, SMALL_SETS
-from sugar_cli.report.runs import COMPARABLE, Run
+from sugar_cli.report.results.runs import COMPARABLE, Run
 from sugar_cli.report.sugar import claims_benchmarks as deep
 from sugar_cli.report.sugar import claims_mnist as shallow
 from sugar_cli.report.sugar.audit import arm_is_worse

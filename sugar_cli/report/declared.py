@@ -6,13 +6,14 @@ from typing import TypeAlias
 
 from sugar_cli.core.errors import SugarError
 from sugar_cli.core.wording import suggestion
-from sugar_cli.report.intervals import Estimate, difference
-from sugar_cli.report.runs import NOT_RUN, TRIALS_FILE, Cell, Run
+from sugar_cli.report.results.intervals import Estimate, difference
+from sugar_cli.report.results.runs import NOT_RUN, TRIALS_FILE, ResultCell, Run
+from sugar_cli.report.results.trials import COLUMNS, TrialRow, Value, show
 from sugar_cli.report.tables import (
     INTERVAL_NOTE,
-    Entry,
-    Table,
-    Tables,
+    ResultTable,
+    TableEntry,
+    TableSet,
     cell_fields,
     difference_entry,
     difference_notes,
@@ -20,7 +21,6 @@ from sugar_cli.report.tables import (
     estimate_fields,
     lost_notes,
 )
-from sugar_cli.report.trials import COLUMNS, Trial, Value, show
 from sugar_cli.store.declaration import TableDeclaration
 
 Key: TypeAlias = tuple[Value, ...]
@@ -32,7 +32,7 @@ _PAIRS_NOTE = (
 )
 
 
-def hyper_parameters(trials: Sequence[Trial]) -> list[str]:
+def hyper_parameters(trials: Sequence[TrialRow]) -> list[str]:
     names = dict.fromkeys(name for trial in trials for name in trial.extra)
     return [name for name in names if not name.startswith("metric_")]
 
@@ -58,11 +58,11 @@ def separating_axes(run: Run, given: Sequence[str]) -> list[str]:
     return axes
 
 
-def cells_by(run: Run, axes: Sequence[str]) -> dict[Key, Cell]:
+def cells_by(run: Run, axes: Sequence[str]) -> dict[Key, ResultCell]:
     groups = defaultdict(list)
     for trial in run.trials:
         groups[tuple(map(trial.get, axes))].append(trial)
-    return {key: Cell(rows) for key, rows in groups.items()}
+    return {key: ResultCell(rows) for key, rows in groups.items()}
 
 
 def _ordered(keys: list[Key]) -> list[Key]:
@@ -78,7 +78,7 @@ def _ordered(keys: list[Key]) -> list[Key]:
     return sorted(dict.fromkeys(keys), key=rank)
 
 
-def declared_tables(run: Run, declaration: TableDeclaration) -> Tables:
+def declared_tables(run: Run, declaration: TableDeclaration) -> TableSet:
     axes = separating_axes(run, declaration.rows + declaration.columns)
     across = list(declaration.columns)
     if "method" in across and "variant" in axes and "variant" not in declaration.rows + across:
@@ -110,7 +110,7 @@ def declared_tables(run: Run, declaration: TableDeclaration) -> Tables:
             record |= {"baseline": baseline} | estimate_fields("difference", change)
             record["paired_seeds"] = change.seeds if change else 0
         records.append(record)
-    return Tables(tables, records)
+    return TableSet(tables, records)
 
 
 def check_columns(run: Run, declaration: TableDeclaration) -> None:
@@ -128,9 +128,9 @@ def _layout(
     title: str,
     down: list[str],
     across: list[str],
-    entries: dict[Key, Entry],
+    entries: dict[Key, TableEntry],
     notes: list[str],
-) -> Table:
+) -> ResultTable:
     rows = _ordered([key[: len(down)] for key in entries])
     columns = _ordered([key[len(down) :] for key in entries])
 
@@ -140,8 +140,8 @@ def _layout(
     # A method that has no such setting as the row's was not left unrun: the cell does not apply.
     shapes = set(map(shape, entries))
 
-    def entry(key: Key) -> Entry:
-        return entries.get(key, Entry(NOT_RUN if shape(key) in shapes else "n/a"))
+    def entry(key: Key) -> TableEntry:
+        return entries.get(key, TableEntry(NOT_RUN if shape(key) in shapes else "n/a"))
 
     grid = [
         [_stub(run, axis, value) for axis, value in zip(down, row, strict=True)]
@@ -149,18 +149,18 @@ def _layout(
         for row in rows
     ]
     header = down + [_heading(run, across, column) for column in columns]
-    return Table(run.titled(f"{run.name}: {title}"), header, grid, notes, stubs=len(down))
+    return ResultTable(run.titled(f"{run.name}: {title}"), header, grid, notes, stubs=len(down))
 
 
-def _change_entry(cell: Cell, change: Estimate | None) -> Entry:
+def _change_entry(cell: ResultCell, change: Estimate | None) -> TableEntry:
     if change:
         return difference_entry(change)
-    return Entry("no pair" if cell.trials else cell.status)
+    return TableEntry("no pair" if cell.trials else cell.status)
 
 
-def _stub(run: Run, axis: str, value: Value) -> Entry:
+def _stub(run: Run, axis: str, value: Value) -> TableEntry:
     origin = run.origins.get(show(value)) if axis == "dataset" else None
-    return Entry(show(value), f"({origin})" if origin else "")
+    return TableEntry(show(value), f"({origin})" if origin else "")
 
 
 def _heading(run: Run, axes: Sequence[str], key: Key) -> str:
@@ -174,7 +174,7 @@ def _heading(run: Run, axes: Sequence[str], key: Key) -> str:
 
 
 def _differences(
-    run: Run, axes: list[str], cells: dict[Key, Cell], baseline: str
+    run: Run, axes: list[str], cells: dict[Key, ResultCell], baseline: str
 ) -> dict[Key, Estimate | None]:
     """`baseline` is an entry's `name` or `name/variant`. A name alone may cover only variants."""
     own = [row for row in run.trials if row.label == baseline]
@@ -187,11 +187,11 @@ def _differences(
     }
 
 
-def _partner(rows: list[Trial], axes: list[str], trial: Trial) -> Cell:
+def _partner(rows: list[TrialRow], axes: list[str], trial: TrialRow) -> ResultCell:
     """The baseline's cell at the same place, but for axes along which the baseline stays put."""
     for axis in sorted(axes, key=lambda axis: axis not in _TASK_AXES):
         values = {row.get(axis) for row in rows}
         if axis in _TASK_AXES or len(values) > 1:
             wanted = trial.get(axis) if trial.get(axis) in values else None
             rows = [row for row in rows if row.get(axis) == wanted]
-    return Cell(rows)
+    return ResultCell(rows)

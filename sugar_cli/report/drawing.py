@@ -14,7 +14,7 @@ from sugar_cli.report.formats import to_csv, to_latex, to_markdown
 from sugar_cli.report.outputs import PAPER_OUTPUTS, Output, spec_tables
 from sugar_cli.report.page import Section, to_html
 from sugar_cli.report.provenance import provenance
-from sugar_cli.report.runs import TRIALS_FILE, Run, load_run
+from sugar_cli.report.results.runs import TRIALS_FILE, Run, load_run
 from sugar_cli.report.style import figure_style, render
 from sugar_cli.report.sugar.figures_images import figure_4
 from sugar_cli.report.verdicts import Finding

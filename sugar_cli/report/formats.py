@@ -5,8 +5,8 @@ import io
 import re
 
 from sugar_cli.core.spreadsheet import guard
-from sugar_cli.report.tables import Entry, Table
-from sugar_cli.report.trials import Value, show
+from sugar_cli.report.results.trials import Value, show
+from sugar_cli.report.tables import ResultTable, TableEntry
 
 
 def to_csv(records: list[dict[str, Value]]) -> str:
@@ -27,8 +27,8 @@ def _markdown_text(text: str) -> str:
     return escaped.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
 
 
-def to_markdown(table: Table) -> str:
-    def written(entry: Entry) -> str:
+def to_markdown(table: ResultTable) -> str:
+    def written(entry: TableEntry) -> str:
         text = _markdown_text(entry.text)
         return f"{f'**{text}**' if entry.bold else text} {_markdown_text(entry.aside)}".strip()
 
@@ -78,7 +78,7 @@ def _latex_text(text: str) -> str:
     return "{}" + escaped if escaped.startswith(("[", "*")) else escaped
 
 
-def _latex_rows(row: list[Entry]) -> list[str]:
+def _latex_rows(row: list[TableEntry]) -> list[str]:
     texts = [rf"\textbf{{{_latex_text(e.text)}}}" if e.bold else _latex_text(e.text) for e in row]
     lines = [" & ".join(texts) + r" \\"]
     if any(entry.aside for entry in row):
@@ -87,7 +87,7 @@ def _latex_rows(row: list[Entry]) -> list[str]:
     return lines
 
 
-def to_latex(table: Table) -> str:
+def to_latex(table: ResultTable) -> str:
     """A float that needs only the booktabs package."""
     body = []
     for index, row in enumerate(table.rows):

@@ -14,14 +14,14 @@ from sugar_cli.report.paper import DATASETS, FIG9_METHODS, TABLE3_METHODS
 from sugar_cli.report.plus.figures import pairs_figure, time_figure
 from sugar_cli.report.plus.labels import PLUS, beyond_tables, with_labels
 from sugar_cli.report.plus.pairs import pairs_tables, without_labels
-from sugar_cli.report.runs import Run
+from sugar_cli.report.results.runs import Run
 from sugar_cli.report.sugar.audit import audit_tables
 from sugar_cli.report.sugar.figure_audit import audit_figure
 from sugar_cli.report.sugar.figures_benchmarks import figure_8, figure_9
 from sugar_cli.report.sugar.figures_images import figure_6
 from sugar_cli.report.sugar.figures_mnist import figure_5a, figure_5b, figure_5c, figure_7
 from sugar_cli.report.sugar.table3 import table3
-from sugar_cli.report.tables import Tables
+from sugar_cli.report.tables import TableSet
 from sugar_cli.store.declaration import TableDeclaration, read_declaration
 
 
@@ -37,18 +37,18 @@ class Output:
     title: str
     experiment: str | None
     figure: Callable[[Run], Figure | None] | None = None
-    tables: Callable[[Run], Tables] | None = None
+    tables: Callable[[Run], TableSet] | None = None
     headline: bool = False
     part: Callable[[Run], Run] | None = None
 
 
-def spec_tables(run: Run) -> Tables:
+def spec_tables(run: Run) -> TableSet:
     if declaration := read_declaration(run.folder):
         check_columns(run, declaration)
     return declared_tables(run, declaration or TableDeclaration())
 
 
-def _figure_tables(run: Run, **layout: str | list[str]) -> Tables:
+def _figure_tables(run: Run, **layout: str | list[str]) -> TableSet:
     """The spec's own table, or else the figure's numbers. A figure shows no variant."""
     plotted = run.cell(variant=None).rows
     if read_declaration(run.folder) or not plotted:
@@ -56,7 +56,7 @@ def _figure_tables(run: Run, **layout: str | list[str]) -> Tables:
     return declared_tables(replace(run, trials=plotted), TableDeclaration.model_validate(layout))
 
 
-def _table3_and_additions(run: Run) -> Tables:
+def _table3_and_additions(run: Run) -> TableSet:
     """A copy of the spec may add methods, variants or data, which the paper's layout would hide."""
 
     def added(dataset: object, method: object, variant: object) -> bool:
@@ -70,10 +70,10 @@ def _table3_and_additions(run: Run) -> Tables:
         return paper
     more = spec_tables(run)
     records = [r for r in more.records if added(r["dataset"], r["method"], r.get("variant"))]
-    return Tables(paper.tables + more.tables, paper.records + records)
+    return TableSet(paper.tables + more.tables, paper.records + records)
 
 
-def _beyond_and_additions(run: Run) -> Tables:
+def _beyond_and_additions(run: Run) -> TableSet:
     """A spec of this name may have other methods, which sugar-plus's layout would hide."""
     if not run.cell(method=PLUS, variant=None).rows:
         return spec_tables(run)
@@ -82,16 +82,16 @@ def _beyond_and_additions(run: Run) -> Tables:
         return made
     more = spec_tables(run)
     records = [record for record in more.records if record["method"] != PLUS]
-    return Tables(made.tables + more.tables, made.records + records)
+    return TableSet(made.tables + more.tables, made.records + records)
 
 
 def _slide_output(
     slide: Slide, title: str, figure: Callable[[Run], Figure] | None = None
 ) -> Output:
-    def tables(run: Run) -> Tables:
+    def tables(run: Run) -> TableSet:
         made = slide_tables(slide, run)
         declared = spec_tables(run).tables if read_declaration(run.folder) else []
-        return Tables(made.tables + declared, made.records)
+        return TableSet(made.tables + declared, made.records)
 
     return Output(slide.experiment, title, slide.experiment, figure, tables, headline=True)
 

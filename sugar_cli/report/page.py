@@ -16,7 +16,7 @@ from sugar_cli.report.outputs import (
     SUGAR_OUTPUTS,
     Output,
 )
-from sugar_cli.report.tables import Table
+from sugar_cli.report.tables import ResultTable
 from sugar_cli.report.verdicts import Finding, Verdict
 
 
@@ -30,8 +30,8 @@ class Section:
     caution: str = ""
     png: bytes = b""
     inches: float = 0
-    tables: list[Table] = field(default_factory=list)
-    provenance: Table | None = None
+    tables: list[ResultTable] = field(default_factory=list)
+    provenance: ResultTable | None = None
 
 
 @dataclass(frozen=True)

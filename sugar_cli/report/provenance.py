@@ -3,12 +3,12 @@
 from statistics import fmean
 
 from sugar_cli.report.declared import cells_by, hyper_parameters, separating_axes
-from sugar_cli.report.runs import Cell, Run, repeat_name
-from sugar_cli.report.tables import INTERVAL_NOTE, Entry, Table, error_entry, lost_notes
-from sugar_cli.report.trials import Trial, show
+from sugar_cli.report.results.runs import ResultCell, Run, repeat_name
+from sugar_cli.report.results.trials import TrialRow, show
+from sugar_cli.report.tables import INTERVAL_NOTE, ResultTable, TableEntry, error_entry, lost_notes
 
 
-def provenance(run: Run) -> Table:
+def provenance(run: Run) -> ResultTable:
     cells = list(cells_by(run, separating_axes(run, ["dataset", "method"])).values())
     firsts = [_shown(cell)[0] for cell in cells]
     names = ["labels", "valid_labels", "n_test", *hyper_parameters(firsts)]
@@ -20,12 +20,14 @@ def provenance(run: Run) -> Table:
     }
     rows = [
         [
-            Entry(first.dataset, f"({first.data_origin})" if first.data_origin else ""),
-            Entry(first.method, first.variant),
+            TableEntry(first.dataset, f"({first.data_origin})" if first.data_origin else ""),
+            TableEntry(first.method, first.variant),
             error_entry(cell),
             _seeds(cell),
             _seconds(cell),
-            Entry(_settings(_shown(cell), [n for n in names if n not in shared[first.method]])),
+            TableEntry(
+                _settings(_shown(cell), [n for n in names if n not in shared[first.method]])
+            ),
         ]
         for cell, first in zip(cells, firsts, strict=True)
     ]
@@ -38,23 +40,25 @@ def provenance(run: Run) -> Table:
         notes.append(f"In every row of {method}: {_settings(trials, shared[method])}.")
     repeats = f"{repeat_name(cells).capitalize()}s"
     header = ["Data set", "Method", "Test error (%)", repeats, "Seconds", "Settings that vary"]
-    return Table(run.titled(f"{run.name}: every number"), header, rows, notes, stubs=2)
+    return ResultTable(run.titled(f"{run.name}: every number"), header, rows, notes, stubs=2)
 
 
-def _shown(cell: Cell) -> list[Trial]:
+def _shown(cell: ResultCell) -> list[TrialRow]:
     return cell.trials or cell.rows[:1]
 
 
-def _seeds(cell: Cell) -> Entry:
+def _seeds(cell: ResultCell) -> TableEntry:
     seeds = ", ".join(dict.fromkeys(str(trial.seed) for trial in cell.trials))
-    return Entry(str(len(cell.trials)), f"(seed {seeds})") if seeds else Entry("")
+    return TableEntry(str(len(cell.trials)), f"(seed {seeds})") if seeds else TableEntry("")
 
 
-def _seconds(cell: Cell) -> Entry:
-    return Entry(f"{fmean(trial.seconds for trial in cell.trials):,.1f}" if cell.trials else "")
+def _seconds(cell: ResultCell) -> TableEntry:
+    return TableEntry(
+        f"{fmean(trial.seconds for trial in cell.trials):,.1f}" if cell.trials else ""
+    )
 
 
-def _settings(trials: list[Trial], names: list[str]) -> str:
+def _settings(trials: list[TrialRow], names: list[str]) -> str:
     values = {name: [show(trial.get(name)) for trial in trials] for name in names}
     return ", ".join(
         f"{name}={' / '.join(each) if len(set(each)) > 1 else each[0]}"

@@ -13,8 +13,8 @@ from matplotlib.figure import Figure, SubFigure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.lines import Line2D
 
-from sugar_cli.report.intervals import Estimate, mean_error
-from sugar_cli.report.runs import Cell, Run, seeds_note
+from sugar_cli.report.results.intervals import Estimate, mean_error
+from sugar_cli.report.results.runs import ResultCell, Run, seeds_note
 from sugar_cli.report.tables import lost_notes
 
 COLUMN, PAGE = 4.4, 7.2  # inches
@@ -91,13 +91,13 @@ def plot_estimates(axes: Axes, points: Iterable[tuple[float, Estimate]], **look:
         axes.errorbar(x, y, (below, above), elinewidth=1, ecolor=(look["color"], 0.45), **look)
 
 
-def plot_errors(axes: Axes, points: Iterable[tuple[float, Cell]], **look: Any) -> None:
+def plot_errors(axes: Axes, points: Iterable[tuple[float, ResultCell]], **look: Any) -> None:
     plot_estimates(axes, [(x, mean_error(cell)) for x, cell in points if cell.trials], **look)
 
 
-def legend_pair(name: str, look: Look, cells: Iterable[Cell]) -> list[Line2D]:
+def legend_pair(name: str, look: Look, cells: Iterable[ResultCell]) -> list[Line2D]:
     """The entries for ours and for the paper's. Ours says so if it has nothing to show."""
-    statuses = [cell.status for cell in cells] or [Cell([]).status]
+    statuses = [cell.status for cell in cells] or [ResultCell([]).status]
     gap = "" if "ok" in statuses else f" ({statuses[0]})"
     return [
         Line2D([], [], label=f"{name}, ours{gap}", **look.ours()),
@@ -122,7 +122,7 @@ def add_caption(figure: Figure, *sentences: str, bold: bool = False) -> None:
 
 
 def add_run_caption(
-    figure: Figure, run: Run, cells: Sequence[Cell], *sentences: str, origins: bool = True
+    figure: Figure, run: Run, cells: Sequence[ResultCell], *sentences: str, origins: bool = True
 ) -> None:
     """A figure may be copied anywhere, so it carries its own profile, seeds and data origins."""
     missing = sum(bool(cell.rows) and not cell.trials for cell in cells)

@@ -3,13 +3,13 @@
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
-from sugar_cli.report.intervals import Estimate, mean_error
-from sugar_cli.report.runs import Cell, Run, repeat_name
-from sugar_cli.report.trials import Value
+from sugar_cli.report.results.intervals import Estimate, mean_error
+from sugar_cli.report.results.runs import ResultCell, Run, repeat_name
+from sugar_cli.report.results.trials import Value
 
 
 @dataclass(frozen=True)
-class Entry:
+class TableEntry:
     """`aside` follows the text in Markdown, and stands under it in LaTeX and HTML."""
 
     text: str
@@ -18,22 +18,22 @@ class Entry:
 
 
 @dataclass(frozen=True)
-class Table:
+class ResultTable:
     """The first `stubs` columns name the row. The last `totals` rows are set apart."""
 
     title: str
     header: list[str]
-    rows: list[list[Entry]]
+    rows: list[list[TableEntry]]
     notes: list[str]
     stubs: int = 1
     totals: int = 0
 
 
 @dataclass(frozen=True)
-class Tables:
+class TableSet:
     """The tables of one set of files. `records` has their numbers, one a row, for the CSV."""
 
-    tables: list[Table]
+    tables: list[ResultTable]
     records: list[dict[str, Value]]
 
 
@@ -58,16 +58,16 @@ def signed(value: float) -> str:
     return "0.00" if text[1:] == "0.00" else text
 
 
-def error_entry(cell: Cell) -> Entry:
+def error_entry(cell: ResultCell) -> TableEntry:
     if not cell.trials:
-        return Entry(cell.status)
+        return TableEntry(cell.status)
     error = mean_error(cell)
     mark = LOST_MARK if cell.lost else ""
-    return Entry(percent(error.value) + mark, f"[{percent(error.low)}, {percent(error.high)}]")
+    return TableEntry(percent(error.value) + mark, f"[{percent(error.low)}, {percent(error.high)}]")
 
 
-def difference_entry(change: Estimate) -> Entry:
-    return Entry(signed(change.value), f"[{signed(change.low)}, {signed(change.high)}]")
+def difference_entry(change: Estimate) -> TableEntry:
+    return TableEntry(signed(change.value), f"[{signed(change.low)}, {signed(change.high)}]")
 
 
 def difference_notes(changes: Iterable[Estimate | None]) -> list[str]:
@@ -80,7 +80,7 @@ def difference_notes(changes: Iterable[Estimate | None]) -> list[str]:
     return notes
 
 
-def lost_notes(cells: Collection[Cell]) -> list[str]:
+def lost_notes(cells: Collection[ResultCell]) -> list[str]:
     note = f"{LOST_MARK} Some {repeat_name(cells)}s gave no result; this is the mean of the rest."
     return [note] if any(cell.lost for cell in cells) else []
 
@@ -97,7 +97,7 @@ def estimate_fields(name: str, estimate: Estimate | None) -> dict[str, Value]:
     }
 
 
-def cell_fields(run: Run, dataset: str, cell: Cell) -> dict[str, Value]:
+def cell_fields(run: Run, dataset: str, cell: ResultCell) -> dict[str, Value]:
     """What every CSV says about a number of ours."""
     return {
         "data_origin": run.origins.get(dataset),

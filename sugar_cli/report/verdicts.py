@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
-from sugar_cli.report.intervals import Estimate, difference
-from sugar_cli.report.runs import COMPARABLE, Cell, Run, repeat_name
+from sugar_cli.report.results.intervals import Estimate, difference
+from sugar_cli.report.results.runs import COMPARABLE, ResultCell, Run, repeat_name
 from sugar_cli.report.tables import UNPAIRED_NOTE, in_words
 
 # Points of test error. The paper's own gains on MNIST are 0.35 (Figure 5a) and 1.44 (Figure 5b).
@@ -61,7 +61,7 @@ def is_judged(run: Run, dataset: str) -> bool:
     return run.profile == "paper" and run.origins.get(dataset) in COMPARABLE
 
 
-def obstacle(cells: Sequence[Cell], estimate: Estimate | None) -> str:
+def obstacle(cells: Sequence[ResultCell], estimate: Estimate | None) -> str:
     if not estimate:
         return "not all of it has been run"
     if any(cell.lost for cell in cells):
@@ -70,7 +70,10 @@ def obstacle(cells: Sequence[Cell], estimate: Estimate | None) -> str:
 
 
 def compare(
-    run: Run, label: str, pairs: Sequence[tuple[Cell, Cell]], published_gain: float = MARGIN
+    run: Run,
+    label: str,
+    pairs: Sequence[tuple[ResultCell, ResultCell]],
+    published_gain: float = MARGIN,
 ) -> Comparison:
     """The margin never exceeds the paper's own gain, so that gain is never called too small."""
     change = difference(run, pairs) if pairs else None

@@ -8,7 +8,7 @@ import sys
 
 import pytest
 
-from sugar_cli.report.trials import read_trials
+from sugar_cli.report.results.trials import read_trials
 from sugar_cli.store.declaration import read_declaration
 from sugar_cli.store.records import read_plot_data
 from tests.experiment.project import SMALL, Project, probe, splits

@@ -16,8 +16,8 @@ from sugar_cli.report.paper import (
     published,
     published_error,
 )
-from sugar_cli.report.runs import Run
-from sugar_cli.report.trials import COLUMNS, Trial
+from sugar_cli.report.results.runs import Run
+from sugar_cli.report.results.trials import COLUMNS, TrialRow
 from sugar_cli.store.records import Record, StoredArray, write_record
 
 STAND_INS = ("rectangles-images", "mnist-back-image", "mnist-rot-back-image")
@@ -71,7 +71,7 @@ def write_plot_data(folder, row, **arrays):
 def run_of(table, name="made-up", records=True, **plot_data):
     """With `records`, a trial's mistakes are its first test rows, so pairs disagree least."""
     trials = [
-        Trial(**row, extra={key: value for key, value in row.items() if key not in COLUMNS})
+        TrialRow(**row, extra={key: value for key, value in row.items() if key not in COLUMNS})
         for row in table
     ]
     run = Run(Path(name), trials[0].profile, trials, [])

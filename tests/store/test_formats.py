@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from sugar_cli.core.errors import SugarError
-from sugar_cli.report.trials import read_trials
+from sugar_cli.report.results.trials import read_trials
 from sugar_cli.store.history import read_history
 from sugar_cli.store.records import Records, StoredArray, read_plot_data
 from sugar_cli.store.selection import Choice, read_choices, write_choices

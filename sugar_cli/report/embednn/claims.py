@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from statistics import fmean
 
 from sugar_cli.report.embednn.slides import DEEP, SMALL, Place, Slide
-from sugar_cli.report.intervals import mean_error
 from sugar_cli.report.paper import TITLES
-from sugar_cli.report.runs import Cell, Run, repeat_name
+from sugar_cli.report.results.intervals import mean_error
+from sugar_cli.report.results.runs import ResultCell, Run, repeat_name
 from sugar_cli.report.tables import percent
 from sugar_cli.report.verdicts import (
     Comparison,
@@ -48,7 +48,7 @@ def errors_are_reached(slide: Slide, run: Run) -> Finding:
 
 
 def only_embedding_gains_from_depth(run: Run) -> Finding:
-    def deep_and_shallow(method: str) -> list[tuple[Cell, Cell]]:
+    def deep_and_shallow(method: str) -> list[tuple[ResultCell, ResultCell]]:
         return [(DEEP.cell(run, method, x), DEEP.cell(run, method, SHALLOWEST)) for x in DEEPEST]
 
     reversed_pairs = [(shallow, deep) for deep, shallow in deep_and_shallow("nn")]

@@ -18,7 +18,7 @@ from sugar_cli.core.arrays import Arrays, Floats
 from sugar_cli.core.errors import DataMissingError
 from sugar_cli.report.embednn.slides import DEEP, MNIST, PICTURE, Place, Slide
 from sugar_cli.report.paper import TITLES
-from sugar_cli.report.runs import Cell, Run
+from sugar_cli.report.results.runs import ResultCell, Run
 from sugar_cli.report.style import (
     BARS_NOTE,
     BLUE,
@@ -65,7 +65,7 @@ _RING_SPACING = 0.06  # of the picture's width
 def labels_figure(run: Run) -> Figure:
     figure = new_figure(PAGE, 6.4)
     panels = figure.subplots(2, 2, sharex=True, sharey=True).flat
-    cells: list[Cell] = []
+    cells: list[ResultCell] = []
     yardstick = [(x, cell.error) for x, cell in _row(MNIST, run, "embednn-o") if cell.trials]
     for axes, (title, looks) in zip(panels, _FAMILIES.items(), strict=True):
         handles = []
@@ -96,7 +96,7 @@ def depth_figure(run: Run) -> Figure:
     figure = new_figure(COLUMN + 1.3, 4.1)
     axes = figure.subplots()
     handles: list[Line2D] = []
-    cells: list[Cell] = []
+    cells: list[ResultCell] = []
     for method, look in _DEEP_LOOKS.items():
         row = _curve(axes, DEEP, run, method, look)
         handles += legend_pair(TITLES[method], look, row)
@@ -109,11 +109,11 @@ def depth_figure(run: Run) -> Figure:
     return figure
 
 
-def _row(slide: Slide, run: Run, method: str) -> list[tuple[float, Cell]]:
+def _row(slide: Slide, run: Run, method: str) -> list[tuple[float, ResultCell]]:
     return [(float(x), slide.cell(run, method, x)) for x in slide.places_in(run)]
 
 
-def _curve(axes: Axes, slide: Slide, run: Run, method: str, look: Look) -> list[Cell]:
+def _curve(axes: Axes, slide: Slide, run: Run, method: str, look: Look) -> list[ResultCell]:
     theirs, ours = slide.errors(method), _row(slide, run, method)
     axes.plot(list(theirs), list(theirs.values()), **look.published())
     plot_errors(axes, ours, **look.ours())
@@ -128,7 +128,7 @@ def _log_axes(axes: Axes, counts: Sequence[Place]) -> None:
         axis.set_minor_locator(NullLocator())
 
 
-def _labels_note(cells: Sequence[Cell], *columns: str) -> str:
+def _labels_note(cells: Sequence[ResultCell], *columns: str) -> str:
     sentences = []
     for column in columns:
         counts = sorted({count for cell in cells if (count := cell.mean(column)) is not None})
@@ -150,7 +150,7 @@ def embedding_figure(run: Run) -> Figure:
             plot_data = run.plot_data(trial)
             _scatter(axes, plot_data["embedding"].astype(float), plot_data["embedding_classes"])
             title += f"\n{TITLES[method]}, test error {trial.error:.2f}%"
-            shown.append(Cell([trial]))
+            shown.append(ResultCell([trial]))
         else:
             write_across(axes, "no record" if cell.trials else cell.status)
         axes.set_title(title, loc="left")

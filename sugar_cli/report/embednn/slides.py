@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
 from sugar_cli.report.paper import published, published_rows
-from sugar_cli.report.runs import Cell, Run
-from sugar_cli.report.trials import Trial, show
+from sugar_cli.report.results.runs import ResultCell, Run
+from sugar_cli.report.results.trials import TrialRow, show
 
 # A table's column: a data set, a number of labels or a number of layers.
 Place: TypeAlias = str | int
@@ -22,7 +22,7 @@ class Slide:
     places: tuple[Place, ...]
     methods: tuple[str, ...]
 
-    def place(self, trial: Trial) -> Place | None:
+    def place(self, trial: TrialRow) -> Place | None:
         """None for a trial that belongs in no column."""
         if self.axis == "dataset":
             return trial.dataset
@@ -42,9 +42,9 @@ class Slide:
     def name(self, place: Place) -> str:
         return place if isinstance(place, str) else f"{place:,} {self.axis}"
 
-    def cell(self, run: Run, method: str, place: Place, variant: str = "") -> Cell:
+    def cell(self, run: Run, method: str, place: Place, variant: str = "") -> ResultCell:
         rows = run.cell(method=method, variant=variant or None).rows
-        return Cell([row for row in rows if self.place(row) == place])
+        return ResultCell([row for row in rows if self.place(row) == place])
 
     def errors(self, method: str) -> dict[Place, float]:
         """The method's row as the slide prints it, slips included."""

@@ -4,17 +4,17 @@ from collections.abc import Sequence
 
 from sugar_cli.report.embednn.slides import DEEP, MNIST, PICTURE, SMALL, Place, Slide
 from sugar_cli.report.paper import TITLES
-from sugar_cli.report.runs import NOT_RUN, Cell, Run
+from sugar_cli.report.results.runs import NOT_RUN, ResultCell, Run
+from sugar_cli.report.results.trials import Value
 from sugar_cli.report.tables import (
     LOST_MARK,
-    Entry,
-    Table,
-    Tables,
+    ResultTable,
+    TableEntry,
+    TableSet,
     cell_fields,
     lost_notes,
     percent,
 )
-from sugar_cli.report.trials import Value
 
 _SLIP, _TUNED, _NO_ROW = "ᵃᵇᶜ"
 _TUNED_ON_TEST = {(SMALL, "svm"), (SMALL, "tsvm")}
@@ -36,7 +36,7 @@ _READING_NOTE = (
 )
 
 
-def slide_tables(slide: Slide, run: Run) -> Tables:
+def slide_tables(slide: Slide, run: Run) -> TableSet:
     """A method that a copy of the spec adds gets a row, and variants a table of their own."""
     placed = [trial for trial in run.trials if slide.place(trial)]
     methods = dict.fromkeys([*slide.methods, *(t.method for t in placed if not t.variant)])
@@ -54,61 +54,61 @@ def slide_tables(slide: Slide, run: Run) -> Tables:
     tables = [_main_table(slide, run, list(methods), places)]
     if variants:
         tables.append(_variant_table(slide, run, variants, places))
-    return Tables(tables, records)
+    return TableSet(tables, records)
 
 
-def _main_table(slide: Slide, run: Run, methods: list[str], places: list[Place]) -> Table:
+def _main_table(slide: Slide, run: Run, methods: list[str], places: list[Place]) -> ResultTable:
     grid = [[slide.cell(run, method, place) for place in places] for method in methods]
     lowest = [_lowest(column) for column in zip(*grid, strict=True)]
     rows = [
         [
-            Entry(TITLES.get(method, method)),
+            TableEntry(TITLES.get(method, method)),
             *(
-                Entry(_ours(cell), _theirs(slide, method, x), bold=_ours(cell) == best)
+                TableEntry(_ours(cell), _theirs(slide, method, x), bold=_ours(cell) == best)
                 for x, cell, best in zip(places, cells, lowest, strict=True)
             ),
-            Entry(_counts(cells, "valid_labels")),
+            TableEntry(_counts(cells, "valid_labels")),
         ]
         for method, cells in zip(methods, grid, strict=True)
     ]
     every = [cell for cells in grid for cell in cells]
     notes = [_describe(slide, run, every), _READING_NOTE, _REMARKS[slide]]
     notes += _footnotes(slide) + lost_notes(every)
-    return Table(run.titled(_TITLES[slide]), _header(slide, places), rows, notes)
+    return ResultTable(run.titled(_TITLES[slide]), _header(slide, places), rows, notes)
 
 
 def _variant_table(
     slide: Slide, run: Run, variants: list[tuple[str, str]], places: list[Place]
-) -> Table:
+) -> ResultTable:
     grid = [[slide.cell(run, method, x, variant) for x in places] for method, variant in variants]
     rows = [
         [
-            Entry(TITLES.get(method, method), f"({variant})"),
-            *(Entry("" if cell.status == NOT_RUN else _ours(cell)) for cell in cells),
-            Entry(_counts(cells, "valid_labels")),
+            TableEntry(TITLES.get(method, method), f"({variant})"),
+            *(TableEntry("" if cell.status == NOT_RUN else _ours(cell)) for cell in cells),
+            TableEntry(_counts(cells, "valid_labels")),
         ]
         for (method, variant), cells in zip(variants, grid, strict=True)
     ]
     every = [cell for cells in grid for cell in cells]
     notes = [_describe(slide, run, every), "These are not in the slides, and decide no verdict."]
     title = run.titled(f"{_TITLES[slide]}: variants")
-    return Table(title, _header(slide, places), rows, notes + lost_notes(every))
+    return ResultTable(title, _header(slide, places), rows, notes + lost_notes(every))
 
 
 def _header(slide: Slide, places: Sequence[Place]) -> list[str]:
     return ["Method", *map(slide.name, places), "Validation labels"]
 
 
-def _describe(slide: Slide, run: Run, cells: list[Cell]) -> str:
+def _describe(slide: Slide, run: Run, cells: list[ResultCell]) -> str:
     labels = _counts(cells, "labels") if slide.axis != "labels" else ""
     return run.describe(cells) + (f" Training labels: {labels}." if labels else "")
 
 
-def _ours(cell: Cell) -> str:
+def _ours(cell: ResultCell) -> str:
     return percent(cell.error) + (LOST_MARK if cell.lost else "") if cell.trials else cell.status
 
 
-def _lowest(column: Sequence[Cell]) -> str | None:
+def _lowest(column: Sequence[ResultCell]) -> str | None:
     complete = all(cell.trials for cell in column)
     return _ours(min(column, key=lambda cell: cell.error)) if complete else None
 
@@ -121,7 +121,7 @@ def _theirs(slide: Slide, method: str, place: Place) -> str:
     return f"({percent(error)}){slip}{_TUNED if (slide, method) in _TUNED_ON_TEST else ''}"
 
 
-def _counts(cells: Sequence[Cell], column: str) -> str:
+def _counts(cells: Sequence[ResultCell], column: str) -> str:
     """One number if the cells agree, and else each cell's in turn."""
     means = [mean for cell in cells if (mean := cell.mean(column)) is not None]
     return " / ".join(f"{mean:,.0f}" for mean in (means if len(set(means)) > 1 else means[:1]))

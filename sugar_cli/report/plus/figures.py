@@ -10,7 +10,7 @@ from matplotlib.ticker import LogLocator, NullLocator, StrMethodFormatter
 from sugar_cli.report.paper import TITLES
 from sugar_cli.report.plus.labels import PLUS, Case, cases
 from sugar_cli.report.plus.pairs import BLIND, MAIN, SCORES, results
-from sugar_cli.report.runs import Run
+from sugar_cli.report.results.runs import Run
 from sugar_cli.report.style import (
     BLUE,
     ERROR_LABEL,

@@ -5,12 +5,13 @@ from statistics import fmean
 
 from sugar_cli.core.errors import DataMissingError, SugarError
 from sugar_cli.report.paper import DATASETS, TITLES, published_rows
-from sugar_cli.report.runs import COMPARABLE, TRIALS_FILE, Cell, Run, load_run
+from sugar_cli.report.results.runs import COMPARABLE, TRIALS_FILE, ResultCell, Run, load_run
+from sugar_cli.report.results.trials import TrialRow, Value, show
 from sugar_cli.report.tables import (
     INTERVAL_NOTE,
-    Entry,
-    Table,
-    Tables,
+    ResultTable,
+    TableEntry,
+    TableSet,
     cell_fields,
     difference_entry,
     difference_notes,
@@ -20,7 +21,6 @@ from sugar_cli.report.tables import (
     percent,
     signed,
 )
-from sugar_cli.report.trials import Trial, Value, show
 from sugar_cli.report.verdicts import compare
 
 PLUS = "sugar-plus"
@@ -44,8 +44,8 @@ class Case:
 
     dataset: str
     labels: int
-    cell: Cell
-    rivals: dict[str, Cell]
+    cell: ResultCell
+    rivals: dict[str, ResultCell]
 
     def name(self, run: Run) -> str:
         labels = f", {self.labels:,} labels" if self.labels and self.dataset not in DATASETS else ""
@@ -66,7 +66,7 @@ def cases(run: Run) -> list[Case]:
         Case(
             dataset,
             labels or 0,
-            Cell([row for row in rows if (row.dataset, row.labels) == (dataset, labels)]),
+            ResultCell([row for row in rows if (row.dataset, row.labels) == (dataset, labels)]),
             _rivals(others, dataset, labels, run.origins.get(dataset)),
         )
         for dataset, labels in dict.fromkeys((row.dataset, row.labels) for row in rows)
@@ -82,40 +82,44 @@ def _beside(run: Run, name: str) -> Run | None:
         return None
 
 
-def _rivals(runs: list[Run], dataset: str, labels: int | None, origin: Value) -> dict[str, Cell]:
+def _rivals(
+    runs: list[Run], dataset: str, labels: int | None, origin: Value
+) -> dict[str, ResultCell]:
     """A method that was run at several depths or values of α counts at its best on validation."""
-    settings: dict[tuple[str, str, str], list[Trial]] = {}
+    settings: dict[tuple[str, str, str], list[TrialRow]] = {}
     for run in runs:
         for row in run.cell(dataset=dataset, labels=labels, data_origin=origin, variant=None).rows:
             settings.setdefault((run.name, row.method, row.setting_id), []).append(row)
-    best: dict[str, Cell] = {}
-    for cell in sorted(map(Cell, settings.values()), key=_valid_error):
+    best: dict[str, ResultCell] = {}
+    for cell in sorted(map(ResultCell, settings.values()), key=_valid_error):
         if cell.trials:
             best.setdefault(cell.trials[0].method, cell)
     return best
 
 
-def beyond_tables(run: Run) -> Tables:
+def beyond_tables(run: Run) -> TableSet:
     found = cases(run)
     headline, ablations = _headline(run, found), _ablations(run, found)
-    return Tables(headline.tables + ablations.tables, headline.records + ablations.records)
+    return TableSet(headline.tables + ablations.tables, headline.records + ablations.records)
 
 
-def _headline(run: Run, found: list[Case]) -> Tables:
+def _headline(run: Run, found: list[Case]) -> TableSet:
     rows, records = [], []
     for case in found:
-        sugar = case.rivals.get("sugar-3") or case.rivals.get("sugar") or Cell([])
+        sugar = case.rivals.get("sugar-3") or case.rivals.get("sugar") or ResultCell([])
         best = min(case.rivals, key=lambda method: _valid_error(case.rivals[method]), default="")
         rows.append(
             [
-                Entry(case.name(run)),
+                TableEntry(case.name(run)),
                 error_entry(case.cell),
                 error_entry(sugar),
                 _named(case.rivals[best].error, TITLES.get(best, best))
                 if best
-                else Entry("not run"),
+                else TableEntry("not run"),
                 _best_known(run, case),
-                Entry(f"{case.cell.mean('valid_labels') or 0:,.0f}" if case.cell.trials else ""),
+                TableEntry(
+                    f"{case.cell.mean('valid_labels') or 0:,.0f}" if case.cell.trials else ""
+                ),
             ]
         )
         records.append(_record(run, case, "", case.cell))
@@ -130,22 +134,24 @@ def _headline(run: Run, found: list[Case]) -> Tables:
         *lost_notes(cells),
     ]
     title = run.titled("sugar-plus: test error (%)")
-    return Tables([Table(title, header, rows, notes)], records)
+    return TableSet([ResultTable(title, header, rows, notes)], records)
 
 
-def _ablations(run: Run, found: list[Case]) -> Tables:
+def _ablations(run: Run, found: list[Case]) -> TableSet:
     rows, records, changes, arms = [], [], [], {}
     for case in found:
         own = run.cell(method=PLUS, dataset=case.dataset, labels=case.labels or None).rows
         for arm in dict.fromkeys(row.variant for row in own if row.variant):
-            cell = arms[case.dataset, case.labels, arm] = Cell([r for r in own if r.variant == arm])
+            cell = arms[case.dataset, case.labels, arm] = ResultCell(
+                [r for r in own if r.variant == arm]
+            )
             changes.append(change := compare(run, arm, [(cell, case.cell)]).change)
-            difference = difference_entry(change) if change else Entry("no pair")
-            stubs = Entry(case.name(run)), Entry(arm)
+            difference = difference_entry(change) if change else TableEntry("no pair")
+            stubs = TableEntry(case.name(run)), TableEntry(arm)
             rows.append([*stubs, error_entry(cell), difference, _valid_change(cell, case.cell)])
             records.append(_record(run, case, arm, cell) | estimate_fields("difference", change))
     if not rows:
-        return Tables([], [])
+        return TableSet([], [])
     shown = {arm for *_, arm in arms}
     notes = [
         " ".join([run.describe(arms.values()), INTERVAL_NOTE, *difference_notes(changes)]),
@@ -155,38 +161,38 @@ def _ablations(run: Run, found: list[Case]) -> Tables:
         *lost_notes(arms.values()),
     ]
     header = ["Data", "Arm", "Test error (%)", "Arm minus full", "The same on validation"]
-    table = Table(run.titled("sugar-plus: ablations"), header, rows, notes, stubs=2)
-    return Tables([table], records)
+    table = ResultTable(run.titled("sugar-plus: ablations"), header, rows, notes, stubs=2)
+    return TableSet([table], records)
 
 
-def _valid_error(cell: Cell) -> float:
+def _valid_error(cell: ResultCell) -> float:
     error = cell.mean("valid_error")
     return 100 if error is None else error
 
 
-def _valid_change(arm: Cell, full: Cell) -> Entry:
+def _valid_change(arm: ResultCell, full: ResultCell) -> TableEntry:
     errors = {trial.repeat: trial.valid_error for trial in full.trials}
     gaps = [
         trial.valid_error - other
         for trial in arm.trials
         if trial.valid_error is not None and (other := errors.get(trial.repeat)) is not None
     ]
-    return Entry(signed(fmean(gaps)) if gaps else "")
+    return TableEntry(signed(fmean(gaps)) if gaps else "")
 
 
-def _named(error: float, name: str) -> Entry:
-    return Entry(percent(error), f"({name})")
+def _named(error: float, name: str) -> TableEntry:
+    return TableEntry(percent(error), f"({name})")
 
 
-def _best_known(run: Run, case: Case) -> Entry:
+def _best_known(run: Run, case: Case) -> TableEntry:
     labels = "" if case.dataset in DATASETS else show(case.labels)
     found = published_rows("best-known", dataset=case.dataset, labels=labels)
     if not found or run.origins.get(case.dataset) not in COMPARABLE:
-        return Entry("–")
+        return TableEntry("–")
     return _named(float(found[0]["test_error"]), found[0]["source"])
 
 
-def _record(run: Run, case: Case, variant: str, cell: Cell) -> dict[str, Value]:
+def _record(run: Run, case: Case, variant: str, cell: ResultCell) -> dict[str, Value]:
     place: dict[str, Value] = {"dataset": case.dataset, "labels": case.labels, "method": PLUS}
     means = {name: cell.mean(name) for name in ("valid_labels", "valid_error", "seconds")}
     return place | {"variant": variant} | cell_fields(run, case.dataset, cell) | means

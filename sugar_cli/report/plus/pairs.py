@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from sugar_cli.core.errors import DataMissingError
-from sugar_cli.report.intervals import Estimate, over_seeds
 from sugar_cli.report.paper import TITLES
 from sugar_cli.report.plus.labels import PLUS
-from sugar_cli.report.runs import Cell, Run
-from sugar_cli.report.tables import Entry, Table, Tables, estimate_fields, lost_notes
-from sugar_cli.report.trials import Trial, Value
+from sugar_cli.report.results.intervals import Estimate, over_seeds
+from sugar_cli.report.results.runs import ResultCell, Run
+from sugar_cli.report.results.trials import TrialRow, Value
+from sugar_cli.report.tables import ResultTable, TableEntry, TableSet, estimate_fields, lost_notes
 
 MAIN, _TUNING = "pairs-only", "pairs-tuning"
 BLIND = "raw", "pca", "ae"  # they read no pair, so one run stands for any number of them
@@ -35,7 +35,7 @@ class Result:
     variant: str
     pairs: int
     wrong: float  # the share of the verdicts
-    cell: Cell
+    cell: ResultCell
 
     @property
     def name(self) -> str:
@@ -58,51 +58,53 @@ def without_labels(run: Run) -> Run:
 
 def results(run: Run) -> list[Result]:
     """Those of the first data set: the benchmark has one."""
-    groups: dict[tuple[str, str, int, float], list[Trial]] = {}
+    groups: dict[tuple[str, str, int, float], list[TrialRow]] = {}
     for row in run.trials:
         if row.variant != _TUNING and row.dataset == run.trials[0].dataset:
             pairs, wrong = (float(row.get(n) or 0) for n in ("given_pairs", "wrong_pair_fraction"))
             groups.setdefault((row.method, row.variant, int(pairs), wrong), []).append(row)
-    return [Result(*place, Cell(rows)) for place, rows in groups.items()]
+    return [Result(*place, ResultCell(rows)) for place, rows in groups.items()]
 
 
-def pairs_tables(run: Run) -> Tables:
+def pairs_tables(run: Run) -> TableSet:
     found = results(run)
     tables = [_contrast(run, found), *(_sweep(run, found, column) for column in SCORES)]
-    return Tables(tables, [_record(run, result) for result in found])
+    return TableSet(tables, [_record(run, result) for result in found])
 
 
-def _contrast(run: Run, found: list[Result]) -> Table:
+def _contrast(run: Run, found: list[Result]) -> ResultTable:
     shown = [each for each in found if each.pairs in (0, _CONTRAST_PAIRS) and not each.wrong]
-    plus = next((e.cell for e in shown if (e.method, e.variant) == (PLUS, MAIN)), Cell([]))
+    plus = next((e.cell for e in shown if (e.method, e.variant) == (PLUS, MAIN)), ResultCell([]))
     rows = []
     for each in shown:
-        rows.append([Entry(each.name)])
+        rows.append([TableEntry(each.name)])
         for column in SCORES:
             own, best = _by_seed(each.cell, column), _by_seed(plus, column)
             lead = over_seeds([best[seed] - own[seed] for seed in own if seed in best])
-            rows[-1].append(_entry(each.score(column), column) or Entry(each.cell.status))
-            rows[-1].append((each.cell is not plus and _entry(lead, column, "+")) or Entry(""))
+            rows[-1].append(_entry(each.score(column), column) or TableEntry(each.cell.status))
+            rows[-1].append((each.cell is not plus and _entry(lead, column, "+")) or TableEntry(""))
     header = ["Codes", "Precision (%)", "sugar-plus leads by", "AUC", "sugar-plus leads by"]
     title = run.titled(f"Pairs alone: {_CONTRAST_PAIRS:,} right pairs on unlabelled rows")
-    return Table(title, header, rows, [*_notes(run, shown), SCORES_NOTE])
+    return ResultTable(title, header, rows, [*_notes(run, shown), SCORES_NOTE])
 
 
-def _sweep(run: Run, found: list[Result], column: str) -> Table:
+def _sweep(run: Run, found: list[Result], column: str) -> ResultTable:
     shown = [each for each in found if each.variant == MAIN and each.method not in BLIND]
     counts = sorted({each.pairs for each in shown})
     entries = {
         (each.name, each.wrong, each.pairs): _entry(each.score(column), column)
-        or Entry(each.cell.status)
+        or TableEntry(each.cell.status)
         for each in shown
     }
     rows = [
-        [Entry(name), Entry(f"{wrong:.0%}")]
-        + [entries.get((name, wrong, count), Entry("not run")) for count in counts]
+        [TableEntry(name), TableEntry(f"{wrong:.0%}")]
+        + [entries.get((name, wrong, count), TableEntry("not run")) for count in counts]
         for name, wrong in dict.fromkeys(place[:2] for place in entries)
     ]
     header = ["Codes", "Wrong", *(f"{count:,} pairs" for count in counts)]
-    return Table(run.titled(f"Pairs alone: {SCORES[column]}"), header, rows, _notes(run, shown), 2)
+    return ResultTable(
+        run.titled(f"Pairs alone: {SCORES[column]}"), header, rows, _notes(run, shown), 2
+    )
 
 
 def _notes(run: Run, shown: Sequence[Result]) -> list[str]:
@@ -111,18 +113,18 @@ def _notes(run: Run, shown: Sequence[Result]) -> list[str]:
     return [f"{run.describe(cells)} {intervals}", *lost_notes(cells)]
 
 
-def _by_seed(cell: Cell, column: str) -> dict[int, float]:
+def _by_seed(cell: ResultCell, column: str) -> dict[int, float]:
     return {t.seed: value for t in cell.trials if isinstance(value := t.get(column), float)}
 
 
-def _entry(estimate: Estimate | None, column: str, sign: str = "") -> Entry | None:
+def _entry(estimate: Estimate | None, column: str, sign: str = "") -> TableEntry | None:
     if not estimate:
         return None
     value, low, high = (
         f"{number:{sign}z.{_DIGITS[column]}f}".replace("-", "−")
         for number in (estimate.value, estimate.low, estimate.high)
     )
-    return Entry(value, f"[{low}, {high}]" if estimate.seeds > 1 else "")
+    return TableEntry(value, f"[{low}, {high}]" if estimate.seeds > 1 else "")
 
 
 def _record(run: Run, result: Result) -> dict[str, Value]:

@@ -4,12 +4,13 @@ from dataclasses import dataclass
 from statistics import fmean
 
 from sugar_cli.report.paper import TITLES
-from sugar_cli.report.runs import Cell, Run
+from sugar_cli.report.results.runs import ResultCell, Run
+from sugar_cli.report.results.trials import TrialRow, Value, show
 from sugar_cli.report.tables import (
     INTERVAL_NOTE,
-    Entry,
-    Table,
-    Tables,
+    ResultTable,
+    TableEntry,
+    TableSet,
     cell_fields,
     difference_entry,
     difference_notes,
@@ -17,7 +18,6 @@ from sugar_cli.report.tables import (
     estimate_fields,
     lost_notes,
 )
-from sugar_cli.report.trials import Trial, Value, show
 from sugar_cli.report.verdicts import (
     MARGIN,
     Comparison,
@@ -55,7 +55,7 @@ class Arm:
     """`comparison` is the full model's error minus this arm's, and None for the full model."""
 
     name: str
-    cell: Cell
+    cell: ResultCell
     comparison: Comparison | None
 
 
@@ -74,8 +74,8 @@ class SweepPoint:
 
     scale: str
     epsilon: float
-    true: Cell
-    shuffled: Cell
+    true: ResultCell
+    shuffled: ResultCell
     comparison: Comparison
 
     @property
@@ -92,11 +92,13 @@ def ablations(run: Run) -> list[Ablation]:
     ]
 
 
-def _ablation(run: Run, rows: list[Trial]) -> Ablation:
+def _ablation(run: Run, rows: list[TrialRow]) -> Ablation:
     found = {row.variant or row.method for row in rows}
     names = [name for name in _ARMS if name in found] + sorted(found - _ARMS.keys())
-    cells = {name: Cell([r for r in rows if (r.variant or r.method) == name]) for name in names}
-    full = cells.pop(FULL, Cell([]))
+    cells = {
+        name: ResultCell([r for r in rows if (r.variant or r.method) == name]) for name in names
+    }
+    full = cells.pop(FULL, ResultCell([]))
     arms = [Arm(FULL, full, None)] + [
         Arm(name, cell, compare(run, f"full minus {name}", [(full, cell)]))
         for name, cell in cells.items()
@@ -141,7 +143,7 @@ def arm_is_worse(dataset: str, name: str, run: Run) -> Finding:
     return Finding(finding.verdict, [*finding.evidence, errors])
 
 
-def audit_tables(run: Run) -> Tables:
+def audit_tables(run: Run) -> TableSet:
     found, points = ablations(run), epsilon_sweep(run)
     tables = [_ablation_table(run, ablation) for ablation in found]
     records = [_record(run, arm.cell, arm.comparison) for each in found for arm in each.arms]
@@ -149,14 +151,14 @@ def audit_tables(run: Run) -> Tables:
         tables.append(_sweep_table(run, points))
     for point in points:
         records += [_record(run, point.true, None), _record(run, point.shuffled, point.comparison)]
-    return Tables(tables, list(filter(None, records)))
+    return TableSet(tables, list(filter(None, records)))
 
 
-def _ablation_table(run: Run, ablation: Ablation) -> Table:
+def _ablation_table(run: Run, ablation: Ablation) -> ResultTable:
     arms = ablation.arms
     rows = [
         [
-            Entry(arm.name),
+            TableEntry(arm.name),
             error_entry(arm.cell),
             *_change_entries(run, ablation.dataset, arm.comparison),
             *_metric_entries(arm.cell),
@@ -166,16 +168,16 @@ def _ablation_table(run: Run, ablation: Ablation) -> Table:
     header = ["Arm", "Test error (%)", "Full minus arm", "Full is", "Hashing", "Bridge shift"]
     meanings = "; ".join(f"{arm.name}: {_ARMS[arm.name]}" for arm in arms if arm.name in _ARMS)
     notes = _notes(run, [arm.cell for arm in arms], [a.comparison for a in arms if a.comparison])
-    return Table(
+    return ResultTable(
         run.titled(f"Audit: {ablation.title}"), header, rows, [*notes, f"Arms. {meanings}."]
     )
 
 
-def _sweep_table(run: Run, points: list[SweepPoint]) -> Table:
+def _sweep_table(run: Run, points: list[SweepPoint]) -> ResultTable:
     rows = [
         [
-            Entry(point.scale),
-            Entry(show(point.epsilon)),
+            TableEntry(point.scale),
+            TableEntry(show(point.epsilon)),
             error_entry(point.true),
             error_entry(point.shuffled),
             *_change_entries(run, point.dataset, point.comparison),
@@ -188,10 +190,10 @@ def _sweep_table(run: Run, points: list[SweepPoint]) -> Table:
     notes = _notes(run, cells, [point.comparison for point in points])
     notes.append("Scale is that of the hashing term. The last two columns are for true labels.")
     title = run.titled("Audit: test error (%) as the bridge grows stronger")
-    return Table(title, [*header, "Hashing", "Bridge shift"], rows, notes, stubs=2)
+    return ResultTable(title, [*header, "Hashing", "Bridge shift"], rows, notes, stubs=2)
 
 
-def _notes(run: Run, cells: list[Cell], comparisons: list[Comparison]) -> list[str]:
+def _notes(run: Run, cells: list[ResultCell], comparisons: list[Comparison]) -> list[str]:
     paired = difference_notes(comparison.change for comparison in comparisons)
     return [
         run.describe(cells),
@@ -206,19 +208,19 @@ def _reading(run: Run, dataset: str, comparison: Comparison) -> str:
     return effect(comparison) if is_judged(run, dataset) else "not judged"
 
 
-def _change_entries(run: Run, dataset: str, comparison: Comparison | None) -> list[Entry]:
+def _change_entries(run: Run, dataset: str, comparison: Comparison | None) -> list[TableEntry]:
     if not comparison or not comparison.change:
-        return [Entry("no pair" if comparison else ""), Entry("")]
-    return [difference_entry(comparison.change), Entry(_reading(run, dataset, comparison))]
+        return [TableEntry("no pair" if comparison else ""), TableEntry("")]
+    return [difference_entry(comparison.change), TableEntry(_reading(run, dataset, comparison))]
 
 
-def _metric_entries(cell: Cell) -> list[Entry]:
+def _metric_entries(cell: ResultCell) -> list[TableEntry]:
     before, after, shift = map(cell.mean, _METRICS)
     hashing = "" if before is None or after is None else f"{before:z.2f} to {after:z.2f}"
-    return [Entry(hashing), Entry("" if shift is None else f"{shift:.2g}")]
+    return [TableEntry(hashing), TableEntry("" if shift is None else f"{shift:.2g}")]
 
 
-def _record(run: Run, cell: Cell, comparison: Comparison | None) -> dict[str, Value]:
+def _record(run: Run, cell: ResultCell, comparison: Comparison | None) -> dict[str, Value]:
     """The difference is that of the tables: full, or true labels, minus this row."""
     if not cell.rows:
         return {}

@@ -5,9 +5,9 @@ from dataclasses import replace
 from statistics import fmean
 
 from sugar_cli.core.arrays import Floats
-from sugar_cli.report.intervals import mean_error
 from sugar_cli.report.paper import TABLE3_METHODS, TITLES, published_error
-from sugar_cli.report.runs import Cell, Run
+from sugar_cli.report.results.intervals import mean_error
+from sugar_cli.report.results.runs import ResultCell, Run
 from sugar_cli.report.sugar.table3 import benchmark_cell, comparable_sets
 from sugar_cli.report.tables import percent
 from sugar_cli.report.verdicts import (
@@ -75,12 +75,12 @@ def settles_early(run: Run) -> Finding:
     return Finding(verdict, lines)
 
 
-def valid_curves(run: Run, cell: Cell) -> list[Floats]:
+def valid_curves(run: Run, cell: ResultCell) -> list[Floats]:
     curves = [run.plot_data(trial).get("valid_curve") for trial in cell.trials]
     return [curve for curve in curves if curve is not None and len(curve)]
 
 
-def _settles_early(run: Run, cell: Cell) -> str:
+def _settles_early(run: Run, cell: ResultCell) -> str:
     curves = valid_curves(run, cell)
     # A run that had to stop soon after the 20th epoch would pass by default.
     too_short = (cell.mean("finetune_epochs") or 0) < 2 * EARLY_EPOCHS

@@ -3,7 +3,7 @@
 from statistics import fmean
 
 from sugar_cli.report.paper import TITLES, published
-from sugar_cli.report.runs import Cell, Run
+from sugar_cli.report.results.runs import ResultCell, Run
 from sugar_cli.report.verdicts import (
     Comparison,
     Finding,
@@ -20,15 +20,15 @@ DENSE, SPARSE = 10, 85
 _TOO_SHORT = Finding(Verdict.INCONCLUSIVE, [f"Fewer than {FEWEST_POINTS} points have been run."])
 
 
-def mnist_cell(run: Run, method: str) -> Cell:
+def mnist_cell(run: Run, method: str) -> ResultCell:
     return run.cell(dataset="mnist", method=method, variant=None)
 
 
-def mnist_sweep(run: Run, method: str, axis: str) -> dict[float, Cell]:
+def mnist_sweep(run: Run, method: str, axis: str) -> dict[float, ResultCell]:
     return run.sweep(axis, dataset="mnist", method=method, variant=None)
 
 
-def by_sparsity(run: Run) -> list[tuple[float, Cell]]:
+def by_sparsity(run: Run) -> list[tuple[float, ResultCell]]:
     """Figure 5c's cells, the least sparse first."""
     cells = mnist_sweep(run, "sugar", "l1").values()
     found = [(x, cell) for cell in cells if (x := cell.mean(SPARSITY)) is not None]
@@ -69,7 +69,7 @@ def sparsity_has_an_optimum(run: Run) -> Finding:
         return _TOO_SHORT
     best, middle = min(points[1:-1], key=lambda point: _valid_error(point[1]))
 
-    def against(sparsity: float, end: Cell, far_enough: bool) -> Comparison:
+    def against(sparsity: float, end: ResultCell, far_enough: bool) -> Comparison:
         found = compare(run, f"At {best:.0f}% sparsity minus at {sparsity:.0f}%", [(middle, end)])
         if far_enough:
             return found
@@ -88,7 +88,9 @@ def guidance_improves(plain: str, run: Run) -> Finding:
     return each_lower(compare(run, label, pairs, _published_gain("fig7", guided, plain)))
 
 
-def _throughout(run: Run, axis: str, pairs: dict[str, tuple[Cell, Cell]], gain: float) -> Finding:
+def _throughout(
+    run: Run, axis: str, pairs: dict[str, tuple[ResultCell, ResultCell]], gain: float
+) -> Finding:
     if len(pairs) < FEWEST_POINTS:
         return _TOO_SHORT
     label = f"SUGAR minus {TITLES['ae']}, mean over {axis}"
@@ -96,16 +98,18 @@ def _throughout(run: Run, axis: str, pairs: dict[str, tuple[Cell, Cell]], gain: 
     return lower_throughout(compare(run, label, list(pairs.values()), gain), points)
 
 
-def _pairs(run: Run, first: str, second: str, axis: str) -> dict[float, tuple[Cell, Cell]]:
+def _pairs(
+    run: Run, first: str, second: str, axis: str
+) -> dict[float, tuple[ResultCell, ResultCell]]:
     firsts, seconds = (mnist_sweep(run, method, axis) for method in (first, second))
     places = sorted(firsts.keys() | seconds.keys())
-    return {x: (firsts.get(x, Cell([])), seconds.get(x, Cell([]))) for x in places}
+    return {x: (firsts.get(x, ResultCell([])), seconds.get(x, ResultCell([]))) for x in places}
 
 
 def _published_gain(figure: str, favoured: str, rival: str) -> float:
     return fmean(published(figure, method=rival)) - fmean(published(figure, method=favoured))
 
 
-def _valid_error(cell: Cell) -> float:
+def _valid_error(cell: ResultCell) -> float:
     error = cell.mean("valid_error")
     return 100.0 if error is None else error

@@ -9,7 +9,7 @@ from matplotlib.figure import Figure, SubFigure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import FuncFormatter, NullLocator
 
-from sugar_cli.report.runs import Run
+from sugar_cli.report.results.runs import Run
 from sugar_cli.report.style import (
     BARS_NOTE,
     BLUE,

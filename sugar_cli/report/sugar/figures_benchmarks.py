@@ -7,7 +7,7 @@ from matplotlib.ticker import MaxNLocator
 
 from sugar_cli.core.errors import DataMissingError
 from sugar_cli.report.paper import DATASETS, FIG9_METHODS, TITLES, published, published_error
-from sugar_cli.report.runs import Run
+from sugar_cli.report.results.runs import Run
 from sugar_cli.report.style import (
     BARS_NOTE,
     BLUE,

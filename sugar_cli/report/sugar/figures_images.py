@@ -14,10 +14,10 @@ from sugar_cli.core.errors import DataMissingError
 from sugar_cli.data.cache import load_dataset
 from sugar_cli.data.catalogue import PIXELS, SIDE
 from sugar_cli.report.paper import DATASETS
-from sugar_cli.report.runs import Cell, Run
+from sugar_cli.report.results.runs import ResultCell, Run
+from sugar_cli.report.results.trials import TrialRow
 from sugar_cli.report.style import PAGE, add_caption, add_run_caption, new_figure, write_across
 from sugar_cli.report.sugar.claims_mnist import SPARSITY, by_sparsity
-from sugar_cli.report.trials import Trial
 
 _SAMPLES = 10
 _FILTERS_A_SIDE = 5
@@ -79,14 +79,14 @@ def figure_6(run: Run) -> Figure:
     add_run_caption(
         figure,
         run,
-        [Cell([trial]) for _, trial in chosen],
+        [ResultCell([trial]) for _, trial in chosen],
         "All panels start from the same weights. Each filter is scaled to its own largest weight:",
         "black is negative, mid-grey zero, white positive.",
     )
     return figure
 
 
-def _one_initialisation(run: Run) -> list[tuple[float, Trial]]:
+def _one_initialisation(run: Run) -> list[tuple[float, TrialRow]]:
     """The trials of the seed that kept filters at the most sparsities."""
     by_seed = defaultdict(list)
     for _, cell in by_sparsity(run):
@@ -97,7 +97,7 @@ def _one_initialisation(run: Run) -> list[tuple[float, Trial]]:
     return max(by_seed.values(), key=len, default=[])
 
 
-def _nearest(found: list[tuple[float, Trial]]) -> list[tuple[float, Trial]]:
+def _nearest(found: list[tuple[float, TrialRow]]) -> list[tuple[float, TrialRow]]:
     left, chosen = list(found), []
     for wanted in _SPARSITIES[: len(found)]:
         gaps = [abs(sparsity - wanted) for sparsity, _ in left]

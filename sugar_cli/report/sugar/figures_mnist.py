@@ -6,7 +6,7 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import StrMethodFormatter
 
 from sugar_cli.report.paper import TITLES, published
-from sugar_cli.report.runs import Cell, Run
+from sugar_cli.report.results.runs import ResultCell, Run
 from sugar_cli.report.style import (
     BARS_NOTE,
     BLUE,
@@ -49,7 +49,7 @@ def figure_5b(run: Run) -> Figure:
     figure = new_figure(COLUMN, _HEIGHT)
     axes = figure.subplots()
     handles: list[Line2D] = []
-    cells: list[Cell] = []
+    cells: list[ResultCell] = []
     for method, look in (("sugar", BLUE), ("ae", VERMILION)):
         sweep = mnist_sweep(run, method, "labels")
         handles += _curve(axes, "fig5b", method, "labels", list(sweep.items()), look)
@@ -79,7 +79,7 @@ def figure_5c(run: Run) -> Figure:
 
 def figure_7(run: Run) -> Figure:
     figure = new_figure(PAGE, 3.6)
-    cells: list[Cell] = []
+    cells: list[ResultCell] = []
     for axes, plain in zip(figure.subplots(1, 2, sharey=True), ("dae", "cae"), strict=True):
         handles = []
         for method, look in ((f"sugar-{plain}", BLUE), (plain, VERMILION)):
@@ -95,7 +95,12 @@ def figure_7(run: Run) -> Figure:
 
 
 def _curve(
-    axes: Axes, source: str, method: str, axis: str, ours: list[tuple[float, Cell]], look: Look
+    axes: Axes,
+    source: str,
+    method: str,
+    axis: str,
+    ours: list[tuple[float, ResultCell]],
+    look: Look,
 ) -> list[Line2D]:
     x, y = (published(source, column, method=method) for column in (axis, "test_error"))
     axes.plot(x, y, **look.published())
@@ -103,7 +108,9 @@ def _curve(
     return legend_pair(TITLES[method], look, [cell for _, cell in ours])
 
 
-def _level(axes: Axes, source: str, method: str, cell: Cell, look: Look, x: float) -> list[Line2D]:
+def _level(
+    axes: Axes, source: str, method: str, cell: ResultCell, look: Look, x: float
+) -> list[Line2D]:
     """A line across the plot, with its marker and interval at `x`, past the end of the sweep."""
     (theirs,) = published(source, method=method)
     axes.axhline(theirs, **look.published(marker=""))

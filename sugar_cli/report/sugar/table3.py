@@ -4,17 +4,17 @@ from collections.abc import Sequence
 from statistics import fmean
 
 from sugar_cli.report.paper import DATASETS, FIG9_METHODS, TABLE3_METHODS, TITLES, published_error
-from sugar_cli.report.runs import COMPARABLE, NOT_RUN, Cell, Run, seeds_note
+from sugar_cli.report.results.runs import COMPARABLE, NOT_RUN, ResultCell, Run, seeds_note
+from sugar_cli.report.results.trials import Value
 from sugar_cli.report.tables import (
     LOST_MARK,
-    Entry,
-    Table,
-    Tables,
+    ResultTable,
+    TableEntry,
+    TableSet,
     cell_fields,
     lost_notes,
     percent,
 )
-from sugar_cli.report.trials import Value
 
 _ORIGIN_NOTES = {
     "rebuilt": "Rebuilt: made here by the published recipe.",
@@ -22,7 +22,7 @@ _ORIGIN_NOTES = {
 }
 
 
-def benchmark_cell(run: Run, dataset: str, method: str) -> Cell:
+def benchmark_cell(run: Run, dataset: str, method: str) -> ResultCell:
     return run.cell(dataset=dataset, method=method, variant=None)
 
 
@@ -30,7 +30,7 @@ def comparable_sets(run: Run) -> list[str]:
     return [dataset for dataset in DATASETS if run.origins.get(dataset) in COMPARABLE]
 
 
-def table3(run: Run) -> Tables:
+def table3(run: Run) -> TableSet:
     main = _table(run, "Test error (%) on the benchmark sets, as in Table 3", TABLE3_METHODS)
     depth = _table(run, "Test error (%) by depth, as in Figure 9", FIG9_METHODS)
     records: list[dict[str, Value]] = [
@@ -40,23 +40,23 @@ def table3(run: Run) -> Tables:
         for dataset in DATASETS
         for method in dict.fromkeys(TABLE3_METHODS + FIG9_METHODS)
     ]
-    return Tables([main, depth], records)
+    return TableSet([main, depth], records)
 
 
-def _table(run: Run, title: str, methods: Sequence[str]) -> Table:
+def _table(run: Run, title: str, methods: Sequence[str]) -> ResultTable:
     rows = [
         [
-            Entry(dataset, f"({run.origins[dataset]})" if dataset in run.origins else ""),
+            TableEntry(dataset, f"({run.origins[dataset]})" if dataset in run.origins else ""),
             *_entries(run, [dataset], methods),
         ]
         for dataset in DATASETS
     ]
     comparable = comparable_sets(run)
     if 0 < len(comparable) < len(DATASETS):
-        label = Entry("Average", f"({len(comparable)} comparable)")
+        label = TableEntry("Average", f"({len(comparable)} comparable)")
         rows.append([label, *_entries(run, comparable, methods)])
     origins = [run.origins.get(dataset) for dataset in DATASETS]
-    label = Entry("Average", "(all 8, with stand-ins)" if "stand-in" in origins else "(all 8)")
+    label = TableEntry("Average", "(all 8, with stand-ins)" if "stand-in" in origins else "(all 8)")
     rows.append([label, *_entries(run, DATASETS, methods)])
 
     cells = [benchmark_cell(run, dataset, method) for dataset in DATASETS for method in methods]
@@ -71,10 +71,10 @@ def _table(run: Run, title: str, methods: Sequence[str]) -> Table:
         )
     notes += lost_notes(cells)
     header = ["Data set (origin)", *(TITLES[method] for method in methods)]
-    return Table(run.titled(title), header, rows, notes, totals=len(rows) - len(DATASETS))
+    return ResultTable(run.titled(title), header, rows, notes, totals=len(rows) - len(DATASETS))
 
 
-def _entries(run: Run, datasets: Sequence[str], methods: Sequence[str]) -> list[Entry]:
+def _entries(run: Run, datasets: Sequence[str], methods: Sequence[str]) -> list[TableEntry]:
     """Each method's mean over `datasets`, beside the published mean over the same."""
     columns = [[benchmark_cell(run, name, method) for name in datasets] for method in methods]
     means = [
@@ -83,7 +83,7 @@ def _entries(run: Run, datasets: Sequence[str], methods: Sequence[str]) -> list[
     ]
     lowest = min(means, key=float) if all(means) else None
     return [
-        Entry(
+        TableEntry(
             mean + (LOST_MARK if any(cell.lost for cell in cells) else "") if mean else _gap(cells),
             f"({percent(fmean(published_error(name, method) for name in datasets))})",
             bold=mean == lowest,
@@ -92,7 +92,7 @@ def _entries(run: Run, datasets: Sequence[str], methods: Sequence[str]) -> list[
     ]
 
 
-def _gap(cells: list[Cell]) -> str:
+def _gap(cells: list[ResultCell]) -> str:
     if len(cells) == 1:
         return cells[0].status
     if all(cell.status == NOT_RUN for cell in cells):

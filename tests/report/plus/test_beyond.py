@@ -3,7 +3,7 @@ import pytest
 from sugar_cli.report.plus.figures import pairs_figure, time_figure
 from sugar_cli.report.plus.labels import beyond_tables, with_labels
 from sugar_cli.report.plus.pairs import pairs_tables, without_labels
-from sugar_cli.report.runs import load_run
+from sugar_cli.report.results.runs import load_run
 from sugar_cli.report.style import figure_style
 from tests.estimators.tables import succeed
 from tests.report.synthetic import rows, write_trials

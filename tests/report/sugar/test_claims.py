@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from sugar_cli.report.claims import SUGAR_CLAIMS, judge
-from sugar_cli.report.intervals import Estimate
+from sugar_cli.report.results.intervals import Estimate
 from sugar_cli.report.sugar import claims_benchmarks as deep
 from sugar_cli.report.sugar import claims_mnist as shallow
 from sugar_cli.report.verdicts import (

@@ -17,7 +17,7 @@ _Count = Annotated[int, Field(ge=0)]
 _MEASUREMENTS = ("valid_error", "test_error", "seconds")
 
 
-class Trial(BaseModel):
+class TrialRow(BaseModel):
     """One row. An empty cell takes the default; `extra` holds the metrics and hyper-parameters."""
 
     trial_id: str
@@ -68,10 +68,10 @@ class Trial(BaseModel):
         return None if value == "" else value
 
 
-COLUMNS = tuple(name for name in Trial.model_fields if name != "extra")
+COLUMNS = tuple(name for name in TrialRow.model_fields if name != "extra")
 
 
-def read_trials(path: Path) -> list[Trial]:
+def read_trials(path: Path) -> list[TrialRow]:
     try:
         with path.open(encoding="utf-8-sig", newline="") as file:
             reader = csv.reader(file, strict=True)
@@ -99,7 +99,7 @@ def _check_header(header: list[str]) -> None:
         raise ValueError(f"it repeats the column {', '.join(repeated)}")
 
 
-def _parse(header: list[str], row: list[str], line: int) -> Trial:
+def _parse(header: list[str], row: list[str], line: int) -> TrialRow:
     if len(row) != len(header):
         raise ValueError(f"line {line} has {len(row)} cells, and the header has {len(header)}")
     cells = {
@@ -109,7 +109,7 @@ def _parse(header: list[str], row: list[str], line: int) -> Trial:
     }
     extra = {name: _typed(cell) for name, cell in cells.items() if name not in COLUMNS}
     try:
-        return Trial.model_validate(cells | {"extra": extra})
+        return TrialRow.model_validate(cells | {"extra": extra})
     except ValidationError as error:
         first = error.errors()[0]
         if not first["loc"]:

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from sugar_cli.report.intervals import difference, mean_error
+from sugar_cli.report.results.intervals import difference, mean_error
 from tests.report.synthetic import rows, run_of
 
 

@@ -1,8 +1,8 @@
 import pytest
 
 from sugar_cli.core.errors import SugarError
-from sugar_cli.report.runs import load_run
-from sugar_cli.report.trials import read_trials
+from sugar_cli.report.results.runs import load_run
+from sugar_cli.report.results.trials import read_trials
 from tests.report.synthetic import HOSTILE, rows, run_of, write_trials
 
 TABLE = rows("sugar", 4.25, 4.75, epsilon=1e-6, shuffle_labels=False)

@@ -15,8 +15,8 @@ from scipy.special import ndtri, stdtrit
 
 from sugar_cli.core.arrays import Booleans, Floats
 from sugar_cli.report.paper import WHOLE_TEST_ROWS
-from sugar_cli.report.runs import Cell, Run
-from sugar_cli.report.trials import Trial
+from sugar_cli.report.results.runs import ResultCell, Run
+from sugar_cli.report.results.trials import TrialRow
 
 _UPPER_QUANTILE = 0.975
 _Z = float(ndtri(_UPPER_QUANTILE))
@@ -38,7 +38,7 @@ class Estimate:
         )
 
 
-def mean_error(*cells: Cell) -> Estimate:
+def mean_error(*cells: ResultCell) -> Estimate:
     """The mean of the cells' test errors. Each cell must have a result."""
     value = fmean(cell.error for cell in cells)
     bounds = [_wilson(cell.error, min(t.n_test for t in cell.trials)) for cell in cells]
@@ -54,7 +54,7 @@ def mean_error(*cells: Cell) -> Estimate:
     )
 
 
-def difference(run: Run, pairs: Sequence[tuple[Cell, Cell]]) -> Estimate | None:
+def difference(run: Run, pairs: Sequence[tuple[ResultCell, ResultCell]]) -> Estimate | None:
     """First minus second, averaged over `pairs`, on the seeds that all share. None if none is."""
     by_repeat = [[{t.repeat: t for t in cell.trials} for cell in pair] for pair in pairs]
     shared = sorted(set.intersection(*(set(cell) for pair in by_repeat for cell in pair)))
@@ -93,7 +93,7 @@ def _wilson(error: float, rows: int) -> tuple[float, float]:
     return 100 * (centre - half) / (1 + k), 100 * (centre + half) / (1 + k)
 
 
-def _test_margin(run: Run, matches: list[tuple[Trial, Trial]]) -> float:
+def _test_margin(run: Run, matches: list[tuple[TrialRow, TrialRow]]) -> float:
     """Margins of different test sets are averaged, which is safe however much they overlap."""
     by_test_set = defaultdict(list)
     for first, second in matches:
@@ -104,7 +104,7 @@ def _test_margin(run: Run, matches: list[tuple[Trial, Trial]]) -> float:
     return fmean([_same_rows_margin(run, group) for group in groups], list(map(len, groups)))
 
 
-def _same_rows_margin(run: Run, matches: list[tuple[Trial, Trial]]) -> float:
+def _same_rows_margin(run: Run, matches: list[tuple[TrialRow, TrialRow]]) -> float:
     per_row: Floats = np.zeros(())
     for first, second in matches:
         a, b = _mistakes(run, first), _mistakes(run, second)
@@ -116,12 +116,12 @@ def _same_rows_margin(run: Run, matches: list[tuple[Trial, Trial]]) -> float:
     return 100 * _Z * float(per_row.std()) / math.sqrt(len(per_row))
 
 
-def _unpaired_margin(trial: Trial) -> float:
+def _unpaired_margin(trial: TrialRow) -> float:
     low, high = _wilson(trial.error, trial.n_test)
     return (high - low) / 2
 
 
-def _mistakes(run: Run, trial: Trial) -> Booleans | None:
+def _mistakes(run: Run, trial: TrialRow) -> Booleans | None:
     """The record's mistakes, if they are those that the CSV's row describes."""
     mistakes = run.plot_data(trial).get("test_mistakes")
     if mistakes is None or mistakes.shape != (trial.n_test,):

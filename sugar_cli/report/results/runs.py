@@ -10,7 +10,7 @@ from typing import get_args
 from sugar_cli.core.arrays import Arrays
 from sugar_cli.core.dataset import Origin
 from sugar_cli.core.errors import SugarError
-from sugar_cli.report.trials import Trial, Value, read_trials
+from sugar_cli.report.results.trials import TrialRow, Value, read_trials
 from sugar_cli.store.records import read_plot_data
 from sugar_cli.store.trials_csv import FILE_NAME as TRIALS_FILE
 
@@ -21,13 +21,13 @@ _PROFILES_BEST_FIRST = ("paper", "quick", "paper-modified", "search")
 
 
 @dataclass(frozen=True)
-class Cell:
+class ResultCell:
     """Every trial behind one number. Only the selected ones that finished count."""
 
-    rows: list[Trial]
+    rows: list[TrialRow]
 
     @cached_property
-    def trials(self) -> list[Trial]:
+    def trials(self) -> list[TrialRow]:
         counted = sorted((row for row in self.rows if row.counts), key=lambda row: row.repeat)
         # Two results for one seed are two settings, and their mean would be neither's.
         return counted if len({row.repeat for row in counted}) == len(counted) else []
@@ -45,7 +45,7 @@ class Cell:
         return "not selected" if "ok" in found else NOT_RUN
 
     @property
-    def lost(self) -> list[Trial]:
+    def lost(self) -> list[TrialRow]:
         """A trial for each seed or split that is missing from the mean."""
         if not self.trials:
             return []
@@ -73,7 +73,7 @@ class Run:
 
     folder: Path
     profile: str
-    trials: list[Trial]
+    trials: list[TrialRow]
     notices: list[str]
     _plot_data: dict[str, Arrays] = field(default_factory=dict, repr=False)
 
@@ -89,19 +89,19 @@ class Run:
             if trial.data_origin and trial.status != "skipped"
         }
 
-    def cell(self, where: Mapping[str, Value] | None = None, /, **more: Value) -> Cell:
+    def cell(self, where: Mapping[str, Value] | None = None, /, **more: Value) -> ResultCell:
         rows = self.trials
         for column, value in {**(where or {}), **more}.items():
             rows = [row for row in rows if row.get(column) == value]
-        return Cell(rows)
+        return ResultCell(rows)
 
-    def sweep(self, axis: str, **where: Value) -> dict[float, Cell]:
+    def sweep(self, axis: str, **where: Value) -> dict[float, ResultCell]:
         """The cells along a numeric axis, in rising order."""
         rows = self.cell(where).rows
         values = {value for row in rows if isinstance(value := row.get(axis), int | float)}
-        return {x: Cell([row for row in rows if row.get(axis) == x]) for x in sorted(values)}
+        return {x: ResultCell([row for row in rows if row.get(axis) == x]) for x in sorted(values)}
 
-    def plot_data(self, trial: Trial) -> Arrays:
+    def plot_data(self, trial: TrialRow) -> Arrays:
         if trial.trial_id not in self._plot_data:
             try:
                 self._plot_data[trial.trial_id] = read_plot_data(self.folder, trial.trial_id)
@@ -114,7 +114,7 @@ class Run:
         """A title that cannot be mistaken for that of a full run."""
         return title if self.profile == "paper" else f"{title}, {self.profile} run"
 
-    def describe(self, cells: Collection[Cell]) -> str:
+    def describe(self, cells: Collection[ResultCell]) -> str:
         datasets = (row.dataset for cell in cells for row in cell.rows)
         parts = self.profile_note(), seeds_note(cells), self.origin_note(datasets)
         return " ".join(filter(None, parts))
@@ -164,13 +164,13 @@ def load_run(folder: Path, profile: str | None = None) -> Run | None:
     return Run(folder, chosen, trials, notices)
 
 
-def repeat_name(cells: Iterable[Cell]) -> str:
+def repeat_name(cells: Iterable[ResultCell]) -> str:
     """What the cells' means are taken over."""
     several = any(len({row.split for row in cell.rows}) > 1 for cell in cells)
     return "split" if several else "seed"
 
 
-def seeds_note(cells: Collection[Cell]) -> str:
+def seeds_note(cells: Collection[ResultCell]) -> str:
     counts = sorted({len(cell.trials) for cell in cells if cell.trials})
     if not counts:
         return ""
