@@ -3,6 +3,10 @@ title: "Beyond both papers: sugar-plus"
 datasets: [mnist]
 seeds: [0, 1, 2]
 
+# A stand-in gets no verdict, so it is run once and with no search.
+per_origin:
+  stand-in: {seeds: [0], tune: false}
+
 methods:
   # Few labels, and 1,000 more to choose among ten checkpoints.
   - method: sugar-plus
@@ -13,7 +17,8 @@ methods:
     settings: {labels: 50000, neighbours: 0, steps: 10000, rate: 0.004, adversarial: 0.15, masking: 0.1}
 
   - method: sugar-plus
-    datasets: [rectangles, convex, mnist-basic, mnist-rot, mnist-back-rand]
+    datasets: [rectangles, convex, mnist-basic, mnist-rot, mnist-back-rand,
+               rectangles-images, mnist-back-image, mnist-rot-back-image]
     settings: {neighbours: 0, steps: 5000}
     # The same four candidates on every set: plain; with fields and the exponent; for fine detail;
     # and the second with less noise.
@@ -38,12 +43,8 @@ methods:
           rate: [0.006]
     per_dataset:
       rectangles: {settings: {steps: 1500}}
-
-  # Stand-ins, once and with no search.
-  - method: sugar-plus
-    datasets: [rectangles-images, mnist-back-image, mnist-rot-back-image]
-    seeds: [0]
-    settings: {neighbours: 0, steps: 3000, adversarial: 0.05, field: 60, learn_exponent: true}
+    per_origin:
+      stand-in: {settings: {steps: 3000, adversarial: 0.05, field: 60, learn_exponent: true}}
 
   - method: sugar-plus
     variant: fixed-schedule

@@ -15,6 +15,10 @@ per_dataset:
   # A tenth of the rows, so an epoch has a tenth of the steps.
   rectangles: {settings: {pretrain_epochs: 100, finetune_epochs: 300, patience: 100}}
 
+# A stand-in gets no verdict, so it is run once and with no search.
+per_origin:
+  stand-in: {seeds: [0], tune: false}
+
 # Every method gets the same effort: nine candidates. Most change one setting of the best so far,
 # and the last is a larger model.
 methods:
@@ -26,10 +30,6 @@ methods:
       - &finetuning {grid: {finetune_rate: [0.03, 0.1, 0.3]}}
       - grid: {weight_decay: [1e-2]}
       - &wider {grid: {widths: [[1000, 1000, 1000]]}}
-    per_dataset: &stand-ins
-      rectangles-images: &untuned {seeds: [0], search: []}
-      mnist-back-image: *untuned
-      mnist-rot-back-image: *untuned
 
   - method: sugar-3
     seeds: [0, 1, 2]
@@ -39,14 +39,12 @@ methods:
       - *finetuning
       - grid: {pretrain_rate: [0.06]}
       - *wider
-    per_dataset: *stand-ins
 
   # For Figure 9. They are SUGAR-3's lower layers, so they need no pre-training of their own.
   - &shallower
     method: sugar-1
     selection_from: sugar-3
     seeds: [0, 1, 2]
-    per_dataset: *stand-ins
   - {<<: *shallower, method: sugar-2}
 
   # The settings and the full schedule of the authors' one example. It has no cell in the table.
@@ -68,7 +66,6 @@ methods:
       - grid: {gamma: [0.005, 0.02, 0.04]}
       - grid: {c: [1, 3, 10, 100, 1000]}
       - grid: {gamma: [0.03, 0.06]}
-    per_dataset: *stand-ins
 
   - method: svm-poly
     settings: {refit: true, centre: true, degree: 4}
@@ -77,7 +74,6 @@ methods:
       - grid: {gamma: [0.005, 0.02, 0.1]}
       - grid: {c: [1, 10, 100]}
       - grid: {degree: [5, 10]}
-    per_dataset: *stand-ins
 
   - method: nnet
     search:
@@ -86,7 +82,6 @@ methods:
       - grid: {finetune_decay: [0, 3e-5, 3e-4]}
       - grid: {finetune_rate: [0.6]}
       - grid: {widths: [2000]}
-    per_dataset: *stand-ins
 
   - method: rbm
     settings: {widths: 1000, pretrain_rate: 0.03}
@@ -96,7 +91,6 @@ methods:
       - grid: {finetune_rate: [0.01, 0.03, 0.1]}
       - grid: {pretrain_rate: [0.06]}
       - grid: {widths: [2500]}
-    per_dataset: *stand-ins
 
   - &gated
     method: gsm
@@ -108,7 +102,6 @@ methods:
       - &together {grid: {initial_scale: [2], finetune_rate: [0.1], finetune_decay: [3e-4]}}
       - grid: {style_units: [400], factors: [1000]}
     per_dataset:
-      <<: *stand-ins
       # Two classes leave room for five times the style units.
       rectangles:
         settings: &rectangles {style_units: 500, finetune_epochs: 200, patience: 60}
@@ -122,7 +115,6 @@ methods:
     method: nongsm
     search: [*scale, *rate, *decay, *together, grid: {style_units: [400]}]
     per_dataset:
-      <<: *stand-ins
       rectangles:
         settings: *rectangles
         search: &unfactored [*scale, *rate, *decay, *together, grid: {style_units: [1500]}]

@@ -5,6 +5,7 @@ from contextlib import closing, suppress
 from functools import cached_property
 from pathlib import Path
 
+from sugar_cli.core.dataset import Origin
 from sugar_cli.core.errors import DataMissingError, SugarError
 from sugar_cli.experiment.execute.scheduler import Scheduler
 from sugar_cli.experiment.execute.task import Executor
@@ -20,7 +21,7 @@ from sugar_cli.experiment.progress import Progress, notify
 from sugar_cli.experiment.protocol.datasets import DataSource, UserSummary
 from sugar_cli.store import selection
 from sugar_cli.store.declaration import write_declaration
-from sugar_cli.store.history import ProfileRun, write_history
+from sugar_cli.store.history import DataSummary, ProfileRun, read_history, write_history
 from sugar_cli.store.records import Record
 from sugar_cli.store.stages import StageCache
 
@@ -28,7 +29,7 @@ _REWRITE_SHARE = 0.05  # of the run's time, at most, goes into rewriting trials.
 
 
 class Experiment:
-    """Making one checks the spec, and touches neither the data nor the results.
+    """Making one checks the spec. It writes nothing.
 
     `asked` holds the cells that this run is to do, each with its seeds.
     """
@@ -38,15 +39,14 @@ class Experiment:
         self.name, self.path = file.name, out / file.name
         self.cookbooks = load_methods(file)
         check_names(file, self.cookbooks)
-        planner = Planner(file, self.cookbooks, run)
+        self._origins: dict[str, Origin | None] = {}
+        planner = self._planner(run)
         self.cells = planner.cells()
         self._selects = planner.searches and not run.changes
         self._plans = {run.label: self.cells}
         for profile in file.spec.profiles:
             if profile not in self._plans:
-                self._plans[profile] = Planner(
-                    file, self.cookbooks, ProfileRun(profile=profile)
-                ).cells()
+                self._plans[profile] = self._planner(ProfileRun(profile=profile)).cells()
         self.asked: dict[Cell, list[int]] = {cell: cell.seeds for cell in self.cells}
         self.missing: list[str] = []
         self.cell_runs: list[CellRun] = []
@@ -144,11 +144,24 @@ class Experiment:
             (cell_run for cell_run in cell_runs if cell_run.seeds), undone, self._stages
         )
 
+    def _planner(self, run: ProfileRun) -> Planner:
+        return Planner(self.file, self.cookbooks, run, self._origin_of)
+
+    def _origin_of(self, dataset: str) -> Origin | None:
+        """A set that is now missing keeps the origin that its stored results have."""
+        if dataset not in self._origins:
+            try:
+                data: DataSummary | None = self.source.summary(dataset)
+            except DataMissingError:
+                data = read_history(self.path, lambda _: None).datasets.get(dataset)
+            self._origins[dataset] = data.origin if data else None
+        return self._origins[dataset]
+
     def _cells_of(self, run: ProfileRun) -> list[Cell]:
         """An earlier run may not fit the spec any more: its profile may be gone, for example."""
         if run.label not in self._plans:
             try:
-                self._plans[run.label] = Planner(self.file, self.cookbooks, run).cells()
+                self._plans[run.label] = self._planner(run).cells()
             except SugarError as error:
                 notify(f"{self.name}: trials.csv leaves out {run.label}. {error}")
                 self._plans[run.label] = []

@@ -76,7 +76,7 @@ class Folder:
         for cell_run in cell_runs:
             if cell_run.seeds and cell_run.choice:
                 known[cell_run.cell.place] = cell_run.choice
-            elif cell_run.seeds and cell_run.finished:
+            elif cell_run.seeds and cell_run.finished and cell_run.cell.searches:
                 known.pop(cell_run.cell.place, None)
         choices = [known.pop(cell.place) for cell in cells if cell.place in known]
         choices += [] if prune else known.values()

@@ -1,22 +1,26 @@
 """From a spec and a profile to cells. A cell is one reported number, with its search and seeds."""
 
 import math
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from pydantic import ValidationError
 
+from sugar_cli.core.dataset import Origin
 from sugar_cli.core.errors import SugarError
 from sugar_cli.core.wording import suggestion
 from sugar_cli.experiment.plan.recipes import Cookbook, SettingError
 from sugar_cli.experiment.plan.search import Round, Values, combinations
 from sugar_cli.experiment.plan.spec import (
     MethodEntry,
+    MethodPart,
     MethodScope,
+    OriginPart,
     Profile,
     Scope,
     SpecFile,
+    SpecPart,
     parts_of,
 )
 from sugar_cli.experiment.plan.trials import Recipe
@@ -42,6 +46,7 @@ class Cell:
     cookbook: Cookbook
     dataset: str
     searches: bool
+    tunable: bool = True  # false where `per_origin` rules out a search
     seeds: list[int] = field(default_factory=lambda: [0])
     shared: Values = field(default_factory=dict)
     own: Values = field(default_factory=dict)
@@ -101,8 +106,15 @@ def show_values(values: Values) -> str:
 class Planner:
     """Expands one run of a spec, refusing any value that is out of range."""
 
-    def __init__(self, file: SpecFile, cookbooks: list[Cookbook], run: ProfileRun) -> None:
+    def __init__(
+        self,
+        file: SpecFile,
+        cookbooks: list[Cookbook],
+        run: ProfileRun,
+        origin_of: Callable[[str], Origin | None],
+    ) -> None:
         self.file, self.cookbooks, self.run = file, cookbooks, run
+        self._origin_of = origin_of
         spec = file.spec
         known = {PAPER, SEARCH, *spec.profiles}
         if run.profile not in known:
@@ -183,35 +195,46 @@ class Planner:
     def _merge(self, index: int, dataset: str) -> tuple[Cell, dict[str, list]]:
         """Lay the parts of the spec over one another. The last to fix or sweep a setting wins."""
         spec, cookbook = self.file.spec, self.cookbooks[index]
-        entry = spec.methods[index]
-        cell = Cell(self.file, entry, cookbook, dataset, self.searches)
+        cell = Cell(self.file, spec.methods[index], cookbook, dataset, self.searches)
         sweep: dict[str, list] = {}
-        scopes: list[tuple[Scope | MethodScope, str, Values]] = [
-            (spec, "", cell.shared),
-            (entry, f"methods[{index}].", cell.own),
-            (self.profile, f"profiles.{self.run.profile}.", cell.overlay),
-            *((part, place, cell.overlay) for part, place in self._profile_parts(entry)),
-            (self.changes, "--set ", cell.overlay),
-        ]
-        for scope, start, values in scopes:
-            for covered, place, spec_part in parts_of(scope, start):
-                if covered not in (None, dataset):
-                    continue
-                cell.seeds = spec_part.seeds or cell.seeds
-                for name in spec_part.settings.keys() & cookbook.setting_names:
-                    values[name] = spec_part.settings[name]
-                    cell.places[name] = place if scope is self.changes else f"{place}settings."
-                    sweep.pop(name, None)
-                for name in spec_part.sweep.keys() & cookbook.setting_names:
-                    sweep[name], cell.places[name] = spec_part.sweep[name], f"{place}sweep."
-                if (rounds := getattr(spec_part, "search", None)) is not None:
-                    cell.rounds, cell.places[""] = rounds, f"{place}search"
-                    cell.searches |= values is cell.overlay
+        for part, place, values in self._parts(cell, f"methods[{index}]."):
+            cell.seeds = part.seeds or cell.seeds
+            for name in part.settings.keys() & cookbook.setting_names:
+                values[name] = part.settings[name]
+                cell.places[name] = place if part is self.changes else f"{place}settings."
+                sweep.pop(name, None)
+            for name in part.sweep.keys() & cookbook.setting_names:
+                sweep[name], cell.places[name] = part.sweep[name], f"{place}sweep."
+            if isinstance(part, MethodPart) and part.search is not None:
+                cell.rounds, cell.places[""] = part.search, f"{place}search"
+                cell.searches |= values is cell.overlay
+            if isinstance(part, OriginPart) and part.tune is not None:
+                cell.tunable = part.tune
+        cell.searches &= cell.tunable
         pinned = self.changes.settings.keys()
         cell.rounds = [kept for part in cell.rounds if (kept := part.without(pinned))]
         if cell.searches and (both := sorted(cell.searched & sweep.keys())):
             raise self.file.mistake(cell.places[""], f"'{both[0]}' is both swept and searched.")
         return cell, sweep
+
+    def _parts(self, cell: Cell, entry_place: str) -> Iterator[tuple[SpecPart, str, Values]]:
+        """Each part that covers the cell, in order, with its place and where its settings go."""
+
+        def covering(scope: Scope | MethodScope, start: str, values: Values) -> Iterator:
+            for dataset, place, part in parts_of(scope, start):
+                if dataset in (None, cell.dataset):
+                    yield part, place, values
+
+        spec, entry = self.file.spec, cell.entry
+        yield from covering(spec, "", cell.shared)
+        yield from covering(entry, entry_place, cell.own)
+        for per_origin, start in (spec.per_origin, ""), (entry.per_origin, entry_place):
+            if per_origin and (origin := self._origin_of(cell.dataset)) in per_origin:
+                yield per_origin[origin], f"{start}per_origin.{origin}.", cell.own
+        yield from covering(self.profile, f"profiles.{self.run.profile}.", cell.overlay)
+        for scope, place in self._profile_parts(entry):
+            yield from covering(scope, place, cell.overlay)
+        yield from covering(self.changes, "--set ", cell.overlay)
 
     def _link(self, cells: list[Cell], index: int, takers: tuple[int, ...]) -> None:
         label, dataset = cells[0].entry.selection_from, cells[0].dataset

@@ -51,6 +51,8 @@ def remarks(
         if not cell.rounds or (cell.searches and cell in asked):
             continue
         choice, data = stored.find(cell), datasets[cell.dataset]
+        if not choice and not cell.tunable:
+            continue
         if not choice or cell.searched - choice.settings.keys():
             doubt = "no selection yet (--profile search makes one), so settings are untuned for"
         elif data and choice.data_origin != data.origin:

@@ -83,6 +83,8 @@ def _check_scope(
                 raise file.mistake(start + key, str(error)) from error
     for _, place, part in parts_of(scope, start):
         _check_part(file, part, place, cookbooks)
+    for origin, part in getattr(scope, "per_origin", {}).items():
+        _check_part(file, part, f"{start}per_origin.{origin}.", cookbooks)
 
 
 def _check_part(file: SpecFile, part: SpecPart, place: str, cookbooks: list[Cookbook]) -> None:

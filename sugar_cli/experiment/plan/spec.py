@@ -16,6 +16,7 @@ from pydantic import (
     model_validator,
 )
 
+from sugar_cli.core.dataset import Origin
 from sugar_cli.core.errors import SugarError
 from sugar_cli.core.wording import suggestion
 from sugar_cli.experiment.plan.search import STRICT, Choices, Round, distinct
@@ -80,6 +81,12 @@ class MethodPart(SpecPart):
     search: list[Round] | None = None
 
 
+class OriginPart(SpecPart):
+    """What holds for data of one origin. With `tune: false`, no search is run on it."""
+
+    tune: bool | None = None
+
+
 class Scope(SpecPart):
     """The keys that cover every method."""
 
@@ -99,6 +106,7 @@ class MethodEntry(MethodScope):
     name: Name | None = None
     variant: Name | None = None
     selection_from: Name | None = None
+    per_origin: dict[Origin, OriginPart] = {}
 
     @property
     def shown_name(self) -> str:
@@ -121,6 +129,7 @@ def _entry(value: Any) -> Any:
 
 class Spec(Scope):
     title: str = ""
+    per_origin: dict[Origin, OriginPart] = {}
     data: dict[Name, DataEntry] = {}
     methods: list[Annotated[MethodEntry, BeforeValidator(_entry)]] = Field(min_length=1)
     profiles: dict[Name, Profile] = Field({}, max_length=20)
@@ -129,7 +138,7 @@ class Spec(Scope):
 
 _KEYS = {
     key
-    for part in (Spec, MethodEntry, Round, TableDeclaration, DataEntry)
+    for part in (Spec, MethodEntry, OriginPart, Round, TableDeclaration, DataEntry)
     for key in part.model_fields
 }
 
