@@ -36,7 +36,7 @@ def test_every_commands_help_has_an_example(name):
 
 def test_a_wheel_carries_every_module_spec_and_table(tmp_path):
     source, site = tmp_path / "source", tmp_path / "site"
-    for folder in "sugar_cli", "experiments":
+    for folder in "sugar_cli", "experiments", "results/reference/embed-sequence":
         shutil.copytree(ROOT / folder, source / folder, ignore=shutil.ignore_patterns("__py*"))
     for name in "setup.cfg", "pyproject.toml", "README.md":
         shutil.copy(ROOT / name, source)
@@ -45,7 +45,8 @@ def test_a_wheel_carries_every_module_spec_and_table(tmp_path):
         return {path.relative_to(folder) for path in folder.rglob("*") if path.is_file()}
 
     specs = {"specs" / path for path in files(source / "experiments")}
-    expected = files(source / "sugar_cli") | specs
+    reference = {"reference" / path for path in files(source / "results/reference")}
+    expected = files(source / "sugar_cli") | specs | reference
     offline = "--no-deps", "--no-build-isolation", "--no-index", "--no-compile"
     python("-m", "pip", "install", *offline, "--target", site, source)
     assert files(site / "sugar_cli") == expected

@@ -61,47 +61,47 @@ class TableDeclaration(BaseModel):
 class Extension(BaseModel):
     """A spec that adds methods to the shipped experiment `extends`. trials.csv has rows of both.
 
-    `added` lists the new entries, each as `name` or `name/variant`. `untuned` gives, for each
-    profile, those of them that have a search but ran without its result.
+    `added` lists the new entries, each as `name` or `name/variant`.
     """
 
     model_config = ConfigDict(extra="forbid", frozen=True, strict=True)
 
     extends: _Name
     added: list[_Name]
-    untuned: dict[str, list[_Name]] = {}
 
 
 def write_declaration(experiment_folder: Path, declaration: TableDeclaration | None) -> None:
     """Store `declaration`. None removes the one that an earlier spec left."""
     keys = {"table": declaration.model_dump()} if declaration else None
-    _write(experiment_folder / TABLE_FILE, keys)
+    write_keys(experiment_folder / TABLE_FILE, keys)
 
 
 def read_declaration(experiment_folder: Path) -> TableDeclaration | None:
-    return _read(
+    return read_keys(
         experiment_folder / TABLE_FILE, lambda keys: TableDeclaration.model_validate(keys["table"])
     )
 
 
 def write_extension(experiment_folder: Path, extension: Extension | None) -> None:
     """Store `extension`. None removes the one that an earlier spec left."""
-    _write(experiment_folder / EXTENDS_FILE, extension.model_dump() if extension else None)
+    write_keys(experiment_folder / EXTENDS_FILE, extension.model_dump() if extension else None)
 
 
 def read_extension(experiment_folder: Path) -> Extension | None:
     """None for an experiment that extends no other."""
-    return _read(experiment_folder / EXTENDS_FILE, Extension.model_validate)
+    return read_keys(experiment_folder / EXTENDS_FILE, Extension.model_validate)
 
 
-def _write(path: Path, keys: dict[str, Any] | None) -> None:
+def write_keys(path: Path, keys: dict[str, Any] | None) -> None:
+    """Write a small JSON file that states its format. None removes the file."""
     if keys is None:
         path.unlink(missing_ok=True)
     else:
         write_text(path, json.dumps({"format": FORMAT} | keys, indent=2) + "\n")
 
 
-def _read(path: Path, validate: Callable[[dict[str, Any]], _Stored]) -> _Stored | None:
+def read_keys(path: Path, validate: Callable[[dict[str, Any]], _Stored]) -> _Stored | None:
+    """Read what `write_keys` wrote. None if there is no such file."""
     try:
         keys = json.loads(path.read_bytes())
         if (found := keys.pop("format")) == FORMAT:

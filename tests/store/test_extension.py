@@ -6,9 +6,7 @@ from sugar_cli.core.errors import SugarError
 from sugar_cli.store.declaration import Extension, read_extension, write_extension
 
 STORED = Path(__file__).with_name("fixtures") / "extends-1"
-EXTENSION = Extension(
-    extends="table3", added=["NearestMean", "name/variant"], untuned={"quick": ["NearestMean"]}
-)
+EXTENSION = Extension(extends="table3", added=["NearestMean", "name/variant"])
 
 
 def test_format_1_is_read_and_written(tmp_path):
