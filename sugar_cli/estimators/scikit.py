@@ -79,6 +79,8 @@ class _Estimator(BaseEstimator):
 
 
 class _Classifier(ClassifierMixin, _Estimator):
+    semi_supervised = True  # a spec then gives it the unlabelled rows too
+
     def fit(self, X: ArrayLike, y: ArrayLike, pairs: ArrayLike | None = None) -> Self:
         """`y` is −1 where unlabelled. `pairs` has rows of (i, j, 1 if similar else 0), from 0."""
         x, given = validate_data(self, X, filled(y), dtype=_FLOATS, accept_sparse=self._sparse)

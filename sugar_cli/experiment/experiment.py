@@ -15,6 +15,7 @@ from sugar_cli.experiment.plan.cell_run import CellRun, advance_from_start
 from sugar_cli.experiment.plan.cells import Cell, Planner
 from sugar_cli.experiment.plan.choices import remarks
 from sugar_cli.experiment.plan.names import check_names, load_methods
+from sugar_cli.experiment.plan.own_method import unused_input_notes
 from sugar_cli.experiment.plan.spec import SpecFile
 from sugar_cli.experiment.plan.trials import Trial
 from sugar_cli.experiment.progress import Progress, notify
@@ -75,7 +76,10 @@ class Experiment:
             notify(f"{self.name}: {remark}.")
         if self.run.changes and any(cell.searches and cell.rounds for cell in self.asked):
             notify(f"{self.name}: a search changed by --set leaves {selection.FILE_NAME} as it is.")
-        return self._forecast()
+        forecasts = self._forecast()
+        for note in unused_input_notes(trial for part in forecasts for trial in part.left):
+            notify(f"{self.name}: {note}")
+        return forecasts
 
     def execute(self, executor: Executor) -> None:
         folder, forecasts = self.folder, self.prepare()

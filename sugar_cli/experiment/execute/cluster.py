@@ -1,7 +1,8 @@
 """Running tasks on an existing Dask cluster, whose workers need no disk in common.
 
-A worker that lacks a data set says so, is sent it, and keeps it until the run ends. Dask's own
-`scatter` would lose the set with the worker that held it, and may drop and resend copies.
+When a worker reports that it lacks a data set, we send it, and the worker keeps it until the run
+ends. Dask's own `scatter` would lose the set with the worker that held it, and may drop and
+resend copies.
 """
 
 import asyncio
@@ -21,7 +22,8 @@ from typing import Any
 import sugar_cli
 from sugar_cli.core.dataset import Dataset
 from sugar_cli.core.errors import SugarError
-from sugar_cli.experiment.execute.task import Done, Task, describe, failure, perform
+from sugar_cli.experiment.execute.task import Done, Task, failure, perform
+from sugar_cli.experiment.plan.errors import describe
 from sugar_cli.experiment.progress import notify
 from sugar_cli.experiment.protocol.datasets import DataSource
 from sugar_cli.tables.dataset import UserDataset
@@ -34,9 +36,13 @@ except ImportError:
 _CONNECT_SECONDS = 10
 _POLL_SECONDS = 0.02
 _RECOUNT_SECONDS = 1
+_WORKERS_DIED = (
+    "Every worker that ran it died. The usual cause is lack of memory: see the workers' logs, "
+    "and raise their --memory-limit."
+)
 
-# These two live on the workers. Stages that shared a process would share its BLAS settings, its
-# global random state and its CPU clock.
+# These two are used on the workers. A process runs one stage at a time, because stages would
+# otherwise share its BLAS settings, global random state, imports, folder and CPU clock.
 _received: dict[str, dict[str, Dataset | UserDataset]] = {}  # by client, then by content
 _one_at_a_time = threading.Lock()
 
@@ -69,7 +75,7 @@ def _forget(client: str) -> None:
 def _if_same_version(function: Callable[..., Any], *arguments: Any) -> Callable[[], Any]:
     """A function that makes the call on a worker, or else returns that worker's version.
 
-    It is nested so that it travels whole, and so works whatever is installed there.
+    A nested function is pickled with its code, so it runs even where sugar is not installed.
     """
     version, message = sugar_cli.__version__, pickle.dumps(partial(function, *arguments))
 
@@ -92,7 +98,7 @@ def _require_same_version(answer: Any, worker: str) -> None:
 
 
 def _connect(address: str) -> Any:
-    """Ask first who is there: `Client` hangs or crashes on a port that is not a scheduler's."""
+    """Check what answers at the address, as `Client` hangs or crashes if it is no scheduler."""
 
     async def identity() -> str:
         security = distributed.Security().get_connection_args("client")
@@ -173,7 +179,7 @@ class ClusterExecutor:
         except TimeoutError:
             return []  # the result went with its worker, and Dask is computing it again
         except distributed.KilledWorker:
-            answer = failure(self._in_flight[future].key, "Every worker that took it died.")
+            answer = failure(self._in_flight[future].key, _WORKERS_DIED)
         except (OSError, CancelledError):
             raise
         except Exception as error:
@@ -190,9 +196,9 @@ class ClusterExecutor:
         return []
 
     def _send(self, dataset: Dataset | UserDataset, worker: str) -> None:
-        """A worker that has just died is no error: the next one will ask in its turn."""
+        """If the worker has just died, the one that takes over its task will ask for the set."""
         ask = partial(self._client.run, workers=[worker], on_error="ignore")
-        # Two tasks may have found it lacking before the first answer was acted on.
+        # Two tasks may have reported the same missing set before we sent it.
         if ask(_has, self._client.id, dataset.content_hash) == {worker: False}:
             ask(_receive, self._client.id, dataset)
 

@@ -1,58 +1,64 @@
 """Running tasks in worker processes on this machine.
 
-Each worker has a pipe of its own. In a pool, one death would fail every task in flight.
+Each worker has its own pipe to the main process. A process pool would be shorter, but there the
+death of one worker fails every task that is running.
 """
 
 import multiprocessing
 import os
 import signal
+import sys
 import threading
-from collections.abc import Iterator
+import time
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from multiprocessing.connection import Connection, wait
 
 import psutil
 
-from sugar_cli.core.errors import SugarError
-from sugar_cli.experiment.execute.task import Done, Task, describe, failure, perform
+from sugar_cli.experiment.execute.task import Done, Task, failure, perform
+from sugar_cli.experiment.plan.errors import MEMORY_ADVICE, describe
+from sugar_cli.experiment.progress import notify
 from sugar_cli.experiment.protocol.datasets import DataSource
 
 _THREAD_COUNTS = (
     *("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"),
     *("VECLIB_MAXIMUM_THREADS", "NUMBA_NUM_THREADS"),
 )
-
-
-@contextmanager
-def _inheritance() -> Iterator[None]:
-    """A worker gets one thread, and leaves Ctrl-C, which reaches them all, to the client."""
-    environment = dict(os.environ)
-    os.environ.update(dict.fromkeys(_THREAD_COUNTS, "1"))
-    handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
-    try:
-        yield
-    finally:
-        signal.signal(signal.SIGINT, handler)
-        for name in set(_THREAD_COUNTS) - environment.keys():
-            del os.environ[name]
-        os.environ.update(environment)
+# Without it a starting worker would import a signal.py or random.py from the working folder.
+# Once started, the worker takes over the main process's `sys.path`.
+_SAFE_PATH = "PYTHONSAFEPATH"
+_EXIT_SECONDS = 5
+_SIGKILL = 9  # Windows has no name for it
 
 
 class _Worker:
     def __init__(self, source: DataSource) -> None:
+        self.task: Task | None = None
         context = multiprocessing.get_context("spawn")
         self.pipe, theirs = context.Pipe()
-        self.process = context.Process(target=_serve, args=(theirs, source))
-        with _inheritance():
+        arguments = theirs, source, os.environ.get(_SAFE_PATH)
+        self.process = context.Process(target=_serve, args=arguments)
+        with _inherited_by_a_worker():
             self.process.start()
         theirs.close()
 
-    def stop(self) -> None:
+    def ask_to_stop(self) -> None:
+        """An idle worker then exits normally, so that libraries remove their temporary files."""
+        if self.task:
+            self._kill()
+        self.pipe.close()
+
+    def wait_until_stopped(self, seconds: float) -> None:
+        """Kill the worker if it is still there after `seconds`."""
+        self.process.join(max(0, seconds))
+        self._kill()
+        self.process.join()
+
+    def _kill(self) -> None:
         if self.process.is_alive():
             _kill_children(self.process.pid)
             self.process.kill()
-        self.process.join()
-        self.pipe.close()
 
 
 class LocalExecutor:
@@ -60,28 +66,30 @@ class LocalExecutor:
 
     def __init__(self, source: DataSource, jobs: int) -> None:
         self._source, self._jobs = source, jobs
-        self._workers: dict[_Worker, Task | None] = {}
+        self._workers: list[_Worker] = []
         self._retried: set[str] = set()
 
     def slots(self) -> int:
         return self._jobs
 
     def submit(self, task: Task) -> None:
-        idle = (worker for worker, busy in self._workers.items() if not busy)
-        worker = next(idle, None) or _Worker(self._source)
-        self._workers[worker] = task
-        with suppress(OSError):  # it has died, which `finished` will find
+        worker = next((worker for worker in self._workers if not worker.task), None)
+        if not worker:
+            worker = _Worker(self._source)
+            self._workers.append(worker)
+        worker.task = task
+        with suppress(OSError):  # the worker has died, which `finished` will notice
             worker.pipe.send(task)
 
     def finished(self, timeout: float) -> list[Done]:
-        busy = {worker: task for worker, task in self._workers.items() if task}
+        busy = {worker: worker.task for worker in self._workers if worker.task}
         wait([worker.pipe for worker in busy], timeout)
         results = []
         for worker, task in busy.items():
             try:
                 if worker.pipe.poll():
                     results.append(worker.pipe.recv())
-                    self._workers[worker] = None
+                    worker.task = None
                 elif not worker.process.is_alive():  # its own children keep the pipe open
                     raise EOFError
             except (EOFError, OSError):
@@ -89,50 +97,97 @@ class LocalExecutor:
         return results
 
     def close(self) -> None:
+        for worker in self._workers:
+            worker.ask_to_stop()
+        deadline = time.monotonic() + _EXIT_SECONDS
         while self._workers:
-            self._workers.popitem()[0].stop()
+            self._workers[-1].wait_until_stopped(deadline - time.monotonic())
+            self._workers.pop()
 
     def _replace(self, worker: _Worker, task: Task) -> list[Done]:
-        """A task gets a second worker. If that dies too, the task is the likely cause."""
-        worker.process.join(1)
-        worker.stop()
-        del self._workers[worker]
-        if task.key not in self._retried:
-            self._retried.add(task.key)
-            self.submit(task)
-            return []
-        code = worker.process.exitcode or 0
-        cause = f"signal {-code}, perhaps for lack of memory" if code < 0 else f"status {code}"
-        return [failure(task.key, f"Its worker died twice ({cause}).")]
+        """Give the task to a second worker. If that dies too, the task is the likely cause."""
+        worker.wait_until_stopped(_EXIT_SECONDS)
+        worker.pipe.close()
+        self._workers.remove(worker)
+        how, why = _cause_of_death(worker.process.exitcode or 0)
+        if task.key in self._retried:
+            return [failure(task.key, f"Its worker died twice ({how}). {why}")]
+        notify(f"A worker died on {task.dataset} ({how}). Another worker will try its work again.")
+        self._retried.add(task.key)
+        self.submit(task)
+        return []
 
 
-def _serve(pipe: Connection, source: DataSource) -> None:
-    threading.Thread(target=_leave_with_client, daemon=True).start()
-    os.dup2(2, 1)  # what a user's method prints is progress, not a result
+def _cause_of_death(exit_code: int) -> tuple[str, str]:
+    """How the process ended, and the usual reason for that."""
+    if exit_code >= 0:
+        return f"exit status {exit_code}", "The method's code or a library ended the process."
+    how = f"signal {-exit_code}, {signal.strsignal(-exit_code)}"
+    if -exit_code == _SIGKILL:
+        return how, f"The system kills a process like this when memory runs out. {MEMORY_ADVICE}"
+    return how, "Compiled code crashed, or another program stopped the process."
+
+
+@contextmanager
+def _inherited_by_a_worker() -> Iterator[None]:
+    """A worker uses one thread. It ignores Ctrl-C, because the main process then stops it."""
+    changes = dict.fromkeys((*_THREAD_COUNTS, _SAFE_PATH), "1")
+    before = {name: os.environ.get(name) for name in changes}
+    _set_environment(changes)
+    handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, handler)
+        _set_environment(before)
+
+
+def _set_environment(values: Mapping[str, str | None]) -> None:
+    for name, value in values.items():
+        if value is None:
+            os.environ.pop(name, None)
+        else:
+            os.environ[name] = value
+
+
+def _serve(pipe: Connection, source: DataSource, safe_path: str | None) -> None:
+    """The life of a worker: perform tasks until the main process closes the pipe."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # on Windows this is not inherited
+    _set_environment({_SAFE_PATH: safe_path})  # a script that a method starts needs its folder
+    threading.Thread(target=_exit_with_main_process, daemon=True).start()
+    # What a user's method prints, from Python or compiled code, is progress and not a result.
+    os.dup2(2, 1)
+    sys.stdout = sys.stderr
     with suppress(EOFError, ConnectionError):
         while True:
-            pipe.send(_perform_here(pipe.recv(), source))
+            pipe.send(_load_and_perform(pipe.recv(), source))
+    _kill_children(os.getpid())  # Python would wait for joblib's idle workers
 
 
-def _perform_here(task: Task, source: DataSource) -> Done:
+def _load_and_perform(task: Task, source: DataSource) -> Done:
     try:
         dataset = source.load(task.dataset)
-    except (SugarError, OSError) as error:
+    except Exception as error:
         return failure(task.key, describe(error))
     return perform(task, dataset)
 
 
-def _leave_with_client() -> None:
-    """Even a client that is killed outright leaves no worker behind."""
-    client = multiprocessing.parent_process()
-    assert client
-    client.join()
+def _exit_with_main_process() -> None:
+    """Even a main process that is killed leaves no worker behind."""
+    main_process = multiprocessing.parent_process()
+    assert main_process
+    main_process.join()
     _kill_children(os.getpid())
     os._exit(1)
 
 
 def _kill_children(pid: int | None) -> None:
+    """Kill the processes that a method started, except for joblib's resource tracker.
+
+    When the worker is gone, the tracker removes its files from /dev/shm and then exits.
+    """
     with suppress(psutil.Error):
         for child in psutil.Process(pid).children(recursive=True):
             with suppress(psutil.Error):
-                child.kill()
+                if "resource_tracker" not in " ".join(child.cmdline()):
+                    child.kill()

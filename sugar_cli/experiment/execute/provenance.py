@@ -17,7 +17,7 @@ _LIBRARIES = ("numpy", "scipy", "numba", "scikit-learn")
 
 @cache
 def machine() -> dict[str, Any]:
-    """Of the process that calls it, which on a cluster is not the one that writes the record."""
+    """The versions and hardware of this process. Workers call it, as their machines may differ."""
     blas = {
         " ".join(str(pool[part]) for part in ("internal_api", "version") if pool.get(part))
         for pool in threadpool_info()
@@ -35,7 +35,7 @@ def machine() -> dict[str, Any]:
 
 @cache
 def commit() -> str | None:
-    """Of the checkout that sugar runs from, or of the git URL that it was installed from."""
+    """The commit of the checkout that sugar runs from, or of the git URL it was installed from."""
     package = Path(sugar_cli.__file__).parent
     try:
         if not (package.parent / ".git").exists():

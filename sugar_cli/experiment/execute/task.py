@@ -1,8 +1,9 @@
-"""One stage as a pure function, which is all that a worker runs. Scoring happens here too."""
+"""A task is what a worker runs: it trains one stage and, after a trial's last, scores the model."""
 
 import math
+import os
 import time
-import traceback
+from contextlib import chdir
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Protocol
@@ -14,6 +15,7 @@ from sugar_cli.core.arrays import Arrays, Booleans, Integers
 from sugar_cli.core.dataset import Dataset, Split
 from sugar_cli.core.errors import DivergedError, SugarError
 from sugar_cli.experiment.execute.provenance import machine
+from sugar_cli.experiment.plan.errors import describe
 from sugar_cli.experiment.protocol.datasets import rows_of
 from sugar_cli.experiment.protocol.folds import folds, restored, stored
 from sugar_cli.experiment.protocol.pair_benchmark import score_codes, with_pairs
@@ -24,7 +26,10 @@ from sugar_cli.tables.dataset import UserDataset
 
 @dataclass(frozen=True)
 class Task:
-    """`key` is the stage's, or the trial's id if the stage is its `last`."""
+    """`place` is the stage's position in its trial, from 0.
+
+    `key` is the stage's cache key, or the trial's id if the stage is the `last`.
+    """
 
     key: str
     stage: Stage
@@ -58,7 +63,7 @@ class Executor(Protocol):
         """Wait for at least one task, or for `timeout` seconds."""
 
     def close(self) -> None:
-        """Abandon what is in flight."""
+        """Stop the workers, and abandon the tasks that are still running."""
 
 
 def failure(key: str, cause: str) -> Done:
@@ -66,10 +71,11 @@ def failure(key: str, cause: str) -> Done:
 
 
 def perform(task: Task, dataset: Dataset | UserDataset) -> Done:
-    """Whatever goes wrong comes back as a result, with its cause."""
+    """Run the task. An error is not raised, but returned as a result that states its cause."""
     start = time.process_time()
     try:
-        with threadpool_limits(1):
+        # A user's method may change the working folder, which the next task needs for its data.
+        with threadpool_limits(1), chdir(Path.cwd()):
             done = _train_and_score(task, dataset)
     except DivergedError as error:
         done = Done(task.key, StageResult("diverged", str(error)))
@@ -79,23 +85,12 @@ def perform(task: Task, dataset: Dataset | UserDataset) -> Done:
     return replace(done, result=replace(done.result, seconds=seconds), machine=machine())
 
 
-def describe(error: BaseException) -> str:
-    """One line, which names the user's line, or else the innermost, but no folder."""
-    message = " ".join(str(error).split())[:500]
-    if isinstance(error, SugarError):
-        return message
-    frames = list(traceback.extract_tb(error.__traceback__))
-    # Only a user's files are compiled under a bare name.
-    frames = [f for f in frames if f.filename == f"{Path(f.filename).stem}.py"] or frames
-    place = f" ({Path(frames[-1].filename).name}, line {frames[-1].lineno})" if frames else ""
-    return f"{type(error).__name__}: {message}{place}"
-
-
 def _train_and_score(task: Task, dataset: Dataset | UserDataset) -> Done:
     if dataset.content_hash != task.data_hash:
         raise SugarError(f"The data set {task.dataset} was replaced during the run.")
     if task.stage.revision != task.revision:
         raise SugarError(f"The worker has another revision of the stage {task.stage.kind}.")
+    folder = Path.cwd()
     problem, test_rows = rows_of(dataset, task.counts, task.seed)
     paired = "given_pairs" in task.counts
     outcome = _run(task, with_pairs(problem, task.counts, task.seed) if paired else problem)
@@ -116,7 +111,7 @@ def _train_and_score(task: Task, dataset: Dataset | UserDataset) -> Done:
     valid = _mistakes(outcome, problem.valid, outcome.valid_predictions)
     test = _mistakes(outcome, test_rows())
     if task.cross_validates:
-        valid = _held_out_mistakes(task, problem)
+        valid = _held_out_mistakes(task, problem, folder)
     scored: Arrays = plot_data | {"test_mistakes": test}
     result = StageResult(metrics=metrics, plot_data=scored)
     return Done(task.key, result, _percent(valid), _percent(test))
@@ -127,11 +122,12 @@ def _run(task: Task, problem: Problem, fold: int | None = None) -> Outcome:
     return task.stage.run(problem, parent, Streams.of(task.seed, task.place))
 
 
-def _held_out_mistakes(task: Task, problem: Problem) -> Booleans:
-    mistakes = [
-        _mistakes(_run(task, part, fold), held_out)
-        for fold, (part, held_out) in enumerate(folds(problem, task.seed))
-    ]
+def _held_out_mistakes(task: Task, problem: Problem, folder: Path) -> Booleans:
+    """The mistakes in cross-validation. Each fold starts in `folder`, as the full fit did."""
+    mistakes = []
+    for fold, (part, held_out) in enumerate(folds(problem, task.seed)):
+        os.chdir(folder)
+        mistakes.append(_mistakes(_run(task, part, fold), held_out))
     return np.concatenate(mistakes) if mistakes else np.zeros(0, bool)
 
 

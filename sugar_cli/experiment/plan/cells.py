@@ -10,7 +10,8 @@ from pydantic import ValidationError
 from sugar_cli.core.dataset import Origin
 from sugar_cli.core.errors import SugarError
 from sugar_cli.core.wording import suggestion
-from sugar_cli.experiment.plan.recipes import Cookbook, SettingError
+from sugar_cli.experiment.plan.errors import SettingError
+from sugar_cli.experiment.plan.recipes import Cookbook
 from sugar_cli.experiment.plan.search import Round, Values, combinations
 from sugar_cli.experiment.plan.spec import (
     MethodEntry,

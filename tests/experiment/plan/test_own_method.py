@@ -145,6 +145,7 @@ def test_a_class_in_the_style_of_scikit_learn(project):
     assert "(mine.py, line 15)" in done.stderr
     assert "loading" not in done.stdout
     assert "making" not in done.stdout
+    assert "only the labelled rows" not in done.stderr
 
 
 @pytest.mark.parametrize(
