@@ -11,7 +11,7 @@ from sugar_cli.core.errors import SugarError
 SOME_SKIPPED = 3  # an exit status of its own, so that a script can go on with the other sets
 
 
-@click.command("fetch-data", short_help="Download the data sets and convert them.")
+@click.command("fetch-data", short_help="Download the papers' data sets.")
 @click.argument("names", metavar="[NAME]...", nargs=-1)
 @data_dir_option
 @click.option(
@@ -24,16 +24,18 @@ SOME_SKIPPED = 3  # an exit status of its own, so that a script can go on with t
 @click.option(
     "--allow-substitutes",
     is_flag=True,
-    help="Where an archive cannot be had, build the set from its recipe.",
+    help="If a set cannot be downloaded, build a substitute from its recipe.",
 )
 def fetch_data(
     names: tuple[str, ...], data_dir: Path, mirror: str | None, allow_substitutes: bool
 ) -> None:
-    """Download the named data sets, verify them and convert them, once.
+    """Download the papers' data sets, verify them, and convert them for `sugar run`.
 
-    With no NAME: mnist, the eight sets of SUGAR's Table 2, g50c, text and uspst, and with
-    --allow-substitutes also mnist-turning, which has no original. A file that you put in the data
-    folder yourself is used. An original replaces its substitute as soon as it can be had.
+    With no NAME, it fetches mnist, the eight sets of SUGAR's Table 2, g50c, text and uspst, which
+    is about 607 MB to download. --allow-substitutes adds mnist-turning, which is always generated.
+
+    Sets that are ready are not fetched again, and files that you put in the data folder yourself
+    are used. A substitute is replaced as soon as its original can be downloaded.
 
     Exits with 0 if every set is ready, 3 if some had to be skipped, and 1 if none is ready.
 
@@ -48,6 +50,7 @@ def fetch_data(
     usual = [name for name, entry in CATALOGUE.items() if entry.parts or allow_substitutes]
     entries = [find_entry(name) for name in dict.fromkeys(names or usual)]
     fetcher = Fetcher(data_dir, mirror, allow_substitutes, partial(click.echo, err=True))
+    fetcher.announce(entries)
     missing = []
     for entry in entries:
         if header := fetcher.fetch(entry):

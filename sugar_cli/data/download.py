@@ -1,145 +1,168 @@
-"""Getting a file from a mirror or from its published addresses, and saying why not."""
+"""Getting a verified file from a mirror or from its published addresses, or saying why not."""
 
 import errno
-import logging
+import gzip
+import hashlib
 import shutil
+import zlib
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from pathlib import Path
-from urllib.parse import urlsplit
-
-import pooch
-import requests
-from urllib3.exceptions import MaxRetryError, ProtocolError, ReadTimeoutError
 
 from sugar_cli.core.errors import SugarError
-from sugar_cli.data.catalogue import File
+from sugar_cli.data.catalogue import File, Part
 from sugar_cli.data.formats import visible_fault
-from sugar_cli.data.progress import progress_bar
+from sugar_cli.data.hosts import Hosts
+from sugar_cli.data.transfer import (
+    MAX_BYTES,
+    NotFoundError,
+    Transfer,
+    TransferError,
+    UnreachableError,
+)
 
-TIMEOUT_SECONDS = 15.0
-RETRIES = 2
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
-
-# pooch announces each attempt; we report the outcome.
-pooch.get_logger().setLevel(logging.WARNING)
+_SKIPPED = "its host could not be reached"
 
 
 class UnavailableError(SugarError):
-    """No address gave the file. The message has one line for each that was tried."""
-
-
-class _FinalError(Exception):
-    """A failure that would only recur. It is no ValueError, or pooch would retry it."""
-
-
-class _AbsentError(_FinalError):
-    """There is nothing at the address."""
+    """No address gave the file. The message says what happened at each."""
 
 
 def checksum_of(path: Path, like: str) -> str:
-    """The file's checksum, by the algorithm of the checksum `like`."""
+    """The file's checksum, computed with the same algorithm as the checksum `like`."""
     algorithm = like.partition(":")[0]
-    return f"{algorithm}:{pooch.file_hash(str(path), algorithm)}"
+    with path.open("rb") as file:
+        return f"{algorithm}:{hashlib.file_digest(file, algorithm).hexdigest()}"
 
 
 class Downloader:
-    """Downloads into `staging`, a folder inside the data folder.
+    """Downloads into `staging`, a folder inside the data folder. `notify` is given each notice."""
 
-    A host that cannot be reached is waited for only once.
-    """
+    def __init__(self, staging: Path, mirror: str | None, notify: Callable[[str], None]) -> None:
+        if mirror and not _is_url(mirror) and not Path(mirror).is_dir():
+            raise SugarError(f"The mirror {mirror} is neither a folder nor an http(s) address.")
+        self._staging, self._mirror, self._notify = staging, mirror, notify
+        self._hosts = Hosts()
+        self._announced: list[Part] = []
 
-    def __init__(self, staging: Path, mirror: str | None) -> None:
-        self._staging = staging
-        self._mirror = mirror
-        self._unreachable: set[str] = set()
+    def announce(self, parts: Iterable[Part]) -> None:
+        """Tell the user how much is about to be fetched. No part is counted twice."""
+        new = [part for part in parts if part not in self._announced]
+        more = " more" if self._announced else ""
+        self._announced += new
+        if self._mirror and not _is_url(self._mirror):
+            action = f"copy from {self._mirror}"
+            found = (files_of(part, Path(self._mirror)) for part in new)
+            sizes = [paths[0].stat().st_size for paths in found if paths]
+        else:
+            action, sizes = "download", [part[0].size for part in new]
+        if sizes:
+            files = f"{len(sizes)}{more} file{'s' * (len(sizes) > 1)}"
+            self._notify(f"{files} to {action}, about {_megabytes(sum(sizes))}.")
 
-    def get(self, choices: tuple[File, ...]) -> tuple[File, Path]:
-        """The first of the files that any address gives with the right checksum."""
+    def get(self, part: Part) -> tuple[File, Path]:
+        """The first of the part's files that any address gives with a published checksum."""
+        self._staging.mkdir(parents=True, exist_ok=True)
         failures: dict[str, str] = {}
-        for file in choices:
+        for file in part:
+            target = self._staging / file.name
             for address in self._addresses(file):
                 try:
-                    return file, self._get(file, address)
-                except (_FinalError, OSError, ValueError) as error:
-                    if isinstance(error, OSError) and error.errno in _NO_ROOM:
+                    return self._get(address, target, file, part), target
+                except UnreachableError as error:
+                    failures[address] = str(error)
+                    self._note_unreachable(address, part)
+                except TransferError as error:
+                    # A name that was never published, such as unpacked MNIST's, may well be absent.
+                    if file.folders or not isinstance(error, NotFoundError):
+                        failures[address] = str(error)
+                except OSError as error:
+                    folder = self._staging.parent
+                    if error.errno in _NO_ROOM:
                         # No other address would help, and it is no reason for a substitute.
-                        target = self._staging.parent / file.name
-                        raise SugarError(f"Cannot write {target}: {error.strerror}.") from error
-                    # A name that was never published, such as unpacked MNIST's, is not missed.
-                    if file.folders or not isinstance(error, _AbsentError):
-                        failures[address] = self._explain(error, address)
-        raise UnavailableError(
-            "\n".join(f"  {address}: {cause}" for address, cause in failures.items())
-        )
+                        message = f"Cannot write {folder / file.name}: {error.strerror}."
+                        raise SugarError(message) from error
+                    failures[address] = f"cannot be copied to {folder}: {error.strerror or error}"
+        raise UnavailableError(_describe(failures))
 
     def _addresses(self, file: File) -> list[str]:
         if self._mirror:
             return [f"{self._mirror.rstrip('/')}/{file.name}"]
         return [folder + file.name for folder in file.folders]
 
-    def _get(self, file: File, address: str) -> Path:
-        if is_url(address):
-            if urlsplit(address).netloc in self._unreachable:
-                raise _AbsentError("its host could not be reached earlier")
-        elif not Path(address).is_file():
-            raise _AbsentError("no such file")
+    def _note_unreachable(self, address: str, part: Part) -> None:
+        """The whole network may be down, so the other hosts are now all tried at once."""
+        self._hosts.record(address, reachable=False)
+        files = [file for needed in (part, *self._announced) for file in needed]
+        self._hosts.probe(url for file in files for url in self._addresses(file))
 
-        def transfer(url: str, target: str, _: object) -> None:
-            if is_url(url):
-                _download(url, target, file.name)
-            else:
-                shutil.copyfile(url, target)
-            self._check(Path(target), file)
-
-        store = pooch.Pooch(
-            self._staging,
-            base_url="",
-            registry={file.name: file.checksum},
-            urls={file.name: address},
-            retry_if_failed=RETRIES,
-        )
-        return Path(store.fetch(file.name, downloader=transfer))
-
-    def _check(self, path: Path, file: File) -> None:
-        """pooch would refuse the same files, but could only blame the checksum."""
-        found = checksum_of(path, file.checksum)
-        if found != file.checksum:
-            raise _FinalError(
-                visible_fault(path)
-                or f"wrong checksum ({found}, expected {file.checksum}). To use the file all the "
-                f"same, save it yourself as {self._staging.parent / file.name}"
+    def _get(self, address: str, target: Path, file: File, part: Part) -> File:
+        # A server may unpack a .gz file as it sends it, so any checksum of the part will do.
+        expected = (file, *part)
+        if _is_url(address):
+            received = self._download(address, target, expected)
+        elif Path(address).is_file():
+            shutil.copyfile(address, target)
+            received = _identify(target, expected)
+        else:
+            raise NotFoundError("no such file")
+        if not received:
+            raise TransferError(
+                visible_fault(target)
+                or f"wrong checksum ({checksum_of(target, file.checksum)}, expected "
+                f"{file.checksum}). To use the file all the same, save it yourself as "
+                f"{self._staging.parent / file.name}"
             )
+        return received
 
-    def _explain(self, error: Exception, address: str) -> str:
-        reason = error.args[0] if error.args else None
-        if isinstance(reason, MaxRetryError):
-            self._unreachable.add(urlsplit(address).netloc)
-            # The innermost error is the one in plain words, such as "Connection refused".
-            cause = reason.reason and reason.reason.__context__
-            return f"cannot connect ({getattr(cause, 'strerror', None) or cause or reason.reason})"
-        if isinstance(reason, ProtocolError):
-            return "the download was cut off"
-        if isinstance(error, OSError) and error.strerror:
-            return f"cannot be copied to {self._staging.parent}: {error.strerror}"
-        return str(error)
+    def _download(self, url: str, target: Path, expected: Part) -> File | None:
+        if self._hosts.is_unreachable(url):
+            raise NotFoundError(_SKIPPED)
+        transfer = Transfer(url, target, self._hosts, self._notify)
+        transfer.run()
+        received = _identify(target, expected, transfer.gzipped)
+        if not received and transfer.resumed:
+            self._notify(f"{url}: the resumed download has the wrong checksum. Starting again.")
+            transfer.run(may_resume=False)
+            received = _identify(target, expected, transfer.gzipped)
+        return received
 
 
-def is_url(address: str) -> bool:
+def files_of(part: Part, folder: Path) -> list[Path]:
+    """The files in `folder` that have one of the part's names."""
+    return [folder / file.name for file in part if (folder / file.name).is_file()]
+
+
+def _identify(path: Path, expected: Part, gzipped: bool = False) -> File | None:
+    """The expected file whose checksum `path` has.
+
+    Servers declare `Content-Encoding: gzip` both for a .gz file sent as it is, and for a file that
+    they compressed on the way. Only the checksum can tell which, so decoding comes second.
+    """
+    for file in expected:
+        if checksum_of(path, file.checksum) == file.checksum:
+            return file
+    if gzipped:
+        with suppress(EOFError, gzip.BadGzipFile, zlib.error):
+            with gzip.open(path) as compressed:
+                content = compressed.read(MAX_BYTES)
+            path.write_bytes(content)
+            return _identify(path, expected)
+    return None
+
+
+def _describe(failures: dict[str, str]) -> str:
+    """A line for each address. With no network they are all alike, so only the first is shown."""
+    lines = [f"  {address}: {cause}" for address, cause in failures.items()]
+    if len(lines) > 2 and set(failures.values()) == {_SKIPPED}:
+        return f"{lines[0]}, nor could those of the {len(lines) - 1} other addresses"
+    return "\n".join(lines)
+
+
+def _megabytes(size: int) -> str:
+    return f"{size / 1e6:,.0f} MB" if size >= 10**7 else f"{max(size / 1e6, 0.1):.1f} MB"
+
+
+def _is_url(address: str) -> bool:
     return address.lower().startswith(("http://", "https://"))
-
-
-def _download(url: str, target: str, name: str) -> None:
-    try:
-        with progress_bar(f"Downloading {name}", 1, "B") as bar:
-            pooch.HTTPDownloader(bar, chunk_size=1 << 16, timeout=TIMEOUT_SECONDS)(
-                url, target, None
-            )
-    except requests.RequestException as error:
-        if error.args and isinstance(error.args[0], ReadTimeoutError):
-            raise _FinalError(f"timed out after {TIMEOUT_SECONDS:g} s of silence") from error
-        if error.response is None:
-            raise
-        status = error.response.status_code
-        answer = f"the server answered {status} {error.response.reason}"
-        if status >= 500 or status in (408, 429):
-            raise ValueError(answer) from error  # it may pass, so pooch tries again
-        raise (_AbsentError if status == 404 else _FinalError)(answer) from error

@@ -1,6 +1,7 @@
-"""Bringing a set into the cache from the best source at hand.
+"""Bringing a data set into the cache from the best source available.
 
-In order: a file in the data folder, a download, and, if allowed, the set's recipe.
+The sources are tried in this order: a file in the data folder, a download, and, if the user
+allows substitutes, the set's recipe.
 """
 
 import shutil
@@ -11,17 +12,17 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from sugar_cli.core.arrays import Integers
-from sugar_cli.core.dataset import Dataset, Origin, Split
+from sugar_cli.core.dataset import Origin
 from sugar_cli.core.errors import DataMissingError, SugarError
 from sugar_cli.core.files import PARTIAL_SUFFIX
 from sugar_cli.data import cache
 from sugar_cli.data.cache import DamagedCacheError, Header
-from sugar_cli.data.catalogue import CATALOGUE, Entry, File, Sizes
-from sugar_cli.data.download import Downloader, UnavailableError, checksum_of, is_url
-from sugar_cli.data.formats import UnreadableError, read_files
+from sugar_cli.data.catalogue import CATALOGUE, Entry, Part
+from sugar_cli.data.content import Content, build_content, read_content
+from sugar_cli.data.download import Downloader, UnavailableError, checksum_of, files_of
+from sugar_cli.data.formats import UnreadableError
 
-RECIPE_REVISION = 1  # raise it when a recipe changes, and cached substitutes are built again
+RECIPE_REVISION = 1  # raise it when a recipe changes, so that cached substitutes are built again
 
 
 @dataclass(frozen=True)
@@ -34,16 +35,8 @@ class _Found:
     verified: bool
 
 
-@dataclass(frozen=True)
-class _Content:
-    """The training, validation and test rows, and `Dataset.labelled`."""
-
-    splits: list[Split]
-    labelled: Integers | None = None
-
-
 class Fetcher:
-    """`notify` is given each notice for the user."""
+    """Fetches data sets into `data_dir`. `notify` is given each notice for the user."""
 
     def __init__(
         self,
@@ -52,18 +45,22 @@ class Fetcher:
         allow_substitutes: bool,
         notify: Callable[[str], None],
     ) -> None:
-        if mirror and not is_url(mirror) and not Path(mirror).is_dir():
-            raise SugarError(f"The mirror {mirror} is neither a folder nor an http(s) address.")
         self._data_dir = data_dir
         self._incoming = data_dir / ".incoming"
-        self._downloader = Downloader(self._incoming, mirror)
+        self._downloader = Downloader(self._incoming, mirror, notify)
         self._allow_substitutes = allow_substitutes
         self._notify = notify
         self._outcomes: dict[str, Header | None] = {}
         self._lock = FileLock(data_dir / ".lock")
 
+    def announce(self, entries: Sequence[Entry]) -> None:
+        """Tell the user how much has to be downloaded for these sets, if anything."""
+        unfinished = [entry for entry in entries if not self._has_original(entry)]
+        parts = [part for entry in unfinished for part in entry.parts]
+        self._downloader.announce(part for part in parts if not files_of(part, self._data_dir))
+
     def fetch(self, entry: Entry) -> Header | None:
-        """The header of the cached set, or None, with a notice, if the set could not be had."""
+        """The header of the cached set. If it cannot be fetched, the result is None."""
         if entry.name not in self._outcomes:
             self._outcomes[entry.name] = None
             try:
@@ -75,10 +72,15 @@ class Fetcher:
                 self._notify(f"{entry.name}: {place}: {error.strerror or error}.")
         return self._outcomes[entry.name]
 
+    def _has_original(self, entry: Entry) -> bool:
+        with suppress(SugarError, OSError):  # `fetch` reports these
+            return cache.load_dataset(entry.name, self._data_dir).origin == "original"
+        return False
+
     def _fetch(self, entry: Entry) -> Header:
         # Looking before the lock is taken lets a finished folder be read-only.
-        with suppress(DataMissingError):
-            if cache.load_dataset(entry.name, self._data_dir).origin == "original":
+        if self._has_original(entry):
+            with suppress(DataMissingError):
                 return cache.verify_dataset(entry.name, self._data_dir)
         with self._sole_writer():
             cached = self._cached(entry)
@@ -87,7 +89,7 @@ class Fetcher:
             if not entry.parts:
                 if not self._allow_substitutes:
                     raise SugarError(
-                        f"it is a {entry.substitute} that is built here, with no original. "
+                        "it has no published file, so it can only be built from a recipe. "
                         f"To {'accept' if cached else 'build'} it, add --allow-substitutes."
                     )
                 return self._from_recipe(entry, cached)
@@ -110,7 +112,7 @@ class Fetcher:
 
     @contextmanager
     def _sole_writer(self) -> Iterator[None]:
-        """Hold the folder's lock. Whatever is half-written then was left by a killed process."""
+        """Hold the folder's lock, and delete any partial files that a killed process left."""
         self._data_dir.mkdir(parents=True, exist_ok=True)
         try:
             held = self._lock.acquire(blocking=False)
@@ -136,13 +138,12 @@ class Fetcher:
         return None
 
     def _from_files(self, entry: Entry, cached: Header | None) -> Header:
-        """Pass over each unreadable file in turn, until the set is read or a download fails."""
+        """Read the set. A file that proves unreadable is skipped in favour of another copy."""
         unreadable: set[Path] = set()
         while True:
-            files = [
-                self._find(part, unreadable) or self._download(part, unreadable)
-                for part in entry.parts
-            ]
+            found = {part: self._find(part, unreadable) for part in entry.parts}
+            self._downloader.announce(part for part, file in found.items() if not file)
+            files = [file or self._download(part, unreadable) for part, file in found.items()]
             try:
                 return self._convert(entry, files, cached)
             except UnreadableError as error:
@@ -151,7 +152,7 @@ class Fetcher:
                 self._notify(f"{entry.name}: {error}")
                 unreadable.add(error.path)
 
-    def _find(self, part: tuple[File, ...], unreadable: set[Path]) -> _Found | None:
+    def _find(self, part: Part, unreadable: set[Path]) -> _Found | None:
         # Any checksum of the part will do: a browser may unpack a file and keep its name.
         published = {file.checksum for file in part}
         found = []
@@ -162,7 +163,7 @@ class Fetcher:
                 found.append(_Found(path, checksum, file.checksum, checksum in published))
         return max(found, key=lambda file: file.verified, default=None)
 
-    def _download(self, part: tuple[File, ...], unreadable: set[Path]) -> _Found:
+    def _download(self, part: Part, unreadable: set[Path]) -> _Found:
         try:
             file, downloaded = self._downloader.get(part)
         except UnavailableError as error:
@@ -173,7 +174,7 @@ class Fetcher:
         path = self._data_dir / file.name
         if path in unreadable:
             kept = path.replace(path.with_name(f"{path.name}.rejected"))
-            self._notify(f"A sound {path.name} was downloaded. The other is now {kept}.")
+            self._notify(f"{path.name} was downloaded again. The unreadable file is now {kept}.")
             unreadable.remove(path)
         return _Found(downloaded.replace(path), file.checksum, file.checksum, verified=True)
 
@@ -182,7 +183,7 @@ class Fetcher:
         origin: Origin = "original" if all(file.verified for file in files) else "user"
         if cached and (cached.source, cached.origin) == (source, origin):
             return cached
-        content = _read(entry, [file.path for file in files])
+        content = read_content(entry, [file.path for file in files])
         for file in files:
             if not file.verified:
                 self._notify(
@@ -199,19 +200,19 @@ class Fetcher:
             if not mnist:
                 if cached:
                     return cached
-                raise SugarError("its substitute is built from mnist, which could not be had.")
+                raise SugarError("its substitute is built from mnist, which is not available.")
             source += f" on {mnist.origin} mnist {mnist.content_hash}"
         if cached and cached.source == source:
             return cached
-        # A recipe earns `rebuilt` only on the real digits.
+        # A set counts as `rebuilt` only if it is made from the real MNIST digits.
         origin = entry.substitute if not mnist or mnist.origin == "original" else "stand-in"
         assert origin
-        self._notify(f"{entry.name}: building a substitute, of origin '{origin}'.")
+        self._notify(f"{entry.name}: building a substitute, with the origin '{origin}'.")
         digits = cache.load_dataset("mnist", self._data_dir) if mnist else None
-        return self._save(entry, origin, _build(entry, digits), source, cached)
+        return self._save(entry, origin, build_content(entry, digits), source, cached)
 
     def _save(
-        self, entry: Entry, origin: Origin, content: _Content, source: str, old: Header | None
+        self, entry: Entry, origin: Origin, content: Content, source: str, old: Header | None
     ) -> Header:
         train, valid, test = content.splits
         new = cache.save_dataset(
@@ -232,37 +233,6 @@ class Fetcher:
 
 
 def describe_rows(rows: Sequence[int]) -> str:
-    """A transductive set has no rows set apart."""
+    """The row counts in words. A transductive set has no validation or test rows."""
     pattern = "{:,} train, {:,} validation and {:,} test" if any(rows[1:]) else "{:,}"
     return pattern.format(*rows)
-
-
-def _read(entry: Entry, paths: list[Path]) -> _Content:
-    if entry.split_count:
-        from sugar_cli.data.matlab import read_mat  # SciPy is slow to import
-
-        return _transductive(*read_mat(entry, paths[0]))
-    rows, test = read_files(entry, paths)
-    return _Content([*_hold_out(rows, entry.sizes), test])
-
-
-def _build(entry: Entry, mnist: Dataset | None) -> _Content:
-    from sugar_cli.data import recipes  # SciPy is slow to import
-
-    if mnist:
-        build = recipes.build_digits if entry.parts else recipes.build_turning
-        return _Content(build(entry, mnist))
-    if entry.split_count:
-        return _transductive(*recipes.build_g50c(entry))
-    return _Content(recipes.build_shapes(entry))
-
-
-def _transductive(rows: Split, labelled: Integers) -> _Content:
-    none = Split(rows.x[:0], rows.y[:0])
-    return _Content([rows, none, none], labelled)
-
-
-def _hold_out(rows: Split, sizes: Sizes) -> tuple[Split, Split]:
-    """Validation is the tail of the training file, in the published share whatever its length."""
-    cut = len(rows) - max(1, len(rows) * sizes.valid // (sizes.train + sizes.valid))
-    return Split(rows.x[:cut], rows.y[:cut]), Split(rows.x[cut:], rows.y[cut:])

@@ -21,12 +21,12 @@ from sugar_cli.data.progress import progress_bar
 
 _GZIP_MAGIC, _ZIP_MAGIC, _MAT_MAGIC = b"\x1f\x8b", b"PK", b"MATLAB 5.0"
 _MAT_HEADER_BYTES = 128
-_CUT_OFF = "it is cut off"
-_PIXEL_SLACK = 0.01  # rounding in a published table is clipped; another scale is refused
+CUT_OFF = "it is cut off"
+_PIXEL_SLACK = 0.01  # rounding errors this small are clipped, but another scale is refused
 
 
 class UnreadableError(SugarError):
-    """A file does not hold what its name promises."""
+    """A file is not in the format that its name calls for."""
 
     def __init__(self, path: Path, cause: str) -> None:
         super().__init__(f"{path} cannot be used: {cause}.")
@@ -34,7 +34,7 @@ class UnreadableError(SugarError):
 
 
 def visible_fault(path: Path) -> str | None:
-    """The mishap of a failed download, where the file's own bytes show it."""
+    """What went wrong with a download, if the file's own bytes show it."""
     with path.open("rb") as file:
         head = file.read(1024)
     if not head:
@@ -43,11 +43,11 @@ def visible_fault(path: Path) -> str | None:
         return "it is an HTML page, not the data"
     # A zip archive keeps its directory at the very end.
     if head.startswith(_ZIP_MAGIC) and not zipfile.is_zipfile(path):
-        return _CUT_OFF
+        return CUT_OFF
     if head.startswith(_GZIP_MAGIC) and _gzip_ends_early(path):
-        return _CUT_OFF
+        return CUT_OFF
     if head.startswith(_MAT_MAGIC) and _mat_ends_early(path):
-        return _CUT_OFF
+        return CUT_OFF
     return None
 
 
@@ -69,7 +69,7 @@ def _mat_ends_early(path: Path) -> bool:
 
 
 def read_files(entry: Entry, paths: Sequence[Path]) -> tuple[Split, Split]:
-    """The training rows, validation rows among them, and the test rows. One path a part."""
+    """The training rows (validation rows included) and the test rows. Each part has a path."""
     if not entry.members:
         train, test = _read_idx_pair(entry, *paths[:2]), _read_idx_pair(entry, *paths[2:])
     elif paths[0].suffix == ".npz":
@@ -87,7 +87,7 @@ def reading(path: Path) -> Iterator[None]:
     try:
         yield
     except EOFError as error:
-        raise UnreadableError(path, _CUT_OFF) from error
+        raise UnreadableError(path, CUT_OFF) from error
     except OSError as error:
         raise UnreadableError(path, str(error.strerror or error)) from error
     # zipfile raises RuntimeError for an encrypted member or an unknown compression.
@@ -138,7 +138,7 @@ def _find_member(archive: zipfile.ZipFile, name: str) -> zipfile.ZipInfo:
 
 
 def _read_amat(archive: zipfile.ZipFile, member: zipfile.ZipInfo, entry: Entry) -> Split:
-    """A line is 784 pixels and a label. The text, of up to 628 MB, is never held whole."""
+    """Each line has 784 pixels and a label. The text can be 628 MB, so it is streamed."""
     if member.file_size < PIXELS:
         raise ValueError(f"{member.filename} has no full row")
     try:

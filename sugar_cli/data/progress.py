@@ -2,21 +2,19 @@
 
 from tqdm import tqdm
 
-
-class _Bar(tqdm):
-    def reset(self, total: float | None = None) -> None:
-        """pooch resets a finished bar. tqdm would draw it then, delay or not, and leave it."""
-        self.n = 0
+DELAY_SECONDS = 0.5
 
 
-def progress_bar(description: str, total: int, unit: str) -> tqdm:
-    """A bar on standard error, with the time left. Work of under half a second shows none."""
-    return _Bar(
+def progress_bar(description: str, total: int | None, unit: str, done: int = 0) -> tqdm:
+    """A bar on standard error. It shows only in a terminal, and only for slow work."""
+    return tqdm(
         desc=description,
         total=total,
+        initial=done,
         unit=unit,
         unit_scale=True,
         leave=False,
-        delay=0.5,
+        delay=DELAY_SECONDS,
         mininterval=0.5,
+        disable=None,
     )

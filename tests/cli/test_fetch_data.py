@@ -2,7 +2,6 @@
 
 import errno
 import os
-import resource
 import threading
 
 import numpy as np
@@ -14,6 +13,7 @@ from numpy.testing import assert_array_equal
 from sugar_cli.cli.main import main
 from sugar_cli.core.errors import DataMissingError
 from sugar_cli.data import fetch as fetching
+from sugar_cli.data import progress
 from sugar_cli.data.cache import cache_path, load_dataset
 from sugar_cli.data.catalogue import CATALOGUE
 from tests.data import samples
@@ -74,7 +74,7 @@ def files_in(folder):
 
 
 def forbid_work(monkeypatch):
-    for work in ("_read", "_build"):
+    for work in ("read_content", "build_content"):
         monkeypatch.setattr(fetching, work, lambda *_: pytest.fail("work was redone"))
 
 
@@ -84,7 +84,8 @@ def test_with_no_names_all_originals_are_fetched_once(fetch, published, server, 
     first = fetch()
     assert origins(first.stdout) == dict.fromkeys(CATALOGUE.keys() - {"mnist-turning"}, "original")
     assert sorted(server.requests) == sorted(published)
-    assert not first.stderr.rpartition("\r")[2]  # no progress bar is left standing
+    assert first.stderr.startswith("15 files to download, about 607 MB.\n")
+    assert first.stderr.count("to download") == 1
 
     before = files_in(data)
     forbid_work(monkeypatch)
@@ -92,6 +93,42 @@ def test_with_no_names_all_originals_are_fetched_once(fetch, published, server, 
     assert (second.stdout, second.stderr) == (first.stdout, "")
     assert len(server.requests) == len(published)
     assert files_in(data) == before
+
+
+def test_only_what_is_still_missing_is_announced(fetch, published, server, data):
+    write(data, {ZIP: published[ZIP]})
+    fetch("rectangles")
+    (data / ZIP).unlink()
+    write(data, {name: body for name, body in published.items() if name.startswith("train-")})
+    result = fetch("rectangles", "mnist", "mnist-rot", status=3)
+    assert result.stderr.startswith("3 files to download, about 58 MB.\n")
+
+
+def test_mnist_is_announced_once_a_substitute_needs_it(fetch, published, server):
+    notices = fetch("mnist-basic", SUBSTITUTES, status=1).stderr.splitlines()
+    assert [line for line in notices if "to download" in line] == [
+        "1 file to download, about 23 MB.",
+        "4 more files to download, about 12 MB.",
+    ]
+
+
+def test_from_a_folder_only_the_files_that_it_holds_are_announced(fetch, mirror):
+    write(mirror, {ZIP: bytes(1_200_000)})
+    assert fetch(status=1).stderr.startswith(f"1 file to copy from {mirror}, about 1.2 MB.\n")
+
+
+@pytest.mark.parametrize("unpacked", [False, True])
+def test_mnist_from_a_server_that_treats_gz_as_an_encoding(fetch, published, server, unpacked):
+    for name, body in samples.unpacked_mnist().items():
+        encoded = Reply(published[f"{name}.gz"], headers={"Content-Encoding": "gzip"})
+        server.answer(f"{name}.gz", Reply(body) if unpacked else encoded)
+    assert origins(fetch("mnist").stdout) == {"mnist": "original"}
+
+
+def test_a_log_gets_no_progress_bar(fetch, published, mirror, monkeypatch):
+    monkeypatch.setattr(progress, "DELAY_SECONDS", 0)
+    write(mirror, {ZIP: published[ZIP]})
+    assert b"\r" not in fetch("rectangles", "convex", SUBSTITUTES).stderr_bytes
 
 
 def test_validation_is_the_tail_of_the_training_file(fetch, published, mirror, data):
@@ -112,7 +149,7 @@ def test_a_transductive_set_keeps_its_rows_together(fetch, published, mirror, da
 
 def test_a_set_with_no_original_is_built_only_when_allowed(fetch, published, mirror, data):
     assert f"To build it, add {SUBSTITUTES}" in fetch("mnist-turning", status=1).stderr
-    assert "built from mnist, which could" in fetch("mnist-turning", SUBSTITUTES, status=1).stderr
+    assert "built from mnist, which is not" in fetch("mnist-turning", SUBSTITUTES, status=1).stderr
     write(mirror, published)
     assert origins(fetch("mnist-turning", SUBSTITUTES).stdout) == {"mnist-turning": "stand-in"}
     assert f"To accept it, add {SUBSTITUTES}" in fetch("mnist-turning", status=1).stderr
@@ -168,6 +205,8 @@ def test_a_file_with_another_checksum_can_be_used_as_the_message_says(sugar, mir
 
 
 def test_a_disk_that_fills_during_a_download(sugar, server, data):
+    resource = pytest.importorskip("resource")
+
     def limit_file_size():
         resource.setrlimit(resource.RLIMIT_FSIZE, (4096, 4096))
 
@@ -208,7 +247,7 @@ def test_a_skipped_set_is_announced_and_the_rest_go_on(sugar, data):
     result = sugar("fetch-data", "mnist-rot", "rectangles", SUBSTITUTES)
     assert (result.returncode, list(origins(result.stdout))) == (3, ["rectangles"])
     assert "put it at data/mnist_rotation_new.zip" in result.stderr
-    assert "its substitute is built from mnist, which could not be had" in result.stderr
+    assert "its substitute is built from mnist, which is not available" in result.stderr
     assert result.stderr.endswith("Skipped 1 of 2: mnist-rot.\n")
 
 

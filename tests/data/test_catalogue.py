@@ -1,3 +1,6 @@
+from pathlib import Path
+
+from sugar_cli.cli.fetch_data import fetch_data
 from sugar_cli.data.catalogue import CATALOGUE
 from sugar_cli.data.recipes import DIGIT_RECIPES, SHAPE_RECIPES
 
@@ -26,3 +29,19 @@ def test_every_promised_substitute_has_a_recipe():
     from_digits = {entry.name for entry in promised if entry.from_digits}
     assert from_digits == {*DIGIT_RECIPES, "mnist-turning"}
     assert {entry.name for entry in promised} - from_digits == {*SHAPE_RECIPES, "g50c"}
+
+
+def test_plain_http_and_the_web_archive_follow_the_published_address():
+    folder = "www.iro.umontreal.ca/~lisa/icml2007data/"
+    assert CATALOGUE["mnist-back-rand"].parts[0][0].folders == (
+        f"https://{folder}",
+        f"http://{folder}",
+        f"https://web.archive.org/web/20180519112150/http://{folder}",
+    )
+
+
+def test_the_documented_download_size_is_the_catalogues():
+    total = sum(part[0].size for entry in CATALOGUE.values() for part in entry.parts)
+    manual = (Path(__file__).parents[2] / "docs/data.md").read_text(encoding="utf-8")
+    for text in manual, fetch_data.help:
+        assert f"about {total / 1e6:.0f} MB" in text
