@@ -7,6 +7,7 @@ import click
 from sugar_cli import __version__
 from sugar_cli.cli.cache import cache
 from sugar_cli.cli.encode import encode
+from sugar_cli.cli.export_splits import export_splits
 from sugar_cli.cli.fetch_data import fetch_data
 from sugar_cli.cli.fit import fit
 from sugar_cli.cli.plot import plot
@@ -45,6 +46,7 @@ main.add_command(fetch_data)
 main.add_command(plot)
 main.add_command(run)
 main.add_command(cache)
+main.add_command(export_splits)
 main.add_command(fit)
 main.add_command(predict)
 main.add_command(encode)
