@@ -1,5 +1,6 @@
 """One spec's run, from checking the spec to the last rewrite of trials.csv."""
 
+import shlex
 import time
 from contextlib import closing, suppress
 from functools import cached_property
@@ -12,16 +13,17 @@ from sugar_cli.experiment.execute.task import Executor
 from sugar_cli.experiment.folder import Folder
 from sugar_cli.experiment.forecast import Forecast, forecast
 from sugar_cli.experiment.plan.cell_run import CellRun, advance_from_start
-from sugar_cli.experiment.plan.cells import Cell, Planner
-from sugar_cli.experiment.plan.choices import remarks
+from sugar_cli.experiment.plan.cells import Cell
 from sugar_cli.experiment.plan.names import check_names, load_methods
 from sugar_cli.experiment.plan.own_method import unused_input_notes
-from sugar_cli.experiment.plan.spec import SpecFile
+from sugar_cli.experiment.plan.planner import PAPER, SEARCH, Planner
+from sugar_cli.experiment.plan.spec_file import SpecFile
 from sugar_cli.experiment.plan.trials import Trial
 from sugar_cli.experiment.progress import Progress, notify
 from sugar_cli.experiment.protocol.datasets import DataSource, UserSummary
+from sugar_cli.experiment.tuning import tuning_notices
 from sugar_cli.store import selection
-from sugar_cli.store.declaration import write_declaration
+from sugar_cli.store.declaration import write_declaration, write_extension
 from sugar_cli.store.history import DataSummary, ProfileRun, read_history, write_history
 from sugar_cli.store.records import Record
 from sugar_cli.store.stages import StageCache
@@ -43,7 +45,7 @@ class Experiment:
         self._origins: dict[str, Origin | None] = {}
         planner = self._planner(run)
         self.cells = planner.cells()
-        self._selects = planner.searches and not run.changes
+        self._stores_selection = planner.stores_selection
         self._plans = {run.label: self.cells}
         for profile in file.spec.profiles:
             if profile not in self._plans:
@@ -56,7 +58,7 @@ class Experiment:
     @cached_property
     def folder(self) -> Folder:
         """Read at first use, which in a real run is after the lock is taken."""
-        return Folder(self.path, self.file.shipped_selection, self._cells_of)
+        return Folder(self.path, self.file, self._cells_of)
 
     def prepare(self) -> list[Forecast]:
         """Read the data's headers and the stored results, and say what is amiss with them."""
@@ -72,8 +74,11 @@ class Experiment:
             except DataMissingError as error:
                 if name in wanted:
                     self._skip(name, error)
-        for remark in remarks(self.asked.keys(), self.folder.stored_choices(), known):
-            notify(f"{self.name}: {remark}.")
+        stored = self.folder.stored_choices()
+        for notice in tuning_notices(self.asked, stored, self.run.label, self._search_command):
+            notify(f"{self.name}: {notice}")
+        if self.folder.reference and self.run.label in (PAPER, SEARCH):
+            self._notify_of_other_data(self.folder.reference)
         if self.run.changes and any(cell.searches and cell.rounds for cell in self.asked):
             notify(f"{self.name}: a search changed by --set leaves {selection.FILE_NAME} as it is.")
         forecasts = self._forecast()
@@ -93,6 +98,7 @@ class Experiment:
         folder.history.runs = [run for run in folder.history.runs if self._cells_of(run)]
         write_history(self.path, folder.history)
         write_declaration(self.path, self.file.spec.table)
+        write_extension(self.path, self.file.extension)
         self.cell_runs = folder.cell_runs(self.cells, self.asked, folder.ledger.done)
         forecasts = [part for part in forecasts if part.cell_run.cell in self.asked]
         try:
@@ -122,10 +128,34 @@ class Experiment:
                 next_rewrite = start + (time.monotonic() - start) / _REWRITE_SHARE
 
     def _rewrite(self, afresh: bool = False) -> None:
-        if self._selects:
+        if self._stores_selection:
             everything = len(self.asked) == len(self.cells)
             self.folder.write_choices(self.cells, self.cell_runs, prune=everything)
         self.folder.write_trials(self.run, self.cell_runs, afresh)
+
+    def _search_command(self, datasets: set[str]) -> str:
+        words = ["sugar", "run", self.name if self.file.is_shipped else str(self.file.path)]
+        words += ["--profile", SEARCH]
+        planned = list(dict.fromkeys(cell.dataset for cell in self.cells))
+        if len(datasets) < len(planned):
+            for name in planned:
+                words += ["--only", f"dataset={name}"] if name in datasets else []
+        if self.source.data_dir != Path("data"):
+            words += ["--data-dir", str(self.source.data_dir)]
+        if self.path.parent != Path("results"):
+            words += ["--out", str(self.path.parent)]
+        return shlex.join(words)
+
+    def _notify_of_other_data(self, reference: Path) -> None:
+        theirs, ours = read_history(reference, notify).datasets, self.folder.history.datasets
+        inherited = dict.fromkeys(cell.dataset for cell in self.asked if cell.inherited)
+        hashes = {data.content_hash for data in theirs.values() if data}
+        other = [n for n in inherited if (data := ours[n]) and data.content_hash not in hashes]
+        if other:
+            notify(
+                f"{self.name}: The shipped results of {reference.name} are from another version "
+                f"of {', '.join(other)}, so its methods are trained again there."
+            )
 
     def _skip(self, dataset: str, error: DataMissingError) -> None:
         notify(f"{self.name}: skipping {dataset}. {error}")
@@ -137,7 +167,7 @@ class Experiment:
         ledger, undone = self.folder.ledger, set()
 
         def pretend(trial: Trial) -> Record:
-            if record := ledger.done(trial) or ledger.records.from_neighbour(trial.id):
+            if record := ledger.done(trial) or ledger.records.find_elsewhere(trial.id):
                 return record
             undone.add(trial.id)
             return trial.record(status="ok", valid_error=100)  # so that its search can be followed

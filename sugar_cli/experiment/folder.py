@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
+from operator import itemgetter
 from pathlib import Path
 
 import filelock
@@ -11,12 +12,16 @@ from sugar_cli.experiment.execute.scheduler import Ledger
 from sugar_cli.experiment.plan.cell_run import CellRun, Lookup, advance_from_start
 from sugar_cli.experiment.plan.cells import Cell
 from sugar_cli.experiment.plan.choices import StoredChoices
+from sugar_cli.experiment.plan.spec_file import SpecFile
 from sugar_cli.experiment.progress import notify
 from sugar_cli.experiment.rows import skipped_rows, trial_rows
+from sugar_cli.experiment.tuning import find_gap
 from sugar_cli.store import selection
 from sugar_cli.store.history import ProfileRun, read_history
 from sugar_cli.store.records import Records
+from sugar_cli.store.reference import reference_folder
 from sugar_cli.store.trials_csv import Row, write_trials
+from sugar_cli.store.tuning import TuningGap, write_gaps
 
 _LOCKS = ".locks"
 
@@ -40,25 +45,33 @@ def locked(path: Path) -> Iterator[None]:
 
 
 class Folder:
-    """Making one only reads. `cells_of` expands a run of the spec as the spec is now."""
+    """The results folder of one spec. Making one only reads.
+
+    `cells_of` gives the cells that a profile of the spec has now.
+    """
 
     def __init__(
-        self, path: Path, shipped: Path, cells_of: Callable[[ProfileRun], list[Cell]]
+        self, path: Path, file: SpecFile, cells_of: Callable[[ProfileRun], list[Cell]]
     ) -> None:
         self.path, self._cells_of = path, cells_of
         self.history = read_history(path, notify)
-        self.ledger = Ledger(Records(path, notify))
-        self._shipped = selection.read_choices(shipped)
+        self.reference = reference_folder() / file.base.name if file.base else None
+        self.ledger = Ledger(Records(path, notify, self.reference))
+        selections = [file.selection_path]
+        if file.base:
+            own_search = path.with_name(file.base.name) / selection.FILE_NAME
+            selections = [file.base.selection_path, own_search, *selections]
+        self._given_choices = [c for each in selections for c in selection.read_choices(each)]
         self._choices = selection.read_choices(path / selection.FILE_NAME)
         self._replayed: dict[str, list[Row]] = {}
 
     def stored_choices(self) -> StoredChoices:
-        return StoredChoices([*self._shipped, *self._choices])
+        return StoredChoices([*self._given_choices, *self._choices], self.history.datasets)
 
     def cell_runs(
         self, cells: list[Cell], asked: Mapping[Cell, list[int]], lookup: Lookup
     ) -> list[CellRun]:
-        """Of the cells whose data is known. Those not `asked` for see only the stored records."""
+        """A run for each cell whose data is known. Those not `asked` for are only replayed."""
         stored, cell_runs = self.stored_choices(), {}
         for cell in cells:
             if (data := self.history.datasets.get(cell.dataset)) and not cell.misfit:
@@ -67,11 +80,11 @@ class Folder:
         for cell, cell_run in cell_runs.items():
             if cell.source in cell_runs:
                 cell_run.source = cell_runs[cell.source]
-                cell_run.source.takers.append(cell_run)
+                cell_run.source.dependents.append(cell_run)
         return list(cell_runs.values())
 
     def write_choices(self, cells: list[Cell], cell_runs: list[CellRun], prune: bool) -> None:
-        """In the spec's order. `prune` drops the choices that belong to no cell of the spec."""
+        """Update selected.yaml. `prune` drops the choices that belong to no cell of the spec."""
         known = {choice.place: choice for choice in self._choices}
         for cell_run in cell_runs:
             if cell_run.seeds and cell_run.choice:
@@ -86,7 +99,11 @@ class Folder:
             self._replayed.clear()
 
     def write_trials(self, current: ProfileRun, cell_runs: list[CellRun], afresh: bool) -> None:
-        """Other runs are replayed, and only `afresh` again, as they may share new records."""
+        """Rewrite trials.csv and tuning.json, for every profile that was ever run.
+
+        The rows of the other profiles are worked out once. `afresh` works them out again, as
+        those profiles may share records that the current run has made.
+        """
         rows: list[Row] = []
         for run in self.history.runs:
             if run.label == current.label:
@@ -99,6 +116,20 @@ class Folder:
                 self._replayed[run.label] = self._rows(run, others)
             rows += self._replayed[run.label]
         write_trials(self.path, rows)
+        write_gaps(self.path, self._gaps(rows))
+
+    def _gaps(self, rows: list[Row]) -> list[TuningGap]:
+        """The gaps of the cells that have a result among the `rows`."""
+        naming = itemgetter("profile", "dataset", "method", "variant")
+        reported = {naming(row.fixed) for row in rows if row.fixed["selected"]}
+        stored = self.stored_choices()
+        gaps = (
+            find_gap(cell, stored, run.label)
+            for run in self.history.runs
+            for cell in self._cells_of(run)
+            if (run.label, cell.dataset, cell.entry.shown_name, cell.entry.variant) in reported
+        )
+        return list(dict.fromkeys(filter(None, gaps)))
 
     def _rows(self, run: ProfileRun, cell_runs: list[CellRun]) -> list[Row]:
         never_found = {name for name, data in self.history.datasets.items() if not data}

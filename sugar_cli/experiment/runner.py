@@ -13,7 +13,7 @@ from sugar_cli.experiment.experiment import Experiment
 from sugar_cli.experiment.folder import locked
 from sugar_cli.experiment.plan.cells import Cell
 from sugar_cli.experiment.plan.names import setting_names
-from sugar_cli.experiment.plan.spec import SELECTED_SUFFIX, read_spec
+from sugar_cli.experiment.plan.spec_file import SELECTED_SUFFIX, read_spec
 from sugar_cli.experiment.progress import notify
 from sugar_cli.experiment.protocol.datasets import DataSource
 from sugar_cli.store.history import ProfileRun
@@ -41,8 +41,9 @@ def load_experiments(
             experiments[file.name] = Experiment(file, run, DataSource(data_dir, file.data), out)
     loaded = list(experiments.values())
     known = setting_names(book for one in loaded for book in one.cookbooks) | _LISTS
-    for name in values.keys() - known:
-        raise SugarError(f"--set {name}: no method has such a setting. {suggestion(name, known)}")
+    if unknown := sorted(values.keys() - known):
+        hint = suggestion(unknown[0], known)
+        raise SugarError(f"--set {unknown[0]}: no method has such a setting. {hint}")
     if only:
         _narrow(loaded, only)
     if not (loaded := [experiment for experiment in loaded if experiment.asked]):

@@ -8,13 +8,15 @@ from sugar_cli.experiment.experiment import Experiment
 from sugar_cli.experiment.forecast import Forecast, cpu_seconds, duration
 from sugar_cli.experiment.plan.cell_run import CellRun
 from sugar_cli.experiment.plan.cells import show_values
+from sugar_cli.experiment.tuning import find_gap
 from sugar_cli.methods.cost import slowdown
 from sugar_cli.store.records import Record
 from sugar_cli.store.trials_csv import FILE_NAME
 
 
 def results(experiment: Experiment) -> str:
-    rows = [["dataset", "origin", "method", "seeds", "valid %", "test %", "selected"]]
+    rows = [["dataset", "origin", "method", "seeds", "valid %", "test %", "tuning", "selected"]]
+    stored = experiment.folder.stored_choices()
     for cell_run in experiment.cell_runs:
         if cell_run.seeds:
             found = _reported(experiment, cell_run)
@@ -25,10 +27,12 @@ def results(experiment: Experiment) -> str:
             seeds = f"{len(good)}" + (
                 f" of {len(cell_run.seeds)}" if len(good) < len(cell_run.seeds) else ""
             )
-            chosen = dict(sorted((cell_run.passed_on or {}).items()))
+            chosen = dict(sorted((cell_run.selection or {}).items()))
             if not cell_run.cell.searches:
                 chosen = {n: v for n, v in chosen.items() if n not in cell_run.cell.overlay}
-            rows.append([*_naming(cell_run), seeds, *errors, show_values(chosen)])
+            gap = find_gap(cell_run.cell, stored, experiment.run.label)
+            tuning = "" if not gap else "borrowed" if gap.borrowed_from else "untuned"
+            rows.append([*_naming(cell_run), seeds, *errors, tuning, show_values(chosen)])
     records = _records(experiment)
     statuses = Counter(record.status for record in records)
     computed = sum(record.trial_id in experiment.folder.ledger.computed for record in records)
@@ -37,6 +41,8 @@ def results(experiment: Experiment) -> str:
         f"{_trials(len(records))} ({computed} computed, {len(records) - computed} reused): "
         f"{counts}. Rows are in {experiment.path / FILE_NAME}."
     )
+    if shipped := sum(record.is_from_reference for record in records):
+        last += f"\nOf the reused trials, {shipped} came from the results shipped with sugar."
     return "\n".join([_heading(experiment), *_aligned(rows), last])
 
 

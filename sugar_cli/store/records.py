@@ -18,6 +18,7 @@ from sugar_cli.core.files import PARTIAL_SUFFIX, write_text
 
 FORMAT = 1
 FOLDER = "records"
+_REFERENCE = "reference"
 Status: TypeAlias = Literal["ok", "diverged", "failed"]
 
 
@@ -68,6 +69,11 @@ class Record(BaseModel):
     provenance: dict[str, Any] = {}
     plot_data: dict[str, StoredArray] = Field({}, alias="exhibits")  # its key in the file
 
+    @property
+    def is_from_reference(self) -> bool:
+        """Whether it is a copy of a result that is shipped with the package."""
+        return _REFERENCE in self.provenance
+
 
 def record_path(experiment_folder: Path, trial_id: str) -> Path:
     return experiment_folder / FOLDER / f"{trial_id}.json"
@@ -109,10 +115,15 @@ def _checksum(content: dict[str, Any]) -> int:
 
 
 class Records:
-    """One experiment's records, each read at most once."""
+    """One experiment's records, each read at most once.
 
-    def __init__(self, experiment_folder: Path, notify: Callable[[str], None]) -> None:
-        self.folder, self._notify = experiment_folder, notify
+    `reference` is the folder of shipped results from which it may take finished trials.
+    """
+
+    def __init__(
+        self, experiment_folder: Path, notify: Callable[[str], None], reference: Path | None = None
+    ) -> None:
+        self.folder, self._notify, self._reference = experiment_folder, notify, reference
         self._known: dict[str, Record | None] = {}
 
     def get(self, trial_id: str) -> Record | None:
@@ -125,15 +136,25 @@ class Records:
         self._known[record.trial_id] = record
 
     def remove_partials(self) -> None:
-        """What a killed run left half written. Only the holder of the lock may call this."""
+        """Delete what a killed run left half written. Only the holder of the lock may call this."""
         for folder in (self.folder, self.folder / FOLDER):
             for path in folder.glob(f".*{PARTIAL_SUFFIX}"):
                 path.unlink()
 
-    def from_neighbour(self, trial_id: str) -> Record | None:
-        """The result of the same trial in another experiment of the same results folder."""
-        found = map(self._read, self._neighbours.get(trial_id, ()))
-        return next((record for record in found if record and record.status != "failed"), None)
+    def find_elsewhere(self, trial_id: str) -> Record | None:
+        """The same trial in another experiment of this results folder, or else in the reference.
+
+        A copy of a shipped result is not passed on, or a later reproduction would only copy it.
+        """
+        for record in map(self._read, self._neighbours.get(trial_id, ())):
+            if record and record.status != "failed" and not record.is_from_reference:
+                return record
+        if self._reference:
+            record = self._read(record_path(self._reference, trial_id))
+            if record and record.status != "failed":
+                provenance = record.provenance | {_REFERENCE: self._reference.name}
+                return record.model_copy(update={"provenance": provenance})
+        return None
 
     @cached_property
     def _neighbours(self) -> dict[str, list[Path]]:

@@ -76,7 +76,7 @@ class Scheduler:
 
     def _start(self, trial: Trial) -> None:
         """Begin the first stage that is not stored, or wait for whoever already has."""
-        if record := self._ledger.records.from_neighbour(trial.id):
+        if record := self._ledger.records.find_elsewhere(trial.id):
             return self._store(trial, record)
         keys = [*trial.stage_keys[:-1], trial.id]
         place, parent = 0, StageResult()
@@ -135,12 +135,12 @@ class Scheduler:
             plot_data={name: StoredArray.of(values) for name, values in result.plot_data.items()},
         )
         self._ledger.computed.add(trial.id)
+        self._on_record(self._awaited_by[trial.id][0], trial, record)
         self._store(trial, record)
 
     def _store(self, trial: Trial, record: Record) -> None:
         self._ledger.records.put(record)
         cell_runs = self._awaited_by.pop(trial.id)
-        self._on_record(cell_runs[0], trial, record)
         for cell_run in cell_runs:
             self._missing[cell_run].remove(trial.id)
         self._enqueue(

@@ -1,7 +1,8 @@
-"""A cell's way from its first search round to its last seed, driven by records alone.
+"""The trials of one cell, in order: the rounds of its search, and then its seeds.
 
-A run follows it as trials finish. Replaying it over the stored records gives the rows of
-trials.csv, so a trial that the spec, the data or the maths no longer lead to has no row.
+Which trials come next depends only on the records of the earlier ones. So the same code serves a
+run, as trials finish, and a replay of stored records, which gives the rows of trials.csv. A trial
+that the spec, the data or the maths no longer lead to therefore has no row.
 """
 
 import math
@@ -27,56 +28,54 @@ class _Candidate:
 
 
 class CellRun:
-    """`seeds` are those that this run was asked for. With none, the cell is only replayed."""
+    """A cell as it is being run, on the `seeds` asked for. With no seeds, it is only replayed."""
 
     def __init__(
         self, cell: Cell, data: DataSummary, stored: StoredChoices, lookup: Lookup, seeds: list[int]
     ) -> None:
         self.cell, self.data, self.seeds = cell, data, seeds
         self.source: CellRun | None = None
-        self.takers: list[CellRun] = []
+        self.dependents: list[CellRun] = []  # those that have this one as their source
         self.trials: dict[str, Trial] = {}
         self.reported: list[Trial] = []  # the selected setting, on each seed
         self.choice: Choice | None = None  # only if its own search made one
-        self.passed_on: Values | None = None
+        self.selection: Values | None = None  # with its source's, once it is known
         self.finished = False
         self._stored, self._lookup = stored, lookup
-        self._steps = self._follow()
+        self._batches = self._plan_batches()
         self._awaited: list[Trial] = []
 
     def advance(self) -> list[Trial]:
-        """Go as far as the records allow, and return the trials that stand in the way."""
+        """Go as far as the records allow, and return the trials that it now waits for."""
+        if self.source and self.source.owes_selection and not self.source.finished:
+            return []
         while not self.finished:
             if missing := [trial for trial in self._awaited if not self._lookup(trial)]:
                 return missing
-            if (batch := next(self._steps, None)) is None:
-                self.finished = True
-            elif not batch:
-                break
-            else:
-                self._awaited = batch
+            self._awaited = next(self._batches, [])
+            self.finished = not self._awaited
         return []
+
+    @property
+    def owes_selection(self) -> bool:
+        """Whether this run is to make the cell's selection, and has not made it."""
+        return bool(self.seeds) and self.selection is None
 
     def asked(self) -> list[Trial]:
         """The trials so far that this run is to do. A search always takes the first seed."""
-        seeds = {
-            *self.seeds,
-            *(self.cell.seeds[:1] if self.cell.searches and self.cell.rounds else ()),
-        }
-        return [trial for trial in self.trials.values() if self.seeds and trial.seed in seeds]
+        seeds = set(self.seeds)
+        if seeds and self.cell.searches and self.cell.rounds:
+            seeds.add(self.cell.seeds[0])
+        return [trial for trial in self.trials.values() if trial.seed in seeds]
 
-    def _follow(self) -> Iterator[list[Trial]]:
-        """Yields the trials to wait for, or no trials to wait for the source."""
-        cell, offered = self.cell, None
-        if cell.source:
-            source = self.source
-            while source and source.seeds and source.passed_on is None:
-                if source.finished:
-                    return  # none of its candidates gave a result
-                yield []
-            offered = source.passed_on if source else None
-            if offered is None:
-                offered = self._stored.passed_on(cell.source)
+    def _plan_batches(self) -> Iterator[list[Trial]]:
+        """Yield batches of trials. Each must have its records before the next is asked for."""
+        cell, source = self.cell, self.source
+        if source and source.owes_selection:
+            return  # none of its candidates gave a result
+        offered = source.selection if source else None
+        if offered is None and cell.source:
+            offered = self._stored.selection(cell.source)
         chosen = taken(cell, offered or {})
         if not cell.searches:
             chosen |= self._stored.settings(cell)
@@ -97,15 +96,15 @@ class CellRun:
                 settings=values,
             )
             chosen, settings = chosen | values, settings | values
-        self.passed_on = chosen
+        self.selection = chosen
         self.reported = [self._trial(settings, seed) for seed in cell.seeds]
         yield [trial for trial in self.reported if trial.seed in (self.seeds or cell.seeds)]
 
     def _search(self, settings: Values) -> Generator[list[Trial], None, _Candidate]:
         """Each round starts from the best so far. A tie goes to the candidate that came first."""
         seed, best = self.cell.seeds[0], _Candidate({}, math.inf)
-        for place, part in enumerate(self.cell.rounds):
-            start, proposals = best.values, part.proposals(seed, place)
+        for place, search_round in enumerate(self.cell.rounds):
+            start, proposals = best.values, search_round.proposals(seed, place)
             candidates = next(proposals)
             while candidates:
                 trials = [self._trial(settings | start | values, seed) for values in candidates]
@@ -131,10 +130,10 @@ class CellRun:
 
 
 def advance_all(cell_runs: Iterable[CellRun]) -> Iterator[tuple[CellRun, list[Trial]]]:
-    """Advance each cell run, and after it those that take its choice."""
+    """Advance each cell run, and after it those that take its selection."""
     for cell_run in cell_runs:
         yield cell_run, cell_run.advance()
-        yield from advance_all(cell_run.takers)
+        yield from advance_all(cell_run.dependents)
 
 
 def advance_from_start(cell_runs: list[CellRun]) -> list[tuple[CellRun, list[Trial]]]:

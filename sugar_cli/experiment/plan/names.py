@@ -6,34 +6,37 @@ from sugar_cli.core.errors import SugarError
 from sugar_cli.core.wording import suggestion
 from sugar_cli.data.catalogue import CATALOGUE
 from sugar_cli.experiment.plan.recipes import Cookbook
-from sugar_cli.experiment.plan.spec import MethodScope, Scope, SpecFile, SpecPart, parts_of
+from sugar_cli.experiment.plan.spec import MethodScope, Scope, SpecPart, parts_of
+from sugar_cli.experiment.plan.spec_file import SpecFile
 from sugar_cli.experiment.protocol.datasets import PROTOCOL_SETTINGS, DataSource
 from sugar_cli.store.declaration import TableDeclaration
 from sugar_cli.store.trials_csv import COLUMNS, METRIC, setting_column
 
 
 def load_methods(file: SpecFile) -> list[Cookbook]:
-    """One an entry. This runs the code of a user's method."""
+    """A cookbook for each entry. This runs the code of a user's method."""
     found: dict[str, Cookbook] = {}
     for index, entry in enumerate(file.spec.methods):
         if entry.method not in found:
             try:
                 found[entry.method] = Cookbook(entry.method, file.path.parent)
             except SugarError as error:
-                raise file.mistake(f"methods[{index}].method", str(error)) from error
+                raise file.mistake(f"{file.entry_place(index)}.method", str(error)) from error
     return [found[entry.method] for entry in file.spec.methods]
 
 
 def check_names(file: SpecFile, cookbooks: list[Cookbook]) -> None:
     spec = file.spec
     labels = {entry.label for entry in spec.methods}
-    for name in spec.data.keys() & CATALOGUE.keys():
-        raise file.mistake(f"data.{name}", "a built-in data set has this name. Choose another.")
+    if taken := sorted(spec.data.keys() & CATALOGUE.keys()):
+        raise file.mistake(f"data.{taken[0]}", "a built-in data set has this name. Choose another.")
     _check_scope(file, spec, "", cookbooks)
     for index, (entry, cookbook) in enumerate(zip(spec.methods, cookbooks, strict=True)):
-        _check_scope(file, entry, f"methods[{index}].", [cookbook])
+        _check_scope(file, entry, f"{file.entry_place(index)}.", [cookbook])
         if entry.selection_from:
-            _check_entry(file, f"methods[{index}].selection_from", entry.selection_from, labels)
+            _check_entry(
+                file, f"{file.entry_place(index)}.selection_from", entry.selection_from, labels
+            )
     if spec.table:
         _check_table(file, spec.table, cookbooks)
     for name, profile in spec.profiles.items():
@@ -89,18 +92,18 @@ def _check_scope(
 
 def _check_part(file: SpecFile, part: SpecPart, place: str, cookbooks: list[Cookbook]) -> None:
     def require(key: str, names: Iterable[str], known: set[str], owner: str) -> None:
-        for name in sorted(set(names) - known):
-            cause = f"{owner} such setting. {suggestion(name, known)}"
-            raise file.mistake(f"{place}{key}.{name}", cause)
+        if unknown := sorted(set(names) - known):
+            cause = f"{owner} such setting. {suggestion(unknown[0], known)}"
+            raise file.mistake(f"{place}{key}.{unknown[0]}", cause)
 
     owner = "the method has no" if len(cookbooks) == 1 else "no method has any"
     require("settings", part.settings, setting_names(cookbooks), owner)
     require("sweep", part.sweep, setting_names(cookbooks), owner)
-    for name in sorted(part.settings.keys() & part.sweep.keys()):
-        raise file.mistake(f"{place}sweep.{name}", "it is in `settings` too. Keep one.")
+    if both := sorted(part.settings.keys() & part.sweep.keys()):
+        raise file.mistake(f"{place}sweep.{both[0]}", "it is in `settings` too. Keep one.")
     for number, search_round in enumerate(getattr(part, "search", None) or ()):
         key = f"search[{number}].{search_round.kind}"
-        for name in sorted(search_round.names & PROTOCOL_SETTINGS):
-            raise file.mistake(f"{place}{key}.{name}", "it can be swept, but not searched.")
+        if protocol := sorted(search_round.names & PROTOCOL_SETTINGS):
+            raise file.mistake(f"{place}{key}.{protocol[0]}", "it can be swept, but not searched.")
         for cookbook in cookbooks:
             require(key, search_round.names, cookbook.setting_names, "the method has no")

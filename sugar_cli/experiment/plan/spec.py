@@ -1,9 +1,6 @@
-"""The grammar of a spec, and finding and reading one."""
+"""The grammar of a spec: which keys it may have, and where."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
-from importlib.resources import files
-from pathlib import Path
 from typing import Annotated, Any, TypeAlias
 
 from pydantic import (
@@ -12,23 +9,16 @@ from pydantic import (
     BeforeValidator,
     Field,
     JsonValue,
-    ValidationError,
     model_validator,
 )
 
 from sugar_cli.core.dataset import Origin
-from sugar_cli.core.errors import SugarError
-from sugar_cli.core.wording import suggestion
 from sugar_cli.experiment.plan.search import STRICT, Choices, Round, distinct
 from sugar_cli.experiment.protocol.datasets import PROTOCOL_SETTINGS
 from sugar_cli.methods.registry import PRESETS, setting_names
 from sugar_cli.store.declaration import TableDeclaration
-from sugar_cli.store.plain_yaml import explain, read_yaml
 from sugar_cli.tables.dataset import DataEntry
 
-MAX_BYTES = 256 << 10
-SELECTED_SUFFIX = ".selected.yaml"
-_RESERVED = ("reference", "figures")
 _SETTINGS = PROTOCOL_SETTINGS.union(*map(setting_names, PRESETS))
 
 
@@ -70,7 +60,7 @@ class SpecPart(BaseModel):
     @classmethod
     def _no_stray_setting(cls, given: Any) -> Any:
         for key in given if isinstance(given, dict) else ():
-            if key in _SETTINGS:
+            if key in _SETTINGS and key not in cls.model_fields:
                 raise ValueError(f"'{key}' is a setting. Put it under `settings`")
             if key in PRESETS:
                 raise ValueError(f"an entry is written `method: {key}`, beside its `settings`")
@@ -102,6 +92,8 @@ class MethodScope(MethodPart):
 
 
 class MethodEntry(MethodScope):
+    """One item of a spec's `methods`."""
+
     method: Name
     name: Name | None = None
     variant: Name | None = None
@@ -129,6 +121,7 @@ def _entry(value: Any) -> Any:
 
 class Spec(Scope):
     title: str = ""
+    extends: Name | None = None
     per_origin: dict[Origin, OriginPart] = {}
     data: dict[Name, DataEntry] = {}
     methods: list[Annotated[MethodEntry, BeforeValidator(_entry)]] = Field(min_length=1)
@@ -136,59 +129,15 @@ class Spec(Scope):
     table: TableDeclaration | None = None
 
 
-_KEYS = {
+KEYS = {
     key
     for part in (Spec, MethodEntry, OriginPart, Round, TableDeclaration, DataEntry)
     for key in part.model_fields
 }
 
 
-@dataclass(frozen=True)
-class SpecFile:
-    path: Path
-    spec: Spec
-
-    @property
-    def name(self) -> str:
-        return self.path.stem
-
-    @property
-    def shipped_selection(self) -> Path:
-        return self.path.with_name(self.name + SELECTED_SUFFIX)
-
-    @property
-    def data(self) -> dict[str, DataEntry]:
-        return {name: entry.within(self.path.parent) for name, entry in self.spec.data.items()}
-
-    def mistake(self, place: str, cause: str) -> SugarError:
-        return SugarError(f"{self.path}: {place}: {cause}")
-
-
 def parts_of(scope: Scope | MethodScope, place: str) -> Iterator[tuple[str | None, str, SpecPart]]:
-    """A scope and then its `per_dataset` parts: the data set covered, the place, the part."""
+    """The scope and then its `per_dataset` parts, each with the set it covers and its place."""
     yield None, place, scope
     for dataset, part in scope.per_dataset.items():
         yield dataset, f"{place}per_dataset.{dataset}.", part
-
-
-def read_spec(path_or_name: str) -> SpecFile:
-    path = _find(path_or_name)
-    if path.stem.lower() in _RESERVED or path.stem.startswith("."):
-        raise SugarError(f"{path}: an experiment cannot be called '{path.stem}'. Rename the file.")
-    content = read_yaml(path, MAX_BYTES)
-    try:
-        return SpecFile(path, Spec.model_validate(content))
-    except ValidationError as error:
-        place, cause = explain(error, _KEYS)
-        raise SugarError(f"{path}: {place or 'the spec'}: {cause}") from error
-
-
-def _find(path_or_name: str) -> Path:
-    if Path(path_or_name).is_file():
-        return Path(path_or_name)
-    found = Path(str(files("sugar_cli.specs"))).glob("*.yaml")
-    shipped = {path.stem: path for path in found if not path.name.endswith(SELECTED_SUFFIX)}
-    if path_or_name not in shipped:
-        hint = suggestion(path_or_name, shipped)
-        raise SugarError(f"'{path_or_name}' is neither a file nor a shipped experiment. {hint}")
-    return shipped[path_or_name]

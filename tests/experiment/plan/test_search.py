@@ -68,7 +68,10 @@ def test_scrambling_the_test_labels_changes_no_choice(project):
 def test_paper_reuses_the_search_and_quick_overlays_its_choice(project):
     rounds = [{"grid": {"x": [0.5, 0.7]}}, {"grid": {"y": [0.3]}}]
     project.write(probe(search=rounds), seeds=[0, 1], sweep={"labels": [30, 60]}, profiles=PROFILES)
-    assert "no selection yet" in project.call("run", "study.yaml", "--dry-run").stderr
+    assert project.call("run", "study.yaml", "--dry-run").stderr.splitlines() == [
+        "study: Settings are untuned for Probe on rectangles.",
+        "study: To select them on this data: sugar run study.yaml --profile search",
+    ]
     project.run_here("--profile", "search")
     # The second round found nothing better, so y stays at its default.
     assert [(c["at"], c["data_origin"], c["settings"]) for c in project.selected()] == [
@@ -91,7 +94,7 @@ def test_a_shipped_selection_is_used_and_its_origin_is_checked(project):
     shutil.move(project.results / "selected.yaml", project.folder / "study.selected.yaml")
     project.save("rectangles", "original", splits(seed=1))
     project.fits()
-    assert "the data is original, but was stand-in in the search" in project.run_here().stderr
+    assert "selected on rectangles (stand-in) were borrowed for Probe" in project.run_here().stderr
     assert [fit[0] for fit in project.fits()] == [0.6]
     project.run_here("--profile", "search")
     assert [fit[0] for fit in project.fits()] == [0.1]
