@@ -65,7 +65,8 @@ def fit(
 
     from sugar_cli.estimators.model_file import write_model
     from sugar_cli.estimators.table_fit import fit_table
-    from sugar_cli.estimators.training import Choices, default_method
+    from sugar_cli.estimators.training import Choices
+    from sugar_cli.methods.default import default_method
     from sugar_cli.store.plain_yaml import parse_setting
 
     settings = {name: parse_setting(name, text) for name, text in changes}

@@ -8,6 +8,7 @@ from scipy.stats import binomtest
 from sklearn.linear_model import LogisticRegression
 
 from sugar_cli.core.arrays import Integers
+from sugar_cli.core.stratify import stratified_folds
 from sugar_cli.estimators.training import Choices, Examples, Training, part_of
 from sugar_cli.methods.base import Progress
 from sugar_cli.methods.pairs import distance_auc
@@ -61,7 +62,7 @@ def estimate_error(
     rows = rows[np.bincount(examples.labels[rows])[examples.labels[rows]] > 1]
     if len(rows) < LEAST_TO_SCORE:
         return None
-    held_out = _deal(examples.labels[rows], choices.seed, folds)
+    held_out = _held_out_folds(examples.labels[rows], choices.seed, folds)
     mistakes = np.zeros(2, int)
     for done, fold in enumerate(held_out):
         kept = np.ones(len(examples.x), bool)
@@ -89,7 +90,7 @@ def estimate_auc(
     usable = np.flatnonzero(pairs.similar != lacking)
     if len(usable) < LEAST_TO_SCORE:
         return None
-    held_out = _deal(pairs.similar[usable], choices.seed, folds)
+    held_out = _held_out_folds(pairs.similar[usable], choices.seed, folds)
     areas = []
     for done, fold in enumerate(held_out):
         others = pairs.take(np.delete(np.arange(len(pairs)), usable[fold]))
@@ -100,18 +101,17 @@ def estimate_auc(
             scored = _with_random_pairs(scored, bool(lacking), len(examples.x), choices.seed)
         x = model.scaling(examples.x)
         areas.append(
-            [distance_auc(z, scored.rows, scored.similar) for z in (model.network.encode(x), x)]
+            [distance_auc(z, scored.rows, scored.similar) for z in (model.trained.encode(x), x)]
         )
     features, columns = np.mean(areas, axis=0)
     stand_in = None if lacking is None else ("dissimilar", "similar")[lacking]
     return PairEstimate(features, columns, sum(map(len, held_out)), stand_in)
 
 
-def _deal(classes: Integers, seed: int, folds: int) -> list[Integers]:
-    """The first `folds` of five hands, each with its share of every class."""
-    order = np.random.default_rng([seed, _FOLD_STREAM]).permutation(len(classes))
-    order = order[np.argsort(classes[order], kind="stable")]
-    return [order[fold::FOLDS] for fold in range(folds)]
+def _held_out_folds(classes: Integers, seed: int, folds: int) -> list[Integers]:
+    """The first `folds` of five stratified folds."""
+    draws = np.random.default_rng([seed, _FOLD_STREAM]).permutation(len(classes)).argsort()
+    return stratified_folds(classes, draws, FOLDS)[:folds]
 
 
 def _with_random_pairs(pairs: Pairs, similar: bool, rows: int, seed: int) -> Pairs:

@@ -1,21 +1,25 @@
 """A trained model: from a table's raw values to features and to class probabilities."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from sugar_cli.core.arrays import Arrays, Floats, Integers, Rows
-from sugar_cli.methods.nn.activations import ACTIVATIONS
+from sugar_cli.core.errors import SugarError
+from sugar_cli.methods import registry
 from sugar_cli.methods.nn.batches import map_blocks
-from sugar_cli.methods.nn.network import Network
-from sugar_cli.methods.plus.network import EXPONENT, PlusNetwork
+from sugar_cli.methods.table_method import TrainedModel
 from sugar_cli.tables.scaling import Scaling
 
 
 @dataclass(frozen=True)
 class Model:
-    """`settings` has every setting of `method`, as it was resolved for the training data."""
+    """`settings` has every setting of `method`, as it was resolved for the training data.
+
+    Users' pickled estimators hold this class, so its module, name and fields must stay.
+    """
 
     method: str
     settings: dict[str, Any]
@@ -24,25 +28,36 @@ class Model:
     arrays: Arrays
 
     @property
-    def network(self) -> Network:
-        if EXPONENT in self.arrays:
-            return PlusNetwork.restored(self.arrays)
-        return Network.from_arrays(self.arrays, ACTIVATIONS[self.settings["activation"]])
+    def trained(self) -> TrainedModel:
+        """The method's own model, which takes scaled rows."""
+        return registry.table_methods()[self.method].restore(self.settings, self.arrays)
+
+    @property
+    def has_codes(self) -> bool:
+        return registry.abilities(self.method).codes
 
     @property
     def code_size(self) -> int:
-        return len(self.network.hidden[-1].bias)
+        return self.encode(self.scaling.offset[None]).shape[1]
 
     def encode(self, x: Floats) -> Floats:
-        return self.network.encode(self._inputs(x))
+        if not self.has_codes:
+            raise SugarError(f"{self.method} predicts classes, but has no learned features.")
+        return self._apply(self.trained.encode, x)
 
     def probabilities(self, x: Rows) -> Floats:
-        network = self.network
-        return map_blocks(lambda block: network.probabilities(self._inputs(block)), x)
+        return self._apply(self.trained.probabilities, x)
 
     def predict(self, x: Floats) -> Integers:
         return self.probabilities(x).argmax(axis=1)
 
-    def _inputs(self, x: Rows) -> Rows:
+    def _apply(self, function: Callable[[Rows], Floats], x: Rows) -> Floats:
         # In float32 a row's result would depend, in its last digits, on the rows around it.
-        return self.scaling(x).astype(np.float64)
+        with np.errstate(all="ignore"):
+            out = map_blocks(lambda block: function(self.scaling(block).astype(np.float64)), x)
+        if not np.isfinite(out).all():
+            raise SugarError(
+                "The model's output overflows on these rows. Either the model is damaged, or the "
+                "rows hold values far larger than those that it was trained on."
+            )
+        return out

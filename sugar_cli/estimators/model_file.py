@@ -4,8 +4,8 @@ import io
 import json
 import zipfile
 from dataclasses import dataclass
-from itertools import pairwise
 from pathlib import Path
+from tokenize import TokenError
 from typing import Any
 
 import numpy as np
@@ -16,16 +16,16 @@ from sugar_cli.core.arrays import Arrays
 from sugar_cli.core.errors import SugarError
 from sugar_cli.core.files import atomic_write
 from sugar_cli.estimators.model import Model
-from sugar_cli.methods.nn.activations import ACTIVATIONS
-from sugar_cli.methods.plus.network import EXPONENT
+from sugar_cli.methods import registry
 from sugar_cli.tables.arrays import UNREADABLE
 from sugar_cli.tables.reader import Columns
 from sugar_cli.tables.scaling import Scaling
 
-FORMAT = 2  # for sugar-plus alone: other models stay in 1, which older releases read
+FORMAT = 2  # format 1 has the same layout, but could not hold sugar-plus
 MAX_BYTES = 2**30  # once unpacked
 _HEADER = "model.json"
 _SCALING = "scaling_"
+_LARGEST_WEIGHT = 1e30  # only a damaged file comes near it
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,7 @@ class _Header(BaseModel):
 def write_model(path: Path, saved: TableModel) -> None:
     model = saved.model
     header = _Header(
-        format=FORMAT if EXPONENT in model.arrays else 1,
+        format=FORMAT,
         sugar_version=__version__,
         method=model.method,
         seed=model.seed,
@@ -74,7 +74,7 @@ def read_model(path: Path) -> TableModel:
                 return _read(path, archive)
         except SugarError:
             raise
-        except (*UNREADABLE, KeyError, TypeError, OSError) as error:
+        except (*UNREADABLE, LookupError, TypeError, OSError, TokenError) as error:
             raise SugarError(
                 f"{path} is damaged, or is not a model. `sugar fit` writes one."
             ) from error
@@ -90,36 +90,43 @@ def _read(path: Path, archive: zipfile.ZipFile) -> TableModel:
             f"one reads up to {FORMAT}). Upgrade sugar."
         )
     header = _Header.model_validate(content)
+    if header.method not in registry.table_methods():
+        raise SugarError(
+            f"{path} holds a model of the method {header.method!r}, which this release of sugar "
+            "does not have. Upgrade sugar."
+        )
+    for names in archive.namelist(), header.columns.features, header.classes:
+        if len(set(names)) < len(names):
+            raise ValueError("a name is repeated")
     # Reading a member whole is what checks its CRC.
     arrays = {
         name.removesuffix(".npy"): np.lib.format.read_array(io.BytesIO(archive.read(name)))
         for name in archive.namelist()
         if name.endswith(".npy")
     }
-    if not _consistent(header, arrays):
-        raise ValueError("the arrays do not fit the header")
     scaling = Scaling(*(arrays.pop(_SCALING + name) for name in ("offset", "factor", "bounds")))
     model = Model(header.method, header.settings, header.seed, scaling, arrays)
+    if not (_usable_numbers(scaling, arrays) and _fits(model, header)):
+        raise ValueError("the arrays do not fit the header")
     return TableModel(model, header.columns, header.classes)
 
 
-def _consistent(header: _Header, arrays: Arrays) -> bool:
-    features, widths = len(header.columns.features), header.settings["widths"]
-    layers = {f"layer{i + 1}": sizes for i, sizes in enumerate(pairwise([features, *widths]))}
-    plus = header.method == "sugar-plus"
-    if not (layers and features and (plus or header.settings["activation"] in ACTIVATIONS)):
-        return False
-    if header.classes:
-        layers["output"] = widths[-1], len(header.classes)
-    shapes: dict[str, tuple[int, ...]] = {
-        f"{_SCALING}offset": (features,),
-        f"{_SCALING}factor": (features,),
-        f"{_SCALING}bounds": (2,),
-    }
-    if plus:
-        shapes[EXPONENT] = (1,)
-    for name, (inputs, units) in layers.items():
-        shapes |= {f"{name}_weights": (units, inputs), f"{name}_bias": (units,)}
-    return shapes == {name: values.shape for name, values in arrays.items()} and all(
-        values.dtype.kind == "f" and np.isfinite(values).all() for values in arrays.values()
+def _usable_numbers(scaling: Scaling, arrays: Arrays) -> bool:
+    return all(
+        v.dtype.kind == "f" and np.isfinite(v).all() for v in vars(scaling).values()
+    ) and all(
+        v.dtype.kind in "biuf" and (np.abs(v) <= np.float64(_LARGEST_WEIGHT)).all()
+        for v in arrays.values()
     )
+
+
+def _fits(model: Model, header: _Header) -> bool:
+    """Whether the model takes the header's columns and gives its classes, tried on one row."""
+    features = len(header.columns.features)
+    shapes = [values.shape for values in vars(model.scaling).values()]
+    if not features or shapes != [(features,), (features,), (2,)]:
+        return False
+    row = model.scaling.offset[None]
+    if not header.classes:
+        return model.encode(row).size > 0
+    return model.probabilities(row).shape == (1, len(header.classes))

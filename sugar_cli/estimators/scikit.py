@@ -21,13 +21,9 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from sugar_cli.core.arrays import Floats, Integers, Rows
 from sugar_cli.core.errors import SugarError
 from sugar_cli.estimators.scikit_targets import filled, has_classes, labelled, numbered, pairs_of
-from sugar_cli.estimators.training import (
-    EMBEDDING_METHODS,
-    Choices,
-    Examples,
-    Training,
-    default_method,
-)
+from sugar_cli.estimators.training import Choices, Examples, Training
+from sugar_cli.methods import registry
+from sugar_cli.methods.default import default_method
 from sugar_cli.tables.labels import UNLABELLED
 from sugar_cli.tables.scaling import LARGEST_VALUE
 
@@ -58,8 +54,8 @@ class _Estimator(BaseEstimator):
         if not isinstance(others, Mapping | None):
             raise SugarError(f"settings must be a dict, not {others!r}.")
         own = {name: value for name, value in own.items() if value is not None}
-        for name in own.keys() & (others or {}).keys():
-            raise SugarError(f"{name} is given twice: as a parameter and in settings.")
+        if repeated := own.keys() & (others or {}).keys():
+            raise SugarError(f"{min(repeated)} is given twice: as a parameter and in settings.")
         given = {  # a search often hands over NumPy's numbers
             name: value.tolist() if isinstance(value, np.generic | np.ndarray) else value
             for name, value in {**(others or {}), **own}.items()
@@ -82,7 +78,23 @@ class _Classifier(ClassifierMixin, _Estimator):
     semi_supervised = True  # a spec then gives it the unlabelled rows too
 
     def fit(self, X: ArrayLike, y: ArrayLike, pairs: ArrayLike | None = None) -> Self:
-        """`y` is −1 where unlabelled. `pairs` has rows of (i, j, 1 if similar else 0), from 0."""
+        """Train on every row of X, whether or not it has a label.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+            The training rows. They need no scaling.
+        y : array-like of shape (n_samples,)
+            The class of each row, or -1 for a row that has no label.
+        pairs : array-like of shape (n_pairs, 3), default=None
+            Each row is (i, j, similar): two positions in X, counted from 0, and then 1 if those
+            rows are similar or 0 if they are dissimilar.
+
+        Returns
+        -------
+        self : object
+            The fitted estimator.
+        """
         x, given = validate_data(self, X, filled(y), dtype=_FLOATS, accept_sparse=self._sparse)
         classes, labels = numbered(given)
         if len(classes) < 2:
@@ -95,10 +107,12 @@ class _Classifier(ClassifierMixin, _Estimator):
         return self
 
     def predict_proba(self, X: ArrayLike) -> Floats:
+        """The probability of each class for each row, with columns in the order of `classes_`."""
         x = self._rows(X)
         return self._model.probabilities(x)
 
     def predict(self, X: ArrayLike) -> NDArray[Any]:
+        """The most probable class of each row."""
         best = self.predict_proba(X).argmax(axis=1)
         return self.classes_[best]
 
@@ -139,32 +153,133 @@ class _Sugar(_Estimator):
 
 
 class SugarClassifier(_Classifier, _Sugar):
-    """A network trained on all rows, with a label or without, as by `sugar fit`.
+    """A semi-supervised neural network classifier for tables with few labels.
+
+    It learns from all rows, with or without a label, and trains the same model as `sugar fit`.
+    Mark unlabelled rows with -1 in `y`. A parameter that is None is chosen to suit the data.
 
     Parameters
     ----------
-    method : any name that `sugar fit --method` takes. None is its default, sugar-plus.
-    widths : None to suit the data.
-    alpha, epsilon, l1, pretrain_epochs, finetune_epochs : likewise. They belong to the paper's
-        SUGAR, so with any of them the default method is sugar-auto.
-    settings : a dict of any others that `sugar fit --set` takes, such as `{"scaling": "range"}`.
-    random_state : the seed. An integer gives the model of `sugar fit --seed`.
+    method : str, default=None
+        Any name that `sugar fit --method` takes. None means "sugar-plus", or "sugar-auto" (the
+        paper's SUGAR) if a layer has fewer than 16 units or a setting that only it has is given.
+        The parameters from `alpha` to `finetune_epochs` are such settings.
+    widths : int or sequence of int, default=None
+        The number of units in each hidden layer.
+    alpha : float, default=None
+        The weight of reconstruction, from 0 to 1. The supervised hashing term gets 1 - alpha.
+    epsilon : float, default=None
+        The strength of the bridge, which ties the autoencoder's weights to the hashing term's.
+    l1 : float, default=None
+        The weight of the L1 penalty on the autoencoder's weights.
+    pretrain_epochs : int, default=None
+        The number of passes over all rows in pre-training each layer.
+    finetune_epochs : int, default=None
+        The number of passes over the labelled rows in fine-tuning.
+    settings : dict, default=None
+        Any other settings that `sugar fit --set` takes, such as `{"scaling": "range"}`.
+    random_state : int, RandomState instance or None, default=0
+        The seed. An integer gives the same model as `sugar fit --seed` does.
 
     Attributes
     ----------
-    classes_ : the labels, in the order of `predict_proba`'s columns. Never −1.
-    method_, settings_ : the method and every setting, as they were resolved for the data.
+    classes_ : ndarray of shape (n_classes,)
+        The class labels, in the order of the columns of `predict_proba`. It never includes -1.
+    method_ : str
+        The name of the method that was trained.
+    settings_ : dict
+        Every setting of that method, including those that were chosen to suit the data.
+    n_features_in_ : int
+        The number of columns seen during `fit`.
+    feature_names_in_ : ndarray of shape (n_features_in_,)
+        The names of those columns. It is defined only if they are all strings.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from sklearn.datasets import load_iris
+    >>> from sugar_cli import SugarClassifier
+    >>> X, y = load_iris(return_X_y=True)
+    >>> few_labels = np.where(np.arange(len(y)) % 5 == 0, y, -1)
+    >>> model = SugarClassifier().fit(X, few_labels)
+    >>> model.method_
+    'sugar-plus'
+    >>> model.predict(X[[1, 51, 102]])
+    array([0, 1, 2])
     """
 
 
 class SugarEncoder(ClassNamePrefixFeaturesOutMixin, TransformerMixin, _Sugar):
-    """The features that `sugar encode` writes: the codes of the top hidden layer.
+    """A transformer that learns features from rows, guided by labels, pairs, both or neither.
 
-    It takes the parameters of `SugarClassifier`, and learns from labels, pairs, both or neither.
+    The features are the outputs of the network's last hidden layer, as `sugar encode` writes
+    them. A parameter that is None is chosen to suit the data.
+
+    Parameters
+    ----------
+    method : str, default=None
+        Any name that `sugar fit --method` takes. None means "sugar-plus", or "sugar-auto" (the
+        paper's SUGAR) if there are no labels or pairs, if a layer has fewer than 16 units, or if a
+        setting that only it has is given. The parameters from `alpha` to `finetune_epochs` are
+        such settings.
+    widths : int or sequence of int, default=None
+        The number of units in each hidden layer. The last is the number of features.
+    alpha : float, default=None
+        The weight of reconstruction, from 0 to 1. The supervised hashing term gets 1 - alpha.
+    epsilon : float, default=None
+        The strength of the bridge, which ties the autoencoder's weights to the hashing term's.
+    l1 : float, default=None
+        The weight of the L1 penalty on the autoencoder's weights.
+    pretrain_epochs : int, default=None
+        The number of passes over all rows in pre-training each layer.
+    finetune_epochs : int, default=None
+        The number of passes over the labelled rows in fine-tuning.
+    settings : dict, default=None
+        Any other settings that `sugar fit --set` takes, such as `{"scaling": "range"}`.
+    random_state : int, RandomState instance or None, default=0
+        The seed. An integer gives the same model as `sugar fit --seed` does.
+
+    Attributes
+    ----------
+    method_ : str
+        The name of the method that was trained.
+    settings_ : dict
+        Every setting of that method, including those that were chosen to suit the data.
+    n_features_in_ : int
+        The number of columns seen during `fit`.
+    feature_names_in_ : ndarray of shape (n_features_in_,)
+        The names of those columns. It is defined only if they are all strings.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> from sugar_cli import SugarEncoder
+    >>> X, _ = load_iris(return_X_y=True)
+    >>> pairs = [(0, 1, 1), (50, 51, 1), (0, 50, 0), (50, 100, 0)]
+    >>> encoder = SugarEncoder(widths=(32, 16)).fit(X, pairs=pairs)
+    >>> encoder.transform(X).shape
+    (150, 16)
     """
 
     def fit(self, X: ArrayLike, y: ArrayLike | None = None, pairs: ArrayLike | None = None) -> Self:
-        """As `SugarClassifier.fit`. A `y` that is not two or more classes is not used."""
+        """Learn features from every row of X, guided by any labels and pairs.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+            The training rows. They need no scaling.
+        y : array-like of shape (n_samples,), default=None
+            The class of each row, or -1 for a row that has no label. If `y` does not hold two or
+            more classes, as with a regression target in a pipeline, it is ignored with a warning.
+        pairs : array-like of shape (n_pairs, 3), default=None
+            Each row is (i, j, similar): two positions in X, counted from 0, and then 1 if those
+            rows are similar or 0 if they are dissimilar.
+
+        Returns
+        -------
+        self : object
+            The fitted estimator.
+        """
         x = validate_data(self, X, dtype=_FLOATS)
         labels = np.full(len(x), UNLABELLED)
         if y is not None:
@@ -178,6 +293,7 @@ class SugarEncoder(ClassNamePrefixFeaturesOutMixin, TransformerMixin, _Sugar):
         return self
 
     def transform(self, X: ArrayLike) -> Floats:
+        """The learned features of each row, as an array of shape (n_samples, widths[-1])."""
         x = self._rows(X)
         return self._model.encode(x).astype(x.dtype)
 
@@ -188,15 +304,58 @@ class SugarEncoder(ClassNamePrefixFeaturesOutMixin, TransformerMixin, _Sugar):
 
 
 class EmbedNNClassifier(_Classifier):
-    """A network trained on the labels and, at once, to keep similar rows close. X may be sparse.
+    """A neural network classifier with semi-supervised embedding (Weston et al., 2008).
 
-    Rows are similar if they are neighbours, or, where `fit` is given pairs, if those say so.
+    It is trained to predict the labels and, at the same time, to map similar rows close together.
+    Rows count as similar if they are nearest neighbours or, when `fit` is given pairs, if those
+    say so. Mark unlabelled rows with -1 in `y`. X may be a sparse matrix. A parameter that is None
+    is chosen to suit the data.
 
     Parameters
     ----------
-    method : `embednn-o`, `embednn-i`, `embednn-a`, `embednn-all`, or `nn` for no pair loss.
-    widths, neighbours, pair_loss, pair_weight, margin, finetune_epochs : None to suit the data.
-    settings, random_state : as for `SugarClassifier`, whose attributes it has too.
+    method : {"embednn-o", "embednn-i", "embednn-a", "embednn-all", "nn"}, default="embednn-o"
+        Where the pair loss applies: to the output, to a hidden layer, to an auxiliary layer on a
+        hidden one, or to an auxiliary network on every hidden layer. "nn" has no pair loss.
+    widths : int or sequence of int, default=None
+        The number of units in each hidden layer.
+    neighbours : int, default=None
+        How many of its nearest neighbours each row is similar to.
+    pair_loss : {"margin", "margin-squared", "mds", "eigenmaps"}, default=None
+        The loss on the distance between the two rows of a pair. None means "margin".
+    pair_weight : float, default=None
+        The weight of the pair loss relative to the classification loss.
+    margin : float, default=None
+        The distance to which dissimilar rows are pushed apart.
+    finetune_epochs : int, default=None
+        The length of training. An epoch is a fixed number of steps, the setting `epoch_steps`.
+    settings : dict, default=None
+        Any other settings that `sugar fit --set` takes, such as `{"scaling": "range"}`.
+    random_state : int, RandomState instance or None, default=0
+        The seed. An integer gives the same model as `sugar fit --seed` does.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+        The class labels, in the order of the columns of `predict_proba`. It never includes -1.
+    method_ : str
+        The name of the method that was trained.
+    settings_ : dict
+        Every setting of that method, including those that were chosen to suit the data.
+    n_features_in_ : int
+        The number of columns seen during `fit`.
+    feature_names_in_ : ndarray of shape (n_features_in_,)
+        The names of those columns. It is defined only if they are all strings.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from sklearn.datasets import load_iris
+    >>> from sugar_cli import EmbedNNClassifier
+    >>> X, y = load_iris(return_X_y=True)
+    >>> few_labels = np.where(np.arange(len(y)) % 5 == 0, y, -1)
+    >>> model = EmbedNNClassifier(neighbours=5).fit(X, few_labels)
+    >>> model.predict(X[[1, 51, 102]])
+    array([0, 1, 2])
     """
 
     _sparse = "csr"
@@ -225,7 +384,7 @@ class EmbedNNClassifier(_Classifier):
         self.random_state = random_state
 
     def _choices(self, guided: bool) -> Choices:
-        if self.method not in EMBEDDING_METHODS:
-            names = ", ".join(EMBEDDING_METHODS)
-            raise SugarError(f"The method must be one of {names}, not {self.method!r}.")
+        names = [name for name in registry.table_methods() if registry.abilities(name).sparse_rows]
+        if self.method not in names:
+            raise SugarError(f"The method must be one of {', '.join(names)}, not {self.method!r}.")
         return super()._choices(guided)

@@ -48,11 +48,13 @@ def pairs_of(pairs: ArrayLike | None, labels: Integers) -> Pairs:
     if given.ndim != 2 or given.shape[1] != 3:
         raise SugarError(f"pairs must have rows of (i, j, similar), not the shape {given.shape}.")
     numbers = pd.DataFrame(given).apply(pd.to_numeric, errors="coerce").to_numpy(np.float64)
-    rows, verdicts = numbers[:, :2], numbers[:, 2]
+    rows, similar = numbers[:, :2], numbers[:, 2]
     inside = (rows >= 0) & (rows < len(labels)) & (rows == np.floor(rows))
-    for index in np.flatnonzero(~(inside.all(axis=1) & np.isin(verdicts, (1, 0, -1)))):
+    wrong = ~(inside.all(axis=1) & np.isin(similar, (1, 0, -1)))
+    if wrong.any():
+        index = wrong.argmax()
         raise SugarError(
             f"pairs[{index}] is {given[index].tolist()}, but must be two rows from 0 to "
             f"{len(labels) - 1}, and then 1 for similar or 0 for dissimilar."
         )
-    return checked(Pairs(rows.astype(np.int64), verdicts == 1), labels, "pairs[{}]".format)
+    return checked(Pairs(rows.astype(np.int64), similar == 1), labels, "pairs[{}]".format)

@@ -80,14 +80,9 @@ def _describe_data(examples: Examples) -> str:
 
 
 def _describe_model(training: Training) -> str:
-    shown = ["widths", "loss", "pretrain_epochs", "steps"]
-    embeds = training.settings.get("embed", "nowhere") != "nowhere"
-    if embeds:
-        shown += "pair_source", "pair_loss"
-    if embeds or len(training.problem.supervision.rows):
-        shown.append("finetune_epochs")
-    settings = [f"{name}={training.settings[name]}" for name in shown if name in training.settings]
-    return f"Model: {training.choices.method}, {', '.join(settings)}."
+    shown = training.method.main_settings(labelled=len(training.problem.supervision.rows) > 0)
+    settings = [f"{name}={training.settings[name]}" for name in shown]
+    return f"Model: {', '.join([training.choices.method, *settings])}."
 
 
 def _report_error(

@@ -14,6 +14,8 @@ from sugar_cli.core.supervision import Supervision
 
 BatchSize: TypeAlias = Annotated[int, Field(ge=1, le=1000)]
 Epochs: TypeAlias = Annotated[int, Field(ge=1, le=100_000)]
+Positive: TypeAlias = Annotated[float, Field(gt=0)]
+NonNegative: TypeAlias = Annotated[float, Field(ge=0)]
 Units: TypeAlias = Annotated[int, Field(ge=1, le=20_000)]
 Widths: TypeAlias = Annotated[
     tuple[Units, ...],
@@ -124,8 +126,26 @@ class Stage(Settings):
     def cost(self, shape: Shape) -> Cost: ...
 
 
+@dataclass(frozen=True)
+class Abilities:
+    """What a method can do, so that callers need not know it by name."""
+
+    classes: bool = True  # it learns from labels, and predicts classes
+    codes: bool = False  # a trained model maps rows to learned features
+    without_labels: bool = False  # it learns those features even when no row has a label
+    pairs: bool = False  # it learns from pairs of rows marked similar or dissimilar
+    sparse_rows: bool = False  # it takes a SciPy sparse array without filling it in
+
+
 class Method(Settings):
-    """A method's settings, each with a default."""
+    """A method's settings, each with a default, and the stages that train it.
+
+    That is all that `sugar run` needs. A `TableMethod` serves `sugar fit` as well.
+    """
 
     @abstractmethod
     def stages(self) -> tuple[Stage, ...]: ...
+
+    @property
+    def abilities(self) -> Abilities:
+        return Abilities()

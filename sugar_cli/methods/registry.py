@@ -1,11 +1,11 @@
-"""Methods by name. A name is a preset: a class, and the defaults that set it apart."""
+"""Methods by name. Each name is a preset: a class, and the defaults that the name implies."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
 from sugar_cli.core.errors import SugarError
-from sugar_cli.methods.base import Method
+from sugar_cli.methods.base import Abilities, Method
 from sugar_cli.methods.baselines.gated_softmax import GatedSoftmax
 from sugar_cli.methods.baselines.label_propagation import LabelPropagation
 from sugar_cli.methods.baselines.lapsvm import LaplacianSvm
@@ -14,16 +14,17 @@ from sugar_cli.methods.baselines.nca import DbnNca
 from sugar_cli.methods.baselines.rbm import StackedRbms
 from sugar_cli.methods.baselines.svm import SupportVectorMachine
 from sugar_cli.methods.baselines.tsvm import TransductiveSvm
-from sugar_cli.methods.embednn.method import EmbedNN
+from sugar_cli.methods.embednn.for_tables import TableEmbedNN as EmbedNN
 from sugar_cli.methods.graph.principal import PrincipalComponents
 from sugar_cli.methods.plus.method import SugarPlus
 from sugar_cli.methods.sugar.auto import AutoSugar
 from sugar_cli.methods.sugar.stacks import NeuralNetwork, StackedAutoencoders, StackedSugars
+from sugar_cli.methods.table_method import TableMethod
 
 
 @dataclass(frozen=True)
 class Preset:
-    """A name that states a `depth` takes that many of `widths`, so one list serves them all."""
+    """A preset with a `depth` uses only that many of `widths`, so one list serves any depth."""
 
     kind: type[Method]
     defaults: Mapping[str, Any] = field(default_factory=dict)
@@ -35,24 +36,29 @@ _DENOISING = {"masking": 0.1}
 _CONTRACTIVE = {"contraction": 0.1}
 
 PRESETS = {
-    "svm-rbf": Preset(SupportVectorMachine),
-    "svm-poly": Preset(SupportVectorMachine, {"kernel": "polynomial"}),
-    "gsm": Preset(GatedSoftmax, {"factors": 500}),
-    "nongsm": Preset(GatedSoftmax),
-    "rbm": Preset(StackedRbms, depth=1),
-    "nnet": Preset(NeuralNetwork, depth=1),
-    "ae": Preset(StackedAutoencoders),
-    "dae": Preset(StackedAutoencoders, _DENOISING),
-    "cae": Preset(StackedAutoencoders, _CONTRACTIVE),
-    "saa-3": Preset(StackedAutoencoders, _DEEP, depth=3),
+    "sugar-plus": Preset(SugarPlus),
+    "sugar-auto": Preset(AutoSugar),
     "sugar": Preset(StackedSugars),
     "sugar-dae": Preset(StackedSugars, _DENOISING),
     "sugar-cae": Preset(StackedSugars, _CONTRACTIVE),
     "sugar-1": Preset(StackedSugars, _DEEP, depth=1),
     "sugar-2": Preset(StackedSugars, _DEEP, depth=2),
     "sugar-3": Preset(StackedSugars, _DEEP, depth=3),
-    "sugar-auto": Preset(AutoSugar),
-    "sugar-plus": Preset(SugarPlus),
+    "ae": Preset(StackedAutoencoders),
+    "dae": Preset(StackedAutoencoders, _DENOISING),
+    "cae": Preset(StackedAutoencoders, _CONTRACTIVE),
+    "saa-3": Preset(StackedAutoencoders, _DEEP, depth=3),
+    "nnet": Preset(NeuralNetwork, depth=1),
+    "embednn-o": Preset(EmbedNN, {"embed": "output"}),
+    "embednn-i": Preset(EmbedNN, {"embed": "hidden"}),
+    "embednn-a": Preset(EmbedNN, {"embed": "auxiliary"}),
+    "embednn-all": Preset(EmbedNN, {"embed": "all"}),
+    "nn": Preset(EmbedNN, {"embed": "nowhere"}),
+    "svm-rbf": Preset(SupportVectorMachine),
+    "svm-poly": Preset(SupportVectorMachine, {"kernel": "polynomial"}),
+    "gsm": Preset(GatedSoftmax, {"factors": 500}),
+    "nongsm": Preset(GatedSoftmax),
+    "rbm": Preset(StackedRbms, depth=1),
     "raw": Preset(PrincipalComponents, {"components": None}),
     "pca": Preset(PrincipalComponents),
     "svm": Preset(SupportVectorMachine),
@@ -63,19 +69,7 @@ PRESETS = {
     "sesm": Preset(SesmLinear, depth=1),
     "dbn-nca": Preset(DbnNca),
     "dbn-rnca": Preset(DbnNca, {"reconstruction": 0.01}),
-    "nn": Preset(EmbedNN, {"embed": "nowhere"}),
-    "embednn-o": Preset(EmbedNN, {"embed": "output"}),
-    "embednn-i": Preset(EmbedNN, {"embed": "hidden"}),
-    "embednn-a": Preset(EmbedNN, {"embed": "auxiliary"}),
-    "embednn-all": Preset(EmbedNN, {"embed": "all"}),
 }
-CODES_ONLY = "raw", "pca"
-# The methods that give codes when there are no labels.
-ENCODERS = (
-    *CODES_ONLY,
-    *("ae", "dae", "cae", "saa-3", "sugar", "sugar-dae", "sugar-cae", "sugar-1", "sugar-2"),
-    *("sugar-3", "sugar-auto", "sugar-plus", "embednn-i", "embednn-a", "embednn-all"),
-)
 
 
 def setting_names(name: str) -> set[str]:
@@ -91,4 +85,21 @@ def build(name: str, settings: Mapping[str, Any]) -> Method:
     widths = dict(method)["widths"]
     if len(widths) < preset.depth:
         raise SugarError(f"{name} needs {preset.depth} `widths`, but {len(widths)} are given.")
+    if len(widths) == preset.depth:  # an update would mark default widths as given
+        return method
     return method.model_copy(update={"widths": widths[: preset.depth]})
+
+
+def abilities(name: str) -> Abilities:
+    """What the named method can do with its default settings."""
+    return build(name, {}).abilities
+
+
+def table_methods() -> dict[str, type[TableMethod]]:
+    """The methods that `sugar fit` can train, by name."""
+    kinds = {name: preset.kind for name, preset in PRESETS.items()}
+    return {name: kind for name, kind in kinds.items() if issubclass(kind, TableMethod)}
+
+
+CODES_ONLY = tuple(name for name in PRESETS if not abilities(name).classes)
+ENCODERS = tuple(name for name in PRESETS if abilities(name).without_labels)

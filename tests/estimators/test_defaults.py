@@ -4,12 +4,13 @@ from sklearn.datasets import load_iris
 from sklearn.metrics import roc_auc_score
 
 from sugar_cli import SugarClassifier, SugarEncoder
-from sugar_cli.estimators import plus_defaults
-from sugar_cli.estimators.training import METHODS, Choices, Examples, Training
+from sugar_cli.estimators.training import Choices, Examples, Training
 from sugar_cli.methods import registry
 from sugar_cli.methods.base import Streams
-from sugar_cli.methods.plus.method import PlusTraining
-from sugar_cli.methods.sugar import auto
+from sugar_cli.methods.plus import method as plus_method
+from sugar_cli.methods.plus.method import PlusTraining, SugarPlus
+from sugar_cli.methods.sugar import auto, rules, stacks
+from sugar_cli.methods.traits import Traits
 from sugar_cli.tables.pairs import Pairs
 from sugar_cli.tables.scaling import Scaling
 from tests.estimators.tables import blobs, hidden_classes, some_pairs
@@ -20,18 +21,18 @@ SHOWN = ["widths", "loss", "pretrain_epochs", "finetune_epochs", "pretrain_rate"
 @pytest.mark.parametrize(
     ("data", "expected"),
     [
-        (auto.Traits(150, 4, 15, 0, False), [(64,), "squared", 250, 300, 0.02, 0.1]),
-        (auto.Traits(150, 4, 0, 50, False), [(2,), "squared", 250, 300, 0.02, 0.1]),
-        (auto.Traits(1200, 64, 240, 0, True), [(128,), "cross-entropy", 67, 83, 0.3, 0.5]),
+        (Traits(150, 4, 15, 0, False), [(64,), "squared", 250, 300, 0.02, 0.1]),
+        (Traits(150, 4, 0, 50, False), [(2,), "squared", 250, 300, 0.02, 0.1]),
+        (Traits(1200, 64, 240, 0, True), [(128,), "cross-entropy", 67, 83, 0.3, 0.5]),
         (
-            auto.Traits(50_000, 784, 50_000, 0, True),
+            Traits(50_000, 784, 50_000, 0, True),
             [(500,), "cross-entropy", 5, 20, 60 / 784, 0.2],
         ),
     ],
 )
 def test_the_rules_are_those_of_their_revision(data, expected):
-    settings = auto.suited_settings(data, {})
-    assert (auto.RULES_REVISION, [settings[name] for name in SHOWN]) == (1, expected)
+    settings = rules.suited_settings(data, {})
+    assert (rules.RULES_REVISION, [settings[name] for name in SHOWN]) == (1, expected)
 
 
 @pytest.mark.parametrize("method", ["sugar-auto", "sugar-plus"])
@@ -51,7 +52,7 @@ def test_the_defaults_learn_iris_from_a_fifth_of_its_labels():
     assert SugarClassifier().fit(x, np.where(given, y, -1)).score(x[~given], y[~given]) > 0.85
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", registry.table_methods())
 def test_every_method_learns_a_table_of_measurements(method):
     x, y = blobs()
     short = {"pretrain_epochs": 3, "finetune_epochs": 40}
@@ -110,7 +111,8 @@ def test_the_default_method_is_the_one_that_has_the_settings_and_something_to_le
 
 
 def test_a_table_too_large_for_a_graph_keeps_every_row_with_a_label_or_a_pair(monkeypatch):
-    monkeypatch.setattr(plus_defaults, "GRAPH_ROWS", 20)
+    monkeypatch.setattr(plus_method, "GRAPH_ROWS", 20)
+    monkeypatch.setattr(SugarPlus, "max_unlabelled_rows", 20)
     x, y = blobs()
     pairs = Pairs(np.array([[80, 89]]), np.array([True]))
 
@@ -130,13 +132,17 @@ def test_a_table_too_large_for_a_graph_keeps_every_row_with_a_label_or_a_pair(mo
 @pytest.mark.parametrize(
     ("data", "expected"),
     [
-        (auto.Traits(150, 4, 15, 0, False), [(128, 64), 300, 128, 0, 0.07]),
-        (auto.Traits(5000, 400, 50, 0, False), [(512, 256), 1171, 128, 0, 0.02]),
-        (auto.Traits(50_000, 784, 100, 0, True), [(512, 256), 3000, 256, 0.25, 0.1]),
-        (auto.Traits(150, 4, 0, 50, False), [(128, 32), 300, 128, 0.25, 0.07]),
+        (Traits(150, 4, 15, 0, False), [(128, 64), 300, 128, 0, 0.07]),
+        (Traits(5000, 400, 50, 0, False), [(512, 256), 1171, 128, 0, 0.02]),
+        (Traits(50_000, 784, 100, 0, True), [(512, 256), 3000, 256, 0.25, 0.1]),
+        (Traits(150, 4, 0, 50, False), [(128, 32), 300, 128, 0.25, 0.07]),
     ],
 )
 def test_the_rules_of_sugar_plus_are_those_of_its_revision(data, expected):
     suited = dict(registry.build("sugar-plus", {}).suited(data))
     found = [suited[name] for name in ("widths", "steps", "batch_size", "masking", "adversarial")]
     assert (PlusTraining.revision, found) == (1, expected)
+
+
+def test_sugar_auto_has_every_setting_of_sugar():
+    assert list(auto.AutoSugar.model_fields) == list(stacks.StackedSugars.model_fields)

@@ -10,7 +10,7 @@ import pytest
 from sugar_cli.core.errors import SugarError
 from sugar_cli.estimators import model_file
 from sugar_cli.estimators.model_file import read_model, write_model
-from tests.estimators.tables import succeed
+from tests.estimators.tables import refusal, succeed
 
 FIXTURES = Path(__file__).with_name("fixtures")
 MODEL = FIXTURES / "format-1.sugar"  # never to be rewritten: users have files like it
@@ -27,6 +27,15 @@ def altered(path, name, content):
 def header(**changes):
     with zipfile.ZipFile(MODEL) as archive:
         return json.dumps(json.loads(archive.read("model.json")) | changes)
+
+
+def npy_with_header(text):
+    return b"\x93NUMPY\x01\x00" + len(text).to_bytes(2, "little") + text.encode() + bytes(12)
+
+
+def stored(name, path=MODEL):
+    with np.load(path) as arrays:
+        return arrays[name]
 
 
 def npy(values):
@@ -64,6 +73,18 @@ DAMAGE = {
     "no array": ("output_bias.npy", None),
     "not finite": ("output_bias.npy", npy(np.full(3, np.nan))),
     "a pickle": ("output_bias.npy", npy(np.array([print] * 3, object))),
+    "text": ("output_bias.npy", npy(np.array(["a"] * 3))),
+    "one bias for all": ("output_bias.npy", npy(np.zeros(1))),
+    "a number for a matrix": ("layer1_weights.npy", npy(np.float32(1))),
+    "huge weights": ("output_weights.npy", npy(np.full(stored("output_weights").shape, 1e308))),
+    "an unclosed .npy header": ("output_bias.npy", npy_with_header("{'descr': '<f4', 'shape': (3")),
+    "a huge shape": (
+        "output_bias.npy",
+        npy_with_header(f"{{'descr': '<f4', 'fortran_order': False, 'shape': ({10**15},)}}"),
+    ),
+    "a repeated class": ("model.json", header(classes=["a", "b", "a"])),
+    "a repeated column": ("model.json", header(columns={"features": ["a"] * 4, "named": True})),
+    "a column too few": ("model.json", header(columns={"features": list("abc"), "named": True})),
 }
 
 
@@ -71,6 +92,29 @@ DAMAGE = {
 def test_parts_that_do_not_fit_are_refused(tmp_path, damage):
     with pytest.raises(SugarError, match="damaged"):
         read_model(altered(tmp_path / "m", *DAMAGE[damage]))
+
+
+def test_a_repeated_array_is_refused(tmp_path):
+    with (
+        zipfile.ZipFile(altered(tmp_path / "m", None, None), "a") as archive,
+        pytest.warns(UserWarning, match="Duplicate"),
+    ):
+        archive.writestr("output_bias.npy", npy(np.zeros(3)))
+    with pytest.raises(SugarError, match="damaged"):
+        read_model(tmp_path / "m")
+
+
+def test_a_method_of_a_later_release_is_named(tmp_path):
+    with pytest.raises(SugarError, match=r"'sugar-next'.*Upgrade"):
+        read_model(altered(tmp_path / "m", "model.json", header(method="sugar-next")))
+
+
+@pytest.mark.parametrize("command", ["predict", "encode"])
+def test_a_model_that_overflows_gives_an_error_and_no_nan(tmp_path, command):
+    saved = read_model(FIXTURES / "format-2.sugar")
+    saved.model.arrays["input_exponent"] = np.array([-1000.0])
+    write_model(tmp_path / "m", saved)
+    assert "overflows" in refusal(command, tmp_path / "m", FIXTURES / "format-1-table.csv")
 
 
 def test_a_changed_byte_is_refused_or_changes_nothing(tmp_path):

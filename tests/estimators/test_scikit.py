@@ -1,3 +1,4 @@
+import doctest
 import subprocess
 import sys
 
@@ -123,3 +124,13 @@ def test_pairs_that_cannot_be_used_give_a_warning():
 def test_a_mistake_is_a_value_error_that_says_what_to_do(parameters, arguments, message):
     with pytest.raises(ValueError, match=message):
         SugarClassifier(**parameters).fit(X, **{"y": SOME} | arguments)
+
+
+@pytest.mark.parametrize("estimator", [SugarClassifier, SugarEncoder, EmbedNNClassifier])
+def test_the_docstring_describes_every_parameter_and_its_example_runs(estimator):
+    for name, default in estimator().get_params().items():
+        [line] = (line for line in estimator.__doc__.splitlines() if f" {name} : " in line)
+        assert line.endswith(f"default={default!r}".replace("'", '"'))
+    example = doctest.DocTestParser().get_doctest(estimator.__doc__, {}, "example", None, 0)
+    failed, attempted = doctest.DocTestRunner().run(example)
+    assert attempted and not failed

@@ -12,6 +12,7 @@ import numpy as np
 
 from sugar_cli.core.arrays import Arrays
 from sugar_cli.core.dataset import Split
+from sugar_cli.core.stratify import stratified_folds
 from sugar_cli.methods.base import Cost, Problem, Shape, Stage
 
 FOLDS = 5
@@ -22,11 +23,11 @@ _PREFIX = "fold:"
 def folds(problem: Problem, seed: int) -> Iterator[tuple[Problem, Split]]:
     """Each fold's problem, in which the held-out rows are unlabelled, and those rows."""
     known = problem.supervision
+    if len(known.rows) < 2:
+        return
     draws = np.random.PCG64([seed, _STREAM]).random_raw(len(known.rows))
-    # Dealt out class by class, so that a rare class loses few labels to any one fold.
-    fold_of = np.argsort(np.lexsort((draws, known.labels))) % FOLDS
-    for fold in np.unique(fold_of) if len(known.rows) > 1 else ():
-        held = fold_of == fold
+    for fold in stratified_folds(known.labels, draws, min(FOLDS, len(known.rows))):
+        held = np.isin(np.arange(len(known.rows)), fold)
         kept = replace(known, rows=known.rows[~held], labels=known.labels[~held])
         held_out = Split(problem.x[known.rows[held]], known.labels[held])
         yield replace(problem, supervision=kept), held_out

@@ -11,6 +11,7 @@ import numpy as np
 
 from sugar_cli.core.arrays import Integers
 from sugar_cli.core.dataset import Split
+from sugar_cli.core.stratify import stratified_order
 from sugar_cli.core.supervision import Supervision
 from sugar_cli.methods.base import Problem
 from sugar_cli.tables.dataset import TEST, TRAIN, VALID, UserDataset
@@ -46,8 +47,4 @@ def divide(data: UserDataset, counts: Mapping[str, int], seed: int) -> tuple[Pro
 def _stratified(rows: Integers, y: Integers, seed: int, stream: int) -> Integers:
     """`rows` in a random order that starts with one of each class, and then keeps their shares."""
     draws = np.random.PCG64([seed, _STREAM, stream]).random_raw(len(rows))
-    order = np.lexsort((draws, y[rows]))
-    rows, draws, classes = rows[order], draws[order], y[rows][order]
-    rank = np.arange(len(rows)) - np.searchsorted(classes, classes)
-    share = np.where(rank, (rank + 0.5) / np.bincount(classes)[classes], 0)
-    return rows[np.lexsort((draws, share))]
+    return rows[stratified_order(y[rows], draws)]

@@ -30,6 +30,11 @@ def require_graph_size(rows: int) -> None:
         raise SugarError(f"A neighbour graph takes from 2 to {MAX_ROWS:,} rows, not {rows:,}.")
 
 
+def suited_neighbours(rows: int, classes: int) -> int:
+    """Ten neighbours, or fewer in a tiny table, where ten would include other classes."""
+    return int(np.clip(rows // (2 * max(2, classes)), 1, 10))
+
+
 def nearest(
     x: Rows, count: int, metric: Metric = "euclidean", progress: Progress = no_progress
 ) -> tuple[Integers, Floats]:

@@ -7,6 +7,7 @@ import numpy as np
 from sugar_cli.core.arrays import Arrays, Floats
 from sugar_cli.methods import cost
 from sugar_cli.methods.base import (
+    Abilities,
     Cost,
     Method,
     Outcome,
@@ -61,5 +62,9 @@ class Components(ComponentSettings, Stage):
 
 
 class PrincipalComponents(ComponentSettings, Method):
+    @property
+    def abilities(self) -> Abilities:
+        return Abilities(classes=False, codes=True, without_labels=True)
+
     def stages(self) -> tuple[Stage, ...]:
         return (Components.reading(self),)

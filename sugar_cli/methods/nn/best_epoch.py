@@ -5,11 +5,10 @@ from dataclasses import dataclass
 from typing import Protocol
 
 import numpy as np
-from pydantic import Field
 
 from sugar_cli.core.arrays import Arrays, Floats
 from sugar_cli.core.dataset import Split
-from sugar_cli.methods.base import Epochs, Progress, Settings
+from sugar_cli.methods.base import Epochs, NonNegative, Positive, Progress, Settings
 from sugar_cli.methods.nn.network import require_finite
 
 
@@ -27,9 +26,9 @@ class BestEpoch:
 
 
 class Schedule(Settings):
-    finetune_rate: float = Field(0.1, gt=0)
+    finetune_rate: Positive = 0.1
     finetune_epochs: Epochs = 40
-    finetune_decay: float = Field(0.0, ge=0)
+    finetune_decay: NonNegative = 0.0
     patience: Epochs | None = None  # stop after so many epochs with no better one
 
     def expected_epochs(self) -> int:

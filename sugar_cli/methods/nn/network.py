@@ -9,6 +9,7 @@ from sugar_cli.core.errors import DivergedError, SugarError
 from sugar_cli.methods.compute.products import working_copy
 from sugar_cli.methods.nn.activations import Activation, softmax
 from sugar_cli.methods.nn.batches import map_blocks
+from sugar_cli.methods.table_method import TrainedModel
 
 
 @dataclass
@@ -33,7 +34,7 @@ class Layer:
 
 
 @dataclass
-class Network:
+class Network(TrainedModel):
     """`output` is None until fine-tuning adds it."""
 
     activation: Activation
@@ -67,7 +68,8 @@ class Network:
 
     def probabilities(self, x: Floats) -> Floats:
         output = self.output
-        assert output, "only a fine-tuned network has classes"
+        if not output:
+            raise ValueError("only a fine-tuned network has classes")
         return map_blocks(lambda block: softmax(output(self._encode(block))), x)
 
     def predict(self, x: Floats) -> Integers:

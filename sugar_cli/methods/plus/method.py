@@ -1,7 +1,9 @@
 """sugar-plus: an encoder of noisy rows, whose codes the labels and pairs shape directly."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from itertools import islice
+from typing import Any, Self
 
 import numpy as np
 from pydantic import Field
@@ -10,8 +12,8 @@ from sugar_cli.core.arrays import Arrays
 from sugar_cli.core.errors import SugarError
 from sugar_cli.methods import cost
 from sugar_cli.methods.base import (
+    Abilities,
     Cost,
-    Method,
     Outcome,
     Problem,
     Progress,
@@ -21,17 +23,20 @@ from sugar_cli.methods.base import (
     no_progress,
 )
 from sugar_cli.methods.embednn.method import NoGraph
+from sugar_cli.methods.graph.neighbours import suited_neighbours
 from sugar_cli.methods.nn.adam import scheduled
 from sugar_cli.methods.nn.best_epoch import Schedule
 from sugar_cli.methods.nn.network import require_finite, require_unit_range
+from sugar_cli.methods.nn.network_method import NetworkMethod, require_layers
 from sugar_cli.methods.pairs import shuffled
 from sugar_cli.methods.plus import batches
 from sugar_cli.methods.plus.graph import PrincipalGraph
-from sugar_cli.methods.plus.network import PlusNetwork
+from sugar_cli.methods.plus.network import EXPONENT, PlusNetwork
 from sugar_cli.methods.plus.settings import PlusSettings
 from sugar_cli.methods.plus.step import PlusTrainer
-from sugar_cli.methods.sugar.auto import Traits
+from sugar_cli.methods.traits import Traits
 
+GRAPH_ROWS = 50_000  # the time to build a graph grows with the square of the rows
 _EPOCHS = 10  # equal parts of the schedule, after each of which validation may keep the network
 
 
@@ -83,9 +88,36 @@ class PlusTraining(PlusSettings, Stage):
         return Cost(settings.steps * step + scoring, 4 * 10 * weights)
 
 
-class SugarPlus(PlusSettings, Method):
-    neighbours: int = Field(10, ge=0, le=200)
+class SugarPlus(PlusSettings, NetworkMethod):
+    max_unlabelled_rows = GRAPH_ROWS
+
+    neighbours: int = Field(10, ge=0, le=200)  # 0 for no graph
+
+    @property
+    def abilities(self) -> Abilities:
+        return Abilities(codes=True, without_labels=True, pairs=True)
 
     def stages(self) -> tuple[Stage, ...]:
         graph = PrincipalGraph.reading(self) if self.neighbours else NoGraph()
         return graph, PlusTraining.reading(self)
+
+    @classmethod
+    def restore(cls, settings: Mapping[str, Any], arrays: Arrays) -> PlusNetwork:
+        layers = {name: values for name, values in arrays.items() if name != EXPONENT}
+        require_layers(layers, settings["widths"])
+        return PlusNetwork.restored(arrays)
+
+    def suited_to_table(self, problem: Problem) -> Self:
+        """A table that is fully labelled, or too large, gets no graph."""
+        rows, known = len(problem.x), problem.supervision
+        neighbours = suited_neighbours(rows, known.class_count)
+        if rows in (1, len(known.rows)) or rows > 2 * GRAPH_ROWS:
+            neighbours = 0
+        suited = self.suited_to(problem).model_dump(exclude={"decoder"})
+        return type(self)(**suited, neighbours=self.given.get("neighbours", neighbours))
+
+    def pair_warning(self, name: str, problem: Problem) -> str | None:
+        return None if self.pair_weight else "With pair_weight=0, pairs have no effect."
+
+    def main_settings(self, labelled: bool) -> tuple[str, ...]:
+        return "widths", "steps"

@@ -10,7 +10,7 @@ from sugar_cli.methods.base import BatchSize, Problem, Settings, Widths
 from sugar_cli.methods.graph.neighbours import nearest
 from sugar_cli.methods.plus.graph import class_means
 from sugar_cli.methods.plus.network import require_moderate
-from sugar_cli.methods.sugar.auto import Traits
+from sugar_cli.methods.traits import Traits
 
 Amount: TypeAlias = Annotated[float, Field(ge=0, le=1000)]
 _WIDE = 100  # columns

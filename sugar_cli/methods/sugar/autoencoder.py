@@ -7,27 +7,31 @@ With z = s(Wx̃ + b) for a corrupted x̃, and x̂ = g(Wᵀz + c), one step desce
 where L is the cross-entropy or ½‖x − x̂‖². That is J₂ of Algorithm 1 without the bridge.
 """
 
-from typing import Literal, Self
+from typing import Annotated, Literal, Self, TypeAlias
 
 import numpy as np
 from pydantic import Field, model_validator
 
 from sugar_cli.core.arrays import Floats
-from sugar_cli.methods.base import Settings
+from sugar_cli.methods.base import NonNegative, Positive, Settings
 from sugar_cli.methods.compute.products import combine, project, update
 from sugar_cli.methods.nn.activations import ACTIVATIONS, ActivationName, sigmoid
 from sugar_cli.methods.nn.network import Layer
 
+LossName: TypeAlias = Literal["cross-entropy", "squared"]
+DecoderName: TypeAlias = Literal["sigmoid", "linear"]
+Masking: TypeAlias = Annotated[float, Field(ge=0, lt=1)]
+
 
 class AutoencoderSettings(Settings):
     activation: ActivationName = "sigmoid"
-    loss: Literal["cross-entropy", "squared"] = "cross-entropy"
-    decoder: Literal["sigmoid", "linear"] = "sigmoid"
-    masking: float = Field(0.0, ge=0, lt=1)  # ρ
-    gaussian_noise: float = Field(0.0, ge=0)  # σ
-    contraction: float = Field(0.0, ge=0)  # μ
-    weight_decay: float = Field(0.0, ge=0)
-    pretrain_rate: float = Field(0.01, gt=0)  # η
+    loss: LossName = "cross-entropy"
+    decoder: DecoderName = "sigmoid"
+    masking: Masking = 0.0  # ρ, the share of inputs that are set to zero
+    gaussian_noise: NonNegative = 0.0  # σ, the standard deviation of noise added to the inputs
+    contraction: NonNegative = 0.0  # μ, the weight of the contractive penalty
+    weight_decay: NonNegative = 0.0
+    pretrain_rate: Positive = 0.01  # η, the learning rate
 
     @model_validator(mode="after")
     def _loss_fits_decoder(self) -> Self:

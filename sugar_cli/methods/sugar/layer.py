@@ -1,7 +1,7 @@
 """Algorithm 1 (MSGD-SUGAR), as the stage that pre-trains one layer of a stack."""
 
 from collections.abc import Iterator
-from typing import Literal
+from typing import Annotated, Literal, TypeAlias
 
 import numpy as np
 from pydantic import Field
@@ -12,6 +12,7 @@ from sugar_cli.methods.base import (
     BatchSize,
     Cost,
     Epochs,
+    NonNegative,
     Outcome,
     Problem,
     Progress,
@@ -33,22 +34,27 @@ from sugar_cli.methods.sugar.hashing import hashing_objective, hashing_step
 
 ZERO_WEIGHT = 1e-3  # smaller weights count towards sparsity, as in the authors' code
 
+Alpha: TypeAlias = Annotated[float, Field(ge=0, le=1)]
+FilterCount: TypeAlias = Annotated[int, Field(ge=0, le=100)]
+HashingScale: TypeAlias = Literal["algorithm-1", "equation-6"]
+Percent: TypeAlias = Annotated[float, Field(gt=0, le=100)]
+
 
 class PretrainingSettings(AutoencoderSettings):
     batch_size: BatchSize = 10  # m and m′
     pretrain_epochs: Epochs = 15
-    filters: int = Field(0, ge=0, le=100)  # how many rows of the first W to keep for a figure
+    filters: FilterCount = 0  # how many rows of the first W to keep for a figure
 
 
 class GuidanceSettings(Settings):
     """What SUGAR adds to an autoencoder. The defaults are those of the authors' example."""
 
-    alpha: float = Field(0.9, ge=0, le=1)
-    epsilon: float = Field(3.6e-7, ge=0)
-    l1: float = Field(1.8e-3, ge=0)  # λ
-    stop_sparsity: float | None = Field(50.0, gt=0, le=100)  # percent
-    hashing_scale: Literal["algorithm-1", "equation-6"] = "algorithm-1"
-    shuffle_labels: bool = False
+    alpha: Alpha = 0.9  # α, the weight of reconstruction; the hashing term gets 1 − α
+    epsilon: NonNegative = 3.6e-7  # ε, the weight of the bridge
+    l1: NonNegative = 1.8e-3  # λ, the weight of the L1 penalty on W
+    stop_sparsity: Percent | None = 50.0  # stop once this percentage of W is zero
+    hashing_scale: HashingScale = "algorithm-1"  # Algorithm 1 divides the term by m² once more
+    shuffle_labels: bool = False  # a control: the hashing term sees labels in random order
 
 
 class SugarLayer(PretrainingSettings, GuidanceSettings, Stage):

@@ -12,7 +12,7 @@ from sugar_cli.methods.plus.fields import FieldPenalty, correlated_fields
 from sugar_cli.methods.plus.graph import class_shares, nearest_points, poisson_scores
 from sugar_cli.methods.plus.settings import PlusSettings
 from sugar_cli.methods.plus.step import Batch, PlusTrainer
-from sugar_cli.methods.sugar.auto import Traits
+from sugar_cli.methods.traits import Traits
 
 ROWS, FEATURES, FREE = 10, 7, 6
 SIMILAR = np.array([True, False])

@@ -1,10 +1,11 @@
-"""EmbedNN's settings for a user's table, where no labels can be spared to choose them."""
+"""The rules that choose EmbedNN's settings for a user's table, without validation rows."""
 
 from typing import Any
 
 import numpy as np
 
 from sugar_cli.methods.base import Problem
+from sugar_cli.methods.graph.neighbours import suited_neighbours
 
 _BATCH_SIZE = 20
 _EPOCHS = 10
@@ -12,13 +13,8 @@ _WIDTH = 100
 _SAMPLE_ROWS = 1000
 
 
-def suited_neighbours(rows: int, classes: int) -> int:
-    """Ten, or fewer in a tiny table, where ten would reach into the other classes."""
-    return int(np.clip(rows // (2 * max(2, classes)), 1, 10))
-
-
-def embedding_settings(problem: Problem, given: dict[str, Any]) -> dict[str, Any]:
-    """`given`, and the other settings of `EmbedNN` that suit it and the data."""
+def suited_settings(problem: Problem, given: dict[str, Any]) -> dict[str, Any]:
+    """The `given` settings, plus others that suit them and the data."""
     x, known = problem.x, problem.supervision
     rows, dense = x.shape[0], isinstance(x, np.ndarray)
     widths = given.get("widths", (_WIDTH,))

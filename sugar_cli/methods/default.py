@@ -1,0 +1,31 @@
+"""Which method trains on a user's table when the user names none."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from sugar_cli.core.errors import SugarError
+from sugar_cli.methods import registry
+
+PLUS, AUTO = "sugar-plus", "sugar-auto"
+_FEWEST_RELUS = 16  # in a narrower layer all units may be zero, giving different rows one code
+
+
+def default_method(settings: Mapping[str, Any], guided: bool) -> str:
+    """sugar-plus if there are labels or pairs (`guided`), and otherwise sugar-auto.
+
+    A setting that only one of them has chooses that one, and a narrow layer chooses sugar-auto.
+    """
+    plus, auto = (settings.keys() & registry.setting_names(name) for name in (PLUS, AUTO))
+    if plus - auto and auto - plus:
+        raise SugarError(
+            f"{min(plus - auto)} is a setting of {PLUS}, and {min(auto - plus)} of {AUTO}. "
+            "Leave one out."
+        )
+    if plus != auto:
+        return PLUS if plus - auto else AUTO
+    widths = settings.get("widths")
+    narrow = any(
+        isinstance(width, int) and width < _FEWEST_RELUS
+        for width in (widths if isinstance(widths, list | tuple) else [widths])
+    )
+    return PLUS if guided and not narrow else AUTO

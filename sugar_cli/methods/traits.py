@@ -1,0 +1,22 @@
+"""The few facts about a table from which methods choose their default settings."""
+
+from dataclasses import dataclass
+
+from sugar_cli.methods.base import Problem
+
+
+@dataclass(frozen=True)
+class Traits:
+    """The sizes of a problem with dense rows, and the range of its values."""
+
+    rows: int
+    features: int
+    labels: int
+    pairs: int
+    unit_range: bool  # every value lies in [0, 1]
+
+    @classmethod
+    def of(cls, problem: Problem) -> "Traits":
+        x, known = problem.x, problem.supervision
+        unit_range = bool(0 <= x.min() <= x.max() <= 1)
+        return cls(len(x), x.shape[1], len(known.rows), len(known.pairs), unit_range)
