@@ -4,7 +4,7 @@ EXPERIMENTS ?= table3 fig5a fig5b fig5c fig7 audit \
 	embed-small embed-mnist embed-deep embed-sequence beyond own-data
 BIN := .venv/bin
 
-.PHONY: reproduce test bench
+.PHONY: reproduce test bench docs
 
 # fetch-data exits with 3 when it had to skip a set. Whatever did run is drawn, and the exit
 # status then says whether all of it did.
@@ -19,6 +19,10 @@ test: .venv/installed-test
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/pytest -q -n 2
+
+# Rewrites the tables and verdicts in README.md and docs/ from results/reference.
+docs: .venv/installed
+	$(BIN)/python -m sugar_cli.report.docs
 
 bench: .venv/installed-bench
 	$(BIN)/python -m benchmarks

@@ -42,8 +42,8 @@ def plot(
 
     NAME is table3, audit, fig4, fig5a, fig5b, fig5c, fig6, fig7, fig8 or fig9 for SUGAR;
     embed-small, embed-mnist, embedding, embed-deep or embed-sequence for EmbedNN; beyond or
-    beyond-pairs for sugar-plus; or an experiment of your own. With no NAME: all that has been run.
-    report.html gathers what was drawn. Only fig4 needs the data sets.
+    beyond-pairs for sugar-plus; or an experiment of your own. With no NAME, everything that has
+    been run is drawn. report.html gathers what was drawn. Only fig4 needs the data sets.
 
     \b
     Examples:
@@ -52,17 +52,22 @@ def plot(
     """
     from sugar_cli.report.drawing import REPORT_FILE, Drawing
     from sugar_cli.report.formats import to_markdown
-    from sugar_cli.report.verdicts import Verdict
+    from sugar_cli.report.reference import reference_command
 
     out = out or results / "figures"
     drawing = Drawing(results, profile, data_dir, out, formats, partial(click.echo, err=True))
     drawing.draw(names)
     for section in drawing.sections:
-        if section.tables and (section.headline or not section.png):
-            click.echo(to_markdown(section.tables[0]))
-    for claim, finding in drawing.findings:
-        if finding.verdict != Verdict.NONE:
-            click.echo(f"{finding.verdict:<14} {claim.text}")
+        for table in section.tables[: section.leading or (0 if section.png else 1)]:
+            click.echo(to_markdown(table))
+    for part in drawing.parts:
+        for each in part.judged:
+            click.echo(f"{each.finding.label}: {each.claim.text}")
+    if any(part.reference_tally for part in drawing.parts):
+        click.echo(
+            "Some claims cannot be judged on these results, so the report shows the verdicts of "
+            f"our full-size runs for them. To draw those runs:\n  {reference_command()}"
+        )
     if drawn := ", ".join(section.name for section in drawing.sections):
         click.echo(f"Drew {drawn} in {out}. Open {out / REPORT_FILE}")
     if drawing.failures:

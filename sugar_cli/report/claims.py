@@ -5,20 +5,40 @@ from dataclasses import dataclass
 from functools import partial
 
 from sugar_cli.report.embednn import claims as embedding
-from sugar_cli.report.embednn.slides import DEEP, MNIST, SMALL, SMALL_SETS
+from sugar_cli.report.embednn.slides import DEEP, FRESH_SEEDS, MNIST, SMALL, SMALL_SETS
 from sugar_cli.report.results.runs import COMPARABLE, Run
 from sugar_cli.report.sugar import claims_benchmarks as deep
 from sugar_cli.report.sugar import claims_mnist as shallow
-from sugar_cli.report.sugar.audit import arm_is_worse
+from sugar_cli.report.sugar.audit import SQUARED_SHUFFLED, arm_is_worse
 from sugar_cli.report.sugar.table3 import comparable_sets
-from sugar_cli.report.verdicts import MARGIN, TOLERANCE, WIDE_TOLERANCE, Finding, Verdict
+from sugar_cli.report.verdicts import MARGIN, TIE, TOLERANCE, WIDE_TOLERANCE, Finding, Verdict
 
 _LOWER = (
-    "It holds if the 95% interval of the paired difference lies below zero. Failing that, it does "
+    "It holds if the 95% interval of the paired difference lies below zero. Otherwise, it does "
     f"not hold if the interval rules out a gain of {MARGIN} points (or of the paper's own gain, "
     "if that is less)."
 )
 _EACH_LOWER = f"Each comparison must hold, and one that does not refutes the claim. {_LOWER}"
+_CONTROL = (
+    "SUGAR is compared with a control that has the same main network, learning rate and L1 "
+    f"penalty, but no auxiliary network. {_LOWER}"
+)
+_NO_WORSE = (
+    "A comparison holds if the 95% interval of the paired difference ends at most {tie} points "
+    "above zero, which counts as a tie. Otherwise, it does not hold if the interval lies above "
+    "zero."
+)
+_COUNT = (
+    "The paper's count is recomputed from its table on the comparable sets. A set says yes if "
+    "every comparison on it holds, and no if one does not. The claim holds if that many sets say "
+    "yes, and does not hold if so many say no that the count is out of reach."
+)
+_GAIN = (
+    "The gain is SUGAR-3's mean accuracy relative to that of the weakest baseline. The paper's is "
+    "recomputed from its table on the comparable sets. It holds if the 95% interval of that gain "
+    f"minus ours ends at most {TOLERANCE:g} percentage point above zero, and does not hold if it "
+    "starts above that."
+)
 _THROUGHOUT = (
     f"{_LOWER} To hold, every single case must also be lower, significantly or not. One case "
     f"whose interval lies above +{MARGIN} points refutes the claim."
@@ -44,13 +64,17 @@ _REACHED = (
 )
 _DEPTH = (
     f"Shallow is {embedding.SHALLOWEST} layers, and deep the mean at "
-    f"{', '.join(map(str, embedding.DEEPEST))}. {_EACH_LOWER}"
+    f"{', '.join(map(str, embedding.DEEPEST))}. {_LOWER}"
 )
 
 
 @dataclass(frozen=True)
 class Claim:
-    """`output` shows the numbers. `datasets` None stands for the comparable benchmark sets."""
+    """One claim, and how to test it on a run of `experiment`.
+
+    `output` names the table or figure with its numbers. `datasets` lists the sets that it needs,
+    or is None if it is judged on whichever benchmark sets are comparable.
+    """
 
     text: str
     source: str
@@ -68,6 +92,13 @@ SUGAR_CLAIMS = (
         "audit",
         "audit",
         partial(arm_is_worse, "mnist", "shuffled-labels"),
+    ),
+    Claim(
+        "Labels guide the main network when its loss is Algorithm 1's squared error.",
+        "Algorithm 1",
+        "audit",
+        "audit",
+        partial(arm_is_worse, "mnist", SQUARED_SHUFFLED),
     ),
     Claim(
         "Labels guide a deep stack: SUGAR-3 does better with true labels than shuffled ones.",
@@ -92,7 +123,7 @@ SUGAR_CLAIMS = (
         partial(arm_is_worse, "mnist", "no-l1"),
     ),
     Claim(
-        "With few labels, SUGAR beats an autoencoder, here one that is equally well tuned.",
+        "With few labels, SUGAR beats an autoencoder that is tuned as well as it is.",
         "Section 3.3.1",
         "audit",
         "audit",
@@ -131,18 +162,20 @@ SUGAR_CLAIMS = (
         f"The inner point that validation error picks is compared with both ends. {_EACH_LOWER}",
     ),
     Claim(
-        "SUGAR improves a denoising autoencoder.",
+        "The auxiliary network improves a denoising autoencoder.",
         "Figure 7",
         "fig7",
         "fig7",
-        partial(shallow.guidance_improves, "dae"),
+        partial(shallow.auxiliary_network_improves, "dae"),
+        _CONTROL,
     ),
     Claim(
-        "SUGAR improves a contractive autoencoder.",
+        "The auxiliary network improves a contractive autoencoder.",
         "Figure 7",
         "fig7",
         "fig7",
-        partial(shallow.guidance_improves, "cae"),
+        partial(shallow.auxiliary_network_improves, "cae"),
+        _CONTROL,
     ),
     Claim(
         "SUGAR-3 reaches the published average error.",
@@ -163,11 +196,39 @@ SUGAR_CLAIMS = (
         datasets=None,
     ),
     Claim(
-        "Rectangles aside, SUGAR-3 beats three stacked autoencoders on average.",
+        "SUGAR-3 is the best method, or tied with it, as often as published (four sets of eight).",
+        "Table 3",
+        "table3",
+        "table3",
+        deep.is_best_as_often,
+        f"{_COUNT} {_NO_WORSE.format(tie=TIE)}",
+        datasets=None,
+    ),
+    Claim(
+        "SUGAR-3 beats both SVMs as often as published (six sets of eight).",
+        "Table 3",
+        "table3",
+        "table3",
+        deep.beats_svms_as_often,
+        f"{_COUNT} For each comparison: {_LOWER}",
+        datasets=None,
+    ),
+    Claim(
+        "SUGAR-3 gains as much in relative accuracy as published (up to 11.35% on eight sets).",
+        "Table 3",
+        "table3",
+        "table3",
+        deep.gain_is_reproduced,
+        _GAIN,
+        datasets=None,
+    ),
+    Claim(
+        "On every set but rectangles, SUGAR-3 is as good as SAA-3 or better.",
         "Figure 9",
         "table3",
         "fig9",
-        deep.beats_stacked_autoencoders,
+        deep.matches_stacked_autoencoders,
+        f"The comparison must hold on each set. {_NO_WORSE.format(tie=MARGIN)}",
         datasets=None,
     ),
     Claim(
@@ -175,8 +236,8 @@ SUGAR_CLAIMS = (
         "Figure 9",
         "table3",
         "fig9",
-        deep.depth_helps,
-        _THROUGHOUT,
+        deep.each_layer_helps,
+        _EACH_LOWER,
         datasets=None,
     ),
     Claim(
@@ -241,11 +302,27 @@ EMBEDDING_CLAIMS = (
         _REACHED,
     ),
     Claim(
-        "A plain network worsens with depth, while EmbedNN-O and EmbedNN-ALL improve.",
+        "A plain network worsens with depth.",
         "Depth",
         "embed-deep",
         "embed-deep",
-        embedding.only_embedding_gains_from_depth,
+        embedding.nn_worsens_with_depth,
+        _DEPTH,
+    ),
+    Claim(
+        "EmbedNN-O improves with depth.",
+        "Depth",
+        "embed-deep",
+        "embed-deep",
+        embedding.embednn_o_improves_with_depth,
+        f"Only the variant {FRESH_SEEDS} is judged. {_DEPTH}",
+    ),
+    Claim(
+        "EmbedNN-ALL improves with depth.",
+        "Depth",
+        "embed-deep",
+        "embed-deep",
+        embedding.embednn_all_improves_with_depth,
         _DEPTH,
     ),
     *(
@@ -260,13 +337,12 @@ EMBEDDING_CLAIMS = (
         for method, where in (("embednn-o", "the output"), ("embednn-all", "every layer"))
     ),
 )
-CLAIMS = SUGAR_CLAIMS + EMBEDDING_CLAIMS
 
 
 def judge(claim: Claim, runs: Mapping[str, Run]) -> Finding:
     run = runs.get(claim.experiment)
     if run is None:
-        return Finding(Verdict.NONE, [f"No run of {claim.experiment} was drawn."])
+        return Finding(Verdict.NONE, [f"This report has no run of {claim.experiment}."])
     if run.profile != "paper":
         return Finding(Verdict.NONE, [run.profile_note()])
     if claim.datasets is None:
@@ -274,7 +350,7 @@ def judge(claim: Claim, runs: Mapping[str, Run]) -> Finding:
         if len(datasets) < deep.FEWEST_SETS:
             return Finding(
                 Verdict.NONE,
-                [f"It takes {deep.FEWEST_SETS} comparable sets, and {len(datasets)} were run."],
+                [f"This needs {deep.FEWEST_SETS} comparable sets, and {len(datasets)} were run."],
             )
     else:
         datasets = list(claim.datasets)
@@ -282,5 +358,5 @@ def judge(claim: Claim, runs: Mapping[str, Run]) -> Finding:
             if (origin := run.origins.get(dataset)) not in COMPARABLE:
                 cause = f"is {origin} data here" if origin else "was not run"
                 return Finding(Verdict.NONE, [f"{dataset} {cause}."])
-    found = claim.test(run)
-    return Finding(found.verdict, [*found.evidence, run.origin_note(datasets)])
+    tuning = run.tuning_note(run.cell(dataset=dataset) for dataset in datasets)
+    return claim.test(run).adding(*filter(None, [tuning, run.origin_note(datasets)]))

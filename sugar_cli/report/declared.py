@@ -1,7 +1,8 @@
 """The table that a spec declares: errors with intervals, and differences from a baseline."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import TypeAlias
 
 from sugar_cli.core.errors import SugarError
@@ -20,6 +21,8 @@ from sugar_cli.report.tables import (
     error_entry,
     estimate_fields,
     lost_notes,
+    percent,
+    untuned_mark,
 )
 from sugar_cli.store.declaration import TableDeclaration
 
@@ -28,7 +31,7 @@ Key: TypeAlias = tuple[Value, ...]
 _TASK_AXES = ("dataset", "labels", "train_rows")
 _PAIRS_NOTE = (
     "With given_pairs, the error is 100 minus the retrieval precision, and the intervals are wider "
-    "than they need be. trials.csv has the AUC."
+    "than necessary. trials.csv has the AUC."
 )
 
 
@@ -78,12 +81,22 @@ def _ordered(keys: list[Key]) -> list[Key]:
     return sorted(dict.fromkeys(keys), key=rank)
 
 
-def declared_tables(run: Run, declaration: TableDeclaration) -> TableSet:
+def _axes(run: Run, declaration: TableDeclaration) -> tuple[list[str], list[str]]:
+    """The columns of trials.csv that run down the table, and those that run across it."""
     axes = separating_axes(run, declaration.rows + declaration.columns)
     across = list(declaration.columns)
     if "method" in across and "variant" in axes and "variant" not in declaration.rows + across:
         across.append("variant")
-    down = [axis for axis in axes if axis not in across]
+    return [axis for axis in axes if axis not in across], across
+
+
+def declared_tables(
+    run: Run,
+    declaration: TableDeclaration,
+    published: Callable[[TrialRow], float | None] = lambda trial: None,
+) -> TableSet:
+    """`published` gives the paper's error for the cell that a trial belongs to, if it has one."""
+    down, across = _axes(run, declaration)
     axes = down + across
     cells = cells_by(run, axes)
     notes = [run.describe(cells.values()), INTERVAL_NOTE, *lost_notes(cells.values())]
@@ -91,7 +104,11 @@ def declared_tables(run: Run, declaration: TableDeclaration) -> TableSet:
     score = "retrieval error" if all(paired) else "test error"
     notes += [_PAIRS_NOTE] if any(paired) else []
     errors = {key: error_entry(cell) for key, cell in cells.items()}
-    tables = [_layout(run, f"{score} (%)", down, across, errors, notes)]
+    theirs = {key: x for key, cell in cells.items() if (x := published(cell.rows[0])) is not None}
+    for key, error in theirs.items():
+        errors[key] = replace(errors[key], text=f"{errors[key].text} ({percent(error)})")
+    in_parentheses = ["Published errors are in parentheses."] if theirs else []
+    tables = [_layout(run, f"{score} (%)", down, across, errors, notes + in_parentheses)]
 
     baseline = declaration.baseline
     changes = _differences(run, axes, cells, baseline) if baseline else {}
@@ -106,6 +123,8 @@ def declared_tables(run: Run, declaration: TableDeclaration) -> TableSet:
         first, change = cell.rows[0], changes.get(key)
         record: dict[str, Value] = {"dataset": first.dataset, "method": first.method}
         record |= dict(zip(axes, key, strict=True)) | cell_fields(run, first.dataset, cell)
+        if theirs:
+            record["published_error"] = theirs.get(key)
         if baseline:
             record |= {"baseline": baseline} | estimate_fields("difference", change)
             record["paired_seeds"] = change.seeds if change else 0
@@ -113,14 +132,42 @@ def declared_tables(run: Run, declaration: TableDeclaration) -> TableSet:
     return TableSet(tables, records)
 
 
+def declared_differences(run: Run, added: str, declaration: TableDeclaration) -> TableSet:
+    """The error of the entry `added` minus that of each other entry, where both were run."""
+    down, across = _axes(run, declaration)
+    cells = cells_by(run, down + across)
+    changes = {
+        key: change.reversed()
+        for key, change in _differences(run, down + across, cells, added).items()
+        if change
+    }
+    if not changes:
+        return TableSet([], [])
+    notes = [
+        run.describe([*(cells[key] for key in changes), run.entry(added)]),
+        " ".join(
+            [f"Below zero, {added} is better.", INTERVAL_NOTE, *difference_notes(changes.values())]
+        ),
+    ]
+    title = f"error of {added}{untuned_mark(run, added)} minus that of each other method (points)"
+    entries = {key: difference_entry(change) for key, change in changes.items()}
+    records = [
+        dict(zip(down + across, key, strict=True))
+        | {"method": added, "variant": None, "baseline": cells[key].rows[0].label}
+        | estimate_fields("difference", change)
+        | {"paired_seeds": change.seeds}
+        for key, change in changes.items()
+    ]
+    return TableSet([_layout(run, title, down, across, entries, notes)], records)
+
+
 def check_columns(run: Run, declaration: TableDeclaration) -> None:
     known = [*COLUMNS, *dict.fromkeys(name for trial in run.trials for name in trial.extra)]
-    for name in declaration.rows + declaration.columns:
-        if name not in known:
-            raise SugarError(
-                f"The table of {run.name} names '{name}', but no {run.profile} trial in "
-                f"{run.folder / TRIALS_FILE} has that column. {suggestion(name, known)}"
-            )
+    if unknown := [name for name in declaration.rows + declaration.columns if name not in known]:
+        raise SugarError(
+            f"The table of {run.name} names '{unknown[0]}', but no {run.profile} trial in "
+            f"{run.folder / TRIALS_FILE} has that column. {suggestion(unknown[0], known)}"
+        )
 
 
 def _layout(
@@ -143,11 +190,7 @@ def _layout(
     def entry(key: Key) -> TableEntry:
         return entries.get(key, TableEntry(NOT_RUN if shape(key) in shapes else "n/a"))
 
-    grid = [
-        [_stub(run, axis, value) for axis, value in zip(down, row, strict=True)]
-        + [entry(row + column) for column in columns]
-        for row in rows
-    ]
+    grid = [_stubs(run, down, row) + [entry(row + column) for column in columns] for row in rows]
     header = down + [_heading(run, across, column) for column in columns]
     return ResultTable(run.titled(f"{run.name}: {title}"), header, grid, notes, stubs=len(down))
 
@@ -158,16 +201,22 @@ def _change_entry(cell: ResultCell, change: Estimate | None) -> TableEntry:
     return TableEntry("no pair" if cell.trials else cell.status)
 
 
-def _stub(run: Run, axis: str, value: Value) -> TableEntry:
-    origin = run.origins.get(show(value)) if axis == "dataset" else None
-    return TableEntry(show(value), f"({origin})" if origin else "")
+def _stubs(run: Run, axes: Sequence[str], key: Key) -> list[TableEntry]:
+    """What names a row or a column. A data set carries its origin, and an untuned method a mark."""
+    place = {axis: show(value) for axis, value in zip(axes, key, strict=True)}
+    label = "/".join(filter(None, [place.get("method"), place.get("variant")]))
+    origin = run.origins.get(place.get("dataset", ""))
+    asides = {
+        "dataset": f"({origin})" if origin else "",
+        "method": untuned_mark(run, label).strip(),
+    }
+    return [TableEntry(text, asides.get(axis, "")) for axis, text in place.items()]
 
 
 def _heading(run: Run, axes: Sequence[str], key: Key) -> str:
     parts = []
-    for axis, value in zip(axes, key, strict=True):
-        if value is not None:
-            stub = _stub(run, axis, value)
+    for axis, stub in zip(axes, _stubs(run, axes, key), strict=True):
+        if stub.text:
             named = axis in ("dataset", "method", "variant")
             parts.append(f"{stub.text} {stub.aside}".strip() if named else f"{axis} {stub.text}")
     return ", ".join(parts) or f"no {axes[0]}"

@@ -9,15 +9,13 @@ from matplotlib.figure import Figure
 from sugar_cli.core.errors import DataMissingError, SugarError
 from sugar_cli.core.files import atomic_write
 from sugar_cli.core.wording import suggestion
-from sugar_cli.report.claims import CLAIMS, Claim, judge
 from sugar_cli.report.formats import to_csv, to_latex, to_markdown
-from sugar_cli.report.outputs import PAPER_OUTPUTS, Output, spec_tables
-from sugar_cli.report.page import Section, to_html
+from sugar_cli.report.outputs import PAPER_OUTPUTS, Output, own_output
+from sugar_cli.report.page import PagePart, Section, page_parts, to_html
 from sugar_cli.report.provenance import provenance
 from sugar_cli.report.results.runs import TRIALS_FILE, Run, load_run
 from sugar_cli.report.style import figure_style, render
 from sugar_cli.report.sugar.figures_images import figure_4
-from sugar_cli.report.verdicts import Finding
 
 REPORT_FILE = "report.html"
 _RESERVED = ("figures", "reference")
@@ -34,7 +32,7 @@ class Drawing:
     formats: Sequence[str]
     notify: Callable[[str], None]
     sections: list[Section] = field(default_factory=list)
-    findings: list[tuple[Claim, Finding]] = field(default_factory=list)
+    parts: list[PagePart] = field(default_factory=list)
     failures: list[str] = field(default_factory=list)
     _runs: dict[str, Run] = field(default_factory=dict)
     _notices: list[str] = field(default_factory=list)
@@ -55,12 +53,12 @@ class Drawing:
                     self.failures.append(output.name)
         if not names and not self._runs and not self.failures:
             raise SugarError(f"Nothing in {self.results} has been run{self._in_profile()}.")
-        self.findings = [(claim, judge(claim, self._runs)) for claim in CLAIMS]
+        self.parts = page_parts(self._runs, self.sections)
         for run in self._runs.values():
             for notice in run.notices:
                 self._notice(notice)
         if self.sections:
-            self._write(REPORT_FILE, to_html(self.findings, self.sections, self._notices).encode())
+            self._write(REPORT_FILE, to_html(self.parts, self._notices).encode())
 
     def _experiments(self) -> list[str]:
         folders = sorted(path.parent for path in self.results.glob(f"*/{TRIALS_FILE}"))
@@ -94,7 +92,7 @@ class Drawing:
         return self._runs[experiment]
 
     def _section(self, output: Output) -> Section:
-        section = Section(output.name, output.title, output.headline)
+        section = Section(output.name, output.title)
         with figure_style():
             if output.experiment is None:
                 self._add_figure(section, figure_4(self.data_dir))
@@ -107,8 +105,13 @@ class Drawing:
         if output.tables:
             made = output.tables(run)
             section.tables, section.provenance = made.tables, provenance(run)
+            section.leading = made.leading if output.headline or run.added else 0
+            latex = [
+                to_latex(table, output.name if number == 1 else f"{output.name}-{number}")
+                for number, table in enumerate(made.tables, 1)
+            ]
             self._write(f"{output.name}.md", "\n".join(map(to_markdown, made.tables)).encode())
-            self._write(f"{output.name}.tex", "\n".join(map(to_latex, made.tables)).encode())
+            self._write(f"{output.name}.tex", "\n".join(latex).encode())
             self._write(f"{output.name}.csv", to_csv(made.records).encode())
         return section
 
@@ -130,12 +133,10 @@ class Drawing:
 
 def _choose(names: Sequence[str], experiments: Sequence[str]) -> list[Output]:
     taken = {output.experiment for output in PAPER_OUTPUTS}
-    own = [
-        Output(name, name, name, tables=spec_tables) for name in experiments if name not in taken
-    ]
-    outputs = [*PAPER_OUTPUTS, *own]
+    outputs = [*PAPER_OUTPUTS, *(own_output(name) for name in experiments if name not in taken)]
     known = list(dict.fromkeys(output.name for output in outputs))
-    for name in names:
-        if name not in known:
-            raise SugarError(f"Nothing to draw is called {name!r}. {suggestion(name, known)}")
+    if unknown := [name for name in names if name not in known]:
+        raise SugarError(
+            f"There is no table or figure called {unknown[0]!r}. {suggestion(unknown[0], known)}"
+        )
     return [output for output in outputs if not names or output.name in names]

@@ -22,17 +22,23 @@ def to_csv(records: list[dict[str, Value]]) -> str:
 _MARKDOWN_SPECIAL = re.compile(r"[\\`*|~$#]|(?<![^\W_])_|_(?![^\W_])|(?<=\])[(\[]")
 
 
-def _markdown_text(text: str) -> str:
+def markdown_text(text: str) -> str:
     escaped = _MARKDOWN_SPECIAL.sub(r"\\\g<0>", " ".join(text.split()))
     return escaped.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
 
 
 def to_markdown(table: ResultTable) -> str:
-    def written(entry: TableEntry) -> str:
-        text = _markdown_text(entry.text)
-        return f"{f'**{text}**' if entry.bold else text} {_markdown_text(entry.aside)}".strip()
+    return f"### {markdown_text(table.title)}\n\n{markdown_body(table)}"
 
-    grid = [list(map(_markdown_text, table.header)), *(list(map(written, r)) for r in table.rows)]
+
+def markdown_body(table: ResultTable) -> str:
+    """The table and its notes, with no title."""
+
+    def written(entry: TableEntry) -> str:
+        text = markdown_text(entry.text)
+        return f"{f'**{text}**' if entry.bold else text} {markdown_text(entry.aside)}".strip()
+
+    grid = [list(map(markdown_text, table.header)), *(list(map(written, r)) for r in table.rows)]
     widths = [max(3, *map(len, column)) for column in zip(*grid, strict=True)]
     grid.insert(
         1, ["-" * w if i < table.stubs else "-" * (w - 1) + ":" for i, w in enumerate(widths)]
@@ -45,8 +51,8 @@ def to_markdown(table: ResultTable) -> str:
         for row in grid
     ]
     body = "".join(f"| {line} |\n" for line in lines)
-    notes = "".join(f"- {_markdown_text(note)}\n" for note in table.notes)
-    return f"### {_markdown_text(table.title)}\n\n{body}\n{notes}"
+    notes = "".join(f"- {markdown_text(note)}\n" for note in table.notes)
+    return f"{body}\n{notes}" if notes else body
 
 
 _LATEX_SPECIAL = str.maketrans(
@@ -64,6 +70,7 @@ _LATEX_SPECIAL = str.maketrans(
         "ᵃ": "$^a$",
         "ᵇ": "$^b$",
         "ᶜ": "$^c$",
+        "±": r"$\pm$",
         "α": r"$\alpha$",
         "ε": r"$\epsilon$",
         "λ": r"$\lambda$",
@@ -87,8 +94,8 @@ def _latex_rows(row: list[TableEntry]) -> list[str]:
     return lines
 
 
-def to_latex(table: ResultTable) -> str:
-    """A float that needs only the booktabs package."""
+def to_latex(table: ResultTable, label: str) -> str:
+    """A float that needs only the booktabs package. LaTeX refers to it as tab:`label`."""
     body = []
     for index, row in enumerate(table.rows):
         if index == len(table.rows) - table.totals:
@@ -99,6 +106,7 @@ def to_latex(table: ResultTable) -> str:
     lines = [
         r"\begin{table}",
         rf"\caption{{{_latex_text(table.title)}}}",
+        rf"\label{{tab:{re.sub('[^A-Za-z0-9._-]+', '-', label)}}}",
         rf"\smallskip{size}\setlength{{\tabcolsep}}{{3pt}}",
         rf"\centerline{{\begin{{tabular}}{{{alignment}}}",
         r"\toprule",

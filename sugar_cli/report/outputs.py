@@ -6,31 +6,47 @@ from functools import partial
 
 from matplotlib.figure import Figure
 
-from sugar_cli.report.declared import check_columns, declared_tables
+from sugar_cli.report.declared import check_columns, declared_differences, declared_tables
 from sugar_cli.report.embednn.figures import depth_figure, embedding_figure, labels_figure
 from sugar_cli.report.embednn.slides import DEEP, MNIST, SMALL, Slide
-from sugar_cli.report.embednn.tables import slide_tables
-from sugar_cli.report.paper import DATASETS, FIG9_METHODS, TABLE3_METHODS
+from sugar_cli.report.embednn.tables import slide_differences, slide_tables
+from sugar_cli.report.paper import DATASETS, FIG9_METHODS, TABLE3_METHODS, published_point
 from sugar_cli.report.plus.figures import pairs_figure, time_figure
 from sugar_cli.report.plus.labels import PLUS, beyond_tables, with_labels
 from sugar_cli.report.plus.pairs import pairs_tables, without_labels
 from sugar_cli.report.results.runs import Run
+from sugar_cli.report.results.trials import TrialRow
 from sugar_cli.report.sugar.audit import audit_tables
+from sugar_cli.report.sugar.claims_mnist import NO_AUXILIARY, NO_DECAY, SPARSITY
 from sugar_cli.report.sugar.figure_audit import audit_figure
 from sugar_cli.report.sugar.figures_benchmarks import figure_8, figure_9
 from sugar_cli.report.sugar.figures_images import figure_6
 from sugar_cli.report.sugar.figures_mnist import figure_5a, figure_5b, figure_5c, figure_7
-from sugar_cli.report.sugar.table3 import table3
+from sugar_cli.report.sugar.table3 import table3, table3_differences
 from sugar_cli.report.tables import TableSet
-from sugar_cli.store.declaration import TableDeclaration, read_declaration
+from sugar_cli.store.declaration import TableDeclaration, read_declaration, read_extension
+
+# The variants that a figure draws. The others only tune.
+_PLOTTED_VARIANTS = ("", NO_AUXILIARY, NO_DECAY)
+
+
+def spec_tables(run: Run) -> TableSet:
+    if declaration := read_declaration(run.folder):
+        check_columns(run, declaration)
+    return declared_tables(run, declaration or TableDeclaration())
+
+
+def _spec_differences(run: Run, added: str) -> TableSet:
+    return declared_differences(run, added, read_declaration(run.folder) or TableDeclaration())
 
 
 @dataclass(frozen=True)
 class Output:
-    """`experiment` is None for the one figure that shows the data and no run.
+    """One figure or set of tables. `experiment` is None for the figure that shows only the data.
 
-    With `headline`, the first table is the paper's own and comes before the figure.
-    `part` narrows the run to the trials that the output is about.
+    With `headline`, the first table is the main result and comes before the figure. `part`
+    narrows the run to the trials that the output is about. `differences` compares a method that a
+    spec adds to the experiment with the others.
     """
 
     name: str
@@ -40,20 +56,54 @@ class Output:
     tables: Callable[[Run], TableSet] | None = None
     headline: bool = False
     part: Callable[[Run], Run] | None = None
+    differences: Callable[[Run, str], TableSet] = _spec_differences
 
 
-def spec_tables(run: Run) -> TableSet:
-    if declaration := read_declaration(run.folder):
-        check_columns(run, declaration)
-    return declared_tables(run, declaration or TableDeclaration())
+def own_output(name: str) -> Output:
+    """For an experiment of the user's. One that extends a shipped experiment gets its tables."""
+    return Output(name, name, name, tables=_own_tables)
 
 
-def _figure_tables(run: Run, **layout: str | list[str]) -> TableSet:
-    """The spec's own table, or else the figure's numbers. A figure shows no variant."""
-    plotted = run.cell(variant=None).rows
-    if read_declaration(run.folder) or not plotted:
+def _own_tables(run: Run) -> TableSet:
+    if not (extension := read_extension(run.folder)):
         return spec_tables(run)
-    return declared_tables(replace(run, trials=plotted), TableDeclaration.model_validate(layout))
+    shipped = (each for each in PAPER_OUTPUTS if each.experiment == extension.extends)
+    base = next(shipped, Output(run.name, run.name, run.name))
+    run = base.part(run) if base.part else run
+    made = (base.tables or spec_tables)(run)
+    differences = [base.differences(run, added) for added in run.added]
+    leading = made.tables[:1] + [table for each in differences for table in each.tables]
+    records = made.records + [record for each in differences for record in each.records]
+    return TableSet(leading + made.tables[1:], records, len(leading))
+
+
+def _figure_output(
+    name: str,
+    title: str,
+    figure: Callable[[Run], Figure],
+    layout: TableDeclaration,
+    axis: tuple[str, str],
+) -> Output:
+    """A figure with its numbers. `axis` names the x axis in trials.csv and in published/."""
+
+    def plotted(run: Run) -> Run:
+        trials = [t for t in run.trials if t.variant in _PLOTTED_VARIANTS or t.label in run.added]
+        return replace(run, trials=trials)
+
+    def published(trial: TrialRow) -> float | None:
+        if trial.dataset != "mnist":
+            return None
+        return published_point(name, trial.label, axis[1], trial.get(axis[0]))
+
+    def tables(run: Run) -> TableSet:
+        if read_declaration(run.folder) or not plotted(run).trials:
+            return spec_tables(run)
+        return declared_tables(plotted(run), layout, published)
+
+    def differences(run: Run, added: str) -> TableSet:
+        return declared_differences(plotted(run), added, layout)
+
+    return Output(name, title, name, figure, tables, differences=differences)
 
 
 def _table3_and_additions(run: Run) -> TableSet:
@@ -93,41 +143,49 @@ def _slide_output(
         declared = spec_tables(run).tables if read_declaration(run.folder) else []
         return TableSet(made.tables + declared, made.records)
 
-    return Output(slide.experiment, title, slide.experiment, figure, tables, headline=True)
+    name, differences = slide.experiment, partial(slide_differences, slide)
+    return Output(name, title, name, figure, tables, headline=True, differences=differences)
 
 
 SUGAR_OUTPUTS = (
-    Output("table3", "Table 3: the benchmark sets", "table3", tables=_table3_and_additions),
+    Output(
+        "table3",
+        "Table 3: the benchmark sets",
+        "table3",
+        tables=_table3_and_additions,
+        headline=True,
+        differences=table3_differences,
+    ),
     Output("audit", "The audit: what each part of SUGAR does", "audit", audit_figure, audit_tables),
     Output("fig4", "Figure 4: samples of the eight sets", None),
-    Output(
+    _figure_output(
         "fig5a",
         "Figure 5a: the guiding coefficient",
-        "fig5a",
         figure_5a,
-        partial(_figure_tables, rows=["method", "alpha"], columns="dataset", baseline="ae"),
+        TableDeclaration(rows=["method", "alpha"], columns=["dataset"], baseline="ae"),
+        ("alpha", "alpha"),
     ),
-    Output(
+    _figure_output(
         "fig5b",
         "Figure 5b: the number of labels",
-        "fig5b",
         figure_5b,
-        partial(_figure_tables, rows="labels", baseline="ae"),
+        TableDeclaration(rows=["labels"], baseline="ae"),
+        ("labels", "labels"),
     ),
-    Output(
+    _figure_output(
         "fig5c",
         "Figure 5c: sparsity",
-        "fig5c",
         figure_5c,
-        partial(_figure_tables, rows=["method", "l1"], columns="dataset", baseline="ae"),
+        TableDeclaration(rows=["method", "l1"], columns=["dataset"], baseline="ae"),
+        (SPARSITY, "sparsity"),
     ),
     Output("fig6", "Figure 6: filters as sparsity grows", "fig5c", figure_6),
-    Output(
+    _figure_output(
         "fig7",
         "Figure 7: denoising and contractive autoencoders",
-        "fig7",
         figure_7,
-        partial(_figure_tables, rows="train_rows"),
+        TableDeclaration(rows=["train_rows"]),
+        ("train_rows", "samples"),
     ),
     Output("fig8", "Figure 8: SUGAR-3's validation curves", "table3", figure_8),
     Output("fig9", "Figure 9: depth", "table3", figure_9),

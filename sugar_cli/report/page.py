@@ -1,14 +1,13 @@
 """report.html: one file with no script and no outside reference, so it opens offline."""
 
 from base64 import b64encode
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from sugar_cli import __version__
-from sugar_cli.report.claims import EMBEDDING_CLAIMS, SUGAR_CLAIMS, Claim
+from sugar_cli.report.claims import EMBEDDING_CLAIMS, SUGAR_CLAIMS, Claim, judge
 from sugar_cli.report.outputs import (
     BEYOND_OUTPUTS,
     EMBEDDING_OUTPUTS,
@@ -16,17 +15,23 @@ from sugar_cli.report.outputs import (
     SUGAR_OUTPUTS,
     Output,
 )
+from sugar_cli.report.reference import reference_command, reference_finding
+from sugar_cli.report.results.runs import Run
 from sugar_cli.report.tables import ResultTable
-from sugar_cli.report.verdicts import Finding, Verdict
+from sugar_cli.report.verdicts import Finding, Verdict, tally
 
 
 @dataclass
 class Section:
-    """`caution` marks a run that is not the paper's protocol. `inches` is the figure's width."""
+    """One output on the page.
+
+    The first `leading` tables come before the figure. `caution` marks a run that does not follow
+    the paper's protocol. `inches` is the figure's width.
+    """
 
     name: str
     title: str
-    headline: bool = False
+    leading: int = 0
     caution: str = ""
     png: bytes = b""
     inches: float = 0
@@ -67,47 +72,63 @@ _BEYOND = (
 
 
 @dataclass(frozen=True)
-class Part:
-    """A paper's share of the page, or with no paper that of experiments that reproduce none."""
+class JudgedClaim:
+    """`reference` is the finding of the full-size reference runs, where this report has none."""
+
+    claim: Claim
+    finding: Finding
+    reference: Finding | None
+
+
+@dataclass(frozen=True)
+class PagePart:
+    """A paper's share of the page. `paper` is None for experiments that reproduce no paper."""
 
     name: str
     introduction: str
     paper: Paper | None
     sections: list[Section]
-    findings: list[tuple[Claim, Finding]]
+    claims: list[JudgedClaim]
 
     @property
-    def judged(self) -> list[tuple[Claim, Finding]]:
-        return [pair for pair in self.findings if pair[1].verdict != Verdict.NONE]
+    def judged(self) -> list[JudgedClaim]:
+        return [each for each in self.claims if each.finding.verdict != Verdict.NONE]
 
     @property
-    def unjudged(self) -> list[tuple[Claim, Finding]]:
-        return [pair for pair in self.findings if pair[1].verdict == Verdict.NONE]
+    def unjudged(self) -> list[JudgedClaim]:
+        return [each for each in self.claims if each.finding.verdict == Verdict.NONE]
 
     @property
-    def tally(self) -> list[tuple[Verdict, int]]:
-        counts = Counter(finding.verdict for _, finding in self.findings)
-        return [(verdict, counts[verdict]) for verdict in Verdict if counts[verdict]]
+    def tally(self) -> list[tuple[Finding, int]]:
+        return tally(each.finding for each in self.judged)
+
+    @property
+    def reference_tally(self) -> list[tuple[Finding, int]]:
+        return tally(each.reference for each in self.claims if each.reference)
 
 
-def _parts(findings: Sequence[tuple[Claim, Finding]], sections: Sequence[Section]) -> list[Part]:
+def page_parts(runs: Mapping[str, Run], sections: Sequence[Section]) -> list[PagePart]:
     def among(outputs: Sequence[Output]) -> list[Section]:
         names = {output.name for output in outputs}
         return [section for section in sections if section.name in names]
 
+    def judged(claim: Claim) -> JudgedClaim:
+        finding = judge(claim, runs)
+        unjudged = finding.verdict == Verdict.NONE
+        return JudgedClaim(claim, finding, reference_finding(claim) if unjudged else None)
+
     parts = [
-        Part(p.name, "", p, among(p.outputs), [pair for pair in findings if pair[0] in p.claims])
-        for p in _PAPERS
+        PagePart(paper.name, "", paper, drawn, [judged(claim) for claim in paper.claims])
+        for paper in _PAPERS
+        if (drawn := among(paper.outputs))
     ]
-    parts.append(Part("Beyond both papers", _BEYOND, None, among(BEYOND_OUTPUTS), []))
+    parts.append(PagePart("Beyond both papers", _BEYOND, None, among(BEYOND_OUTPUTS), []))
     others = [section for section in sections if section not in among(PAPER_OUTPUTS)]
-    parts.append(Part("Other experiments", "", None, others, []))
+    parts.append(PagePart("Other experiments", "", None, others, []))
     return [part for part in parts if part.sections]
 
 
-def to_html(
-    findings: Sequence[tuple[Claim, Finding]], sections: Sequence[Section], notices: Sequence[str]
-) -> str:
+def to_html(parts: Sequence[PagePart], notices: Sequence[str]) -> str:
     environment = Environment(
         loader=PackageLoader("sugar_cli.report"),
         autoescape=True,
@@ -118,7 +139,8 @@ def to_html(
     environment.filters["base64"] = lambda content: b64encode(content).decode()
     return environment.get_template("report.html").render(
         version=__version__,
-        parts=_parts(findings, sections),
-        sections=sections,
+        parts=parts,
+        sections=[section for part in parts for section in part.sections],
+        reference_command=reference_command(),
         notices=notices,
     )

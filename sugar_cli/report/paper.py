@@ -4,6 +4,8 @@ import csv
 from functools import cache
 from importlib.resources import files
 
+from sugar_cli.data.catalogue import CATALOGUE
+
 DATASETS = (
     "rectangles",
     "rectangles-images",
@@ -49,7 +51,8 @@ TITLES = {
     "raw": "Raw pixels",
     "pca": "PCA",
 }
-WHOLE_TEST_ROWS = {"mnist": 10_000} | dict.fromkeys(DATASETS, 50_000)
+# The numbers of training, validation and test rows, when a run uses all of them.
+WHOLE_SIZES = {name: CATALOGUE[name].sizes for name in ("mnist", *DATASETS)}
 
 
 @cache
@@ -65,6 +68,14 @@ def published_rows(name: str, **where: str) -> list[dict[str, str]]:
 
 def published(name: str, column: str = "test_error", **where: str) -> list[float]:
     return [float(row[column]) for row in published_rows(name, **where)]
+
+
+def published_point(figure: str, method: str, axis: str, value: object) -> float | None:
+    """A method's error in a figure at `value` of `axis`. A level line has it at every value."""
+    for row in published_rows(figure, method=method):
+        if not row[axis] or float(row[axis]) == value:
+            return float(row["test_error"])
+    return None
 
 
 def published_error(dataset: str, method: str) -> float:

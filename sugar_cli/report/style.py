@@ -125,10 +125,11 @@ def add_run_caption(
     figure: Figure, run: Run, cells: Sequence[ResultCell], *sentences: str, origins: bool = True
 ) -> None:
     """A figure may be copied anywhere, so it carries its own profile, seeds and data origins."""
+    brief = [run.profile_note(), seeds_note(cells), run.tuning_note(cells)]
     missing = sum(bool(cell.rows) and not cell.trials for cell in cells)
     add_caption(
         figure,
-        run.describe(cells) if origins else f"{run.profile_note()} {seeds_note(cells)}",
+        *([run.describe(cells)] if origins else brief),
         *sentences,
         f"Points with no result are left out ({missing})." if missing else "",
         "Some means lack a seed that gave no result." if lost_notes(cells) else "",

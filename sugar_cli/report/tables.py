@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
+from sugar_cli.report.paper import TITLES
 from sugar_cli.report.results.intervals import Estimate, mean_error
 from sugar_cli.report.results.runs import ResultCell, Run, repeat_name
 from sugar_cli.report.results.trials import Value
@@ -31,10 +32,14 @@ class ResultTable:
 
 @dataclass(frozen=True)
 class TableSet:
-    """The tables of one set of files. `records` has their numbers, one a row, for the CSV."""
+    """The tables of one output. `records` has their numbers, one in each row, for the CSV.
+
+    The first `leading` tables are the main ones, which are printed and are never folded away.
+    """
 
     tables: list[ResultTable]
     records: list[dict[str, Value]]
+    leading: int = 1
 
 
 INTERVAL_NOTE = (
@@ -43,9 +48,18 @@ INTERVAL_NOTE = (
 )
 UNPAIRED_NOTE = (
     "Some trials' records are absent, so their test rows could not be paired. Those intervals are "
-    "wider than they need be."
+    "wider than necessary."
 )
 LOST_MARK = "†"
+
+
+def method_title(run: Run, label: str) -> str:
+    """The heading for an entry, whose label is `name` or `name/variant`."""
+    return TITLES.get(label, label) + untuned_mark(run, label)
+
+
+def untuned_mark(run: Run, label: str) -> str:
+    return " (untuned)" if run.is_untuned(label) else ""
 
 
 def percent(value: float) -> str:
@@ -97,12 +111,21 @@ def estimate_fields(name: str, estimate: Estimate | None) -> dict[str, Value]:
     }
 
 
+def _tuning(run: Run, dataset: str, cell: ResultCell) -> str | None:
+    labels = {row.label for row in cell.rows}
+    for gap in run.gaps:
+        if gap.method in labels and gap.dataset == dataset:
+            return f"borrowed from {gap.borrowed_from}" if gap.borrowed_from else "untuned"
+    return None
+
+
 def cell_fields(run: Run, dataset: str, cell: ResultCell) -> dict[str, Value]:
     """What every CSV says about a number of ours."""
     return {
         "data_origin": run.origins.get(dataset),
         "profile": run.profile,
         "status": cell.status,
+        "tuning": _tuning(run, dataset, cell),
         "seeds": len(cell.trials),
         "seeds_lost": len(cell.lost),
         **estimate_fields("test_error", mean_error(cell) if cell.trials else None),

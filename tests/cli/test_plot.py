@@ -1,12 +1,16 @@
 import csv
 import re
+import shlex
 from html.parser import HTMLParser
+from pathlib import Path
 
 import numpy as np
 import pytest
 from click.testing import CliRunner
 
 from sugar_cli.cli.main import main
+from sugar_cli.report.claims import SUGAR_CLAIMS
+from sugar_cli.report.reference import reference_finding
 from sugar_cli.store.declaration import TableDeclaration, write_declaration
 from tests.report.synthetic import (
     HOSTILE,
@@ -67,13 +71,16 @@ def test_the_csvs_alone_give_every_table_and_an_offline_report(sugar, results):
     }
     assert re.findall(r"(\w+) is left out", done.stderr) == ["fig4", "fig6", "fig8"]
     assert "Table 3" in done.stdout
-    assert re.search(r"^holds +The sparsity penalty", done.stdout, re.MULTILINE)
+    assert re.search(r"^holds: The sparsity penalty", done.stdout, re.MULTILINE)
 
     page = Page(results / "figures" / "report.html")
     assert not page.tags & {"script", "link", "iframe"}
     assert all(a.startswith("data:image/png") or a[1:] in page.ids for a in page.addresses)
     assert page.text.index("The sparsity penalty") < page.text.index("as in Table 3")
     assert "fig4 is left out" in page.text
+    assert "holds (within 1 point): SUGAR-3 reaches" in done.stdout
+    assert "holds (within 1 point)" in page.text
+    assert "holds (within a tolerance)" in page.text
 
 
 def test_the_page_groups_claims_and_tables_by_paper(plot, results):
@@ -84,7 +91,7 @@ def test_the_page_groups_claims_and_tables_by_paper(plot, results):
         write_trials(results / name, rows("nn", 1))
     done = plot("a-study", "embed-sequence", "embed-deep", "embed-small", "table3")
     assert "47.70 (47.70)" in done.stdout
-    assert re.search(r"^holds +A plain network worsens", done.stdout, re.MULTILINE)
+    assert re.search(r"^holds: A plain network worsens", done.stdout, re.MULTILINE)
     assert {"embed-deep.png", "embed-small.tex"} <= written(results / "figures")
     page = Page(results / "figures" / "report.html")
     assert all(a.startswith("data:image/png") or a[1:] in page.ids for a in page.addresses)
@@ -129,12 +136,22 @@ def test_a_profile_that_was_not_run_points_to_one_that_was(plot, results):
     assert (done.exit_code, "It has quick-modified." in done.stderr) == (1, True)
 
 
-def test_a_quick_run_says_so_and_is_not_judged(plot, results):
+def test_a_quick_run_is_not_judged_and_points_to_the_reference_verdicts(plot, results):
     write_trials(results / "table3", as_published(profile="quick")["table3"])
-    assert "quick run" in plot("table3").stdout
-    text = Page(results / "figures" / "report.html").text
-    assert "a reduced run" in text
-    assert not re.search("holds|does not hold|inconclusive", text.partition("Our runs of")[2])
+    printed = plot("table3").stdout
+    assert "quick run" in printed
+    assert not re.search("holds|does not hold|inconclusive", printed)
+    (command,) = re.findall("sugar plot --results .*", printed)
+    assert (Path(shlex.split(command)[3]) / "table3" / "trials.csv").is_file()
+
+    page = Page(results / "figures" / "report.html")
+    assert "a reduced run" in page.text
+    assert command in page.text
+    text = " ".join(page.text.split())
+    for claim in SUGAR_CLAIMS:
+        reference = reference_finding(claim)
+        shown = f"Reference runs: {reference.label}" if reference else "no verdict"
+        assert f"{shown} {claim.text}" in text
 
 
 def test_hostile_text_stays_text_in_the_report(plot, results):

@@ -12,7 +12,7 @@ from sugar_cli.report.paper import (
     DATASETS,
     FIG9_METHODS,
     TABLE3_METHODS,
-    WHOLE_TEST_ROWS,
+    WHOLE_SIZES,
     published,
     published_error,
 )
@@ -42,7 +42,7 @@ def rows(method, *errors, dataset="mnist", **columns):
             "selected": True,
             "valid_error": error,
             "test_error": error,
-            "n_test": WHOLE_TEST_ROWS.get(dataset, 10_000),
+            "n_test": WHOLE_SIZES.get(dataset, WHOLE_SIZES["mnist"]).test,
             "seconds": 1.5,
         }
         | columns
@@ -97,6 +97,11 @@ def as_published(change=lambda method, error: error, **columns):
         )
         return [row for x, error in points for row in three(method, error, **{column: x})]
 
+    def control(plain):
+        """In the paper, SUGAR without its auxiliary network is the plain autoencoder."""
+        renamed = {"method": f"sugar-{plain}", "variant": "no-auxiliary"}
+        return [row | renamed for row in swept("fig7", plain, "samples", "train_rows")]
+
     def level(source, method):
         return three(method, *published(source, method=method))
 
@@ -120,7 +125,9 @@ def as_published(change=lambda method, error: error, **columns):
             row
             for method in ("dae", "sugar-dae", "cae", "sugar-cae")
             for row in swept("fig7", method, "samples", "train_rows")
-        ],
+        ]
+        + control("dae")
+        + control("cae"),
     }
 
 
@@ -131,8 +138,9 @@ def published_curve(trial):
 def audit_rows(arms, **columns):
     """An audit whose full model has 10% error, with `arms` mapping other variants to theirs."""
     metrics = {"metric_layer1_hashing_before": 0.5, "metric_layer1_hashing_after": 4.0}
+    squared = {"squared-loss": 10.0} if "squared-loss-shuffled" in arms else {}
     table = []
-    for variant, error in ({"full": 10.0} | arms).items():
+    for variant, error in ({"full": 10.0} | squared | arms).items():
         for method, dataset in (("sugar", "mnist"), ("sugar-3", "mnist-basic")):
             table += rows(method, *[error] * 3, dataset=dataset, variant=variant, **metrics)
     for scale in ("algorithm-1", "equation-6"):
@@ -162,7 +170,7 @@ def as_in_slides(change=lambda method, place, error: error, **columns):
             for row in rows(method, error, dataset=place, split=str(split), rate=split, **where)
         ]
 
-    return {
+    tables = {
         slide.experiment: [
             row
             for method in slide.methods
@@ -171,3 +179,9 @@ def as_in_slides(change=lambda method, place, error: error, **columns):
         ]
         for slide in (SMALL, MNIST, DEEP)
     }
+    tables["embed-deep"] += [
+        row | {"variant": "fresh-seeds", "seed": row["seed"] + 6, "trial_id": row["trial_id"][::-1]}
+        for row in tables["embed-deep"]
+        if row["method"] == "embednn-o"
+    ]
+    return tables

@@ -46,6 +46,13 @@ def test_ours_is_solid_and_the_published_dashed(draw, name, method):
     assert "mnist (original)" in words(figure)
 
 
+def test_figure_7_draws_the_control_or_says_that_it_is_missing():
+    table = as_published()["fig7"]
+    assert "No auxiliary network, ours" in words(figure_7(run_of(table)))
+    released = [row for row in table if "variant" not in row]
+    assert "no auxiliary network was not run" in words(figure_7(run_of(released)))
+
+
 @pytest.mark.parametrize("draw", [figure_5a, figure_5b, figure_5c, figure_7, figure_9])
 def test_a_run_with_no_result_yet_shows_only_the_published(draw):
     figure = draw(run_of(rows("sugar", None, alpha=0.1, status="diverged", selected=False)))

@@ -60,7 +60,11 @@ def test_a_method_added_to_table_3_is_shown_too():
 def test_every_form_carries_the_profile_and_origin(profile):
     run = run_of(rows("sugar-3", 4, dataset="mnist-rot", data_origin="rebuilt", profile=profile))
     for made in (table3(run), declared_tables(run, TableDeclaration()), audit_tables(run)):
-        for text in (to_markdown(made.tables[0]), to_latex(made.tables[0]), to_csv(made.records)):
+        for text in (
+            to_markdown(made.tables[0]),
+            to_latex(made.tables[0], "x"),
+            to_csv(made.records),
+        ):
             assert profile in text
             assert "rebuilt" in text
 
@@ -126,7 +130,7 @@ def test_the_audit_reads_each_arm_and_each_epsilon():
     shallow, deep, sweep = audit_tables(run_of(audit_rows({"no-bridge": 10, "no-l1": 12}))).tables
     assert {arm: row["Full is"] for arm, row in grid(shallow).items()} == {
         "full": "",
-        "no-bridge": "no effect",
+        "no-bridge": "the same, within 0.2",
         "no-l1": "lower",
     }
     assert grid(shallow)["full"]["Hashing"] == "0.50 to 4.00"
@@ -134,6 +138,18 @@ def test_the_audit_reads_each_arm_and_each_epsilon():
     row = grid(sweep)["equation-6 0.01"]
     assert row["True minus shuffled"].startswith("−1.00")
     assert (row["True is"], row["Bridge shift"]) == ("lower", "0.01")
+
+
+def test_the_squared_loss_has_a_table_of_its_own():
+    made = audit_tables(run_of(audit_rows({"squared-loss": 11, "squared-loss-shuffled": 13})))
+    main, squared = map(grid, made.tables[:2])
+    assert {arm: row["Full minus arm"][:5] for arm, row in main.items()} == {
+        "full": "",
+        "squared-loss": "−1.00",
+    }
+    assert squared["squared-loss-shuffled"]["Squared-loss minus arm"].startswith("−2.00")
+    variants = [r["variant"] for r in made.records if r["dataset"] == "mnist"]
+    assert variants.count("squared-loss") == 1
 
 
 def test_a_quick_audit_is_not_judged():
@@ -170,7 +186,7 @@ class TestHostileText:
         assert "more" in line
 
     def test_latex(self, made):
-        (line,) = [line for line in to_latex(made.tables[0]).splitlines() if "alert" in line]
+        (line,) = [line for line in to_latex(made.tables[0], "x").splitlines() if "alert" in line]
         bare = re.sub(r"\\text[a-z]+\{\}|\\[&%$#_{}]", "", line.removesuffix(r"\\"))
         assert bare.count("&") == 1
         assert not re.search(r"[\\%$#_{}~^]", bare)

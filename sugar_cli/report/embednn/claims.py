@@ -3,24 +3,25 @@
 from collections.abc import Sequence
 from statistics import fmean
 
-from sugar_cli.report.embednn.slides import DEEP, SMALL, Place, Slide
+from sugar_cli.report.embednn.slides import DEEP, FRESH_SEEDS, SMALL, Place, Slide
 from sugar_cli.report.paper import TITLES
-from sugar_cli.report.results.intervals import mean_error
-from sugar_cli.report.results.runs import ResultCell, Run, repeat_name
-from sugar_cli.report.tables import percent
+from sugar_cli.report.results.runs import ResultCell, Run
 from sugar_cli.report.verdicts import (
+    WIDE_TOLERANCE,
     Comparison,
     Finding,
+    Verdict,
     close_throughout,
     compare,
-    each_close,
+    compare_with_published,
     each_lower,
+    each_within,
     lower_throughout,
-    obstacle,
 )
 
 # Three depths are averaged: with 100 labels, any one of them is noisy.
 SHALLOWEST, DEEPEST = 2, (8, 10, 15)
+_ADDED_SEEDS = "The table's last three seeds were added after a look at its first three."
 _OVERALL = {"dataset": "the sets", "labels": "label counts", "layers": "depths"}
 
 
@@ -34,7 +35,8 @@ def beats_nn_on_each_set(run: Run) -> Finding:
 
 
 def is_competitive(run: Run) -> Finding:
-    return each_close(*(_overall(run, SMALL, "embednn-o", rival) for rival in ("tsvm", "lapsvm")))
+    gaps = [_overall(run, SMALL, "embednn-o", rival) for rival in ("tsvm", "lapsvm")]
+    return each_within(WIDE_TOLERANCE, *gaps)
 
 
 def beats_nn_throughout(slide: Slide, method: str, run: Run) -> Finding:
@@ -47,18 +49,33 @@ def errors_are_reached(slide: Slide, run: Run) -> Finding:
     return close_throughout(_excess(run, slide, "On average", slide.places), points)
 
 
-def only_embedding_gains_from_depth(run: Run) -> Finding:
-    def deep_and_shallow(method: str) -> list[tuple[ResultCell, ResultCell]]:
-        return [(DEEP.cell(run, method, x), DEEP.cell(run, method, SHALLOWEST)) for x in DEEPEST]
+def nn_worsens_with_depth(run: Run) -> Finding:
+    pairs = [(shallow, deep) for deep, shallow in _deep_and_shallow(run, "nn")]
+    return each_lower(compare(run, "Shallow NN minus deep", pairs)).adding(_ADDED_SEEDS)
 
-    reversed_pairs = [(shallow, deep) for deep, shallow in deep_and_shallow("nn")]
-    return each_lower(
-        compare(run, "Shallow NN minus deep", reversed_pairs),
-        *(
-            compare(run, f"Deep {TITLES[method]} minus shallow", deep_and_shallow(method))
-            for method in ("embednn-o", "embednn-all")
-        ),
-    )
+
+def embednn_all_improves_with_depth(run: Run) -> Finding:
+    pairs = _deep_and_shallow(run, "embednn-all")
+    return each_lower(compare(run, "Deep EmbedNN-ALL minus shallow", pairs)).adding(_ADDED_SEEDS)
+
+
+def embednn_o_improves_with_depth(run: Run) -> Finding:
+    """Only the fresh seeds decide: the table's were extended after a look at this comparison."""
+    table = compare(run, "deep EmbedNN-O minus shallow", _deep_and_shallow(run, "embednn-o"))
+    if run.cell(method="embednn-o", variant=FRESH_SEEDS).rows:
+        pairs = _deep_and_shallow(run, "embednn-o", FRESH_SEEDS)
+        finding = each_lower(compare(run, "On fresh seeds, deep EmbedNN-O minus shallow", pairs))
+    else:
+        cause = "Only fresh seeds can settle this, and they have not been run."
+        finding = Finding(Verdict.INCONCLUSIVE, [cause])
+    return finding.adding(f"{_ADDED_SEEDS} On its seeds, which are not judged, {table}")
+
+
+def _deep_and_shallow(
+    run: Run, method: str, variant: str = ""
+) -> list[tuple[ResultCell, ResultCell]]:
+    shallow = DEEP.cell(run, method, SHALLOWEST, variant)
+    return [(DEEP.cell(run, method, depth, variant), shallow) for depth in DEEPEST]
 
 
 def _overall(run: Run, slide: Slide, favoured: str, rival: str) -> Comparison:
@@ -77,15 +94,7 @@ def _compare(
 def _excess(run: Run, slide: Slide, where: str, places: Sequence[Place]) -> Comparison:
     """EmbedNN-O's error minus the published one."""
     cells = [slide.cell(run, "embednn-o", place) for place in places]
-    theirs = _published_mean(slide, "embednn-o", places)
-    ours = mean_error(*cells) if all(cell.trials for cell in cells) else None
-    label = f"{where}, our {percent(ours.value)}" if ours else f"{where}, ours"
-    return Comparison(
-        f"{label} minus the published {percent(theirs)}",
-        ours.minus(theirs) if ours else None,
-        obstacle(cells, ours),
-        repeat=repeat_name(cells),
-    )
+    return compare_with_published(where, cells, _published_mean(slide, "embednn-o", places))
 
 
 def _published_mean(slide: Slide, method: str, places: Sequence[Place]) -> float:

@@ -10,6 +10,7 @@ from sugar_cli.report.results.trials import TrialRow, show
 # A table's column: a data set, a number of labels or a number of layers.
 Place: TypeAlias = str | int
 SMALL_SETS = ("g50c", "text", "uspst")
+FRESH_SEEDS = "fresh-seeds"  # the variant that repeats EmbedNN-O's depths on new seeds
 PICTURE = "picture"  # the variant whose records hold a two-dimensional embedding
 
 
@@ -43,8 +44,10 @@ class Slide:
         return place if isinstance(place, str) else f"{place:,} {self.axis}"
 
     def cell(self, run: Run, method: str, place: Place, variant: str = "") -> ResultCell:
-        rows = run.cell(method=method, variant=variant or None).rows
-        return ResultCell([row for row in rows if self.place(row) == place])
+        rows = run.entry(f"{method}/{variant}" if variant else method).rows
+        # A method that has no layers stands at every depth.
+        places = (place, None) if self.axis == "layers" and method in run.added else (place,)
+        return ResultCell([row for row in rows if self.place(row) in places])
 
     def errors(self, method: str) -> dict[Place, float]:
         """The method's row as the slide prints it, slips included."""

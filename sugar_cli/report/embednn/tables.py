@@ -1,10 +1,12 @@
 """The slides' three tables, ours beside the published values."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from sugar_cli.report.embednn.slides import DEEP, MNIST, PICTURE, SMALL, Place, Slide
+from sugar_cli.report.extension import difference_table
 from sugar_cli.report.paper import TITLES
-from sugar_cli.report.results.runs import NOT_RUN, ResultCell, Run
+from sugar_cli.report.results.runs import NOT_RUN, ResultCell, Run, repeat_name
 from sugar_cli.report.results.trials import Value
 from sugar_cli.report.tables import (
     LOST_MARK,
@@ -13,7 +15,9 @@ from sugar_cli.report.tables import (
     TableSet,
     cell_fields,
     lost_notes,
+    method_title,
     percent,
+    untuned_mark,
 )
 
 _SLIP, _TUNED, _NO_ROW = "ᵃᵇᶜ"
@@ -23,6 +27,7 @@ _TITLES = {
     MNIST: "Test error (%) on MNIST, by the number of labels",
     DEEP: "Test error (%) on MNIST, by depth",
 }
+_AXIS_TITLES = {"dataset": "Data set", "labels": "Training labels", "layers": "Depth"}
 _REMARKS = {
     SMALL: "The test rows are a split's unlabelled rows. Each split selects its own settings, by "
     "five-fold cross-validation on its training labels.",
@@ -31,15 +36,17 @@ _REMARKS = {
     "and they state no number of labels.",
 }
 _READING_NOTE = (
-    "Each cell has ours, then in parentheses the error in the slides on Weston, Ratle and "
-    "Collobert (ICML 2008), or a dash where they have none. Bold is our lowest in a full column."
+    "Each cell has our error, then in parentheses the one in the slides on Weston, Ratle and "
+    "Collobert (ICML 2008), or a dash where they have none. Our lowest error in a complete column "
+    "is bold."
 )
 
 
 def slide_tables(slide: Slide, run: Run) -> TableSet:
-    """A method that a copy of the spec adds gets a row, and variants a table of their own."""
-    placed = [trial for trial in run.trials if slide.place(trial)]
-    methods = dict.fromkeys([*slide.methods, *(t.method for t in placed if not t.variant)])
+    """A method that a spec adds gets a row. The spec's other variants get a table of their own."""
+    placed = [trial for trial in run.trials if slide.place(trial) and trial.label not in run.added]
+    others = [trial.method for trial in placed if not trial.variant]
+    methods = dict.fromkeys([*slide.methods, *others, *run.added])
     plain = [(method, "") for method in methods]
     variants = list(
         dict.fromkeys((t.method, t.variant) for t in placed if t.variant not in ("", PICTURE))
@@ -57,12 +64,20 @@ def slide_tables(slide: Slide, run: Run) -> TableSet:
     return TableSet(tables, records)
 
 
+def slide_differences(slide: Slide, run: Run, added: str) -> TableSet:
+    def cells_at(place: Place, method: str) -> list[ResultCell]:
+        return [slide.cell(run, method, place)]
+
+    places = {slide.name(place): partial(cells_at, place) for place in slide.places_in(run)}
+    return difference_table(run, added, slide.methods, places, _AXIS_TITLES[slide.axis])
+
+
 def _main_table(slide: Slide, run: Run, methods: list[str], places: list[Place]) -> ResultTable:
     grid = [[slide.cell(run, method, place) for place in places] for method in methods]
     lowest = [_lowest(column) for column in zip(*grid, strict=True)]
     rows = [
         [
-            TableEntry(TITLES.get(method, method)),
+            TableEntry(method_title(run, method)),
             *(
                 TableEntry(_ours(cell), _theirs(slide, method, x), bold=_ours(cell) == best)
                 for x, cell, best in zip(places, cells, lowest, strict=True)
@@ -73,6 +88,13 @@ def _main_table(slide: Slide, run: Run, methods: list[str], places: list[Place])
     ]
     every = [cell for cells in grid for cell in cells]
     notes = [_describe(slide, run, every), _READING_NOTE, _REMARKS[slide]]
+    counts = {
+        method_title(run, method): {len(cell.trials) for cell in cells}
+        for method, cells in zip(methods, grid, strict=True)
+    }
+    single = [name for name, found in counts.items() if 1 in found]
+    if single and any(max(found) > 1 for found in counts.values()):
+        notes.append(f"These have only one {repeat_name(every)}: {', '.join(single)}.")
     notes += _footnotes(slide) + lost_notes(every)
     return ResultTable(run.titled(_TITLES[slide]), _header(slide, places), rows, notes)
 
@@ -83,14 +105,17 @@ def _variant_table(
     grid = [[slide.cell(run, method, x, variant) for x in places] for method, variant in variants]
     rows = [
         [
-            TableEntry(TITLES.get(method, method), f"({variant})"),
+            TableEntry(
+                TITLES.get(method, method),
+                f"({variant})" + untuned_mark(run, f"{method}/{variant}"),
+            ),
             *(TableEntry("" if cell.status == NOT_RUN else _ours(cell)) for cell in cells),
             TableEntry(_counts(cells, "valid_labels")),
         ]
         for (method, variant), cells in zip(variants, grid, strict=True)
     ]
     every = [cell for cells in grid for cell in cells]
-    notes = [_describe(slide, run, every), "These are not in the slides, and decide no verdict."]
+    notes = [_describe(slide, run, every), "These variants are not in the slides."]
     title = run.titled(f"{_TITLES[slide]}: variants")
     return ResultTable(title, _header(slide, places), rows, notes + lost_notes(every))
 
@@ -140,7 +165,8 @@ def _footnotes(slide: Slide) -> list[str]:
     notes = [f"{_SLIP} Probably a slip in the slides: {'; '.join(slips)}."] if slips else []
     if slide is SMALL:
         notes += [
-            f"{_TUNED} Tuned on test error. Ours are not, and can be expected to lie above.",
+            f"{_TUNED} The published error was tuned on test rows. Ours was not, "
+            "so it can be expected to be higher.",
             f"{_NO_ROW} Not in the slides. The graph method of Chapelle and Zien (2005) has "
             f"{', '.join(absent)}.",
         ]

@@ -5,7 +5,14 @@ from statistics import fmean
 
 from sugar_cli.core.errors import DataMissingError, SugarError
 from sugar_cli.report.paper import DATASETS, TITLES, published_rows
-from sugar_cli.report.results.runs import COMPARABLE, TRIALS_FILE, ResultCell, Run, load_run
+from sugar_cli.report.results.runs import (
+    COMPARABLE,
+    NOT_RUN,
+    TRIALS_FILE,
+    ResultCell,
+    Run,
+    load_run,
+)
 from sugar_cli.report.results.trials import TrialRow, Value, show
 from sugar_cli.report.tables import (
     INTERVAL_NOTE,
@@ -18,24 +25,31 @@ from sugar_cli.report.tables import (
     error_entry,
     estimate_fields,
     lost_notes,
+    method_title,
     percent,
     signed,
 )
 from sugar_cli.report.verdicts import compare
 
 PLUS = "sugar-plus"
+DEFAULTS = "defaults"  # the variant that runs as `sugar fit` does
 _REPRODUCTION = "table3", "fig5a", "embed-mnist", "embed-deep"
 _ARMS = {
     "fixed-schedule": "no validation labels, so the last step's network is kept",
     "no-pair-loss": "the pair loss is off",
-    "shuffled-labels": "the pair loss gets other rows' classes, and the class loss the true ones",
-    "no-graph": "the network alone guesses at unlabelled rows",
+    "shuffled-labels": "the pair loss gets shuffled labels, and the class loss the true ones",
+    "no-graph": "only the network guesses the classes of unlabelled rows",
     "no-adversarial": "masking is the only noise",
     "no-masking": "the adversarial step is the only noise",
-    "no-fields": "the first layer has no prior",
-    "no-exponent": "the inputs stay as they are",
+    "no-fields": "the first layer has no receptive fields",
+    "no-exponent": "the inputs are not raised to a learned power",
     "with-decoder": "a reconstruction loss is added",
 }
+
+_DESIGN_NOTE = (
+    "The test rows of the sets that were made here from MNIST include its 10,000 validation "
+    "digits, on which sugar-plus was designed."
+)
 
 
 @dataclass(frozen=True)
@@ -50,6 +64,13 @@ class Case:
     def name(self, run: Run) -> str:
         labels = f", {self.labels:,} labels" if self.labels and self.dataset not in DATASETS else ""
         return run.with_origin(self.dataset) + labels
+
+    def entry(self, run: Run, label: str) -> ResultCell:
+        """The trials of another entry of the spec, on the same data and labels."""
+        rows = run.entry(label).rows
+        return ResultCell(
+            [r for r in rows if (r.dataset, r.labels or 0) == (self.dataset, self.labels)]
+        )
 
 
 def with_labels(run: Run) -> Run:
@@ -104,44 +125,59 @@ def beyond_tables(run: Run) -> TableSet:
 
 
 def _headline(run: Run, found: list[Case]) -> TableSet:
-    rows, records = [], []
+    rows, records, cells = [], [], []
     for case in found:
         sugar = case.rivals.get("sugar-3") or case.rivals.get("sugar") or ResultCell([])
-        best = min(case.rivals, key=lambda method: _valid_error(case.rivals[method]), default="")
+        defaults = case.entry(run, f"{PLUS}/{DEFAULTS}")
+        added = [case.entry(run, label) for label in run.added]
+        valid_labels = case.cell.mean("valid_labels")
         rows.append(
             [
                 TableEntry(case.name(run)),
-                error_entry(case.cell),
-                error_entry(sugar),
-                _named(case.rivals[best].error, TITLES.get(best, best))
-                if best
-                else TableEntry("not run"),
+                *map(error_entry, [case.cell, defaults, *added, sugar]),
+                _best_rival(case),
                 _best_known(run, case),
-                TableEntry(
-                    f"{case.cell.mean('valid_labels') or 0:,.0f}" if case.cell.trials else ""
-                ),
+                TableEntry("" if valid_labels is None else f"{valid_labels:,.0f}"),
             ]
         )
         records.append(_record(run, case, "", case.cell))
-    header = ["Data", PLUS, "Our SUGAR", "Our rival", "Best published", "Validation labels"]
-    cells = [case.cell for case in found]
+        records += [_record(run, case, DEFAULTS, defaults)] if defaults.rows else []
+        cells += [case.cell, defaults, *added]
+    header = ["Data", f"{PLUS}, tuned", f"{PLUS}, defaults"]
+    header += [method_title(run, label) for label in run.added]
+    header += ["Our SUGAR", "Our best other", "Best published", "Validation labels"]
     notes = [
         f"{run.describe(cells)} {INTERVAL_NOTE}",
-        "Our SUGAR is SUGAR-3 on the benchmark sets, and one layer on MNIST. Our rival is the "
+        "The tuned settings were chosen for each set on validation error, except on a stand-in. "
+        "The defaults are those of sugar fit.",
+        "Our SUGAR is SUGAR-3 on the benchmark sets, and one layer on MNIST. Our best other is the "
         "method of the reproduction with the lowest validation error on the same data and labels.",
         "Best published is the lowest error that we know of for a fully connected network. It was "
         "measured on the original set, which a rebuilt one only resembles.",
+        *([_DESIGN_NOTE] if any(_has_design_digits(run, case) for case in found) else []),
         *lost_notes(cells),
     ]
     title = run.titled("sugar-plus: test error (%)")
     return TableSet([ResultTable(title, header, rows, notes)], records)
 
 
+def _has_design_digits(run: Run, case: Case) -> bool:
+    substitute = run.origins.get(case.dataset) in ("rebuilt", "stand-in")
+    return substitute and case.dataset.startswith("mnist-")
+
+
+def _best_rival(case: Case) -> TableEntry:
+    if not case.rivals:
+        return TableEntry(NOT_RUN)
+    best = min(case.rivals, key=lambda method: _valid_error(case.rivals[method]))
+    return _named(case.rivals[best].error, TITLES.get(best, best))
+
+
 def _ablations(run: Run, found: list[Case]) -> TableSet:
     rows, records, changes, arms = [], [], [], {}
     for case in found:
         own = run.cell(method=PLUS, dataset=case.dataset, labels=case.labels or None).rows
-        for arm in dict.fromkeys(row.variant for row in own if row.variant):
+        for arm in dict.fromkeys(row.variant for row in own if row.variant not in ("", DEFAULTS)):
             cell = arms[case.dataset, case.labels, arm] = ResultCell(
                 [r for r in own if r.variant == arm]
             )
@@ -155,8 +191,8 @@ def _ablations(run: Run, found: list[Case]) -> TableSet:
     shown = {arm for *_, arm in arms}
     notes = [
         " ".join([run.describe(arms.values()), INTERVAL_NOTE, *difference_notes(changes)]),
-        "Above zero, the arm is worse. Arms. "
-        + "; ".join(f"{arm}: {meaning}" for arm, meaning in _ARMS.items() if arm in shown)
+        "Above zero, the arm is worse than the tuned method. Arms: "
+        + "; ".join(f"{arm} ({meaning})" for arm, meaning in _ARMS.items() if arm in shown)
         + ".",
         *lost_notes(arms.values()),
     ]

@@ -34,7 +34,7 @@ class Result:
     method: str
     variant: str
     pairs: int
-    wrong: float  # the share of the verdicts
+    wrong: float  # the share of the pairs that are marked wrongly
     cell: ResultCell
 
     @property
@@ -84,7 +84,7 @@ def _contrast(run: Run, found: list[Result]) -> ResultTable:
             rows[-1].append(_entry(each.score(column), column) or TableEntry(each.cell.status))
             rows[-1].append((each.cell is not plus and _entry(lead, column, "+")) or TableEntry(""))
     header = ["Codes", "Precision (%)", "sugar-plus leads by", "AUC", "sugar-plus leads by"]
-    title = run.titled(f"Pairs alone: {_CONTRAST_PAIRS:,} right pairs on unlabelled rows")
+    title = run.titled(f"Pairs alone: {_CONTRAST_PAIRS:,} correct pairs of unlabelled rows")
     return ResultTable(title, header, rows, [*_notes(run, shown), SCORES_NOTE])
 
 
@@ -109,7 +109,7 @@ def _sweep(run: Run, found: list[Result], column: str) -> ResultTable:
 
 def _notes(run: Run, shown: Sequence[Result]) -> list[str]:
     cells = [each.cell for each in shown]
-    intervals = "Brackets hold 95% intervals over seeds alone, paired where they are of a lead."
+    intervals = "Brackets hold 95% intervals over seeds alone. A lead is paired by seed."
     return [f"{run.describe(cells)} {intervals}", *lost_notes(cells)]
 
 

@@ -14,7 +14,7 @@ import numpy as np
 from scipy.special import ndtri, stdtrit
 
 from sugar_cli.core.arrays import Booleans, Floats
-from sugar_cli.report.paper import WHOLE_TEST_ROWS
+from sugar_cli.report.paper import WHOLE_SIZES
 from sugar_cli.report.results.runs import ResultCell, Run
 from sugar_cli.report.results.trials import TrialRow
 
@@ -37,15 +37,20 @@ class Estimate:
             self.value - constant, self.low - constant, self.high - constant, self.seeds
         )
 
+    def reversed(self) -> "Estimate":
+        """The same difference, taken the other way round."""
+        return Estimate(-self.value, -self.high, -self.low, self.seeds, self.unpaired)
+
 
 def mean_error(*cells: ResultCell) -> Estimate:
     """The mean of the cells' test errors. Each cell must have a result."""
     value = fmean(cell.error for cell in cells)
     bounds = [_wilson(cell.error, min(t.n_test for t in cell.trials)) for cell in cells]
     low, high = (fmean(side) for side in zip(*bounds, strict=True))
-    by_repeat = [{trial.repeat: trial.error for trial in cell.trials} for cell in cells]
-    shared = sorted(set.intersection(*map(set, by_repeat)))
-    over_seeds = _seed_margin([fmean(errors[repeat] for errors in by_repeat) for repeat in shared])
+    shared = _shared_repeats(cells)
+    over_seeds = _seed_margin(
+        [fmean(_trial_of(cell, repeat).error for cell in cells) for repeat in shared]
+    )
     return Estimate(
         value,
         max(0.0, value - math.hypot(value - low, over_seeds)),
@@ -56,12 +61,11 @@ def mean_error(*cells: ResultCell) -> Estimate:
 
 def difference(run: Run, pairs: Sequence[tuple[ResultCell, ResultCell]]) -> Estimate | None:
     """First minus second, averaged over `pairs`, on the seeds that all share. None if none is."""
-    by_repeat = [[{t.repeat: t for t in cell.trials} for cell in pair] for pair in pairs]
-    shared = sorted(set.intersection(*(set(cell) for pair in by_repeat for cell in pair)))
+    shared = _shared_repeats([cell for pair in pairs for cell in pair])
     if not shared:
         return None
     matched = [
-        [(first[repeat], second[repeat]) for first, second in by_repeat] for repeat in shared
+        [(_trial_of(a, repeat), _trial_of(b, repeat)) for a, b in pairs] for repeat in shared
     ]
     per_seed = [fmean(a.error - b.error for a, b in of_seed) for of_seed in matched]
     matches = [match for of_seed in matched for match in of_seed]
@@ -77,6 +81,17 @@ def over_seeds(values: Sequence[float]) -> Estimate | None:
         return None
     mean, margin = fmean(values), _seed_margin(values)
     return Estimate(mean, mean - margin, mean + margin, len(values))
+
+
+def _shared_repeats(cells: Sequence[ResultCell]) -> list[tuple[int, str]]:
+    """The seeds and splits that all cells have. A deterministic result stands for every seed."""
+    varying = [cell for cell in cells if not cell.is_deterministic] or cells[:1]
+    return sorted(set.intersection(*({trial.repeat for trial in cell.trials} for cell in varying)))
+
+
+def _trial_of(cell: ResultCell, repeat: tuple[int, str]) -> TrialRow:
+    """The trial of that seed and split, or else the one trial of a deterministic cell."""
+    return next((trial for trial in cell.trials if trial.repeat == repeat), cell.trials[0])
 
 
 def _seed_margin(values: Sequence[float]) -> float:
@@ -98,7 +113,7 @@ def _test_margin(run: Run, matches: list[tuple[TrialRow, TrialRow]]) -> float:
     by_test_set = defaultdict(list)
     for first, second in matches:
         # A part of a test set is drawn by the seed; the whole one is the same for every seed.
-        whole = WHOLE_TEST_ROWS.get(first.dataset) == first.n_test
+        whole = first.dataset in WHOLE_SIZES and WHOLE_SIZES[first.dataset].test == first.n_test
         by_test_set[first.dataset, first.n_test, whole or first.repeat].append((first, second))
     groups = list(by_test_set.values())
     return fmean([_same_rows_margin(run, group) for group in groups], list(map(len, groups)))

@@ -1,6 +1,6 @@
 """One experiment's trials in one profile, and the cells that its numbers come from."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -11,8 +11,10 @@ from sugar_cli.core.arrays import Arrays
 from sugar_cli.core.dataset import Origin
 from sugar_cli.core.errors import SugarError
 from sugar_cli.report.results.trials import TrialRow, Value, read_trials
+from sugar_cli.store.declaration import read_extension
 from sugar_cli.store.records import read_plot_data
 from sugar_cli.store.trials_csv import FILE_NAME as TRIALS_FILE
+from sugar_cli.store.tuning import TuningGap, describe_gaps, read_gaps
 
 NOT_RUN = "not run"
 COMPARABLE = ("original", "rebuilt")
@@ -57,6 +59,10 @@ class ResultCell:
         return [row for repeat, row in due.items() if repeat not in finished]
 
     @property
+    def is_deterministic(self) -> bool:
+        return bool(self.trials) and all(trial.is_deterministic for trial in self.trials)
+
+    @property
     def error(self) -> float:
         return fmean(trial.error for trial in self.trials)
 
@@ -69,12 +75,19 @@ class ResultCell:
 
 @dataclass(frozen=True)
 class Run:
-    """`trials` have one profile, and one origin a data set. `notices` name what that left out."""
+    """One experiment's results, in one profile and with one origin for each data set.
+
+    `notices` tell the user what was left out. `gaps` lists the results whose settings were not
+    selected on their own data. `added` has the labels of the entries that the spec adds, if it
+    extends a shipped experiment.
+    """
 
     folder: Path
     profile: str
     trials: list[TrialRow]
     notices: list[str]
+    gaps: Sequence[TuningGap] = ()
+    added: Sequence[str] = ()
     _plot_data: dict[str, Arrays] = field(default_factory=dict, repr=False)
 
     @property
@@ -95,6 +108,10 @@ class Run:
             rows = [row for row in rows if row.get(column) == value]
         return ResultCell(rows)
 
+    def entry(self, label: str) -> ResultCell:
+        """Every trial of the spec's entry `name` or `name/variant`."""
+        return ResultCell([row for row in self.trials if row.label == label])
+
     def sweep(self, axis: str, **where: Value) -> dict[float, ResultCell]:
         """The cells along a numeric axis, in rising order."""
         rows = self.cell(where).rows
@@ -102,12 +119,13 @@ class Run:
         return {x: ResultCell([row for row in rows if row.get(axis) == x]) for x in sorted(values)}
 
     def plot_data(self, trial: TrialRow) -> Arrays:
+        """What the trial's record keeps beside its numbers, such as its mistakes and curves."""
         if trial.trial_id not in self._plot_data:
             try:
                 self._plot_data[trial.trial_id] = read_plot_data(self.folder, trial.trial_id)
             except SugarError as error:
                 self._plot_data[trial.trial_id] = {}
-                self.notices.append(f"{error} It is taken as absent.")
+                self.notices.append(f"{error} The report does without it.")
         return self._plot_data[trial.trial_id]
 
     def titled(self, title: str) -> str:
@@ -117,7 +135,28 @@ class Run:
     def describe(self, cells: Collection[ResultCell]) -> str:
         datasets = (row.dataset for cell in cells for row in cell.rows)
         parts = self.profile_note(), seeds_note(cells), self.origin_note(datasets)
-        return " ".join(filter(None, parts))
+        return " ".join(filter(None, [*parts, self.tuning_note(cells)]))
+
+    def tuning_note(self, cells: Iterable[ResultCell]) -> str:
+        """Which of `cells` have untuned or borrowed settings."""
+        shown = {(row.label, row.dataset) for cell in cells for row in cell.rows}
+        gaps = [gap for gap in self.gaps if (gap.method, gap.dataset) in shown]
+        listed = [gap for gap in gaps if not self._is_on_a_side_set(gap)]
+        rest = ["Settings on the stand-in sets are untuned."] if len(listed) < len(gaps) else []
+        return " ".join([*describe_gaps(listed), *rest])
+
+    def is_untuned(self, label: str) -> bool:
+        """Whether an entry has a search, but ran without its result."""
+        return any(
+            gap.method == label and not gap.borrowed_from and not self._is_on_a_side_set(gap)
+            for gap in self.gaps
+        )
+
+    def _is_on_a_side_set(self, gap: TuningGap) -> bool:
+        """Stand-ins beside real sets are never tuned, which is no reason to mark a whole column."""
+        beside_real_sets = set(self.origins.values()) != {"stand-in"}
+        on_stand_in = self.origins.get(gap.dataset) == "stand-in"
+        return beside_real_sets and on_stand_in and not gap.borrowed_from
 
     def profile_note(self) -> str:
         if self.profile == "paper":
@@ -161,7 +200,9 @@ def load_run(folder: Path, profile: str | None = None) -> Run | None:
                 f"{folder.name}: {dataset} has trials on {origins[0]} data, so those on "
                 f"{' and '.join(origins[1:])} data are left out."
             )
-    return Run(folder, chosen, trials, notices)
+    extension = read_extension(folder)
+    added = extension.added if extension else []
+    return Run(folder, chosen, trials, notices, read_gaps(folder, chosen), added)
 
 
 def repeat_name(cells: Iterable[ResultCell]) -> str:
@@ -178,6 +219,6 @@ def seeds_note(cells: Collection[ResultCell]) -> str:
     if counts == [1]:
         return f"One {repeat}."
     if counts[0] == 1:
-        return f"One {repeat}, or the mean of up to {counts[-1]}."
+        return f"Each number comes from 1 to {counts[-1]} {repeat}s."
     span = counts[0] if len(counts) == 1 else f"{counts[0]} to {counts[-1]}"
     return f"Means of {span} {repeat}s."

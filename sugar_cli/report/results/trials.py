@@ -10,11 +10,13 @@ from pydantic import BaseModel, Field, ValidationError, model_validator
 from sugar_cli.core.dataset import Origin
 from sugar_cli.core.errors import SugarError
 from sugar_cli.core.spreadsheet import unguard
+from sugar_cli.report.paper import WHOLE_SIZES
 
 Value: TypeAlias = str | float | None
 _Percent = Annotated[float, Field(ge=0, le=100)]
 _Count = Annotated[int, Field(ge=0)]
 _MEASUREMENTS = ("valid_error", "test_error", "seconds")
+_DETERMINISTIC_METHODS = ("svm", "svm-rbf", "svm-poly")
 
 
 class TrialRow(BaseModel):
@@ -47,6 +49,7 @@ class TrialRow(BaseModel):
 
     @property
     def counts(self) -> bool:
+        """Whether the trial enters the reported numbers."""
         return self.selected and self.status == "ok"
 
     @property
@@ -58,6 +61,12 @@ class TrialRow(BaseModel):
     def repeat(self) -> tuple[int, str]:
         """What two trials must share to be a pair."""
         return self.seed, self.split
+
+    @property
+    def is_deterministic(self) -> bool:
+        """Whether every seed gives this result: the method draws nothing, and it has all rows."""
+        sizes = self.labels, self.valid_labels, self.n_test
+        return self.method in _DETERMINISTIC_METHODS and sizes == WHOLE_SIZES.get(self.dataset)
 
     @property
     def error(self) -> float:

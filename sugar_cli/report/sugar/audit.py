@@ -22,6 +22,7 @@ from sugar_cli.report.verdicts import (
     MARGIN,
     Comparison,
     Finding,
+    Verdict,
     compare,
     each_lower,
     effect,
@@ -29,6 +30,7 @@ from sugar_cli.report.verdicts import (
 )
 
 FULL, TRUE_SWEEP, SHUFFLED_SWEEP = "full", "epsilon-true", "epsilon-shuffled"
+SQUARED, SQUARED_SHUFFLED = "squared-loss", "squared-loss-shuffled"
 BRIDGE_SHIFT = "metric_layer1_bridge_shift"
 _METRICS = ("metric_layer1_hashing_before", "metric_layer1_hashing_after", BRIDGE_SHIFT)
 _ARMS = {
@@ -37,22 +39,25 @@ _ARMS = {
     "shuffled-labels": "labels are shuffled in pre-training only",
     "no-l1": "λ is 0",
     "alpha-only": "ε and λ are 0",
-    "tuned-ae": "a plain autoencoder with an equally tuned learning rate",
+    "tuned-ae": "a plain autoencoder, tuned with as many candidates",
+    SQUARED: "SUGAR with Algorithm 1's squared error and a linear decoder, tuned separately",
+    SQUARED_SHUFFLED: "the same, with labels shuffled in pre-training",
 }
 _METRICS_NOTE = (
     "Hashing is the objective that the auxiliary network raises (Eq. 8), before and after the "
-    "first layer's pre-training. Bridge shift is the norm of the bridge's summed pull on W, over "
-    "the norm of W's whole change."
+    "first layer's pre-training. Bridge shift is how far the bridge moved the weights W, "
+    "divided by the size of their whole change."
 )
 _READING_NOTE = (
-    f"'No effect' means that the whole interval lies within ±{MARGIN} points and includes zero; "
-    "'slightly', that it lies within them and does not. No allowance is made for multiple tests."
+    f"'The same, within {MARGIN}' means that the interval includes zero and lies within "
+    f"±{MARGIN} points. 'Slightly' means that it lies within them and excludes zero. There is no "
+    "correction for multiple tests."
 )
 
 
 @dataclass(frozen=True)
 class Arm:
-    """`comparison` is the full model's error minus this arm's, and None for the full model."""
+    """`comparison` is the error of its ablation's first arm minus this arm's."""
 
     name: str
     cell: ResultCell
@@ -61,7 +66,7 @@ class Arm:
 
 @dataclass(frozen=True)
 class Ablation:
-    """The arms that share a data set and its labels."""
+    """Arms that share a data set and its labels. The first is the model that the others change."""
 
     dataset: str
     title: str
@@ -86,27 +91,34 @@ class SweepPoint:
 def ablations(run: Run) -> list[Ablation]:
     rows = [row for row in run.trials if row.variant not in (TRUE_SWEEP, SHUFFLED_SWEEP)]
     tasks = dict.fromkeys((row.dataset, row.labels) for row in rows)
-    return [
-        _ablation(run, [row for row in rows if (row.dataset, row.labels) == task])
-        for task in sorted(tasks, key=lambda task: (task[0], task[1] or 0))
-    ]
+    found = []
+    for task in sorted(tasks, key=lambda task: (task[0], task[1] or 0)):
+        own = [row for row in rows if (row.dataset, row.labels) == task]
+        found.append(_ablation(run, [row for row in own if row.variant != SQUARED_SHUFFLED], FULL))
+        if any(row.variant == SQUARED_SHUFFLED for row in own):
+            squared = [row for row in own if row.variant in (SQUARED, SQUARED_SHUFFLED)]
+            found.append(_ablation(run, squared, SQUARED))
+    return found
 
 
-def _ablation(run: Run, rows: list[TrialRow]) -> Ablation:
+def _ablation(run: Run, rows: list[TrialRow], reference: str) -> Ablation:
     found = {row.variant or row.method for row in rows}
     names = [name for name in _ARMS if name in found] + sorted(found - _ARMS.keys())
     cells = {
         name: ResultCell([r for r in rows if (r.variant or r.method) == name]) for name in names
     }
-    full = cells.pop(FULL, ResultCell([]))
-    arms = [Arm(FULL, full, None)] + [
-        Arm(name, cell, compare(run, f"full minus {name}", [(full, cell)]))
+    base = cells.pop(reference, ResultCell([]))
+    arms = [Arm(reference, base, None)] + [
+        Arm(name, cell, compare(run, f"{reference} minus {name}", [(base, cell)]))
         for name, cell in cells.items()
     ]
-    first = (full.rows or rows)[0]
+    first = (base.rows or rows or run.trials)[0]
+    model = TITLES.get(first.method, first.method)
+    loss = " with squared error" if reference == SQUARED else ""
     labels = f", {first.labels:,} labels" if first.labels else ""
-    title = f"{TITLES.get(first.method, first.method)} on {run.with_origin(first.dataset)}{labels}"
-    return Ablation(first.dataset, title, arms)
+    return Ablation(
+        first.dataset, f"{model}{loss} on {run.with_origin(first.dataset)}{labels}", arms
+    )
 
 
 def epsilon_sweep(run: Run) -> list[SweepPoint]:
@@ -128,25 +140,32 @@ def epsilon_sweep(run: Run) -> list[SweepPoint]:
 
 
 def arm_is_worse(dataset: str, name: str, run: Run) -> Finding:
-    found = [
-        {arm.name: arm.cell for arm in ablation.arms}
+    """Whether the arm `name` has a higher error than the model that it changes."""
+    pairs = [
+        (ablation.arms[0].cell, arm.cell)
         for ablation in ablations(run)
-        if ablation.dataset == dataset
+        for arm in ablation.arms[1:]
+        if (ablation.dataset, arm.name) == (dataset, name)
     ]
-    pairs = [(cells[FULL], cells[name]) for cells in found if name in cells]
-    comparison = compare(run, f"Full SUGAR minus the arm {name}", pairs)
+    if not pairs:
+        return Finding(Verdict.NONE, [f"The arm {name} has not been run on {dataset}."])
+    comparison = compare(run, f"SUGAR minus the arm {name}", pairs)
     finding = each_lower(comparison)
     if not comparison.change:
         return finding
     full, other = (fmean(cell.error for cell in side) for side in zip(*pairs, strict=True))
-    errors = f"Test error is {full:.2f}% in full, and {other:.2f}% in that arm."
-    return Finding(finding.verdict, [*finding.evidence, errors])
+    return finding.adding(f"Their test errors are {full:.2f}% and {other:.2f}%.")
 
 
 def audit_tables(run: Run) -> TableSet:
     found, points = ablations(run), epsilon_sweep(run)
     tables = [_ablation_table(run, ablation) for ablation in found]
-    records = [_record(run, arm.cell, arm.comparison) for each in found for arm in each.arms]
+    records = [
+        _record(run, arm.cell, arm.comparison)
+        for each in found
+        for arm in each.arms
+        if arm.comparison or arm.name == FULL  # or squared-loss would have two rows
+    ]
     if points:
         tables.append(_sweep_table(run, points))
     for point in points:
@@ -165,11 +184,13 @@ def _ablation_table(run: Run, ablation: Ablation) -> ResultTable:
         ]
         for arm in arms
     ]
-    header = ["Arm", "Test error (%)", "Full minus arm", "Full is", "Hashing", "Bridge shift"]
-    meanings = "; ".join(f"{arm.name}: {_ARMS[arm.name]}" for arm in arms if arm.name in _ARMS)
+    first = arms[0].name.capitalize()
+    header = ["Arm", "Test error (%)", f"{first} minus arm", f"{first} is"]
+    header += ["Hashing", "Bridge shift"]
+    meanings = "; ".join(f"{arm.name} ({_ARMS[arm.name]})" for arm in arms if arm.name in _ARMS)
     notes = _notes(run, [arm.cell for arm in arms], [a.comparison for a in arms if a.comparison])
     return ResultTable(
-        run.titled(f"Audit: {ablation.title}"), header, rows, [*notes, f"Arms. {meanings}."]
+        run.titled(f"Audit: {ablation.title}"), header, rows, [*notes, f"Arms: {meanings}."]
     )
 
 
@@ -188,7 +209,10 @@ def _sweep_table(run: Run, points: list[SweepPoint]) -> ResultTable:
     header = ["Scale", "ε", "True labels", "Shuffled", "True minus shuffled", "True is"]
     cells = [cell for point in points for cell in (point.true, point.shuffled)]
     notes = _notes(run, cells, [point.comparison for point in points])
-    notes.append("Scale is that of the hashing term. The last two columns are for true labels.")
+    notes.append(
+        "Scale says whether the hashing term is scaled as in Algorithm 1 or as in Eq. 6. The last "
+        "two columns are for true labels."
+    )
     title = run.titled("Audit: test error (%) as the bridge grows stronger")
     return ResultTable(title, [*header, "Hashing", "Bridge shift"], rows, notes, stubs=2)
 

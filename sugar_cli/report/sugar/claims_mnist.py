@@ -14,18 +14,22 @@ from sugar_cli.report.verdicts import (
 )
 
 SPARSITY = "metric_layer1_sparsity"
+NO_AUXILIARY = "no-auxiliary"  # Figure 7's control: SUGAR's main network alone
+NO_DECAY = "no-decay"  # Figure 5c's autoencoder without weight decay
 FEWEST_POINTS = 3
 # A sweep of λ must span about as much as Figure 5c does, in percent of the weights.
 DENSE, SPARSE = 10, 85
 _TOO_SHORT = Finding(Verdict.INCONCLUSIVE, [f"Fewer than {FEWEST_POINTS} points have been run."])
 
 
-def mnist_cell(run: Run, method: str) -> ResultCell:
-    return run.cell(dataset="mnist", method=method, variant=None)
+def mnist_cell(run: Run, method: str, variant: str | None = None) -> ResultCell:
+    return run.cell(dataset="mnist", method=method, variant=variant)
 
 
-def mnist_sweep(run: Run, method: str, axis: str) -> dict[float, ResultCell]:
-    return run.sweep(axis, dataset="mnist", method=method, variant=None)
+def mnist_sweep(
+    run: Run, method: str, axis: str, variant: str | None = None
+) -> dict[float, ResultCell]:
+    return run.sweep(axis, dataset="mnist", method=method, variant=variant)
 
 
 def by_sparsity(run: Run) -> list[tuple[float, ResultCell]]:
@@ -59,7 +63,8 @@ def every_alpha_wins(run: Run) -> Finding:
 
 
 def every_label_count_wins(run: Run) -> Finding:
-    pairs = {f"{x:,g} labels": pair for x, pair in _pairs(run, "sugar", "ae", "labels").items()}
+    sweeps = (mnist_sweep(run, method, "labels") for method in ("sugar", "ae"))
+    pairs = {f"{x:,g} labels": pair for x, pair in _pairs(*sweeps).items()}
     return _throughout(run, "label counts", pairs, _published_gain("fig5b", "sugar", "ae"))
 
 
@@ -79,13 +84,25 @@ def sparsity_has_an_optimum(run: Run) -> Finding:
     return each_lower(against(*first, first[0] <= DENSE), against(*last, last[0] >= SPARSE))
 
 
-def guidance_improves(plain: str, run: Run) -> Finding:
+def auxiliary_network_improves(plain: str, run: Run) -> Finding:
+    """The control decides. The plain autoencoder differs from SUGAR in its penalty too."""
     guided = f"sugar-{plain}"
-    pairs = list(_pairs(run, guided, plain, "train_rows").values())
-    if len(pairs) < FEWEST_POINTS:
+    sweep = mnist_sweep(run, guided, "train_rows")
+    control = mnist_sweep(run, guided, "train_rows", NO_AUXILIARY)
+    if len(sweep) < FEWEST_POINTS:
         return _TOO_SHORT
-    label = f"{TITLES[guided]} minus {TITLES[plain]}, mean over {len(pairs)} sizes"
-    return each_lower(compare(run, label, pairs, _published_gain("fig7", guided, plain)))
+
+    def against(name: str, other: dict[float, ResultCell]) -> Comparison:
+        pairs = list(_pairs(sweep, other).values())
+        label = f"{TITLES[guided]} minus {name}, mean over {len(pairs)} sizes"
+        return compare(run, label, pairs, _published_gain("fig7", guided, plain))
+
+    if control:
+        finding = each_lower(against("the same without its auxiliary network", control))
+    else:
+        finding = Finding(Verdict.NONE, [f"The control {NO_AUXILIARY} has not been run."])
+    beside = against(f"the plain {TITLES[plain]}", mnist_sweep(run, plain, "train_rows"))
+    return finding.adding(f"Not judged, as more than the auxiliary network differs: {beside}")
 
 
 def _throughout(
@@ -93,15 +110,14 @@ def _throughout(
 ) -> Finding:
     if len(pairs) < FEWEST_POINTS:
         return _TOO_SHORT
-    label = f"SUGAR minus {TITLES['ae']}, mean over {axis}"
+    label = f"SUGAR minus the autoencoder, mean over {axis}"
     points = [compare(run, place, [pair]) for place, pair in pairs.items()]
     return lower_throughout(compare(run, label, list(pairs.values()), gain), points)
 
 
 def _pairs(
-    run: Run, first: str, second: str, axis: str
+    firsts: dict[float, ResultCell], seconds: dict[float, ResultCell]
 ) -> dict[float, tuple[ResultCell, ResultCell]]:
-    firsts, seconds = (mnist_sweep(run, method, axis) for method in (first, second))
     places = sorted(firsts.keys() | seconds.keys())
     return {x: (firsts.get(x, ResultCell([])), seconds.get(x, ResultCell([]))) for x in places}
 

@@ -44,9 +44,10 @@ _NUDGE = 1.15  # sets the two scales' points side by side
 def audit_figure(run: Run) -> Figure:
     found = ablations(run)
     points = [point for point in epsilon_sweep(run) if point.epsilon > 0 and point.scale in _LOOKS]
-    figure = new_figure(PAGE, 6.9 if points else 3.4)
+    arms_height = max(2.4, 0.9 + 0.23 * sum(len(ablation.arms) for ablation in found))
+    figure = new_figure(PAGE, arms_height + (3.7 if points else 0.4))
     if points:
-        grid = figure.add_gridspec(2, 1, height_ratios=(1, 1.15))
+        grid = figure.add_gridspec(2, 1, height_ratios=(arms_height, 3.5))
         _arms(figure.add_subfigure(grid[0]).subplots(), found)
         _sweeps(figure.add_subfigure(grid[1]), points)
     else:
@@ -77,7 +78,7 @@ def _sweeps(figure: SubFigure, points: list[SweepPoint]) -> None:
     changes.set(ylabel="True minus shuffled (points)")
     changes.axhspan(-MARGIN, MARGIN, **_BAND)
     changes.axhline(0, color=INK, linewidth=0.7)
-    shifts.set(ylabel="Bridge's pull / W's whole change")
+    shifts.set(ylabel="Bridge's pull, relative to W's change")
     if any(point.true.mean(BRIDGE_SHIFT) for point in points):
         shifts.set_yscale("log")
         _plain_powers(shifts.yaxis)
@@ -107,7 +108,7 @@ def _arms(axes: Axes, found: list[Ablation]) -> None:
     axes.tick_params(axis="y", length=0)
     axes.axvspan(-MARGIN, MARGIN, **_BAND)
     axes.axvline(0, color=INK, linewidth=0.7)
-    axes.set_xlabel("Full SUGAR's test error minus the arm's (points). Below zero, full is better")
+    axes.set_xlabel("SUGAR's test error minus the arm's (points). Below zero, SUGAR is better")
     axes.set_title("(a) What each part contributes", loc="left")
     if not found:
         write_across(axes, "not run")

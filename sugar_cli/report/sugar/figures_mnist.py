@@ -23,7 +23,13 @@ from sugar_cli.report.style import (
     new_figure,
     plot_errors,
 )
-from sugar_cli.report.sugar.claims_mnist import by_sparsity, mnist_cell, mnist_sweep
+from sugar_cli.report.sugar.claims_mnist import (
+    NO_AUXILIARY,
+    NO_DECAY,
+    by_sparsity,
+    mnist_cell,
+    mnist_sweep,
+)
 
 _HEIGHT = 3.9
 
@@ -70,9 +76,15 @@ def figure_5c(run: Run) -> Figure:
     reference = mnist_cell(run, "ae")
     handles = _curve(axes, "fig5c", "sugar", "sparsity", by_sparsity(run), BLUE)
     handles += _level(axes, "fig5c", "ae", reference, VERMILION, 105)
+    cells = [*mnist_sweep(run, "sugar", "l1").values(), reference]
+    if (bare := mnist_cell(run, "ae", NO_DECAY)).trials:
+        look = GREEN.ours()
+        axes.axhline(bare.error, **GREEN.ours(marker="", linewidth=1.1))
+        plot_errors(axes, [(110, bare)], **look)
+        handles.append(Line2D([], [], label="Autoencoder with no decay, ours", **look))
+        cells.append(bare)
     axes.set(xlabel="Sparsity of W (% of weights)", ylabel=ERROR_LABEL, xticks=range(0, 101, 20))
     add_legend(figure, handles, columns=2)
-    cells = [*mnist_sweep(run, "sugar", "l1").values(), reference]
     add_run_caption(figure, run, cells, BARS_NOTE, "The autoencoder has no L1 penalty.", CREDIT)
     return figure
 
@@ -86,11 +98,22 @@ def figure_7(run: Run) -> Figure:
             sweep = mnist_sweep(run, method, "train_rows")
             handles += _curve(axes, "fig7", method, "samples", list(sweep.items()), look)
             cells += sweep.values()
+        control = mnist_sweep(run, f"sugar-{plain}", "train_rows", NO_AUXILIARY)
+        if any(cell.trials for cell in control.values()):
+            # Set a little to the right, or it would hide the curve that it is compared with.
+            plot_errors(axes, [(x + 150, cell) for x, cell in control.items()], **GREEN.ours())
+            handles.insert(1, Line2D([], [], label="No auxiliary network, ours", **GREEN.ours()))
+        cells += control.values()
         _count_axis(axes, "Training examples")
         axes.set_title("(a) Denoising" if plain == "dae" else "(b) Contractive", loc="left")
         axes.legend(handles=handles, loc="best")
         axes.label_outer()
-    add_run_caption(figure, run, cells, BARS_NOTE, CREDIT)
+    control_note = (
+        "The control is SUGAR without its auxiliary network, drawn slightly to the right."
+        if run.cell(variant=NO_AUXILIARY).rows
+        else "The control with no auxiliary network was not run."
+    )
+    add_run_caption(figure, run, cells, BARS_NOTE, control_note, CREDIT)
     return figure
 
 

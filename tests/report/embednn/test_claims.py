@@ -43,7 +43,7 @@ def test_the_small_sets_are_judged_together_or_not_at_all():
 
 def test_one_split_or_seed_is_inconclusive():
     first = {
-        name: [row for row in table if (row["seed"], row.get("split", "0")) == (0, "0")]
+        name: [row for row in table if (row["seed"] % 6, row.get("split", "0")) == (0, "0")]
         for name, table in as_in_slides().items()
     }
     assert verdicts(first) == {INCONCLUSIVE}
@@ -70,9 +70,24 @@ def test_competitive_allows_two_points(shift, verdict):
 
 
 @pytest.mark.parametrize(("method", "shift"), [("nn", 15), ("embednn-o", -8), ("embednn-all", -12)])
-def test_each_network_can_refute_the_depth_claim(method, shift):
+def test_each_networks_depth_claim_is_judged_by_itself(method, shift):
     run = shifted("embed-deep", shift, method, places=[2])
-    assert embedding.only_embedding_gains_from_depth(run).verdict == FAILS
+    found = {
+        "nn": embedding.nn_worsens_with_depth(run).verdict,
+        "embednn-o": embedding.embednn_o_improves_with_depth(run).verdict,
+        "embednn-all": embedding.embednn_all_improves_with_depth(run).verdict,
+    }
+    assert found == {name: FAILS if name == method else HOLDS for name in found}
+
+
+def test_only_fresh_seeds_settle_embednn_os_depth():
+    table = as_in_slides()["embed-deep"]
+    old = [row for row in table if "variant" not in row]
+    found = embedding.embednn_o_improves_with_depth(run_of(old))
+    assert found.verdict == INCONCLUSIVE
+    assert "have not been run" in found.evidence[0]
+    flat = [row | {"test_error": 15} for row in table if "variant" in row]
+    assert embedding.embednn_o_improves_with_depth(run_of(old + flat)).verdict == FAILS
 
 
 def test_splits_stand_for_seeds_and_a_lost_one_decides_nothing():

@@ -42,7 +42,7 @@ def test_other_sources_stay_in_the_footnotes():
     mnist = slide_tables(MNIST, run_of(tables["embed-mnist"]))
     assert grid(small.tables[0])["Label propagation"]["g50c"] == "not run (–)ᶜ"
     assert grid(mnist.tables[0])["NN"]["1,000 labels"] == "10.07 (10.07)ᵃ"
-    latex = to_latex(small.tables[0]) + to_latex(mnist.tables[0])
+    latex = to_latex(small.tables[0], "small") + to_latex(mnist.tables[0], "mnist")
     assert latex.isascii()
     assert all(other in latex for other in ("18.87", "5.71", "17.30", "10.70", "5.97"))
     (slip,) = [r for r in mnist.records if (r["method"], r["labels"]) == ("nn", 1000)]

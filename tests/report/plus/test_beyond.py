@@ -22,6 +22,7 @@ def paired(method, variant, *scores, pairs=1000, **columns):
 def run(tmp_path):
     table = rows("sugar-plus", 2, 3, labels=100) + rows("sugar-plus", 9, dataset="convex")
     table += rows("sugar-plus", 5, 6, labels=100, variant="no-graph")
+    table += rows("sugar-plus", 27, dataset="convex", variant="defaults")
     table += paired("sugar-plus", "pairs-only", 90, 92) + paired("pca", "pairs-only", 70, 72)
     table += paired("sugar-plus", "pairs-only", 80, 82, pairs=100, wrong_pair_fraction=0.1)
     table += paired("sugar", "pairs-tuning", 99)
@@ -39,9 +40,9 @@ def texts(table):
 
 def test_rivals_share_the_data_and_labels_and_the_best_is_so_on_validation(run):
     headline, ablations = beyond_tables(with_labels(run)).tables
-    assert [row[:5] for row in texts(headline)] == [
-        ["mnist (original), 100 labels", "2.50", "20.00", "15.00", "0.96"],
-        ["convex (original)", "9.00", "not run", "not run", "16.98"],
+    assert [row[:6] for row in texts(headline)] == [
+        ["mnist (original), 100 labels", "2.50", "not run", "20.00", "15.00", "0.91"],
+        ["convex (original)", "9.00", "27.00", "not run", "not run", "16.98"],
     ]
     assert [row[1:] for row in texts(ablations)] == [["no-graph", "5.50", "+3.00", "+3.00"]]
 

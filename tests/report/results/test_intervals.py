@@ -81,3 +81,21 @@ def test_only_shared_seeds_are_compared():
     found = change(rows("a", 10, 50) + rows("b", 12))
     assert (found.value, found.seeds) == (-2, 1)
     assert change(rows("a", 10) + rows("b", 12, seed=7)) is None
+
+
+def test_a_deterministic_result_stands_for_every_seed():
+    whole = {"dataset": "convex", "labels": 7000, "valid_labels": 1000}
+    network = rows("a", 9, 10, 11, **whole)
+    run = run_of(network + rows("svm-rbf", 12, **whole) + rows("b", 12, 12, 12, **whole))
+    once, repeated = (
+        difference(run, [(run.cell(method="a"), run.cell(method=name))])
+        for name in ("svm-rbf", "b")
+    )
+    assert (once, once.seeds) == (repeated, 3)
+    assert mean_error(run.cell(method="a"), run.cell(method="svm-rbf")).seeds == 3
+
+
+def test_an_svm_on_a_sample_of_the_labels_depends_on_the_seed():
+    sample = {"dataset": "convex", "labels": 100, "valid_labels": 1000}
+    run = run_of(rows("a", 9, 10, 11, **sample) + rows("svm-rbf", 12, **sample))
+    assert difference(run, [(run.cell(method="a"), run.cell(method="svm-rbf"))]).seeds == 1

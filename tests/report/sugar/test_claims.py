@@ -10,9 +10,11 @@ from sugar_cli.report.verdicts import (
     Verdict,
     compare,
     each_lower,
+    each_within,
     effect,
     lower,
     lower_throughout,
+    no_worse,
     reproduces,
 )
 from tests.report.synthetic import (
@@ -25,7 +27,7 @@ from tests.report.synthetic import (
 )
 
 HOLDS, FAILS, INCONCLUSIVE, NONE = Verdict
-ARMS = ("shuffled-labels", "no-bridge", "no-l1", "tuned-ae")
+ARMS = ("shuffled-labels", "no-bridge", "no-l1", "tuned-ae", "squared-loss-shuffled")
 
 
 def between(low, high):
@@ -47,7 +49,7 @@ def verdicts(tables, curve=published_curve):
         (-1.5, 0.1, INCONCLUSIVE, "inconclusive"),
         (-0.21, 3.0, INCONCLUSIVE, "inconclusive"),
         (-0.19, 3.0, FAILS, "inconclusive"),
-        (-0.03, 0.03, FAILS, "no effect"),
+        (-0.03, 0.03, FAILS, "the same, within 0.2"),
         (0.5, 1.0, FAILS, "higher"),
     ],
 )
@@ -75,6 +77,25 @@ def test_reproduced(low, high, verdict):
 )
 def test_throughout(overall, case, verdict):
     assert lower_throughout(between(*overall), [between(-3, -2), between(*case)]).verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("low", "high", "verdict"),
+    [(-2, -1, HOLDS), (0.01, 0.04, HOLDS), (-1, 0.05, INCONCLUSIVE), (0.01, 0.05, FAILS)],
+)
+def test_no_worse(low, high, verdict):
+    assert no_worse(between(low, high)) == verdict
+
+
+def test_a_verdict_names_the_tolerance_that_decided_it():
+    above = each_within(1, between(0.17, 0.75))
+    assert above.label == "holds (within 1 point)"
+    assert above.evidence[0].endswith("This interval excludes zero.")
+    assert "excludes" not in each_within(1, between(-0.1, 0.75)).evidence[0]
+    assert each_within(2, between(2.5, 3)).label == "does not hold (not within 2 points)"
+    assert each_lower(between(-0.1, 0.1)).label == "does not hold (any gain is under 0.2 points)"
+    assert each_lower(between(0.1, 0.3)).label == "does not hold"
+    assert each_lower(between(-2, -1)).label == "holds"
 
 
 def test_all_comparisons_must_hold_and_one_refutes():
@@ -106,19 +127,38 @@ def test_every_claim_holds_on_the_papers_own_numbers():
     assert found == {claim.text: HOLDS for claim in SUGAR_CLAIMS}
 
 
-def test_no_claim_holds_where_nothing_makes_a_difference():
+def test_only_ties_hold_where_nothing_makes_a_difference():
     tables = as_published(lambda method, error: 40) | {"audit": audit_rows(dict.fromkeys(ARMS, 10))}
     found = verdicts(tables, curve=lambda trial: np.linspace(60, 40, 80))
-    assert found == {claim.text: FAILS for claim in SUGAR_CLAIMS}
+    ties_suffice = ("or tied with it", "as good as")
+    assert found == {
+        claim.text: HOLDS if any(words in claim.text for words in ties_suffice) else FAILS
+        for claim in SUGAR_CLAIMS
+    }
 
 
 @pytest.mark.parametrize("arm", ARMS)
 def test_each_audit_claim_reads_its_own_arm(arm):
     found = verdicts({"audit": audit_rows(dict.fromkeys(ARMS, 10) | {arm: 12})})
-    word = {"shuffled-labels": "Labels", "no-bridge": "bridge", "no-l1": "sparsity"}.get(
-        arm, "tuned"
-    )
-    assert found == {text: HOLDS if word in text else FAILS for text in found}
+    words = {
+        "shuffled-labels": "than shuffled",
+        "no-bridge": "bridge",
+        "no-l1": "sparsity",
+        "tuned-ae": "tuned",
+        "squared-loss-shuffled": "squared",
+    }
+    assert found == {text: HOLDS if words[arm] in text else FAILS for text in found}
+
+
+def test_the_shuffled_squared_loss_is_compared_with_its_own_twin():
+    table = audit_rows({"squared-loss": 12, "squared-loss-shuffled": 12})
+    assert [v for text, v in verdicts({"audit": table}).items() if "squared" in text] == [FAILS]
+
+
+def test_a_claim_whose_arm_was_not_run_says_so():
+    run = run_of(audit_rows({"no-l1": 12}))
+    found = [judge(claim, {"audit": run}) for claim in SUGAR_CLAIMS if "squared" in claim.text]
+    assert [(f.verdict, "has not been run" in f.evidence[0]) for f in found] == [(NONE, True)]
 
 
 def test_one_seed_everywhere_is_inconclusive():
@@ -142,6 +182,64 @@ def test_the_average_is_judged_on_the_comparable_sets_alone():
     assert found.verdict == HOLDS
     assert "published 8.98" in found.evidence[0]  # (3.49 + 17 + 3.47 + 9.53 + 11.4) / 5
     assert "GSM" in deep.average_is_lowest(run_of(spoilt)).evidence[-1]
+
+
+def table3_with(errors):
+    """The published Table 3, but for `errors`, which maps (data set, method) to ours."""
+    return run_of(
+        [
+            row | {"test_error": errors.get((row["dataset"], row["method"]), row["test_error"])}
+            for row in as_published()["table3"]
+        ]
+    )
+
+
+def test_the_papers_counts_and_gain_are_recomputed_for_the_comparable_sets():
+    eight, five = run_of(as_published(data_origin="original")["table3"]), table3_with({})
+    for run, best, svms, gain in ((eight, 4, 6, "11.35%"), (five, 2, 3, "8.94%")):
+        assert f"so on {best} of" in deep.is_best_as_often(run).evidence[0]
+        assert f"so on {svms} of" in deep.beats_svms_as_often(run).evidence[0]
+        assert f"{gain}, over NNet" in deep.gain_is_reproduced(run).evidence[0]
+
+
+def test_a_count_needs_as_many_sets_and_not_the_same_ones():
+    lost = {("convex", "svm-poly"): 10}
+    assert deep.beats_svms_as_often(table3_with(lost)).verdict == FAILS
+    won_elsewhere = lost | {("rectangles", "sugar-3"): 0.1}
+    assert deep.beats_svms_as_often(table3_with(won_elsewhere)).verdict == HOLDS
+    assert deep.is_best_as_often(table3_with(won_elsewhere)).verdict == HOLDS
+
+
+def test_a_stronger_weakest_baseline_shrinks_the_gain():
+    found = deep.gain_is_reproduced(table3_with({("convex", "nnet"): 22.25}))
+    assert found.verdict == FAILS
+    assert "our 6.40%" in found.evidence[1]  # 91.022 / 85.55
+
+
+def test_one_set_refutes_the_claim_on_saa_3_whatever_the_average():
+    run = table3_with({("mnist-basic", "saa-3"): 3.0, ("convex", "saa-3"): 40})
+    assert deep.matches_stacked_autoencoders(run).label == "does not hold"
+    narrow = deep.matches_stacked_autoencoders(table3_with({("mnist-basic", "saa-3"): 3.27}))
+    assert narrow.label == "does not hold (worse, but perhaps by under 0.2 points)"
+
+
+def test_each_layer_needs_each_step():
+    table = as_published()["table3"]
+    for row in table:
+        if row["method"] == "sugar-3":
+            row["test_error"] += row["seed"]
+    assert deep.each_layer_helps(run_of(table)).verdict == INCONCLUSIVE
+
+
+def test_figure_7_is_judged_against_the_control_and_not_the_plain_autoencoder():
+    table = [row for row in as_published()["fig7"] if "variant" not in row]
+    found = shallow.auxiliary_network_improves("dae", run_of(table))
+    assert (found.verdict, found.evidence[0]) == (
+        NONE,
+        "The control no-auxiliary has not been run.",
+    )
+    table += [row | {"variant": "no-auxiliary"} for row in table if row["method"] == "sugar-dae"]
+    assert shallow.auxiliary_network_improves("dae", run_of(table)).verdict == FAILS
 
 
 def test_too_few_sets_get_no_verdict():

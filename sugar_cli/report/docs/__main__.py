@@ -1,0 +1,30 @@
+"""`make docs`: rewrite the generated parts of the README and the docs, in the working folder."""
+
+import sys
+from pathlib import Path
+
+from sugar_cli.core.errors import SugarError
+from sugar_cli.core.files import atomic_write, write_text
+from sugar_cli.report.docs.blocks import BLOCKS, required_run
+from sugar_cli.report.docs.markers import outdated_pages
+from sugar_cli.report.style import figure_style, render
+from sugar_cli.report.sugar.figures_mnist import figure_5b
+
+README_FIGURE = Path("docs/fig5b.png")
+
+
+def main() -> None:
+    if not README_FIGURE.parent.is_dir():
+        raise SugarError("Run this in the root folder of the repository.")
+    for path, text in outdated_pages(Path(), BLOCKS).items():
+        write_text(path, text)
+        print(f"Rewrote {path}")
+    with figure_style(), atomic_write(README_FIGURE) as file:
+        file.write(render(figure_5b(required_run("fig5b")), "png"))
+
+
+if __name__ == "__main__":
+    try:
+        main()
+    except SugarError as error:
+        sys.exit(f"Error: {error}")
