@@ -62,7 +62,7 @@ def plot(
             click.echo(to_markdown(table))
     for part in drawing.parts:
         for each in part.judged:
-            click.echo(f"{each.finding.label}: {each.claim.text}")
+            click.echo(f"{each.finding.label:<13}  {each.claim.text}")
     if any(part.reference_tally for part in drawing.parts):
         click.echo(
             "Some claims cannot be judged on these results, so the report shows the verdicts of "

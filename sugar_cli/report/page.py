@@ -100,7 +100,7 @@ class PagePart:
 
     @property
     def tally(self) -> list[tuple[Finding, int]]:
-        return tally(each.finding for each in self.judged)
+        return tally(each.finding for each in self.claims if not each.reference)
 
     @property
     def reference_tally(self) -> list[tuple[Finding, int]]:

@@ -71,14 +71,14 @@ def test_the_csvs_alone_give_every_table_and_an_offline_report(sugar, results):
     }
     assert re.findall(r"(\w+) is left out", done.stderr) == ["fig4", "fig6", "fig8"]
     assert "Table 3" in done.stdout
-    assert re.search(r"^holds: The sparsity penalty", done.stdout, re.MULTILINE)
+    assert re.search(r"^holds +The sparsity penalty", done.stdout, re.MULTILINE)
 
     page = Page(results / "figures" / "report.html")
     assert not page.tags & {"script", "link", "iframe"}
     assert all(a.startswith("data:image/png") or a[1:] in page.ids for a in page.addresses)
     assert page.text.index("The sparsity penalty") < page.text.index("as in Table 3")
     assert "fig4 is left out" in page.text
-    assert "holds (within 1 point): SUGAR-3 reaches" in done.stdout
+    assert "holds (within 1 point)  SUGAR-3 reaches" in done.stdout
     assert "holds (within 1 point)" in page.text
     assert "holds (within a tolerance)" in page.text
 
@@ -91,7 +91,7 @@ def test_the_page_groups_claims_and_tables_by_paper(plot, results):
         write_trials(results / name, rows("nn", 1))
     done = plot("a-study", "embed-sequence", "embed-deep", "embed-small", "table3")
     assert "47.70 (47.70)" in done.stdout
-    assert re.search(r"^holds: A plain network worsens", done.stdout, re.MULTILINE)
+    assert re.search(r"^holds +A plain network worsens", done.stdout, re.MULTILINE)
     assert {"embed-deep.png", "embed-small.tex"} <= written(results / "figures")
     page = Page(results / "figures" / "report.html")
     assert all(a.startswith("data:image/png") or a[1:] in page.ids for a in page.addresses)
