@@ -41,7 +41,7 @@ def hyper_parameters(trials: Sequence[TrialRow]) -> list[str]:
 
 
 def separating_axes(run: Run, given: Sequence[str]) -> list[str]:
-    """`given`, then the columns that it takes to leave one selected setting in each cell."""
+    """`given`, and the further columns that are needed for each cell to hold only one setting."""
     axes = list(given)
     for axis in ("dataset", "method", "variant"):
         if axis not in axes and len({trial.get(axis) for trial in run.trials}) > 1:
@@ -52,7 +52,7 @@ def separating_axes(run: Run, given: Sequence[str]) -> list[str]:
         return len({(*map(trial.get, [*axes, *more]), trial.repeat) for trial in counted})
 
     def merit(axis: str) -> tuple[int, int]:
-        """A searched setting can tell as much apart as the swept one, but splits off its losers."""
+        """Prefers a swept setting to a searched one, whose losing values would get empty rows."""
         return told_apart(axis), -len(cells_by(run, [*axes, axis]))
 
     candidates = ["labels", *hyper_parameters(counted), "setting_id"]
@@ -184,7 +184,7 @@ def _layout(
     def shape(key: Key) -> Key:
         return *(value is None for value in key[: len(down)]), *key[len(down) :]
 
-    # A method that has no such setting as the row's was not left unrun: the cell does not apply.
+    # If a method lacks the setting that a row varies, its cell says "n/a" and not "not run".
     shapes = set(map(shape, entries))
 
     def entry(key: Key) -> TableEntry:
@@ -237,7 +237,7 @@ def _differences(
 
 
 def _partner(rows: list[TrialRow], axes: list[str], trial: TrialRow) -> ResultCell:
-    """The baseline's cell at the same place, but for axes along which the baseline stays put."""
+    """The baseline's cell that matches `trial`, ignoring axes that the baseline does not vary."""
     for axis in sorted(axes, key=lambda axis: axis not in _TASK_AXES):
         values = {row.get(axis) for row in rows}
         if axis in _TASK_AXES or len(values) > 1:

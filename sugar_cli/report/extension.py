@@ -40,9 +40,12 @@ def difference_table(
             cells += [cell for pair in pairs for cell in pair]
         rows.append(row)
     name = method_title(run, added)
+    single = dict.fromkeys(str(r["baseline"]) for r in records if r["paired_seeds"] == 1)
+    listed = ", ".join(method_title(run, rival) for rival in single)
     notes = [
         run.describe(cells),
         " ".join([f"Below zero, {added} is better.", INTERVAL_NOTE, *difference_notes(changes)]),
+        *([f"These columns have differences on one seed only: {listed}."] if single else []),
         *lost_notes(cells),
     ]
     title = run.titled(f"Test error of {name} minus that of each other method (points)")

@@ -82,7 +82,7 @@ class JudgedClaim:
 
 @dataclass(frozen=True)
 class PagePart:
-    """A paper's share of the page. `paper` is None for experiments that reproduce no paper."""
+    """One paper's part of the page. `paper` is None for experiments that reproduce no paper."""
 
     name: str
     introduction: str

@@ -11,7 +11,7 @@ from sugar_cli.report.results.trials import Value
 
 @dataclass(frozen=True)
 class TableEntry:
-    """`aside` follows the text in Markdown, and stands under it in LaTeX and HTML."""
+    """The text of one cell. `aside` follows it in Markdown, and is under it in LaTeX and HTML."""
 
     text: str
     aside: str = ""
@@ -20,7 +20,7 @@ class TableEntry:
 
 @dataclass(frozen=True)
 class ResultTable:
-    """The first `stubs` columns name the row. The last `totals` rows are set apart."""
+    """A table of text. Its first `stubs` columns name the row; its last `totals` rows average."""
 
     title: str
     header: list[str]

@@ -50,6 +50,11 @@ def test_table_3_gains_a_column_with_paired_differences_and_a_label(folder):
     assert len(mine) == 2 + 3 * 8
 
 
+def test_a_column_whose_differences_rest_on_one_seed_is_named(folder):
+    table = [row for row in two_sets_of_table3() if row["method"] != "nnet" or row["seed"] == 0]
+    assert extended(folder, "table3", table).tables[1].notes[-1].endswith("one seed only: NNet.")
+
+
 def test_an_untuned_column_is_marked_in_that_profile_only(folder):
     gap = TuningGap(profile="paper", method="Mine", dataset="convex")
     write_gaps(folder, [gap, TuningGap(profile="quick", method="nnet", dataset="convex")])

@@ -138,6 +138,6 @@ def pairs_figure(run: Run) -> Figure:
         axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,g}"))
         axes.xaxis.set_minor_locator(NullLocator())
     add_legend(figure, list(keys.values()), columns=4)
-    notes = "No labels in training. Bars are 95% intervals over seeds. Grey lines read no pairs."
+    notes = "No labels in training. Bars are 95% intervals over seeds. Grey methods use no pairs."
     add_run_caption(figure, run, [each.cell for each in found], notes)
     return figure

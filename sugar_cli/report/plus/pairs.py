@@ -1,4 +1,4 @@
-"""The pairs benchmark: how well each method's codes keep the classes that it was never told."""
+"""The pairs benchmark: how well the codes that are learned without labels separate the classes."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -12,7 +12,7 @@ from sugar_cli.report.results.trials import TrialRow, Value
 from sugar_cli.report.tables import ResultTable, TableEntry, TableSet, estimate_fields, lost_notes
 
 MAIN, _TUNING = "pairs-only", "pairs-tuning"
-BLIND = "raw", "pca", "ae"  # they read no pair, so one run stands for any number of them
+BLIND = "raw", "pca", "ae"  # they use no pairs, so one run serves for any number of pairs
 SCORES = {"metric_precision": "Retrieval precision (%)", "metric_auc": "AUC on unseen pairs"}
 SCORES_NOTE = (
     "Precision is the share of a test row's nearest test rows (100, in 10,000 digits) that have "
@@ -57,7 +57,7 @@ def without_labels(run: Run) -> Run:
 
 
 def results(run: Run) -> list[Result]:
-    """Those of the first data set: the benchmark has one."""
+    """One result for each method and number of pairs, on the benchmark's only data set."""
     groups: dict[tuple[str, str, int, float], list[TrialRow]] = {}
     for row in run.trials:
         if row.variant != _TUNING and row.dataset == run.trials[0].dataset:

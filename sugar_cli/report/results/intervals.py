@@ -24,7 +24,10 @@ _Z = float(ndtri(_UPPER_QUANTILE))
 
 @dataclass(frozen=True)
 class Estimate:
-    """`unpaired` marks a difference that had to do without the records' row-by-row mistakes."""
+    """A value with its 95% interval, from `seeds` seeds or splits.
+
+    `unpaired` marks a difference whose test rows could not be paired, because records are missing.
+    """
 
     value: float
     low: float
@@ -76,7 +79,7 @@ def difference(run: Run, pairs: Sequence[tuple[ResultCell, ResultCell]]) -> Esti
 
 
 def over_seeds(values: Sequence[float]) -> Estimate | None:
-    """For a score that is no share of rows, and so has no margin for the test set."""
+    """The interval over seeds alone, for a score that is not a share of the test rows."""
     if not values:
         return None
     mean, margin = fmean(values), _seed_margin(values)
@@ -126,7 +129,7 @@ def _same_rows_margin(run: Run, matches: list[tuple[TrialRow, TrialRow]]) -> flo
         if a is None or b is None or len(a) != len(b):
             return fmean(math.hypot(*map(_unpaired_margin, match)) for match in matches)
         per_row = per_row + (a.astype(float) - b) / len(matches)
-    # One imagined row each way, or two methods that never disagree would have no interval.
+    # One disagreement each way is added, so that methods that always agree still get an interval.
     per_row = np.append(per_row, [1.0, -1.0])
     return 100 * _Z * float(per_row.std()) / math.sqrt(len(per_row))
 

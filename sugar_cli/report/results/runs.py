@@ -24,14 +24,18 @@ _PROFILES_BEST_FIRST = ("paper", "quick", "paper-modified", "search")
 
 @dataclass(frozen=True)
 class ResultCell:
-    """Every trial behind one number. Only the selected ones that finished count."""
+    """The trials behind one number of a table or figure.
+
+    `rows` has all of them, including a search's losing candidates. `trials` has those that count:
+    the selected ones that finished.
+    """
 
     rows: list[TrialRow]
 
     @cached_property
     def trials(self) -> list[TrialRow]:
         counted = sorted((row for row in self.rows if row.counts), key=lambda row: row.repeat)
-        # Two results for one seed are two settings, and their mean would be neither's.
+        # Two results for one seed come from two settings, which must not be averaged.
         return counted if len({row.repeat for row in counted}) == len(counted) else []
 
     @property
@@ -52,7 +56,7 @@ class ResultCell:
         if not self.trials:
             return []
         settings = {trial.setting_id for trial in self.trials}
-        # Each split selects for itself, so one with no result may share no setting with the rest.
+        # Each split selects its own setting, so a failed split may share none with the others.
         splits = {trial.split for trial in self.trials}
         due = {r.repeat: r for r in self.rows if r.setting_id in settings or r.split not in splits}
         finished = {trial.repeat for trial in self.trials}
@@ -67,7 +71,7 @@ class ResultCell:
         return fmean(trial.error for trial in self.trials)
 
     def mean(self, column: str) -> float | None:
-        """None unless every counted trial has a number there."""
+        """The mean of a column. None unless every counted trial has a number in it."""
         values = [trial.get(column) for trial in self.trials]
         numbers = [value for value in values if isinstance(value, int | float)]
         return fmean(numbers) if numbers and len(numbers) == len(values) else None
@@ -177,7 +181,7 @@ class Run:
 
 
 def load_run(folder: Path, profile: str | None = None) -> Run | None:
-    """None if the folder has no trial of `profile`. By default, take the fullest profile."""
+    """None if the folder has no trial of `profile`. By default, `paper` is preferred to `quick`."""
     trials = read_trials(folder / TRIALS_FILE)
     profiles = list(dict.fromkeys(trial.profile for trial in trials))
     # A profile whose data was all missing must not hide one that ran.
@@ -206,7 +210,7 @@ def load_run(folder: Path, profile: str | None = None) -> Run | None:
 
 
 def repeat_name(cells: Iterable[ResultCell]) -> str:
-    """What the cells' means are taken over."""
+    """The word for what the cells' means are taken over: "seed" or "split"."""
     several = any(len({row.split for row in cell.rows}) > 1 for cell in cells)
     return "split" if several else "seed"
 

@@ -84,7 +84,7 @@ def _count_wins(
         if all(is_win(-_published_gain([dataset], "sugar-3", rival)) for rival in rivals)
     ]
     if not theirs:
-        return Finding(Verdict.NONE, ["In the paper it is so on none of these sets."])
+        return Finding(Verdict.NONE, ["In the paper this is true on none of these sets."])
     gaps = {name: [_compare(run, [name], "sugar-3", r) for r in rivals] for name in datasets}
     answers = {name: all_of([rule(gap) for gap in gaps[name]]) for name in datasets}
     found = list(answers.values())
@@ -97,8 +97,8 @@ def _count_wins(
         name for name in datasets if all(g.change and is_win(g.change.value) for g in gaps[name])
     ]
     lines = [
-        f"In the paper it is so on {len(theirs)} of these {len(datasets)} sets.",
-        f"By our mean errors it is so on {len(ours)}.",
+        f"In the paper this is true on {len(theirs)} of these {len(datasets)} sets.",
+        f"By our mean errors it is true on {len(ours)}.",
         f"By our intervals: {_sets_by_answer(answers)}",
     ]
     if any(gap.obstacle for name in datasets for gap in gaps[name]):
@@ -129,7 +129,7 @@ def gain_is_reproduced(run: Run) -> Finding:
         theirs + 100 * points / accuracy[rival]
         for points in (gap.change.value, gap.change.low, gap.change.high)
     )
-    label = f"That minus our {percent(theirs - value)}%, over {TITLES[rival]}"
+    label = f"Ours is {percent(theirs - value)}%, over {TITLES[rival]}. Theirs minus ours"
     shortfall = replace(gap, label=label, change=Estimate(value, low, high, gap.change.seeds))
     finding = each_within(TOLERANCE, shortfall)
     return replace(finding, evidence=[published, *finding.evidence])

@@ -102,7 +102,7 @@ def auxiliary_network_improves(plain: str, run: Run) -> Finding:
     else:
         finding = Finding(Verdict.NONE, [f"The control {NO_AUXILIARY} has not been run."])
     beside = against(f"the plain {TITLES[plain]}", mnist_sweep(run, plain, "train_rows"))
-    return finding.adding(f"Not judged, as more than the auxiliary network differs: {beside}")
+    return finding.adding(f"For information only, as the penalty and rate differ too: {beside}")
 
 
 def _throughout(

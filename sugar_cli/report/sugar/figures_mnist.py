@@ -47,7 +47,7 @@ def figure_5a(run: Run) -> Figure:
         xlabel="Guiding coefficient α", ylabel=ERROR_LABEL, xticks=[x / 10 for x in range(1, 10)]
     )
     add_legend(figure, handles, columns=3)
-    add_run_caption(figure, run, cells, BARS_NOTE, "Level lines do not depend on α.", CREDIT)
+    add_run_caption(figure, run, cells, BARS_NOTE, "Horizontal lines do not depend on α.", CREDIT)
     return figure
 
 

@@ -197,8 +197,8 @@ def table3_with(errors):
 def test_the_papers_counts_and_gain_are_recomputed_for_the_comparable_sets():
     eight, five = run_of(as_published(data_origin="original")["table3"]), table3_with({})
     for run, best, svms, gain in ((eight, 4, 6, "11.35%"), (five, 2, 3, "8.94%")):
-        assert f"so on {best} of" in deep.is_best_as_often(run).evidence[0]
-        assert f"so on {svms} of" in deep.beats_svms_as_often(run).evidence[0]
+        assert f"true on {best} of" in deep.is_best_as_often(run).evidence[0]
+        assert f"true on {svms} of" in deep.beats_svms_as_often(run).evidence[0]
         assert f"{gain}, over NNet" in deep.gain_is_reproduced(run).evidence[0]
 
 
@@ -213,7 +213,7 @@ def test_a_count_needs_as_many_sets_and_not_the_same_ones():
 def test_a_stronger_weakest_baseline_shrinks_the_gain():
     found = deep.gain_is_reproduced(table3_with({("convex", "nnet"): 22.25}))
     assert found.verdict == FAILS
-    assert "our 6.40%" in found.evidence[1]  # 91.022 / 85.55
+    assert "Ours is 6.40%" in found.evidence[1]  # 91.022 / 85.55
 
 
 def test_one_set_refutes_the_claim_on_saa_3_whatever_the_average():
