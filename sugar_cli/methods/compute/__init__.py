@@ -1,4 +1,5 @@
-"""Private. Matrix products of small batches, compiled with numba.
+"""Private. Fast matrix products for small batches, compiled with numba.
 
-It imports nothing else of `methods`.
+Other packages call `products` for dense rows and `sparse_kernels` for sparse ones. This package
+imports nothing else from `methods`.
 """

@@ -1,8 +1,10 @@
 """The three matrix products of a small batch, compiled. Call them through `products.py`.
 
-BLAS repacks the weights for every product, which at ten rows costs more than the arithmetic.
-These loops read the weights where they lie, once, and hold a tile of the result in registers.
-Tiles and loops share this file because numba's cache watches only the file of the loop.
+BLAS copies the weights into its own layout for every product, and for a batch of ten rows that
+costs more than the arithmetic. These loops read each weight once, in place. They compute the
+result one *tile* at a time: a block of it that is small enough to stay in vector registers.
+
+The tiles and the loops share this file because numba's cache watches only the file of the loop.
 """
 
 from collections.abc import Callable
@@ -14,14 +16,14 @@ from numba import njit, types
 from numba.extending import intrinsic
 
 from sugar_cli.core.arrays import Floats
+from sugar_cli.methods.compute.caching import CAN_CACHE
+from sugar_cli.methods.compute.numpy_kernels import L1_SMOOTHING, ROUNDING_OFFSET
 from sugar_cli.methods.compute.simd import LANES, REGISTERS, Cursor, Emitter, Value
 
-L1_SMOOTHING = 1e-8  # ϖ of Eq. 12
-
-_ROWS = 5  # a tile is _ROWS × _VECTORS running sums, with registers to spare for the operands
+_ROWS = 5  # a tile holds _ROWS × _VECTORS running sums, which leaves registers for the operands
 _VECTORS = REGISTERS // 8
-_DEPTH = 20  # weight rows read side by side: more would outrun the processor's prefetcher
-_BLOCK = 64  # weight rows that stay in cache while the batch's rows take turns
+_DEPTH = 20  # the number of weight rows read side by side; the prefetcher cannot follow more
+_BLOCK = 64  # the number of weight rows kept in the cache while all of the batch passes over them
 
 _WEIGHTS = types.Array(types.float32, 2, "A")
 _FACTORS = types.Array(types.float32, 2, "A", readonly=True)
@@ -79,7 +81,7 @@ def _write_dot(emit: Emitter, *arguments: Value, rows: int, units: int) -> None:
 
 
 def _write_sum(emit: Emitter, *arguments: Value, rows: int, vectors: int, shrinks: bool) -> None:
-    """out[i, d] += Σ_k left[i, k]·right[k, d] for k in start..stop, less the penalties' pull."""
+    """out[i, d] += Σ_k left[i, k]·right[k, d] for k in start..stop, minus any penalties."""
     out, left, right, decay, l1, row, column, start, stop = arguments
     builder = emit.builder
     remaining = builder.sub(builder.extract_value(out.shape, 1), column)
@@ -113,8 +115,7 @@ def _shrink(emit: Emitter, weight: Value, change: Value, decay: Value, l1: Value
     inverse = emit.inverse_root(emit.multiply_add(weight, weight, emit.constant(L1_SMOOTHING)))
     share = emit.multiply_add(emit.broadcast(l1), inverse, emit.broadcast(decay))
     change = emit.multiply_add(emit.builder.fneg(share), weight, change)
-    # Rounding off changes under 1e-17 stops a dying weight short of the slow denormal numbers.
-    offset = emit.constant(1e-10)
+    offset = emit.constant(ROUNDING_OFFSET)
     return emit.builder.fsub(emit.builder.fadd(change, offset), offset)
 
 
@@ -129,16 +130,16 @@ _sum, _sum_end, _sum_row, _sum_row_end, _step, _step_end, _step_row, _step_row_e
 )
 
 
-@njit((types.intp, types.intp), cache=True)
+@njit((types.intp, types.intp), cache=CAN_CACHE)
 def aligned_zeros(rows: int, columns: int) -> Floats:
-    """Each row starts a cache line, an odd number of lines after the last: no two collide."""
+    """Rows start on cache lines, an odd number of lines apart, so they do not evict each other."""
     stride = ((columns + 15) // 16 | 1) * 16
     memory = np.zeros(rows * stride + 16, np.float32)
     start = (64 - np.intp(memory.ctypes.data) % 64) % 64 // 4
     return memory[start : start + rows * stride].reshape(rows, stride)
 
 
-@njit((_BATCH,), cache=True)
+@njit((_BATCH,), cache=CAN_CACHE)
 def _aligned_copy(batch: Floats) -> Floats:
     rows, columns = batch.shape
     copy = aligned_zeros(rows, columns)
@@ -148,14 +149,14 @@ def _aligned_copy(batch: Floats) -> Floats:
     return copy[:, :columns]
 
 
-@njit((_WEIGHTS, _FACTORS, _FACTORS, _FACTORS, types.float32, types.boolean), cache=True)
+@njit((_WEIGHTS, _FACTORS, _FACTORS, _FACTORS, types.float32, types.boolean), cache=CAN_CACHE)
 def _add_product(
     out: Floats, left: Floats, right: Floats, decay: Floats, l1: float, shrinks: bool
 ) -> None:
     rows, columns = out.shape
     tiled_rows, tiled_columns = rows - rows % _ROWS, columns - columns % (_VECTORS * LANES)
     operands = out, left, right, decay, l1
-    # The penalties act once, so a step that has them takes the whole sum in one pass.
+    # The penalties must be applied only once, so with them the whole sum is taken in one pass.
     depth = len(right) if shrinks or len(right) < rows else _DEPTH
     for start in range(0, len(right), depth):
         stop = min(start + depth, len(right))
@@ -175,7 +176,7 @@ def _add_product(
                 _step_row_end(operands, place) if shrinks else _sum_row_end(operands, place)
 
 
-@njit((_BATCH, _FACTORS), cache=True)
+@njit((_BATCH, _FACTORS), cache=CAN_CACHE)
 def project(batch: Floats, weights: Floats) -> Floats:
     rows, units = len(batch), len(weights)
     if batch.shape[1] != weights.shape[1]:
@@ -198,7 +199,7 @@ def project(batch: Floats, weights: Floats) -> Floats:
     return out
 
 
-@njit((_BATCH, _FACTORS), cache=True)
+@njit((_BATCH, _FACTORS), cache=CAN_CACHE)
 def combine(codes: Floats, weights: Floats) -> Floats:
     rows, columns = len(codes), weights.shape[1]
     if codes.shape[1] != len(weights):
@@ -212,7 +213,7 @@ def combine(codes: Floats, weights: Floats) -> Floats:
     return out
 
 
-@njit((_WEIGHTS, _BATCH, _BATCH, _BATCH, types.float32), cache=True)
+@njit((_WEIGHTS, _BATCH, _BATCH, _BATCH, types.float32), cache=CAN_CACHE)
 def update(weights: Floats, codes: Floats, batch: Floats, decay: Floats, l1: float) -> None:
     if weights.shape != (codes.shape[1], batch.shape[1]) or len(codes) != len(batch):
         raise ValueError("shapes do not match")

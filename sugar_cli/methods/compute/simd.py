@@ -1,7 +1,8 @@
-"""Writing vector instructions for numba, whose compiler will not hold a tile in registers.
+"""Helpers that write vector (SIMD) instructions, since numba will not keep a tile in registers.
 
-These classes run once, at compile time, and emit portable LLVM code. numba's cache does not
-notice a change here: touch `kernels.py` after one.
+These classes run once, at compile time, and emit portable LLVM code. They use numba's internals;
+if those change, `products.py` falls back to NumPy. numba's cache does not notice a change to this
+file, so delete the cache in `__pycache__` after making one.
 """
 
 from collections.abc import Iterator
@@ -58,7 +59,7 @@ class Emitter:
         return self.builder.fdiv(self.constant(1), root, flags=("fast",))
 
     def totals(self, vectors: list[Value]) -> list[Value]:
-        """The sum of each vector's lanes. Folding two at a time shares the shuffles."""
+        """The sum of each vector's lanes. Summing two vectors at a time halves the shuffles."""
         count, run = len(vectors), LANES
         while run > 1:
             run //= 2
@@ -85,7 +86,7 @@ class Emitter:
 
 
 class Cursor:
-    """A place in a float32 matrix. Vector access needs the matrix's rows to be contiguous."""
+    """A position in a float32 matrix. Vector access needs the matrix's rows to be contiguous."""
 
     def __init__(self, emit: Emitter, address: Value, strides: list[Value]) -> None:
         self.emit, self.builder, self.address, self.strides = emit, emit.builder, address, strides
@@ -96,7 +97,7 @@ class Cursor:
         return cls(emit, array.data, [down, down.type(4) if contiguous_rows else across])
 
     def __getitem__(self, steps: tuple[Value, Value]) -> "Cursor":
-        """The place so many rows down and columns across."""
+        """The position that is `steps` rows down and columns across from this one."""
         address = self.builder.bitcast(self.address, cgutils.voidptr_t)
         for step, stride in zip(steps, self.strides, strict=True):
             count = stride.type(step) if isinstance(step, int) else step
@@ -128,6 +129,6 @@ class Cursor:
             self.emit.call(name, ir.VoidType(), vector, pointer, _INT(4), mask)
 
     def prefetch(self) -> None:
-        """Ask for this place to be brought near. Past the matrix's end it does no harm."""
+        """Ask the processor to cache this position. It is harmless past the end of the matrix."""
         read, keep, data = _INT(0), _INT(3), _INT(1)
         self.emit.call("prefetch.p0", ir.VoidType(), self._pointer(_FLOAT), read, keep, data)

@@ -1,15 +1,18 @@
-"""A batch of sparse rows times a weight matrix, compiled. Only the weights they meet are read.
+"""Compiled products of a batch of sparse rows with a weight matrix.
 
-`rows` picks from a matrix in CSR form. `weights` is D × K, so that a feature's weights adjoin.
+`starts`, `columns` and `values` are a matrix in CSR form, and `rows` selects the batch from it.
+`weights` is D × K, so that the weights of one feature are contiguous. Only the weights of
+nonzero features are read.
 """
 
 import numpy as np
 from numba import njit
 
 from sugar_cli.core.arrays import Floats, Integers
+from sugar_cli.methods.compute.caching import CAN_CACHE
 
 
-@njit(cache=True, fastmath=True)
+@njit(cache=CAN_CACHE, fastmath=True)
 def project(
     starts: Integers, columns: Integers, values: Floats, rows: Integers, weights: Floats
 ) -> Floats:
@@ -23,7 +26,7 @@ def project(
     return out
 
 
-@njit(cache=True, fastmath=True)
+@njit(cache=CAN_CACHE, fastmath=True)
 def update(
     starts: Integers,
     columns: Integers,
@@ -34,7 +37,7 @@ def update(
 ) -> None:
     for i, row in enumerate(rows):
         error = errors[i]
-        if not error.any():  # so it is for a row beyond the hinge's margin
+        if not error.any():  # a row beyond the margin of the hinge loss has no error
             continue
         for place in range(starts[row], starts[row + 1]):
             value, target = values[place], weights[columns[place]]

@@ -1,14 +1,33 @@
-"""The compiled products against numpy, at shapes that reach every edge of a tile."""
+"""Both implementations of the products against float64, at every edge of a tile."""
 
 import os
 import platform
+import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
 
+from sugar_cli.methods import compute
+from sugar_cli.methods.compute import products
 from sugar_cli.methods.compute.products import combine, project, update, working_copy
+
+
+@pytest.fixture
+def chosen_afresh(monkeypatch):
+    monkeypatch.delenv("SUGAR_NO_SIMD", raising=False)
+    products._kernels.cache_clear()
+    yield
+    products._kernels.cache_clear()
+
+
+@pytest.fixture(params=["kernels", "numpy_kernels"])
+def either_implementation(request, monkeypatch, chosen_afresh):
+    if request.param == "numpy_kernels":
+        monkeypatch.setenv("SUGAR_NO_SIMD", "1")
+    assert products._kernels().__name__.endswith(f".{request.param}")
 
 
 def check_products(seed):
@@ -25,24 +44,53 @@ def check_products(seed):
         np.testing.assert_allclose(ours, exact + z.T @ x - pull * exact, atol=1e-4)
 
 
-@pytest.mark.parametrize("seed", range(60))
-def test_products_match_numpy(seed):
-    check_products(seed)
+def test_products_match_numpy(either_implementation):
+    for seed in range(60):
+        check_products(seed)
+
+
+def test_numpy_takes_over_when_numbas_internals_have_moved(chosen_afresh, monkeypatch):
+    for name in "kernels", "simd":
+        monkeypatch.delitem(sys.modules, f"{compute.__name__}.{name}", raising=False)
+        monkeypatch.delattr(compute, name, raising=False)
+    monkeypatch.delattr("numba.core.codegen.get_host_cpu_features")
+    with pytest.warns(UserWarning, match="get_host_cpu_features.*uses NumPy"):
+        check_products(0)
+
+
+def test_numpy_takes_over_when_the_compiled_code_is_wrong(chosen_afresh, monkeypatch):
+    monkeypatch.setattr(f"{compute.__name__}.kernels.update", lambda *_: None)
+    with pytest.warns(UserWarning, match="wrong results"):
+        check_products(0)
 
 
 @pytest.mark.skipif(platform.machine() != "x86_64", reason="names an x86 processor")
-def test_products_match_numpy_on_a_processor_with_no_wide_vectors(tmp_path):
-    code = (
-        "from sugar_cli.methods.compute.simd import LANES; assert LANES == 4\n"
-        "from tests.methods.compute.test_products import check_products\n"
-        "for seed in range(30): check_products(seed)"
+def test_a_read_only_install_on_a_processor_with_no_wide_vectors(tmp_path):
+    """Two cases in one test, because each must compile everything."""
+    copy = tmp_path / "compute"
+    shutil.copytree(Path(compute.__file__).parent, copy, ignore=shutil.ignore_patterns("__py*"))
+    # Not even root can create a folder where a file is in the way.
+    blocked = copy / "__pycache__"
+    blocked.touch()
+    code = f"""
+from sugar_cli.methods import compute
+compute.__path__ = [{str(copy)!r}]
+from sugar_cli.methods.compute import simd, sparse_kernels
+from tests.methods.compute.test_products import check_products
+assert simd.LANES == 4
+for seed in range(30): check_products(seed)
+"""
+    machine = dict.fromkeys(["HOME", "XDG_CACHE_HOME", "NUMBA_CACHE_DIR"], str(blocked))
+    machine["NUMBA_CPU_NAME"] = "generic"
+    done = subprocess.run(
+        [sys.executable, "-c", code], env=os.environ | machine, capture_output=True, text=True
     )
-    processor = {"NUMBA_CPU_NAME": "generic", "NUMBA_CACHE_DIR": str(tmp_path)}
-    done = subprocess.run([sys.executable, "-c", code], env=os.environ | processor, check=False)
-    assert done.returncode == 0
+    assert done.returncode == 0, done.stderr
+    assert done.stderr.count("set NUMBA_CACHE_DIR") == 1
+    assert "uses NumPy" not in done.stderr
 
 
-def test_an_update_writes_nothing_beside_its_matrix():
+def test_an_update_writes_nothing_beside_its_matrix(either_implementation):
     whole = np.zeros((9, 40), np.float32)
     update(whole[1:8, :21], np.ones((3, 7), np.float32), np.ones((3, 21), np.float32), l1=0.1)
     expected = np.zeros((9, 40))
@@ -50,7 +98,7 @@ def test_an_update_writes_nothing_beside_its_matrix():
     np.testing.assert_array_equal(whole, expected)
 
 
-def test_a_decaying_weight_never_becomes_denormal():
+def test_a_decaying_weight_never_becomes_denormal(either_implementation):
     weights = working_copy(np.full((5, 16), 1e-3))
     for _ in range(300):
         update(weights, np.zeros((1, 5), np.float32), np.zeros((1, 16), np.float32), decay=0.5)
@@ -58,8 +106,8 @@ def test_a_decaying_weight_never_becomes_denormal():
     assert np.abs(weights).max() < 1e-15
 
 
-def test_shapes_that_do_not_match_are_refused():
+def test_shapes_that_do_not_match_are_refused(either_implementation):
     weights, wrong = working_copy(np.ones((4, 6))), np.ones((2, 5), np.float32)
     for call in project, combine, lambda x, w: update(w, x, x):
-        with pytest.raises(ValueError, match="shapes"):
+        with pytest.raises(ValueError, match=r"shapes|mismatch"):
             call(wrong, weights)
