@@ -1,19 +1,26 @@
-PYTHON ?= python3
+# CONTRIBUTING.md describes these targets and variables.
 PROFILE ?= quick
 EXPERIMENTS ?= table3 fig5a fig5b fig5c fig7 audit \
 	embed-small embed-mnist embed-deep embed-sequence beyond own-data
-BIN := .venv/bin
+VENV := .venv
+BIN := $(VENV)/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
+# Without --prefer-binary, pip compiles a newer release that has no wheel for this machine.
+INSTALL = $(BIN)/python -m pip install --quiet --prefer-binary $(CONSTRAINTS:%=--constraint %)
 
-.PHONY: reproduce test bench docs
+OLDEST_PYTHON ?= python3.11
+NEWEST_PYTHON ?= $(or $(firstword $(foreach minor,20 19 18 17 16 15 14 13 12 11, \
+	$(shell python3.$(minor) -c "" 2>/dev/null && echo python3.$(minor)))),python3)
+
+.PHONY: reproduce test bench docs test-versions test-lowest test-newest test-fresh always
 
 # fetch-data exits with 3 when it had to skip a set. Whatever did run is drawn, and the exit
 # status then says whether all of it did.
-reproduce: .venv/installed
+reproduce: $(VENV)/installed
 	$(BIN)/sugar fetch-data --allow-substitutes || [ $$? -eq 3 ]
 	$(BIN)/sugar run $(EXPERIMENTS) --profile $(PROFILE); status=$$?; \
 	[ $$status -le 1 ] && $(BIN)/sugar plot --profile $(PROFILE) && exit $$status
 
-test: .venv/installed-test
+test: $(VENV)/installed-test
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
@@ -21,19 +28,38 @@ test: .venv/installed-test
 	$(BIN)/pytest -q -n 2
 
 # Rewrites the tables and verdicts in README.md and docs/ from results/reference.
-docs: .venv/installed
+docs: $(VENV)/installed
 	$(BIN)/python -m sugar_cli.report.docs
 
-bench: .venv/installed-bench
+bench: $(VENV)/installed-bench
 	$(BIN)/python -m benchmarks
 
-$(BIN)/python:
-	$(PYTHON) -m venv .venv
+test-versions:
+	$(MAKE) --keep-going test-lowest test-newest
 
-.venv/installed: setup.cfg | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --editable .
+test-lowest:
+	$(MAKE) test-fresh VENV=.venvs/lowest PYTHON="$(OLDEST_PYTHON)" \
+		CONSTRAINTS=.venvs/lowest/lowest.txt
+
+test-newest:
+	$(MAKE) test-fresh VENV=.venvs/newest PYTHON="$(NEWEST_PYTHON)" CONSTRAINTS=
+
+# Each environment has its own numba cache, because two versions of numba would overwrite one.
+test-fresh: $(VENV)/pyvenv.cfg $(CONSTRAINTS)
+	$(INSTALL) --upgrade --upgrade-strategy eager --editable ".[test]"
+	$(BIN)/python --version
+	NUMBA_CACHE_DIR="$(CURDIR)/$(VENV)/numba" $(BIN)/pytest -q -n 2 $(TESTS)
+
+$(VENV)/pyvenv.cfg: always
+	@sh .ci/prepare-venv $(VENV) $(BIN) "$(PYTHON)"
+
+$(VENV)/lowest.txt: setup.cfg .ci/lowest_versions.py $(VENV)/pyvenv.cfg
+	$(BIN)/python .ci/lowest_versions.py setup.cfg $@
+
+$(VENV)/installed: setup.cfg $(VENV)/pyvenv.cfg $(if $(CONSTRAINTS),always)
+	$(INSTALL) --editable .
 	touch $@
 
-.venv/installed-%: setup.cfg | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --editable ".[$*]"
+$(VENV)/installed-%: setup.cfg $(VENV)/pyvenv.cfg $(if $(CONSTRAINTS),always)
+	$(INSTALL) --editable ".[$*]"
 	touch $@
