@@ -11,9 +11,10 @@ from sugar_cli.cli.options import FOLDER
 @click.option("--out", type=FOLDER, default="results", show_default=True, help="Results folder.")
 @click.option("--clear", is_flag=True, help="Delete the cached stages.")
 def cache(out: Path, clear: bool) -> None:
-    """Show the size of the stage cache, which holds the layers that trials share.
+    """Show the size of the cache of pre-trained layers, or clear it.
 
-    Clearing it loses no result. A new trial then trains its layers again.
+    `sugar run` stores each layer that it has pre-trained (a "stage"), so that other trials can
+    reuse it. Clearing the cache loses no results, but new trials then train their layers again.
 
     \b
     Examples:

@@ -34,6 +34,8 @@ def warn(message: str) -> None:
 
 def check_output(output: Path | None, *inputs: Path | None) -> None:
     """Refuse, before any work is done, an output that would be lost or would destroy something."""
+    if output is None and sys.stdout is None:
+        raise SugarError("Standard output is closed. Name a file for the result with -o.")
     if output is None:
         return
     if output.exists() and not output.is_file():

@@ -1,8 +1,8 @@
-"""The errors that are part of the product, as opposed to bugs."""
+"""Errors that users can expect to meet, as opposed to bugs."""
 
 
 class SugarError(ValueError):
-    """Something that the user can put right. The command line prints it with no traceback."""
+    """A problem that the user can fix. The command line prints it without a traceback."""
 
 
 class DataMissingError(SugarError):
@@ -10,4 +10,4 @@ class DataMissingError(SugarError):
 
 
 class DivergedError(SugarError):
-    """Training reached numbers that are not finite. The same settings will do so again."""
+    """Training produced infinite or NaN values, and would again with the same settings."""

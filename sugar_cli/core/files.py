@@ -1,4 +1,4 @@
-"""Writing a file so that a reader sees the old one or the new one, never a part."""
+"""Atomic writes: a reader sees either the old file or the whole new one."""
 
 import os
 import shutil
