@@ -1,7 +1,7 @@
-title: Two simple classifiers beside SUGAR
-datasets: [mnist-basic]
-seeds: [0, 1, 2]
-settings: {labels: 500, train_rows: 2000, test_rows: 5000}
+# Adds two columns to Table 3. Run it with `sugar run compare.yaml`, then `sugar plot compare`.
+extends: table3
+title: Two simple classifiers beside Table 3
+datasets: [rectangles, mnist-basic]      # leave this out for all eight sets
 methods:
   - method: nearest_mean.py:NearestMean
     search:
@@ -10,8 +10,3 @@ methods:
     name: k-NN
     search:
       - grid: {n_neighbors: [1, 5]}
-  - method: sugar
-    settings: {widths: 100, pretrain_epochs: 5}
-    search:
-      - grid: {finetune_rate: [0.1, 0.3]}
-table: {rows: dataset, columns: method, baseline: sugar}

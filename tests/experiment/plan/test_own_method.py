@@ -2,6 +2,7 @@
 
 import csv
 import os
+import re
 import shutil
 from pathlib import Path
 
@@ -16,21 +17,36 @@ from tests.experiment.project import probe, splits
 ROOT = Path(__file__).parents[3]
 
 
-def test_the_example_of_the_manual(project, sugar):
+def test_the_example_of_the_manual(project):
     page = (ROOT / "docs/own-method.md").read_text()
     for name in ("nearest_mean.py", "compare.yaml"):
         assert (ROOT / "examples" / name).read_text() in page
     shutil.copytree(ROOT / "examples", project.folder / "examples")
     project.save("mnist-basic")
-    project.run(spec="examples/compare.yaml")
-    drawn = sugar("plot", "compare")
-    assert drawn.returncode == 0, drawn.stderr
+    only = "--only", "method=NearestMean", "--only", "method=k-NN"
+    project.call("run", "examples/compare.yaml", "--jobs", "1", *only)
+    project.call("plot", "compare")
     figures = project.folder / "results/figures"
-    cells = list(csv.DictReader((figures / "compare.csv").read_text().splitlines()))
-    assert [cell["method"] for cell in cells] == ["NearestMean", "k-NN", "sugar"]
-    assert all(float(cell["test_error"]) < 10 for cell in cells)
-    assert [cell["paired_seeds"] for cell in cells[:2]] == ["3", "3"]
-    assert "\\toprule" in (figures / "compare.tex").read_text()
+    cells = csv.DictReader((figures / "compare.csv").read_text().splitlines())
+    errors = {(c["dataset"], c["method"]): float(c["test_error"]) for c in cells if c["test_error"]}
+    assert errors.keys() == {
+        (dataset, method)
+        for dataset in ("rectangles", "mnist-basic")
+        for method in ("NearestMean", "k-NN")
+    }
+    assert max(errors.values()) < 10
+    assert "\\label{tab:compare}" in (figures / "compare.tex").read_text()
+
+
+def test_the_pairs_example_of_the_manual(project):
+    section = (ROOT / "docs/own-method.md").read_text().partition("### Pairs")[2]
+    code, spec = re.findall(r"```\w+\n(.*?)```", section, re.DOTALL)
+    (project.folder / "whitening.py").write_text(code)
+    (project.folder / "study.yaml").write_text(spec)
+    project.save("mnist-basic")
+    project.run_here("--only", "method=PairWhitening")
+    [row] = project.rows()
+    assert float(row["metric_precision"]) > 90
 
 
 def test_subsets_are_random_nested_and_free_of_test_rows(project):
