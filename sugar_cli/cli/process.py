@@ -11,8 +11,6 @@ import click
 
 from sugar_cli.core.errors import SugarError
 
-_OUT_OF_MEMORY = "There is not enough memory{}. Free some, or use fewer rows or a smaller --jobs."
-
 
 def prepare_streams() -> None:
     """Make it safe to start with a closed stream, or with one that cannot encode every symbol.
@@ -54,7 +52,8 @@ def errors_as_messages() -> Iterator[None]:
 
 
 def _out_of_memory(detail: str) -> click.ClickException:
-    return click.ClickException(_OUT_OF_MEMORY.format(f" ({detail})" if detail else ""))
+    in_brackets = f" ({detail})" if detail else ""
+    return click.ClickException(f"There is not enough memory for this command{in_brackets}.")
 
 
 def _stdout_has_failed() -> bool:
