@@ -145,7 +145,7 @@ def _draw(probabilities: Floats, noise: np.random.Generator) -> Floats:
 
 def _contrast_signs(count: int, batch_size: int) -> Floats:
     """A column of weights for `count` rows, whose energy is to fall, and their reconstructions."""
-    return np.repeat(np.float32([-1, 1]) / batch_size, count)[:, None]
+    return np.repeat(np.array([-1, 1], np.float32) / batch_size, count)[:, None]
 
 
 def normalise_filters(filters: Floats, length: float | None) -> float:
