@@ -73,8 +73,8 @@ def _verdict_counts() -> str:
     lines = []
     for paper, claims in (("SUGAR", SUGAR_CLAIMS), ("EmbedNN", EMBEDDING_CLAIMS)):
         counts = tally(map(_finding, claims))
-        listed = "; ".join(f"{finding.label}: {count}" for finding, count in counts)
-        lines.append(f"- **{paper}**, {len(claims)} claims. {listed.capitalize()}.")
+        listed = ", ".join(f"{count} × {finding.label}" for finding, count in counts)
+        lines.append(f"- **{paper}**, {len(claims)} claims: {listed}.")
     return "\n".join(lines)
 
 

@@ -63,6 +63,7 @@ def time_figure(run: Run) -> Figure | None:
         figure,
         run,
         [cell for case in found for cell in (case.cell, *case.rivals.values())],
+        "sugar-plus is shown with its tuned settings.",
         "All runs are ours. Time is that of one trial on one core, with its graph, pre-training "
         "and scoring but not its search, on the processor that its record names. The time axis "
         "is logarithmic. A method run at several depths is shown at its best on validation.",
@@ -81,7 +82,7 @@ def _time_panel(axes: Axes, case: Case) -> None:
     span = max(high - low, 0.1 * high, 0.1)
     bottom, top = max(0, low - 0.1 * span), high + 0.1 * span
     quickest, slowest = (extreme(point[1] for point in points) for extreme in (min, max))
-    axes.set(xscale="log", xlim=(quickest / 2, slowest * 2), ylim=(bottom, top))
+    axes.set(xscale="log", xlim=(quickest / 3.2, slowest * 3.2), ylim=(bottom, top))
     axes.xaxis.set_major_locator(LogLocator(subs=(1, 3) if slowest < 30 * quickest else (1,)))
     axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,g}"))
     axes.xaxis.set_minor_locator(NullLocator())
