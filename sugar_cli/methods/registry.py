@@ -14,7 +14,7 @@ from sugar_cli.methods.baselines.nca import DbnNca
 from sugar_cli.methods.baselines.rbm import StackedRbms
 from sugar_cli.methods.baselines.svm import SupportVectorMachine
 from sugar_cli.methods.baselines.tsvm import TransductiveSvm
-from sugar_cli.methods.embednn.for_tables import TableEmbedNN as EmbedNN
+from sugar_cli.methods.embednn.method import EmbedNN
 from sugar_cli.methods.graph.principal import PrincipalComponents
 from sugar_cli.methods.plus.method import SugarPlus
 from sugar_cli.methods.sugar.auto import AutoSugar

@@ -75,6 +75,30 @@ def test_labels_reach_the_weights_only_through_the_bridge():
     assert not same_arrays(weights(0.1, False), weights(0.1, True))
 
 
+@pytest.mark.parametrize("name", ["sugar-dae", "sugar-cae"])
+def test_dropping_the_auxiliary_network_leaves_the_main_one_as_it_was(name):
+    def layer(**settings):
+        shared = {"widths": 12, "alpha": 0.3, "l1": 0.003, "weight_decay": 0.01}
+        shared |= {"pretrain_epochs": 3, "pretrain_rate": 0.1, "finetune_epochs": 1}
+        return train(name, PROBLEM, **shared | settings)[0]
+
+    def distance(first, second):
+        return np.abs(first.arrays["layer1_weights"] - second.arrays["layer1_weights"]).max()
+
+    control = layer(drop_auxiliary=True, epsilon=0.3)
+    assert "layer1_hashing_after" not in control.metrics
+    # With no bridge the auxiliary network cannot reach W, so W takes the main network's steps.
+    assert distance(control, layer(epsilon=0)) < 1e-3
+    assert distance(control, layer(epsilon=0.3)) > 0.03
+    assert distance(control, layer(epsilon=0, alpha=1)) > 0.03
+
+
+def test_the_control_reads_no_labels_and_needs_a_main_network():
+    assert not build("sugar", {"drop_auxiliary": True}).stages()[0].reads_labels
+    with pytest.raises(ValueError, match="`alpha` must be above 0"):
+        build("sugar", {"drop_auxiliary": True, "alpha": 0})
+
+
 def test_the_hashing_objective_rises():
     metrics = train("sugar-1", PROBLEM, hashing_scale="equation-6", **small("sugar-1"))[0].metrics
     assert metrics["layer1_hashing_after"] > 1.2 * metrics["layer1_hashing_before"]

@@ -10,7 +10,7 @@ from sugar_cli.core.dataset import Split
 from sugar_cli.core.errors import DivergedError, SugarError
 from sugar_cli.core.supervision import Supervision
 from sugar_cli.methods.base import Problem
-from sugar_cli.methods.graph.neighbours import Metric, nearest
+from sugar_cli.methods.graph.search import Metric, nearest
 from sugar_cli.methods.pairs import distance_auc
 
 RETRIEVED = 100

@@ -25,10 +25,8 @@ from sugar_cli.methods.baselines.rbm import RbmLayer, RbmSettings
 from sugar_cli.methods.baselines.transduction import sample
 from sugar_cli.methods.compute.products import combine, project, update
 from sugar_cli.methods.nn.activations import ACTIVATIONS, sigmoid
-from sugar_cli.methods.nn.batches import epoch
-from sugar_cli.methods.nn.network import Layer, Network, require_finite, require_unit_range
+from sugar_cli.methods.nn.network import Layer, Network
 
-_INITIAL_GAIN = 0.25
 _LINEAR_RATE = 0.03  # of `pretrain_rate`: unbounded units diverge at the rate of binary ones
 
 
@@ -58,20 +56,16 @@ class BeliefLayer(BeliefSettings, RbmLayer):
     ) -> Outcome:
         network = Network.from_arrays(parent, ACTIVATIONS["sigmoid"])
         x = network.encode(problem.x[sample(len(problem.x), self.pretrain_rows, streams.batches)])
-        require_unit_range(x, "An RBM", "Scale them.")
-        layer = Layer.random(x.shape[1], self.widths[-1], _INITIAL_GAIN, streams.weights)
-        means = x.mean(axis=0, dtype=np.float64).clip(1e-3, 1 - 1e-3)
-        visible_bias = np.log(means / (1 - means)).astype(np.float32)
-        step = self.linear_step if self.linear else self.step
-        for done in range(1, self.pretrain_epochs + 1):
-            with np.errstate(all="ignore"):
-                for rows in epoch(len(x), self.batch_size, streams.batches):
-                    step(layer, visible_bias, x[rows], streams.noise)
-            require_finite("Pre-training", layer.weights, layer.bias)
-            progress(done / self.pretrain_epochs)
+        layer, visible_bias = self.train(x, streams, progress)
         network.hidden.append(layer)
         name = f"layer{len(network.hidden)}_visible"
         return Outcome(parent | network.to_arrays() | {name: visible_bias})
+
+    def step(
+        self, layer: Layer, visible_bias: Floats, x: Floats, noise: np.random.Generator
+    ) -> None:
+        step = self.linear_step if self.linear else super().step
+        step(layer, visible_bias, x, noise)
 
     def linear_step(
         self, layer: Layer, visible_bias: Floats, x: Floats, noise: np.random.Generator

@@ -1,9 +1,9 @@
 """Label propagation: minimise Σ W_ij ‖f_i − f_j‖², with f fixed on the labelled rows.
 
-That is the slides' objective as λ → 0. scikit-learn solves it, on our sparse graph.
+That is the slides' objective as λ → 0. It is solved by Zhu and Ghahramani's iteration: every row
+takes the weighted mean of its neighbours' scores, and then the labelled rows are reset.
+scikit-learn's `LabelPropagation` does the same, but its releases differ on sparse graphs.
 """
-
-import warnings
 
 import numpy as np
 
@@ -30,20 +30,19 @@ _TOLERANCE = 1e-5  # on the mean change of a row in one iteration
 
 
 def propagate(affinity: Rows, known: Supervision) -> tuple[Floats, int]:
-    """f, with a column for each class that has a label, and the iterations that it took."""
-    from sklearn import exceptions, semi_supervised  # late, as it is slow to load
-
-    rows = affinity.shape[0]
-    labels = np.full(rows, -1)
-    labels[known.rows] = known.labels
-    # Releases of scikit-learn differ in how they normalise, but all leave such rows as they are.
-    steps = (affinity / affinity.sum(axis=1)[:, None]).tocsr()
-    solver = semi_supervised.LabelPropagation(
-        lambda *_: steps, max_iter=_MAX_ITERATIONS, tol=_TOLERANCE * rows
-    )
-    with warnings.catch_warnings(action="ignore", category=exceptions.ConvergenceWarning):
-        solver.fit(np.zeros((rows, 1)), labels)
-    return solver.label_distributions_, solver.n_iter_
+    """The scores f, with a column for each class that has a label, and the iterations taken."""
+    averaging = (affinity / affinity.sum(axis=1)[:, None]).tocsr()
+    targets = known.labels[:, None] == np.unique(known.labels)
+    scores = np.zeros((affinity.shape[0], targets.shape[1]))
+    scores[known.rows] = targets
+    iterations, change = 0, float(len(targets))
+    while iterations < _MAX_ITERATIONS and change >= _TOLERANCE * len(scores):
+        previous, scores = scores, averaging @ scores
+        totals = scores.sum(axis=1, keepdims=True)
+        scores /= np.where(totals > 0, totals, 1)  # no label has reached some rows yet
+        scores[known.rows] = targets
+        iterations, change = iterations + 1, np.abs(scores - previous).sum()
+    return scores, iterations
 
 
 class PropagationSettings(AffinitySettings, GraphSettings):

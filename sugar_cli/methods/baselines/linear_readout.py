@@ -49,7 +49,9 @@ class LinearReadout(ReadoutSettings, Stage):
         labelled_classes(known, "A linear classifier")
         codes = network.encode(problem.x[known.rows])
         mean = codes.mean(axis=0)  # centred codes give the same optimum in fewer iterations
-        model = linear_model.LogisticRegression(C=self.c, max_iter=_MAX_ITERATIONS)
+        model = linear_model.LogisticRegression(max_iter=_MAX_ITERATIONS)
+        # scikit-learn 1.10 replaces C by alpha, its inverse.
+        model.set_params(**{"alpha": 1 / self.c} if hasattr(model, "alpha") else {"C": self.c})
         with warnings.catch_warnings(action="ignore", category=exceptions.ConvergenceWarning):
             model.fit((codes - mean).astype(np.float64), known.labels)
 

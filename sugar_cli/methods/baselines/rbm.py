@@ -7,7 +7,7 @@ W moves by the batch's mean of p₀v₀ᵀ − p₁v₁ᵀ (Hinton, 2002).
 import numpy as np
 from pydantic import Field
 
-from sugar_cli.core.arrays import Arrays, Floats
+from sugar_cli.core.arrays import Arrays, Floats, Integers
 from sugar_cli.methods import cost
 from sugar_cli.methods.base import (
     BatchSize,
@@ -26,10 +26,10 @@ from sugar_cli.methods.base import (
 )
 from sugar_cli.methods.compute.products import combine, project, update
 from sugar_cli.methods.nn.activations import ACTIVATIONS, sigmoid
-from sugar_cli.methods.nn.batches import epoch
 from sugar_cli.methods.nn.best_epoch import Schedule
 from sugar_cli.methods.nn.finetuning import Finetuning
-from sugar_cli.methods.nn.network import Layer, Network, require_finite, require_unit_range
+from sugar_cli.methods.nn.network import Layer, Network, require_unit_range
+from sugar_cli.methods.nn.pretraining import pretrain
 
 _INITIAL_GAIN = 0.25  # small weights, as Hinton's practical guide advises
 
@@ -56,19 +56,22 @@ class RbmLayer(RbmSettings, Stage):
         self, problem: Problem, parent: Arrays, streams: Streams, progress: Progress = no_progress
     ) -> Outcome:
         network = Network.from_arrays(parent, ACTIVATIONS["sigmoid"])
-        x = network.encode(problem.x)
+        layer, _ = self.train(network.encode(problem.x), streams, progress)
+        network.hidden.append(layer)
+        return Outcome(network.to_arrays())
+
+    def train(self, x: Floats, streams: Streams, progress: Progress) -> tuple[Layer, Floats]:
+        """A layer trained on `x`, and the bias of its visible units."""
         require_unit_range(x, "An RBM", "Scale them.")
         layer = Layer.random(x.shape[1], self.widths[-1], _INITIAL_GAIN, streams.weights)
         means = x.mean(axis=0, dtype=np.float64).clip(1e-3, 1 - 1e-3)
         visible_bias = np.log(means / (1 - means)).astype(np.float32)
-        for done in range(1, self.pretrain_epochs + 1):
-            with np.errstate(all="ignore"):
-                for rows in epoch(len(x), self.batch_size, streams.batches):
-                    self.step(layer, visible_bias, x[rows], streams.noise)
-            require_finite("Pre-training", layer.weights, layer.bias)
-            progress(done / self.pretrain_epochs)
-        network.hidden.append(layer)
-        return Outcome(network.to_arrays())
+
+        def step(rows: Integers) -> None:
+            self.step(layer, visible_bias, x[rows], streams.noise)
+
+        pretrain(layer, step, len(x), self, streams.batches, progress)
+        return layer, visible_bias
 
     def step(
         self, layer: Layer, visible_bias: Floats, x: Floats, noise: np.random.Generator

@@ -10,7 +10,7 @@ For each batch, z descends it from Wx + b. Then W, b and c take one step on the 
 import numpy as np
 from pydantic import Field
 
-from sugar_cli.core.arrays import Arrays, Floats
+from sugar_cli.core.arrays import Arrays, Floats, Integers
 from sugar_cli.methods import cost
 from sugar_cli.methods.base import (
     BatchSize,
@@ -29,8 +29,8 @@ from sugar_cli.methods.base import (
 from sugar_cli.methods.baselines.transduction import sample
 from sugar_cli.methods.compute.products import combine, project, update
 from sugar_cli.methods.nn.activations import ACTIVATIONS, sigmoid
-from sugar_cli.methods.nn.batches import epoch
-from sugar_cli.methods.nn.network import Layer, Network, require_finite
+from sugar_cli.methods.nn.network import Layer, Network
+from sugar_cli.methods.nn.pretraining import pretrain
 
 GAIN = 7
 _INITIAL_GAIN = 0.25
@@ -65,12 +65,11 @@ class SesmLayer(SesmSettings, Stage):
         x = network.encode(problem.x[sample(len(problem.x), self.pretrain_rows, streams.batches)])
         layer = Layer.random(x.shape[1], self.widths[-1], _INITIAL_GAIN, streams.weights)
         decoder_bias = x.mean(axis=0, dtype=np.float64).astype(np.float32)
-        for done in range(1, self.pretrain_epochs + 1):
-            with np.errstate(all="ignore"):
-                for rows in epoch(len(x), self.batch_size, streams.batches):
-                    self.step(layer, decoder_bias, x[rows])
-            require_finite("Pre-training", layer.weights, layer.bias)
-            progress(done / self.pretrain_epochs)
+
+        def step(rows: Integers) -> None:
+            self.step(layer, decoder_bias, x[rows])
+
+        pretrain(layer, step, len(x), self, streams.batches, progress)
         network.hidden.append(Layer(GAIN * layer.weights, GAIN * layer.bias))
         return Outcome(network.to_arrays())
 

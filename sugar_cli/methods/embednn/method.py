@@ -1,6 +1,7 @@
 """EmbedNN (Weston, Ratle and Collobert, 2008): a classifier and a pair loss, trained together."""
 
 from collections.abc import Iterator
+from typing import Self
 
 import numpy as np
 from pydantic import Field
@@ -10,8 +11,8 @@ from sugar_cli.core.dataset import Split
 from sugar_cli.core.errors import SugarError
 from sugar_cli.methods import cost
 from sugar_cli.methods.base import (
+    Abilities,
     Cost,
-    Method,
     Outcome,
     Problem,
     Progress,
@@ -22,10 +23,12 @@ from sugar_cli.methods.base import (
 )
 from sugar_cli.methods.embednn import pair_sources
 from sugar_cli.methods.embednn.pair_sources import PairBatch
+from sugar_cli.methods.embednn.rules import suited_settings
 from sugar_cli.methods.embednn.step import EmbeddingTrainer, StepSettings
-from sugar_cli.methods.graph.neighbours import GraphSettings, NeighbourGraph
+from sugar_cli.methods.graph.neighbours import GraphSettings, NeighbourGraph, NoGraph
 from sugar_cli.methods.nn.best_epoch import Schedule
 from sugar_cli.methods.nn.network import Network, require_finite
+from sugar_cli.methods.nn.network_method import NetworkMethod
 
 _PICTURE_ROWS = 1000
 
@@ -120,29 +123,38 @@ class Embedding(EmbeddingSettings, Stage):
         return Cost(seconds, 4 * 4 * weights)
 
 
-class NoGraph(Stage):
-    """Holds the graph's place, so that all modes of a seed draw the same weights and labels."""
-
-    kind = "no-graph"
-    revision = 1
-
-    @property
-    def reads_labels(self) -> bool:
-        return False
-
-    def run(
-        self, problem: Problem, parent: Arrays, streams: Streams, progress: Progress = no_progress
-    ) -> Outcome:
-        return Outcome()
-
-    def cost(self, shape: Shape) -> Cost:
-        return Cost(0, 0)
-
-
-class EmbedNN(EmbeddingSettings, GraphSettings, Method):
+class EmbedNN(EmbeddingSettings, GraphSettings, NetworkMethod):
     def stages(self) -> tuple[Stage, ...]:
         graph = self.uses_pairs and self.pair_source == "neighbours"
         return NeighbourGraph.reading(self) if graph else NoGraph(), Embedding.reading(self)
+
+    @property
+    def abilities(self) -> Abilities:
+        return Abilities(
+            codes=True,
+            without_labels=self.embed not in ("nowhere", "output"),
+            pairs=self.embed != "nowhere",
+            sparse_rows=True,
+        )
+
+    def suited_to_table(self, problem: Problem) -> Self:
+        return type(self)(**suited_settings(problem, {"embed": self.embed} | self.given))
+
+    def stages_without_labels(self, name: str) -> tuple[Stage, ...]:
+        self.require_use_without_labels(name)
+        return self.stages()
+
+    def pair_warning(self, name: str, problem: Problem) -> str | None:
+        if self.embed == "nowhere":
+            return "With embed=nowhere, as in nn, the pairs have no effect."
+        if self.pair_source != "given" or not self.pair_weight:
+            return "The pairs need pair_source=given and a pair_weight above 0."
+        return None
+
+    def main_settings(self, labelled: bool) -> tuple[str, ...]:
+        if self.embed == "nowhere":
+            return "widths", "finetune_epochs"
+        return "widths", "pair_source", "pair_loss", "finetune_epochs"
 
 
 def _picture(network: Network, valid: Split) -> Arrays:

@@ -3,7 +3,7 @@
 import numpy as np
 from pydantic import Field
 
-from sugar_cli.core.arrays import Arrays, Floats, Integers
+from sugar_cli.core.arrays import Arrays, Floats
 from sugar_cli.core.supervision import Supervision
 from sugar_cli.methods import cost
 from sugar_cli.methods.base import (
@@ -16,13 +16,12 @@ from sugar_cli.methods.base import (
     Streams,
     no_progress,
 )
-from sugar_cli.methods.graph.neighbours import require_graph_size
 from sugar_cli.methods.graph.principal import principal_axes
+from sugar_cli.methods.graph.search import QUICK_BLOCK_ROWS, nearest, require_graph_size
 from sugar_cli.methods.nn.activations import softmax
 from sugar_cli.methods.plus.network import require_moderate, unit_rows
 
 COMPONENTS = 50
-_BLOCK_ROWS, _GROUP_ROWS = 100, 32
 _TEMPERATURE = 0.1
 _BALANCING_ROUNDS = 30
 _SAMPLE_ROWS = 5000
@@ -51,42 +50,15 @@ class PrincipalGraph(Stage):
             points = unit_rows(principal_axes(x, COMPONENTS, streams.weights)(x))[0]
         else:
             points = x - x.mean(axis=0)
-        found = nearest_points(points, min(self.neighbours, len(x) - 1), progress)
+        found = nearest(points, self.neighbours, progress=progress, quick=True)
         return Outcome(dict(zip(("neighbours", "distances"), found, strict=True)))
 
     def cost(self, shape: Shape) -> Cost:
         columns = min(shape.features, COMPONENTS)
         products = shape.rows * (shape.rows * (columns + 50) + 10 * shape.features * columns)
-        return Cost(cost.product_seconds(products), 4 * shape.rows * (_BLOCK_ROWS + 3 * columns))
-
-
-def nearest_points(
-    points: Floats, count: int, progress: Progress = no_progress
-) -> tuple[Integers, Floats]:
-    """As `neighbours.nearest`, for few columns, where choosing takes longer than the distances.
-
-    A row's k nearest lie in the k groups of rows whose own nearest is nearest, so only those
-    groups are searched.
-    """
-    rows, norms = len(points), np.vecdot(points, points)
-    groups = max(count + 1, -(-rows // _GROUP_ROWS))
-    keys = np.zeros((points.shape[1] + 1, groups * _GROUP_ROWS), np.float32)
-    keys[:-1, :rows], keys[-1, :rows], keys[-1, rows:] = -2 * points.T, norms, 1e37
-    queries = np.column_stack((points, np.ones(rows, np.float32)))
-    indices, distances = np.empty((rows, count), np.int32), np.empty((rows, count), np.float32)
-    for start in range(0, rows, _BLOCK_ROWS):
-        block = slice(start, start + _BLOCK_ROWS)
-        table = queries[block] @ keys
-        np.fill_diagonal(table[:, block], np.inf)
-        least = table.reshape(len(table), _GROUP_ROWS, groups).min(axis=1)
-        best = np.argpartition(least, count - 1, axis=1)[:, :count, None]
-        members = (best + groups * np.arange(_GROUP_ROWS)).reshape(len(table), -1)
-        near = np.take_along_axis(table, members, axis=1)
-        order = np.argsort(near, axis=1)[:, :count]
-        indices[block] = np.take_along_axis(members, order, axis=1)
-        distances[block] = np.take_along_axis(near, order, axis=1) + norms[block, None]
-        progress(min(1, block.stop / rows))
-    return indices, distances.clip(min=0)
+        return Cost(
+            cost.product_seconds(products), 4 * shape.rows * (QUICK_BLOCK_ROWS + 3 * columns)
+        )
 
 
 def class_shares(known: Supervision) -> Floats:
@@ -117,8 +89,8 @@ def shares_are_plausible(x: Floats, known: Supervision) -> bool:
     """
     classes, means = np.unique(known.labels), class_means(x, known)
     sample = x[:: max(1, len(x) // _SAMPLE_ROWS)]
-    nearest = (np.vecdot(means, means) - 2 * sample @ means.T).argmin(axis=1)
-    found = np.bincount(classes[nearest], minlength=known.class_count) / len(sample)
+    closest = (np.vecdot(means, means) - 2 * sample @ means.T).argmin(axis=1)
+    found = np.bincount(classes[closest], minlength=known.class_count) / len(sample)
     return bool(np.abs(found - class_shares(known)).sum() / 2 < _MOST_MISPLACED)
 
 

@@ -22,8 +22,7 @@ from sugar_cli.methods.base import (
     Streams,
     no_progress,
 )
-from sugar_cli.methods.embednn.method import NoGraph
-from sugar_cli.methods.graph.neighbours import suited_neighbours
+from sugar_cli.methods.graph.neighbours import NoGraph, suited_neighbours
 from sugar_cli.methods.nn.adam import scheduled
 from sugar_cli.methods.nn.best_epoch import Schedule
 from sugar_cli.methods.nn.network import require_finite, require_unit_range

@@ -7,7 +7,7 @@ from pydantic import Field
 
 from sugar_cli.core.arrays import Floats
 from sugar_cli.methods.base import BatchSize, Problem, Settings, Widths
-from sugar_cli.methods.graph.neighbours import nearest
+from sugar_cli.methods.graph.search import nearest
 from sugar_cli.methods.plus.graph import class_means
 from sugar_cli.methods.plus.network import require_moderate
 from sugar_cli.methods.traits import Traits

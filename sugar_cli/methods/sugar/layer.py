@@ -25,8 +25,8 @@ from sugar_cli.methods.base import (
 )
 from sugar_cli.methods.compute.products import working_copy
 from sugar_cli.methods.nn.activations import ACTIVATIONS
-from sugar_cli.methods.nn.batches import epoch
-from sugar_cli.methods.nn.network import Layer, Network, require_finite, require_unit_range
+from sugar_cli.methods.nn.network import Layer, Network, require_unit_range
+from sugar_cli.methods.nn.pretraining import pretrain
 from sugar_cli.methods.pairs import pair_batches, shuffled
 from sugar_cli.methods.sugar.autoencoder import AutoencoderSettings, MainNetwork
 from sugar_cli.methods.sugar.bridge import Bridge, polar_factor
@@ -110,17 +110,13 @@ class SugarLayer(PretrainingSettings, GuidanceSettings, Stage):
         self, trainer: "Trainer", order: np.random.Generator, progress: Progress
     ) -> dict[str, float]:
         layer = trainer.main.layer
-        for done in range(1, self.pretrain_epochs + 1):
-            with np.errstate(all="ignore"):
-                for rows in epoch(len(trainer.x), self.batch_size, order):
-                    trainer.step(rows)
-                trainer.settle()
-            require_finite("Pre-training", layer.weights, layer.bias)
-            progress(done / self.pretrain_epochs)
-            sparsity = 100 * float(np.mean(np.abs(layer.weights) < ZERO_WEIGHT))
-            if self.stop_sparsity and sparsity >= self.stop_sparsity:
-                break
-        return {"epochs": done, "sparsity": sparsity}
+
+        def end_epoch() -> bool:
+            trainer.settle()
+            return self.stop_sparsity is not None and sparsity(layer) >= self.stop_sparsity
+
+        epochs = pretrain(layer, trainer.step, len(trainer.x), self, order, progress, end_epoch)
+        return {"epochs": epochs, "sparsity": sparsity(layer)}
 
     def cost(self, shape: Shape) -> Cost:
         *below, inputs, units = shape.features, *self.widths
@@ -188,6 +184,11 @@ class Trainer:
         if self.settings.hashing_scale == "algorithm-1":
             weight /= len(rows) ** 2
         hashing_step(self.projection, self.x[rows] - self.centre, weight * omega)
+
+
+def sparsity(layer: Layer) -> float:
+    """The percentage of the weights that count as zero."""
+    return 100 * float(np.mean(np.abs(layer.weights) < ZERO_WEIGHT))
 
 
 def _bytes(weights: Floats) -> Integers:

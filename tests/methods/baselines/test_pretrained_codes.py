@@ -3,9 +3,13 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
+from scipy.optimize import minimize
+from scipy.special import expit
 
 from sugar_cli.core.errors import DivergedError
+from sugar_cli.methods.base import Streams
 from sugar_cli.methods.baselines.belief_layer import BeliefLayer
+from sugar_cli.methods.baselines.linear_readout import LinearReadout
 from sugar_cli.methods.baselines.nca import NcaFinetuning
 from sugar_cli.methods.baselines.sesm import SesmLayer
 from sugar_cli.methods.nn.network import Layer
@@ -127,3 +131,21 @@ def test_both_kinds_of_nca_share_a_stack_that_reads_no_labels():
 def test_divergence_is_reported_as_such(name, rate):
     with pytest.raises(DivergedError):
         train(name, blobs(), widths=(8, 4), **rate)
+
+
+@pytest.mark.filterwarnings("error::FutureWarning")
+@pytest.mark.parametrize("c", [0.05, 20])
+def test_the_readout_minimises_the_log_loss_weighted_by_c(c):
+    problem = blobs(rows=60, features=4, classes=2, valid_rows=2000, noise=1.0)
+    identity = {"layer1_weights": 4 * np.eye(4, dtype=np.float32), "layer1_bias": np.zeros(4)}
+    predict = LinearReadout(c=c).run(problem, identity, Streams.of(0, 0)).predict
+
+    def scores(w, x):
+        return expit(4 * x) @ w[1:] + w[0]
+
+    def objective(w):
+        margins = (2 * problem.supervision.labels - 1) * scores(w, problem.x)
+        return c * np.logaddexp(0, -margins).sum() + w[1:] @ w[1:] / 2
+
+    expected = scores(minimize(objective, np.zeros(5)).x, problem.valid.x) > 0
+    assert np.mean(predict(problem.valid.x) == expected) > 0.99

@@ -14,7 +14,7 @@ from sugar_cli.core.supervision import Supervision
 from sugar_cli.methods.base import Streams
 from sugar_cli.methods.embednn import pair_sources
 from sugar_cli.methods.embednn.step import EmbeddingTrainer, StepSettings
-from sugar_cli.methods.graph.neighbours import nearest
+from sugar_cli.methods.graph.search import nearest
 from sugar_cli.methods.registry import build
 from tests.methods.oracle import finite_differences
 from tests.methods.problems import blobs, train

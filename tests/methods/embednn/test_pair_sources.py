@@ -2,13 +2,9 @@ from itertools import islice
 
 import numpy as np
 import pytest
-from scipy import sparse
-from scipy.spatial.distance import cdist
 
-from sugar_cli.core.errors import SugarError
 from sugar_cli.core.supervision import Supervision
 from sugar_cli.methods.embednn import pair_sources
-from sugar_cli.methods.graph import neighbours
 
 
 def drawn(batches, similar):
@@ -21,41 +17,6 @@ def drawn(batches, similar):
         )
         if alike == similar
     ]
-
-
-@pytest.mark.parametrize("form", [np.asarray, sparse.csr_array])
-@pytest.mark.parametrize(
-    ("metric", "exact", "scale"), [("euclidean", "sqeuclidean", 1), ("cosine", "cosine", 2)]
-)
-def test_the_graph_in_blocks_is_that_of_all_distances(monkeypatch, form, metric, exact, scale):
-    monkeypatch.setattr(neighbours, "_BLOCK_CELLS", 7 * 50)
-    x = np.random.default_rng(0).normal(size=(50, 8)).astype(np.float32)
-    table = scale * cdist(x, x, exact)
-    np.fill_diagonal(table, np.inf)
-    indices, distances = neighbours.nearest(form(x), 4, metric)
-    np.testing.assert_array_equal(indices, table.argsort(axis=1)[:, :4])
-    np.testing.assert_allclose(distances, np.sort(table, axis=1)[:, :4], atol=1e-4)
-
-
-def test_a_row_is_not_its_own_neighbour_even_among_copies():
-    indices, distances = neighbours.nearest(np.ones((3, 2), np.float32), 10, "cosine")
-    assert indices.tolist() == [[1, 2], [0, 2], [0, 1]]
-    assert np.isfinite(distances).all()
-
-
-def test_documents_that_share_no_word_are_not_neighbours():
-    x = sparse.csr_array(np.array([[1, 1, 0], [1, 0, 0], [0, 0, 1], [0, 0, 0]], np.float32))
-    assert neighbours.nearest(x, 2, "cosine")[0].tolist() == [[1, 0], [0, 1], [2, 2], [3, 3]]
-
-
-def test_an_offset_changes_no_neighbour():
-    x = np.random.default_rng(0).normal(size=(100, 3)).astype(np.float32) + 1e4
-    np.testing.assert_array_equal(neighbours.nearest(x, 3)[0], neighbours.nearest(x - 1e4, 3)[0])
-
-
-def test_too_many_rows_for_a_graph_are_refused():
-    with pytest.raises(SugarError, match="200,000 rows"):
-        neighbours.nearest(np.zeros((200_001, 1), np.float32), 10)
 
 
 @pytest.mark.parametrize("size", [1, 4])

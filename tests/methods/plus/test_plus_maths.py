@@ -2,14 +2,14 @@
 
 import numpy as np
 import pytest
-from scipy.spatial.distance import cdist
 from scipy.special import expit, log_expit, log_softmax, logsumexp
 
 from sugar_cli.core.supervision import Supervision
 from sugar_cli.methods.base import Streams
+from sugar_cli.methods.graph.search import nearest
 from sugar_cli.methods.nn.adam import Adam, scheduled
 from sugar_cli.methods.plus.fields import FieldPenalty, correlated_fields
-from sugar_cli.methods.plus.graph import class_shares, nearest_points, poisson_scores
+from sugar_cli.methods.plus.graph import class_shares, poisson_scores
 from sugar_cli.methods.plus.settings import PlusSettings
 from sugar_cli.methods.plus.step import Batch, PlusTrainer
 from sugar_cli.methods.traits import Traits
@@ -156,18 +156,9 @@ def test_only_weights_outside_the_field_shrink_and_never_past_zero():
     np.testing.assert_allclose(weights, [[2, 0.97, -0.97, 0]])
 
 
-@pytest.mark.parametrize(("rows", "count"), [(2, 1), (11, 10), (33, 3), (700, 10)])
-def test_the_grouped_search_finds_the_true_neighbours(rows, count):
-    points = np.random.default_rng(rows).normal(size=(rows, 4)).astype(np.float32)
-    table = cdist(points, points, "sqeuclidean") + np.diag(np.full(rows, np.inf))
-    indices, distances = nearest_points(points, count)
-    np.testing.assert_array_equal(indices, table.argsort(axis=1)[:, :count])
-    np.testing.assert_allclose(distances, np.sort(table, axis=1)[:, :count], atol=1e-5)
-
-
 def test_the_sweeps_solve_poissons_equation():
     points = np.random.default_rng(0).normal(size=(30, 2)).astype(np.float32)
-    indices, distances = nearest_points(points, 8)
+    indices, distances = nearest(points, 8)
     weights = np.zeros((30, 30))
     np.put_along_axis(weights, indices, np.exp(-4 * distances / distances[:, -1:]), axis=1)
     weights += weights.T

@@ -1,0 +1,132 @@
+"""Exact k-nearest-neighbour search, a block of rows at a time so that memory stays bounded.
+
+For a row q and another row r, ‖q − r‖² = ‖q‖² + (‖r‖² − 2q·r). The first term does not affect the
+order, so the search builds a table of the second by matrix products, and picks its smallest values.
+"""
+
+from collections.abc import Iterator
+from typing import Literal, TypeAlias
+
+import numpy as np
+
+from sugar_cli.core.arrays import Floats, Integers, Rows
+from sugar_cli.core.errors import SugarError
+from sugar_cli.methods.base import Progress, no_progress
+
+Metric: TypeAlias = Literal["euclidean", "cosine"]
+MAX_ROWS = 200_000  # the time grows with the square of the rows
+BLOCK_CELLS = 12_000_000  # distances held at once
+QUICK_BLOCK_ROWS = 100
+_GROUP_SIZE = 32
+_PADDING = 1e37  # larger than any distance, but finite, so that a product may contain it
+
+
+def require_graph_size(rows: int) -> None:
+    if not 2 <= rows <= MAX_ROWS:
+        raise SugarError(f"A neighbour graph takes from 2 to {MAX_ROWS:,} rows, not {rows:,}.")
+
+
+def nearest(
+    x: Rows,
+    count: int,
+    metric: Metric = "euclidean",
+    progress: Progress = no_progress,
+    *,
+    quick: bool = False,
+) -> tuple[Integers, Floats]:
+    """Each row's `count` nearest other rows, nearest first, and their squared distances.
+
+    The cosine distance is the Euclidean distance between rows scaled to length 1. Under it, rows
+    at a right angle or more are not neighbours, and a row that has too few is padded with itself.
+
+    `quick` saves a pass over the table, which matters when there are few columns. It needs dense,
+    centred rows and the Euclidean metric. It can round differently and break ties differently, so
+    changing it in a stage needs a new revision of that stage.
+    """
+    rows = x.shape[0]
+    require_graph_size(rows)
+    count = min(count, rows - 1)
+    dense = isinstance(x, np.ndarray)
+    assert not quick or (dense and metric == "euclidean")
+    norms = np.vecdot(x, x) if dense else x.multiply(x).sum(axis=1)
+    # Far from the origin, float32 would lose the distances in the rounding of the lengths.
+    if dense and metric == "euclidean" and not quick:
+        mean = x.mean(axis=0)
+        if mean @ mean > 0.9 * norms.mean():
+            x = x - mean
+            norms = np.vecdot(x, x)
+
+    width = _GROUP_SIZE * max(count + 1, -(-rows // _GROUP_SIZE))
+    tables = _quick_tables(x, norms, width) if quick else _tables(x, norms, width, metric)
+    indices, distances = np.empty((rows, count), np.int32), np.empty((rows, count), np.float32)
+    for block, table in tables:
+        np.fill_diagonal(table[:, block], np.inf)
+        found = _smallest(table, count) if quick else _smallest_with_ties(table, count, rows)
+        own_norms = 1 if metric == "cosine" else norms[block, None]
+        indices[block] = found
+        distances[block] = np.take_along_axis(table, found, axis=1) + own_norms
+        progress(min(1, block.stop / rows))
+    if metric == "cosine":
+        unrelated = distances >= 2
+        indices[unrelated], distances[unrelated] = np.nonzero(unrelated)[0], 0
+    return indices, distances.clip(min=0)
+
+
+def _tables(x: Rows, norms: Floats, width: int, metric: Metric) -> Iterator[tuple[slice, Floats]]:
+    """Each block of rows, and its table of ‖r‖² − 2q·r, padded to `width` columns."""
+    rows, dense = x.shape[0], isinstance(x, np.ndarray)
+    others = x.T if dense else x.T.tocsr()
+    scales = 1 / np.sqrt(np.where(norms > 0, norms, 1))
+    step = BLOCK_CELLS // rows
+    padded = np.full((min(step, rows), width), np.inf, norms.dtype)
+    for start in range(0, rows, step):
+        block = slice(start, start + step)
+        products = (-2 * x[block]) @ others
+        products = products if dense else products.toarray()
+        if metric == "cosine":
+            products *= scales
+            products *= scales[block, None]
+        table = padded[: len(products)]
+        np.add(products, 1 if metric == "cosine" else norms, out=table[:, :rows])
+        yield block, table
+
+
+def _quick_tables(x: Floats, norms: Floats, width: int) -> Iterator[tuple[slice, Floats]]:
+    """As `_tables`, with ‖r‖² as one more column of the product: (q, 1)·(−2r, ‖r‖²)."""
+    rows = len(x)
+    others = np.zeros((x.shape[1] + 1, width), np.float32)
+    others[:-1, :rows], others[-1, :rows], others[-1, rows:] = -2 * x.T, norms, _PADDING
+    queries = np.column_stack((x, np.ones(rows, np.float32)))
+    for start in range(0, rows, QUICK_BLOCK_ROWS):
+        block = slice(start, start + QUICK_BLOCK_ROWS)
+        yield block, queries[block] @ others
+
+
+def _smallest(table: Floats, count: int) -> Integers:
+    """The columns of each row's `count` smallest values, smallest first.
+
+    The columns are divided into groups. The k smallest values must lie in the k groups with the
+    smallest minima, so only those groups are sorted.
+    """
+    minima = table.reshape(len(table), _GROUP_SIZE, -1).min(axis=1)
+    groups = np.argpartition(minima, count - 1, axis=1)[:, :count, None]
+    members = (groups + minima.shape[1] * np.arange(_GROUP_SIZE)).reshape(len(table), -1)
+    order = np.argsort(np.take_along_axis(table, members, axis=1), axis=1)[:, :count]
+    return np.take_along_axis(members, order, axis=1)
+
+
+def _smallest_with_ties(table: Floats, count: int, rows: int) -> Integers:
+    """As `_smallest`, but ties do not depend on the groups, and equal values are in row order."""
+
+    def partition(part: Floats) -> Integers:
+        return np.argpartition(part[:, :rows], count - 1, axis=1)[:, :count]
+
+    if rows < 4 * _GROUP_SIZE * (count + 1):  # the groups would rule out too little
+        found = partition(table)
+    else:
+        found = _smallest(table, count + 1)
+        last, runner_up = np.take_along_axis(table, found[:, -2:], axis=1).T
+        found, tied = found[:, :-1], ~(last < runner_up)
+        found[tied] = partition(table[tied])
+    order = np.lexsort((found, np.take_along_axis(table, found, axis=1)))
+    return np.take_along_axis(found, order, axis=1)
