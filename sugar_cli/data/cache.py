@@ -1,9 +1,9 @@
 """Converted data sets, one file each, which every process maps into memory.
 
-A file is a text header, padded to 4096 bytes, of three lines: a signature, a JSON object, and
-that line's CRC-32. The labels follow (little-endian int64), then the rows (little-endian
-float32), both in the order train, valid, test. With one file a set, one rename replaces it, and
-a run that has the old one mapped goes on undisturbed.
+A file starts with a text header, padded to 4096 bytes. The header has three lines: a signature, a
+JSON object, and the CRC-32 of the JSON. The labels follow (little-endian int64), and then the rows
+(little-endian float32), both in the order train, valid, test. Because a set is a single file, one
+rename replaces it, and a run that has mapped the old file is not disturbed.
 
 Format 2 is for transductive sets, and ends with the labelled rows of each published split (int64).
 The other sets are written in format 1, which every release reads.
@@ -41,7 +41,7 @@ class DamagedCacheError(DataMissingError):
 
 @dataclass(frozen=True)
 class Header:
-    """`source` identifies what the set was made from, so that a change there can be noticed."""
+    """The JSON in a file's header. `source` says what the set was made from, to detect changes."""
 
     version: int
     origin: Origin
@@ -71,7 +71,7 @@ def cache_path(name: str, data_dir: Path | str) -> Path:
 
 
 def fetch_command(name: str, data_dir: Path | str) -> str:
-    """What the user can type to get the set."""
+    """The command that fetches the set, for use in messages."""
     words = ["sugar", "fetch-data", name]
     if Path(data_dir) != Path("data"):
         words += ["--data-dir", str(data_dir)]
@@ -93,7 +93,9 @@ def save_dataset(
     splits = (train, valid, test)
     rows, features = [len(split) for split in splits], train.x.shape[1]
     if any(split.x.shape != (len(split), features) for split in splits):
-        raise SugarError(f"The splits of {name} must have {features} columns and a label a row.")
+        raise SugarError(
+            f"The splits of {name} must have {features} columns and a label for each row."
+        )
     version, shape = (1, []) if labelled is None else (FORMAT_VERSION, list(labelled.shape))
     content, crc32 = hashlib.sha256(str([*rows, features, *shape]).encode()), 0
     with atomic_write(cache_path(name, data_dir)) as file:

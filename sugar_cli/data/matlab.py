@@ -27,7 +27,7 @@ def _load(path: Path) -> dict[str, Any]:
     with path.open("rb") as file:
         try:
             return loadmat(file)
-        except Exception as error:  # SciPy meets a changed byte with any of a dozen kinds
+        except Exception as error:  # for a damaged file, SciPy raises many kinds of error
             raise ValueError("it is not a MATLAB file of version 7 or earlier") from error
 
 
@@ -58,7 +58,7 @@ def _classes(labels: Floats, entry: Entry) -> Integers:
 
 
 def _splits(numbers: Floats, row_count: int, entry: Entry) -> Integers:
-    """`idxUnls` is not read: it lists the other rows."""
+    """The labelled rows of each split. `idxUnls` only lists the other rows, so it is not read."""
     if len(numbers) != entry.split_count:
         raise ValueError(f"idxLabs has {len(numbers)} splits, not {entry.split_count}")
     if not np.isin(numbers, range(1, row_count + 1)).all():

@@ -9,7 +9,7 @@ from sugar_cli.core.arrays import Floats
 from sugar_cli.data.catalogue import SIDE
 
 _LUMA = (0.299, 0.587, 0.114)
-_FLAT_BELOW = 0.03  # a standard deviation; stretching a flatter patch shows only JPEG noise
+_FLAT_BELOW = 0.03  # a patch with a lower standard deviation shows only JPEG noise when stretched
 
 
 def random_patches(count: int, rng: np.random.Generator) -> Floats:

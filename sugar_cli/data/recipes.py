@@ -1,4 +1,4 @@
-"""Seeded substitutes: for the archives of Larochelle et al. (2007), for g50c and for a video."""
+"""Recipes that build substitutes for the sets of Larochelle et al. (2007), g50c and a video."""
 
 import zlib
 from collections.abc import Callable
@@ -14,9 +14,9 @@ from sugar_cli.data.photographs import random_patches
 from sugar_cli.data.progress import progress_bar
 
 _SEED = 2007
-_BLOCK_ROWS = 2000  # it orders the random draws, so changing it changes every substitute
+_BLOCK_ROWS = 2000  # this fixes the order of random draws, so changing it changes every substitute
 _G50C_FEATURES, _G50C_LABELS = 50, 50
-_G50C_SHIFT = 0.2326  # of each feature's mean, which makes the best possible error 5%
+_G50C_SHIFT = 0.2326  # the shift of each feature's mean that makes the best possible error 5%
 
 
 def rotate(images: Floats, rng: np.random.Generator) -> Floats:
@@ -60,7 +60,7 @@ def build_shapes(entry: Entry) -> list[Split]:
 
 
 def build_digits(entry: Entry, mnist: Dataset) -> list[Split]:
-    """Row i is made from digit i, so none serves twice. A short MNIST scales the sizes down."""
+    """Row i is made from MNIST's digit i. With fewer digits than rows, every split is smaller."""
     sources = (mnist.train, mnist.valid, mnist.test)
     digits = [row for split in sources for row in np.asarray(split.x)]
     labels = np.concatenate([split.y for split in sources])
@@ -71,13 +71,13 @@ def build_digits(entry: Entry, mnist: Dataset) -> list[Split]:
             images = step(images, rng)
         return images, labels[rows]
 
-    return _build(entry.name, _fitted(entry.sizes, len(labels)), vary)
+    return _build(entry.name, _scaled_down(entry.sizes, len(labels)), vary)
 
 
 def build_turning(entry: Entry, mnist: Dataset) -> list[Split]:
-    """A training digit fills `FRAMES` rows with one full turn. The others have one angle each.
+    """Each training digit makes one full turn over `FRAMES` rows. Other digits get one angle.
 
-    Each split takes the first digits of MNIST's split of that name.
+    Each split uses the first digits of the same split of MNIST.
     """
     rng = _generator(entry.name)
     sources, repeats = (mnist.train, mnist.valid, mnist.test), (FRAMES, 1, 1)
@@ -90,12 +90,12 @@ def build_turning(entry: Entry, mnist: Dataset) -> list[Split]:
         angles += (360 * turns).ravel().tolist()
         sizes.append(count * frames)
 
-    def film(rows: range, _: np.random.Generator) -> tuple[Floats, Integers]:
+    def draw_frames(rows: range, _: np.random.Generator) -> tuple[Floats, Integers]:
         block = slice(rows.start, rows.stop)
         images = np.reshape(digits[block], (-1, SIDE, SIDE))
         return _turn(images, np.array(angles[block])), np.array(labels[block])
 
-    return _build(entry.name, Sizes(*sizes), film)
+    return _build(entry.name, Sizes(*sizes), draw_frames)
 
 
 def build_g50c(entry: Entry) -> tuple[Split, Integers]:
@@ -112,7 +112,7 @@ def _generator(name: str) -> np.random.Generator:
     return np.random.default_rng([_SEED, zlib.crc32(name.encode())])
 
 
-def _fitted(sizes: Sizes, available: int) -> Sizes:
+def _scaled_down(sizes: Sizes, available: int) -> Sizes:
     total = min(available, sum(sizes))
     train, valid = (max(1, size * total // sum(sizes)) for size in sizes[:2])
     return Sizes(train, valid, total - train - valid)

@@ -10,8 +10,8 @@ from sugar_cli.core.arrays import Booleans, Floats, Integers
 from sugar_cli.data.catalogue import PIXELS, SIDE
 from sugar_cli.data.photographs import random_patches
 
-# Read literally, the convex recipe gives the label away by area. So each class is drawn to the
-# areas of the real set: these are the edges at 0, 5, 25, 50, 75, 95 and 100%.
+# If the convex recipe is followed literally, a shape's area reveals its label. So each class is
+# sampled to match the areas in the real set. These are their 0, 5, 25, 50, 75, 95 and 100% points.
 _CONVEX_AREAS = (19, 23, 74, 245, 504, 733, PIXELS + 1)
 _NON_CONVEX_AREAS = (19, 31, 94, 252, 487, 715, PIXELS + 1)
 _AREA_SHARES = (0.05, 0.20, 0.25, 0.25, 0.20, 0.05)
@@ -19,7 +19,7 @@ _BATCH = 2048
 
 
 def rectangle_outlines(count: int, rng: np.random.Generator) -> tuple[Floats, Integers]:
-    """Outlines of one pixel. Sides are 4 to 28 and differ by 3 or more. Label 1 is tall."""
+    """Outlines one pixel thick, with sides of 4 to 28 that differ by 3 or more. Label 1 is tall."""
     height, width = _sides(shortest=4, least_difference=3)
     top, left, height, width = _place(height, width, count, rng)
     inside = _boxes(top + 1, left + 1, height - 2, width - 2)
