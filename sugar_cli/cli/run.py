@@ -60,6 +60,9 @@ def run(
     Finished work is never repeated: after an interruption, type the same command again. Results
     go to OUT/EXPERIMENT/trials.csv. A spec that names a method of your own runs its code.
 
+    To compare a method with the papers, write a spec with `extends: table3`, and list only that
+    method under `methods`.
+
     \b
     Examples:
       sugar run table3 --profile quick

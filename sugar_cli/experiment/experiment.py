@@ -32,9 +32,10 @@ _REWRITE_SHARE = 0.05  # of the run's time, at most, goes into rewriting trials.
 
 
 class Experiment:
-    """Making one checks the spec. It writes nothing.
+    """One spec, to be run in one profile. Making one checks the spec and writes nothing.
 
-    `asked` holds the cells that this run is to do, each with its seeds.
+    `cells` are all the cells of the profile. `asked` holds those that this run is to do, each
+    with its seeds: --only and missing data can leave some out.
     """
 
     def __init__(self, file: SpecFile, run: ProfileRun, source: DataSource, out: Path) -> None:
@@ -57,11 +58,11 @@ class Experiment:
 
     @cached_property
     def folder(self) -> Folder:
-        """Read at first use, which in a real run is after the lock is taken."""
+        """The stored results. They are read at first use, after a real run has taken the lock."""
         return Folder(self.path, self.file, self._cells_of)
 
     def prepare(self) -> list[Forecast]:
-        """Read the data's headers and the stored results, and say what is amiss with them."""
+        """Read the data's headers and the stored results, give warnings, and estimate the work."""
         known = self.folder.history.datasets
         for name in [name for name in known if name not in self.source]:
             del known[name]  # it has left the spec's `data`
@@ -192,7 +193,7 @@ class Experiment:
         return self._origins[dataset]
 
     def _cells_of(self, run: ProfileRun) -> list[Cell]:
-        """An earlier run may not fit the spec any more: its profile may be gone, for example."""
+        """The cells of this or an earlier run. There are none if it no longer fits the spec."""
         if run.label not in self._plans:
             try:
                 self._plans[run.label] = self._planner(run).cells()

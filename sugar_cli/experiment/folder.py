@@ -28,7 +28,7 @@ _LOCKS = ".locks"
 
 @contextmanager
 def locked(path: Path) -> Iterator[None]:
-    """The system frees the lock when the process ends, however it ends."""
+    """Keep other runs out of an experiment's folder. The lock ends with the process."""
     (path.parent / _LOCKS).mkdir(parents=True, exist_ok=True)
     lock = filelock.FileLock(path.parent / _LOCKS / f"{path.name}.lock")
     try:

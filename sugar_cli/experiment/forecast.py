@@ -19,7 +19,10 @@ HANDOVER_SECONDS = 0.01  # passing a stage to a worker, and storing what comes b
 
 @dataclass
 class Forecast:
-    """Of one cell. `seconds` are the reference core's, and `memory` is one worker's."""
+    """The work that one cell has left.
+
+    `seconds` is CPU time on the cost model's reference core. `memory` is one worker's, in bytes.
+    """
 
     cell_run: CellRun
     done: int = 0
@@ -66,7 +69,7 @@ def forecast(cell_runs: Iterable[CellRun], undone: set[str], stages: StageCache)
 
 
 def cpu_seconds(forecasts: Iterable[Forecast], workers: int) -> float:
-    """On this machine."""
+    """The CPU time that the work will take on this machine."""
     return slowdown() * (workers * _WORKER_START_SECONDS + sum(part.seconds for part in forecasts))
 
 

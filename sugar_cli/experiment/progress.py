@@ -1,4 +1,4 @@
-"""Progress on standard error: a line a trial and, on a terminal, a bar."""
+"""Progress on standard error: one line for each trial and, on a terminal, a bar."""
 
 import sys
 import time
@@ -23,12 +23,15 @@ def notify(message: str) -> None:
 
 
 class Progress:
-    """The time left scales the estimates of what remains by how the finished stages compared."""
+    """Reports finished trials and the time left.
+
+    The estimate for the remaining stages is corrected by how long the finished ones really took.
+    """
 
     def __init__(self, name: str, forecasts: list[Forecast], slots: int) -> None:
         self._name, self._start = name, time.monotonic()
         self._trials, self.trials_done = sum(len(part.left) for part in forecasts), 0
-        # A user's method states no cost, so its trial weighs as much as the others' mean.
+        # A user's method states no cost, so its trial counts as an average one.
         seconds, untimed = sum(p.seconds for p in forecasts), sum(p.untimed for p in forecasts)
         self._untimed_seconds = seconds / max(1, self._trials - untimed)
         self._work = seconds + self._untimed_seconds * untimed

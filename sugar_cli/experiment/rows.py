@@ -43,7 +43,7 @@ def trial_rows(cell_runs: Iterable[CellRun], records: Records, profile: str) -> 
 
 
 def skipped_rows(cells: Iterable[Cell], profile: str) -> Iterator[Row]:
-    """For cells whose data set has never been found. With no data, they have no true key."""
+    """Rows for cells whose data was never found. Their ids are placeholders: keys need data."""
     for cell in cells:
         point = dict(cell.point)
         setting_id = digest([cell.entry.label, cell.dataset, point], 12)

@@ -86,7 +86,7 @@ def run_all(
 
 
 def _joint_source(experiments: list[Experiment]) -> DataSource:
-    """The experiments share their workers, which know a data set by its name."""
+    """One source for all the experiments, as they share workers that load a set by its name."""
     own: dict[str, DataEntry] = {}
     for experiment in experiments:
         for name, entry in experiment.source.own.items():
@@ -97,7 +97,7 @@ def _joint_source(experiments: list[Experiment]) -> DataSource:
 
 
 def _cores() -> int:
-    """Those that this process may use, which in a container can be fewer than the machine's."""
+    """The cores that this process may use. In a container, these can be fewer than there are."""
     from joblib import cpu_count
 
     return cpu_count()
@@ -112,7 +112,7 @@ def _executor(source: DataSource, jobs: int | None, scheduler: str | None) -> Ex
 
 
 def _narrow(experiments: list[Experiment], only: Pairs) -> None:
-    """Values of one key are alternatives. Different keys must all fit."""
+    """Apply --only. A cell must match every key, and any one of the values given for a key."""
     cells = [cell for experiment in experiments for cell in experiment.cells]
     wanted: dict[str, set[str]] = {}
     for key, text in only:

@@ -47,7 +47,7 @@ def results(experiment: Experiment) -> str:
 
 
 def shortfalls(experiment: Experiment) -> list[str]:
-    """What was asked for and not done. A diverged candidate that lost its search is not that."""
+    """What was asked for and not done. A diverged candidate that lost its search does not count."""
     found = [f"{name} was skipped" for name in experiment.missing]
     if failed := [record for record in _records(experiment) if record.status == "failed"]:
         found.append(

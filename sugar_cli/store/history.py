@@ -18,7 +18,7 @@ FORMAT = 1
 
 
 class DataSummary(BaseModel):
-    """As much of a data set as keys and estimates need.
+    """A data set's origin, hash and sizes, which is all that keys and time estimates need.
 
     Only a transductive set has `split_labels`, the number of labels in each published split. Its
     `train_rows` are all of its rows, and its `test_rows` those that a split leaves unlabelled.
@@ -37,7 +37,7 @@ class DataSummary(BaseModel):
 
 
 class ProfileRun(BaseModel):
-    """`changes` are those of `--set`."""
+    """A profile that was run, with the `changes` that --set made to it."""
 
     model_config = ConfigDict(frozen=True)
 
@@ -50,14 +50,17 @@ class ProfileRun(BaseModel):
 
 
 class History(BaseModel):
-    """`datasets` holds each set as it was last seen, or None if it was wanted and never found."""
+    """The content of runs.json.
+
+    `datasets` holds each set as it was last seen, or None if it was wanted and never found.
+    """
 
     format: int = FORMAT
     runs: list[ProfileRun] = []
     datasets: dict[str, DataSummary | None] = {}
 
     def add(self, run: ProfileRun) -> None:
-        """A modified run takes the place of the last one of its profile."""
+        """Note a run. It replaces an earlier one with the same label."""
         self.runs = list({known.label: known for known in [*self.runs, run]}.values())
 
 

@@ -1,4 +1,8 @@
-"""Reading YAML that people write: `1e-6` is a number, `no` is text, and no key comes twice."""
+"""Reading YAML that people write: `1e-6` is a number, `no` is text, and no key comes twice.
+
+PyYAML is given its own table of scalars for this. ruamel.yaml would read existing specs
+differently: it refuses `{c:[1, 10]}`, and it takes a name such as 2024-01-01 for a date.
+"""
 
 import re
 from collections.abc import Iterable

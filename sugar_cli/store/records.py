@@ -1,4 +1,4 @@
-"""Trial records: one JSON file a trial, named by its key, in EXPERIMENT/records."""
+"""Trial records: one JSON file for each trial, named by its key, in EXPERIMENT/records."""
 
 import base64
 import json
@@ -48,7 +48,7 @@ class StoredArray(BaseModel):
 
 
 class Record(BaseModel):
-    """A result. Names, variants and profiles are not here: any number of them may share it."""
+    """The result of one trial. It names no entry or profile, since several may share it."""
 
     model_config = ConfigDict(populate_by_name=True)
 

@@ -19,7 +19,10 @@ _HEADING = "# Chosen on validation error by `sugar run --profile search`.\n"
 
 
 class Choice(BaseModel):
-    """`method` is an entry's name, or `name/variant`. `at` holds the values of its swept axes."""
+    """The settings that one search chose.
+
+    `method` is an entry's name, or `name/variant`. `at` holds the values of its swept settings.
+    """
 
     model_config = ConfigDict(extra="forbid", frozen=True)
 

@@ -1,4 +1,4 @@
-"""Writing trials.csv: the fixed columns, then `metric_*`, then one column a setting."""
+"""Writing trials.csv: the fixed columns, then `metric_*`, then one column for each setting."""
 
 import csv
 import io
@@ -58,5 +58,5 @@ def as_text(value: Any) -> str:
 
 
 def setting_column(name: str) -> str:
-    """A user's method may have a setting called `method` or `metric_params`."""
+    """A setting's column. It gets a prefix if its name could be taken for another column's."""
     return f"setting_{name}" if name in COLUMNS or name.startswith((METRIC, "setting_")) else name

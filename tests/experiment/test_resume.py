@@ -1,7 +1,6 @@
 """Real kills, failures and damage, after which the same command must give the same results."""
 
 import os
-import resource
 import shutil
 import signal
 
@@ -102,6 +101,8 @@ def test_a_killed_worker_is_replaced(project, unbroken):
 
 
 def test_after_a_full_disk(project, unbroken):
+    resource = pytest.importorskip("resource")
+
     def fill():
         """There is room for a first layer, and not for all three."""
         sizes = [path.stat().st_size for path in unbroken.stamps(STAGES)]

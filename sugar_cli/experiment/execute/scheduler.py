@@ -51,7 +51,7 @@ class Scheduler:
         self._failed: dict[str, Done] = {}
 
     def follow(self, cell_runs: list[CellRun]) -> Iterator[None]:
-        """Take the cell runs to their ends, yielding whenever tasks finish or a moment passes."""
+        """Run the cells to their ends. Yields often, so that the caller can show progress."""
         self._enqueue(advance_from_start(cell_runs))
         while self._queue or self._in_flight:
             while self._queue and len(self._in_flight) < self._executor.slots():
@@ -62,7 +62,7 @@ class Scheduler:
             yield
 
     def _enqueue(self, needs: Iterable[tuple[CellRun, list[Trial]]]) -> None:
-        """At the front, so that cells are finished one by one rather than all begun."""
+        """Queue trials at the front, so that a cell is finished before the next one is begun."""
         new = []
         for cell_run, trials in needs:
             missing = self._missing.setdefault(cell_run, set())
@@ -75,7 +75,7 @@ class Scheduler:
         self._queue.extendleft(reversed(new))
 
     def _start(self, trial: Trial) -> None:
-        """Begin the first stage that is not stored, or wait for whoever already has."""
+        """Begin the first stage that is not stored, or wait for it if it is already running."""
         if record := self._ledger.records.find_elsewhere(trial.id):
             return self._store(trial, record)
         keys = [*trial.stage_keys[:-1], trial.id]

@@ -1,4 +1,4 @@
-"""Private. From a spec to its trials: names, searches, stored selections and own methods.
+"""Private. From a spec to its trials: its grammar, cells, searches and own methods.
 
 Within `experiment` it may import `protocol`.
 """

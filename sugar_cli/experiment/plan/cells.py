@@ -7,9 +7,7 @@ from sugar_cli.core.errors import SugarError
 from sugar_cli.experiment.plan.errors import SettingError
 from sugar_cli.experiment.plan.recipes import Cookbook
 from sugar_cli.experiment.plan.search import Round, Values
-from sugar_cli.experiment.plan.spec import (
-    MethodEntry,
-)
+from sugar_cli.experiment.plan.spec import MethodEntry
 from sugar_cli.experiment.plan.spec_file import SpecFile
 from sugar_cli.experiment.plan.trials import Recipe
 from sugar_cli.experiment.protocol.datasets import Protocol

@@ -1,4 +1,4 @@
-"""The rounds of a search. They propose settings, and hear nothing back but validation errors."""
+"""The rounds of a search. They propose settings, and are told only the validation errors."""
 
 import itertools
 import math
@@ -45,7 +45,7 @@ Range: TypeAlias = Annotated[list[float], AfterValidator(_rising)]
 
 
 def combinations(axes: dict[str, list[Any]]) -> list[Values]:
-    """In an order that does not depend on that of the keys, since order breaks ties."""
+    """Every combination of values. Their order breaks ties, so it ignores that of the keys."""
     names = sorted(axes)
     return [
         dict(zip(names, values, strict=True))
@@ -54,6 +54,8 @@ def combinations(axes: dict[str, list[Any]]) -> list[Values]:
 
 
 class Distribution(BaseModel):
+    """What a `random` round draws one setting from."""
+
     model_config = STRICT
 
     one_of: Choices | None = None
@@ -81,6 +83,8 @@ def _distribution(value: Any) -> Any:
 
 
 class Round(BaseModel):
+    """One item of a `search`: a grid, a bisection of one setting, or random draws."""
+
     model_config = STRICT
 
     grid: dict[str, Choices] = {}
@@ -133,7 +137,7 @@ class Round(BaseModel):
         elif self.bisect:
             yield from self._bisection()
         else:
-            # A stream a setting, so that more trials or another setting keep the earlier draws.
+            # Each setting has its own stream, so adding trials or settings keeps earlier draws.
             streams = {name: random.Random(f"{seed}/{place}/{name}") for name in self.random}
             yield [
                 {name: kind.at(streams[name].random()) for name, kind in self.random.items()}

@@ -19,7 +19,7 @@ def digest(content: Any, length: int = 32) -> str:
 
 
 def stage_identity(stage: Stage) -> str:
-    """Kind, revision and settings, less those that are off (None, false or 0) by default.
+    """A hash of the kind, revision and settings, without settings left off (None, false or 0).
 
     So a stage can gain a setting that is off by default and keep its results. Leaving out other
     defaults would be unsafe: a later change of default would serve the old value's results.
@@ -35,7 +35,7 @@ def stage_identity(stage: Stage) -> str:
 
 @dataclass(frozen=True)
 class Recipe:
-    """A method with every setting resolved. `identities` has one entry a stage."""
+    """A method with every setting resolved. `identities` has one entry for each stage."""
 
     method: str
     settings: dict[str, Any]
@@ -48,7 +48,10 @@ class Recipe:
 
 @dataclass(frozen=True)
 class Trial:
-    """`counts` holds the protocol settings, as numbers of rows that the set really has."""
+    """One method, with one value for every setting, on one data set and one seed.
+
+    `counts` holds the protocol settings, as numbers of rows that the set really has.
+    """
 
     recipe: Recipe
     dataset: str

@@ -24,7 +24,7 @@ _TRAIN, _VALID, _TEST = range(3)
 
 
 class UserSummary(DataSummary):
-    """`train_rows` counts those with a label. The others are part of every trial."""
+    """The summary of a user's table. `train_rows` counts only the rows that have a label."""
 
     unlabelled_rows: int
     remarks: tuple[str, ...]
@@ -32,7 +32,7 @@ class UserSummary(DataSummary):
 
 @dataclass(frozen=True)
 class DataSource:
-    """The one place that turns a spec's word for a data set into rows. Workers get a copy."""
+    """Loads a data set by the name that a spec gives it. Each worker gets a copy."""
 
     data_dir: Path
     own: Mapping[str, DataEntry] = field(default_factory=dict)
@@ -52,7 +52,7 @@ class DataSource:
             raise SugarError(f"{error} {advice}") from error
 
     def load(self, name: str) -> Dataset | UserDataset:
-        """Maps the set into memory, or reads the user's files. Raises `DataMissingError`."""
+        """Map a cached set into memory, or read the user's files. Raises `DataMissingError`."""
         if name not in self.own:
             return load_dataset(name, self.data_dir)
         entry = self.own[name]
@@ -60,7 +60,7 @@ class DataSource:
         return _read_once(name, entry, tuple((s.st_mtime_ns, s.st_size) for s in states))
 
     def verify(self, name: str) -> None:
-        """Reads every byte. Raises `DataMissingError`."""
+        """Check every byte of a cached set. Raises `DataMissingError`."""
         if name not in self.own:
             verify_dataset(name, self.data_dir)
 
@@ -98,7 +98,10 @@ def _read_once(name: str, entry: DataEntry, file_states: object) -> UserDataset:
 
 
 class Protocol(BaseModel):
-    """The settings that any method takes. None, or more than there are, means all."""
+    """The settings that any method takes: how many rows, labels or pairs a trial has.
+
+    A count that is None, or larger than the data set allows, means all the rows.
+    """
 
     model_config = ConfigDict(frozen=True, strict=True)
 
@@ -134,7 +137,10 @@ class Protocol(BaseModel):
         return None
 
     def counts(self, data: DataSummary) -> dict[str, int]:
-        """`split` and the pairs are among them only where they apply, so others keep their keys."""
+        """The numbers of rows, labels and pairs that these settings come to on `data`.
+
+        They are part of a trial's key, so `split` and the pairs appear only where they apply.
+        """
         asked = {name: getattr(self, name) for name in ("train_rows", "valid_rows", "test_rows")}
         counts = {
             name: getattr(data, name) if count is None else min(count, getattr(data, name))
@@ -186,7 +192,7 @@ def rows_of(
 
 
 def problem_of(dataset: Dataset, counts: Mapping[str, int], seed: int) -> Problem:
-    """One order serves rows and labels, so the labelled rows do not depend on `train_rows`."""
+    """What a method is given. The rows that keep their labels do not depend on `train_rows`."""
     train = dataset.train
     kept = _rows(train, counts["train_rows"], seed, _TRAIN)
     labelled = _rows(train, counts["labels"], seed, _TRAIN)
@@ -207,7 +213,7 @@ def held_out_rows(dataset: Dataset, counts: Mapping[str, int], seed: int) -> Spl
 def _transductive(
     dataset: Dataset, published: Integers, counts: Mapping[str, int], seed: int
 ) -> tuple[Problem, Callable[[], Split]]:
-    """The test rows are in the problem too, unlabelled. They do not depend on `labels`."""
+    """A problem that holds the test rows too, unlabelled. They do not depend on `labels`."""
     rows = Split(np.asarray(dataset.train.x), np.asarray(dataset.train.y))
     labelled = np.asarray(published)[_rows(published, counts["labels"], seed, _TRAIN)]
     others = np.setdiff1d(np.arange(len(rows)), published)

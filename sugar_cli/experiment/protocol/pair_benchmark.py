@@ -21,7 +21,10 @@ _METRICS: tuple[Metric, ...] = "euclidean", "cosine"
 
 
 def draw_pairs(classes: Integers, count: int, seed: list[int]) -> tuple[Integers, Booleans]:
-    """Two different rows each, of one class and of two by turns. More pairs extend fewer."""
+    """Pairs of two different rows, and whether each is similar (of one class).
+
+    Similar and dissimilar pairs alternate. A larger `count` keeps the pairs of a smaller one.
+    """
     sizes = np.bincount(classes)
     if np.count_nonzero(sizes) < 2 or sizes.max() < 2:
         raise SugarError("Drawing pairs takes two classes, and two rows of one of them.")
@@ -50,7 +53,10 @@ def with_pairs(problem: Problem, counts: Mapping[str, int], seed: int) -> Proble
 def score_codes(
     encode: Callable[[Floats], Floats], valid: Split, test: Split, seed: int
 ) -> tuple[float | None, float, dict[str, float]]:
-    """100 − precision on both splits, and the metrics. Validation chooses the distance."""
+    """The validation error, the test error and the metrics. An error is 100 − precision.
+
+    The distance, Euclidean or cosine, is the one that does better on the validation rows.
+    """
     if len(test) <= len(np.unique(test.y)) or len(np.unique(test.y)) < 2:
         raise SugarError("Scoring codes takes test rows of two classes, and two of one of them.")
     valid, test = _encoded(encode, valid, seed), _encoded(encode, test, seed)
@@ -73,7 +79,7 @@ def precision(codes: Split, metric: Metric) -> float:
 
 
 def auc(codes: Split, metric: Metric, seed: int) -> float:
-    """On pairs drawn from the rows' classes."""
+    """The chance that a similar pair of rows lies closer together than a dissimilar pair."""
     x = codes.x
     if metric == "cosine":
         x = x / np.maximum(np.linalg.norm(x, axis=1, keepdims=True), 1e-30)

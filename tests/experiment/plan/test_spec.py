@@ -183,6 +183,6 @@ def test_a_profile_overrides_the_spec_and_set_overrides_the_profile(project):
 
 
 def test_the_spec_in_the_manual_is_valid(project):
-    [text] = re.findall(r"```yaml\n(.*?)```", (ROOT / "docs/experiments.md").read_text(), re.S)
+    [text] = re.findall(r"```yaml\n(title.*?)```", (ROOT / "docs/experiments.md").read_text(), re.S)
     assert len(plan(project, text, "search")) == 16
     assert len(plan(project, text, "quick")) == 12
