@@ -1,1 +1,4 @@
-"""`make bench`: the product's own training code, timed beside its peers."""
+"""`make bench`: times sugar's training code against PyTorch and scikit-learn, its peers.
+
+It may import any part of `sugar_cli`, and nothing in `sugar_cli` imports it.
+"""

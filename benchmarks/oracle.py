@@ -1,7 +1,7 @@
-"""The audit's main contrast, by the literal float64 Algorithm 1 and by the fast path.
+"""Repeat the audit's main comparison with a literal float64 Algorithm 1 and with the fast code.
 
-Both start from the same W and see the same batches, in the setting of the audit's `full` arm.
-Run `python -m benchmarks.oracle` in the checkout, once mnist is fetched.
+Both start from the same W and see the same batches, with the settings of the audit's `full` arm.
+Run `python -m benchmarks.oracle` in the checkout, after fetching mnist.
 """
 
 import json
@@ -37,7 +37,7 @@ ARMS: dict[str, dict[str, float]] = {
 
 
 def literal_layer(stage: SugarLayer, problem: Problem) -> Arrays:
-    """Draws from the streams as `SugarLayer.run` does, and leaves the maths to the oracle."""
+    """Uses the same random numbers as `SugarLayer.run`, and the tests' literal Algorithm 1."""
     streams, supervision = Streams.of(SEED, 0), problem.supervision
     if stage.shuffle_labels:
         supervision = shuffled(supervision, streams.pairs.spawn(1)[0])

@@ -1,6 +1,6 @@
-"""The same steps in PyTorch: float32, autograd for the networks, in-place updates.
+"""The same training steps in PyTorch, with float32, autograd and in-place updates.
 
-The penalties' gradients are written out, which is faster than leaving them to autograd.
+The penalties' gradients are written by hand, which is faster than leaving them to autograd.
 """
 
 from collections.abc import Sequence
@@ -15,7 +15,7 @@ from sugar_cli.methods.embednn.step import StepSettings
 from sugar_cli.methods.sugar.layer import SugarLayer
 
 
-class Autoencoder:
+class TorchAutoencoder:
     def __init__(self, settings: SugarLayer, weights: Floats) -> None:
         self.settings = settings
         self.weights = torch.tensor(weights, requires_grad=True)
@@ -35,7 +35,7 @@ class Autoencoder:
                 parameter.sub_(gradient, alpha=rate * self.settings.alpha / len(x))
 
 
-class Sugar(Autoencoder):
+class TorchSugar(TorchAutoencoder):
     def __init__(self, settings: SugarLayer, weights: Floats, projection: Floats) -> None:
         super().__init__(settings, weights)
         self.projection = torch.tensor(projection)
@@ -57,7 +57,7 @@ class Sugar(Autoencoder):
             self.weights.lerp_(self.projection, self.settings.pretrain_rate * self.settings.epsilon)
 
 
-class Classifier:
+class TorchClassifier:
     def __init__(self, sizes: Sequence[int], rate: float) -> None:
         layers = []
         for inputs, units in pairwise(sizes):
@@ -72,7 +72,7 @@ class Classifier:
         self.optimiser.step()
 
 
-class EmbedNN:
+class TorchEmbedNN:
     """Mode O with the hinge and margin losses. Labels and pairs share one pass, as in ours."""
 
     def __init__(self, settings: StepSettings, inputs: int, classes: int, rate: float) -> None:

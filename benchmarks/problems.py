@@ -10,7 +10,7 @@ PIXELS, CLASSES = 784, 10
 
 
 def digit_like(rows: int, valid_rows: int = 0) -> Problem:
-    """Each class lights its own fifth of the pixels, give or take."""
+    """Random rows in which each class has its own set of about a fifth of the pixels non-zero."""
     random = np.random.default_rng(0)
     templates = (random.random((CLASSES, PIXELS)) < 0.2).astype(np.float32)
 

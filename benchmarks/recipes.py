@@ -1,8 +1,8 @@
-"""Check each recipe: an RBF SVM on what it builds, beside the error published for the real set.
+"""Check each data recipe by comparing an RBF SVM's error with that published for the real set.
 
     python -m benchmarks.recipes [NAME...] [--data-dir DIR]
 
-Only mnist need have been fetched. Every recipe is built afresh, even where the original is there.
+Only mnist has to be fetched. Every set is built from its recipe, even if the original is cached.
 """
 
 import csv
@@ -60,7 +60,7 @@ def check(train: Split, valid: Split, test: Split) -> Check:
 
 
 def _descend(error: Callable[[float], float], start: float) -> float:
-    """Halve or double while the error falls. A fixed grid could leave the best beyond its edge."""
+    """Halve or double the value while the error falls. A fixed grid could miss the best one."""
     best = min((start, start / 2, start * 2), key=error)
     return start if best == start else _descend(error, best)
 

@@ -1,4 +1,4 @@
-"""`sugar run` itself: a second job, a rerun with nothing to do, and the estimates of --dry-run."""
+"""Times `sugar run`: the gain from a second job, a rerun with nothing to do, and --dry-run."""
 
 import os
 import re
@@ -51,7 +51,7 @@ def _write_spec(path: Path, **keys: Any) -> Path:
 
 
 def _run(spec: Path, out: str, *options: str) -> tuple[float, float, str]:
-    """The whole command's seconds on the clock, its seconds of CPU time, and its output."""
+    """Runs the command, and returns its wall-clock seconds, its CPU seconds and its output."""
     command = [sys.executable, "-m", "sugar_cli", "run", spec.name, "--data-dir", "data"]
     start, used = time.perf_counter(), os.times()
     done = subprocess.run(
@@ -84,7 +84,7 @@ def _jobs(folder: Path) -> Iterator[Row]:
 
 
 def _reruns(folder: Path) -> Iterator[Row]:
-    """One trial is run. Its record, copied under every key, stands for the others."""
+    """Times reruns of large experiments, made by copying one trial's record under every key."""
     _run(_write_spec(folder / "first.yaml", settings=SHORT), "first")
     [record] = map(read_record, folder.glob("first/first/records/*.json"))
     seconds = {}

@@ -29,7 +29,7 @@ def _trial(rows: int) -> tuple[float, float]:
 
 
 def measure() -> Iterator[dict[str, Any]]:
-    # A process each, because a process's peak never falls.
+    # Each trial gets its own process, because a process's peak memory never falls.
     with multiprocessing.get_context("spawn").Pool(1, maxtasksperchild=1) as pool:
         usual, tenfold = (pool.apply(_trial, (rows,)) for rows in (USUAL_ROWS, 10 * USUAL_ROWS))
     yield {

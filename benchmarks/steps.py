@@ -1,4 +1,4 @@
-"""Time a training step, ours and the peers', on digit-like rows."""
+"""Times one training step of ours and of the peers, on digit-like rows."""
 
 import time
 import warnings
@@ -22,17 +22,17 @@ from sugar_cli.methods.graph.neighbours import NeighbourGraph
 from sugar_cli.methods.nn.batches import endless
 from sugar_cli.methods.nn.finetuning import Finetuning, finetune_step
 from sugar_cli.methods.pairs import pair_batches
-from sugar_cli.methods.sugar.layer import SugarLayer, Trainer
+from sugar_cli.methods.sugar.layer import SugarLayer, SugarTrainer
 
 ROUNDS = 9
-STEPS = 100  # a round; one whole period of the bridge, so that its cost is counted
-EPOCH_ROWS = 10_000  # Table 3's usual training set, over which torch-lazy spreads one projection
+STEPS = 100  # per round; a whole period of the bridge, so that its cost is included
+EPOCH_ROWS = 10_000  # Table 3's usual training rows; torch-lazy projects once per such epoch
 
-Timer: TypeAlias = Callable[[], float]  # runs a round and gives its seconds a step
+Timer: TypeAlias = Callable[[], float]  # runs a round, and returns the seconds per step
 
 
 @dataclass(frozen=True)
-class Case:
+class StepCase:
     name: str
     multiply_adds: int  # in the products of one step, for one row
     ours: Timer
@@ -49,20 +49,20 @@ def timer(work: Callable[[], Any], calls: int = STEPS, steps_a_call: float = 1) 
     return run
 
 
-def _trainer(problem: Problem, settings: SugarLayer) -> Trainer:
+def _trainer(problem: Problem, settings: SugarLayer) -> SugarTrainer:
     streams = Streams.of(0, 0)
     pairs = pair_batches(problem.supervision, settings.batch_size, streams.pairs)
-    return Trainer(settings, problem.x, pairs, streams)
+    return SugarTrainer(settings, problem.x, pairs, streams)
 
 
 def _batches(problem: Problem, size: int) -> Iterator[Any]:
     return endless(len(problem.x), size, np.random.default_rng(0))
 
 
-def sugar_step(problem: Problem, size: int) -> Case:
+def sugar_step(problem: Problem, size: int) -> StepCase:
     settings = SugarLayer(widths=(500,), batch_size=size)
     ours, batches = _trainer(problem, settings), _batches(problem, size)
-    peer = peers.Sugar(settings, ours.main.layer.weights, ours.projection)
+    peer = peers.TorchSugar(settings, ours.main.layer.weights, ours.projection)
     pairs = pair_batches(problem.supervision, size, np.random.default_rng(0))
 
     def step(projects: bool) -> None:
@@ -73,7 +73,7 @@ def sugar_step(problem: Problem, size: int) -> Case:
         peer.step(problem.x[next(batches)])
 
     unprojected, projection = timer(lambda: step(False)), timer(peer.project, 1, EPOCH_ROWS / size)
-    return Case(
+    return StepCase(
         "sugar-step",
         8 * 500 * PIXELS,
         timer(lambda: ours.step(next(batches))),
@@ -84,11 +84,11 @@ def sugar_step(problem: Problem, size: int) -> Case:
     )
 
 
-def ae_step(problem: Problem, size: int) -> Case:
+def ae_step(problem: Problem, size: int) -> StepCase:
     settings = SugarLayer(widths=(500,), batch_size=size, alpha=1, epsilon=0)
     ours, batches = _trainer(problem, settings), _batches(problem, size)
-    peer = peers.Autoencoder(settings, ours.main.layer.weights)
-    return Case(
+    peer = peers.TorchAutoencoder(settings, ours.main.layer.weights)
+    return StepCase(
         "ae-step",
         5 * 500 * PIXELS,
         timer(lambda: ours.step(next(batches))),
@@ -96,12 +96,12 @@ def ae_step(problem: Problem, size: int) -> Case:
     )
 
 
-def finetuning_step(problem: Problem, size: int) -> Case:
+def finetuning_step(problem: Problem, size: int) -> StepCase:
     stage = Finetuning(widths=(500, 500, 1000))
     sizes, rate = (PIXELS, *stage.widths, CLASSES), stage.finetune_rate
     x, labels, batches = problem.x, problem.supervision.labels, _batches(problem, size)
     network = stage.start({}, PIXELS, CLASSES, np.random.default_rng(0))
-    torch_peer = peers.Classifier(sizes, rate)
+    torch_peer = peers.TorchClassifier(sizes, rate)
     sklearn_peer = MLPClassifier(
         stage.widths, "logistic", solver="sgd", batch_size=size, learning_rate_init=rate
     ).set_params(momentum=0, nesterovs_momentum=False, alpha=0, max_iter=1, warm_start=True)
@@ -112,7 +112,7 @@ def finetuning_step(problem: Problem, size: int) -> Case:
         return x[rows], labels[rows]
 
     epoch = slice(STEPS * size)
-    return Case(
+    return StepCase(
         "finetune-step",
         3 * weight_count(sizes) - PIXELS * stage.widths[0],
         timer(lambda: finetune_step(network, *batch(), rate)),
@@ -123,20 +123,20 @@ def finetuning_step(problem: Problem, size: int) -> Case:
     )
 
 
-def embednn_step(problem: Problem, size: int) -> Case:
+def embednn_step(problem: Problem, size: int) -> StepCase:
     stage = Embedding(widths=(100,), batch_size=size, margin=3, finetune_rate=0.003)
     streams, rate, batches = Streams.of(0, 0), stage.finetune_rate, _batches(problem, size)
     pairs = stage.pairs(problem, NeighbourGraph().run(problem, {}, streams).arrays, streams)
     assert pairs
     ours = EmbeddingTrainer(stage, problem, pairs, streams)
-    peer = peers.EmbedNN(stage, PIXELS, CLASSES, rate)
+    peer = peers.TorchEmbedNN(stage, PIXELS, CLASSES, rate)
 
     def peer_step() -> None:
         labelled = next(batches)
         rows = np.concatenate((labelled, next(pairs).rows))
         peer.step(problem.x[rows], problem.supervision.labels[labelled])
 
-    return Case(
+    return StepCase(
         "embednn-step",
         3 * (2 * PIXELS + 3 * CLASSES) * stage.widths[0],
         timer(lambda: ours.step(rate)),
@@ -145,7 +145,7 @@ def embednn_step(problem: Problem, size: int) -> Case:
 
 
 def sgemm_peak() -> float:
-    """Multiply-adds a second in a large float32 product, by numpy's BLAS or PyTorch's."""
+    """Multiply-adds per second in a large float32 product: the better of NumPy and PyTorch."""
     square = np.ones((2000, 2000), np.float32)
     tensor = torch.from_numpy(square)
     products = timer(lambda: square @ square, 1), timer(lambda: tensor @ tensor, 1)
@@ -158,7 +158,7 @@ def measure() -> Iterator[dict[str, Any]]:
         for make in sugar_step, ae_step, finetuning_step, embednn_step:
             case = make(problem, size)
             timers = {"ours": case.ours, **case.peers}
-            # Interleaved, so that a change in the machine's speed falls on all alike.
+            # The timers take turns, so that a change in the machine's speed affects all of them.
             _warm_up, *rounds = ({n: run() for n, run in timers.items()} for _ in range(1 + ROUNDS))
             seconds = {name: median(times[name] for times in rounds) for name in timers}
             for peer in case.peers:

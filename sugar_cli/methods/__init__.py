@@ -1,5 +1,7 @@
-"""Private. The maths: arrays and random generators in, arrays out. No files and no printing.
+"""Private. The learning methods. They take arrays and random generators, and return arrays.
 
-It may import `core`. The four families (`sugar`, `embednn`, `plus` and `baselines`) do not import
-each other, and `registry` gives their methods names.
+They read no files and print nothing, and may import only `core`. `base` and `table_method` say what
+a method is, `registry` gives methods their names, and `default` picks one for a table. The four
+families (`sugar`, `embednn`, `plus` and `baselines`) never import each other. What they share is in
+`nn`, `graph`, `compute`, `pairs`, `traits` and `cost`.
 """

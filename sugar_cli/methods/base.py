@@ -1,4 +1,4 @@
-"""What a method is: typed settings that unfold into a chain of stages."""
+"""What a method is: a set of typed settings, and the chain of stages that trains it."""
 
 from abc import abstractmethod
 from collections.abc import Callable
@@ -22,16 +22,16 @@ Widths: TypeAlias = Annotated[
     Field(min_length=1, max_length=100),
     BeforeValidator(lambda value: (value,) if isinstance(value, int) else value),
 ]
-Progress: TypeAlias = Callable[[float], None]  # called with the share of the stage that is done
+Progress: TypeAlias = Callable[[float], None]  # called with the fraction of the stage that is done
 
 
 def no_progress(done: float) -> None:
-    """The `Progress` of a caller that shows none."""
+    """A `Progress` that shows nothing."""
 
 
 @dataclass(frozen=True)
 class Problem:
-    """All that a method may see. Test rows are not part of it. `valid` may have no rows."""
+    """Everything that a method may see, which never includes test rows. `valid` may be empty."""
 
     x: Floats
     supervision: Supervision
@@ -52,7 +52,7 @@ class Shape:
 
 @dataclass(frozen=True)
 class Cost:
-    """Seconds on the reference core (see `cost.py`), and bytes beyond the data's own."""
+    """Estimated seconds on the reference core (see `cost.py`), and bytes on top of the data."""
 
     seconds: float
     memory: int
@@ -60,7 +60,11 @@ class Cost:
 
 @dataclass(frozen=True)
 class Streams:
-    """A stage's random numbers. One stream a purpose keeps comparisons between methods paired."""
+    """A stage's random generators.
+
+    Each purpose has its own, so that two methods with the same seed get the same initial weights
+    and batches even if only one of them draws noise.
+    """
 
     weights: np.random.Generator
     batches: np.random.Generator
@@ -76,13 +80,14 @@ class Streams:
 
 @dataclass(frozen=True)
 class Outcome:
-    """What a stage made.
+    """The result of a stage.
 
-    `arrays` are all that the next stage needs. `metrics` become columns of trials.csv, and
-    `plot_data` are small arrays that a figure needs; both have names unique within the chain.
-    The last stage gives `predict`, from rows to classes. One that went on to train on the
-    validation rows also gives the `valid_predictions` that it made before it did. One that had no
-    labels gives `encode`, from rows to codes.
+    `arrays` hold everything that the next stage needs. `metrics` become columns of trials.csv, and
+    `plot_data` holds small arrays for figures. The names in both must be unique within the chain.
+
+    The last stage also returns `predict`, which maps rows to classes, or `encode`, which maps rows
+    to codes, if it had no labels. A stage that goes on to train on the validation rows returns the
+    `valid_predictions` that it made before doing so.
     """
 
     arrays: Arrays = field(default_factory=dict)
@@ -98,9 +103,10 @@ class Settings(BaseModel):
 
 
 class Stage(Settings):
-    """One step of training. Its fields are the settings that it reads, and so part of its key.
+    """One phase of training, such as pre-training a layer.
 
-    Raise `revision` with any change to the maths: results of the old one are then recomputed.
+    Its fields are the settings that it reads, and they are part of its cache key. Raise `revision`
+    with any change to its maths, so that stored results are computed again.
     """
 
     kind: ClassVar[str]
@@ -108,19 +114,19 @@ class Stage(Settings):
 
     @classmethod
     def reading(cls, method: Settings, **own: Any) -> Self:
-        """The stage with those of the method's settings that it has a field for."""
+        """This stage, with each field taken from the method's setting of the same name."""
         return cls(**{name: value for name, value in method if name in cls.model_fields} | own)
 
     @property
     def reads_labels(self) -> bool:
-        """False if only `Problem.x` is read, so that trials with other labels share the stage."""
+        """False if the stage reads only `Problem.x`. Trials with other labels then share it."""
         return True
 
     @abstractmethod
     def run(
         self, problem: Problem, parent: Arrays, streams: Streams, progress: Progress = no_progress
     ) -> Outcome:
-        """Train, leaving the arguments' arrays as they are. May raise `DivergedError`."""
+        """Train, without modifying the arguments' arrays. May raise `DivergedError`."""
 
     @abstractmethod
     def cost(self, shape: Shape) -> Cost: ...

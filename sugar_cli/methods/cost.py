@@ -1,4 +1,4 @@
-"""Estimates of time, for planning a run. They are stated for a reference core."""
+"""Estimates of running time, for planning a run. They are given for a reference CPU core."""
 
 import time
 from collections.abc import Sequence
@@ -8,8 +8,8 @@ from itertools import pairwise
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-_MULTIPLY_ADDS_A_SECOND = 45e9  # what the reference core sustains in a float32 product
-_SECONDS_AROUND_A_PRODUCT = 12e-6  # the calls and element-wise work of a training step
+_MULTIPLY_ADDS_A_SECOND = 45e9  # the reference core's speed in a float32 matrix product
+_SECONDS_AROUND_A_PRODUCT = 12e-6  # overhead of the calls and element-wise work around a product
 
 
 def steps(rows: int, batch_size: int) -> int:
@@ -25,13 +25,13 @@ def product_seconds(multiply_adds: float) -> float:
 
 
 def step_seconds(weights: int, batch_size: int, products: int) -> float:
-    # Under five rows, reading the weights takes longer than the arithmetic.
+    # With fewer than five rows, reading the weights takes longer than the arithmetic.
     return products * (product_seconds(weights * max(5, batch_size)) + _SECONDS_AROUND_A_PRODUCT)
 
 
 @cache
 def slowdown() -> float:
-    """How many times as long as the reference core this machine takes, measured in about 30 ms."""
+    """This machine's time divided by the reference core's. Measuring it takes about 30 ms."""
     size = 512
     square = np.ones((size, size), np.float32)
     times = []

@@ -1,6 +1,6 @@
-"""Turning labels and pairs into what the hashing term reads: batches of rows, and Ω (Eq. 6).
+"""Turns labels and pairs into the input of SUGAR's hashing term: batches of rows, and Ω (Eq. 6).
 
-Pairs are ordered, so (i, j) and (j, i) both count, and no row is its own neighbour.
+Pairs are ordered, so (i, j) and (j, i) both count, and no row is paired with itself.
 """
 
 from collections.abc import Iterator
@@ -23,7 +23,7 @@ def shuffled(supervision: Supervision, random: np.random.Generator) -> Supervisi
 
 
 def distance_auc(x: Floats, pairs: Integers, similar: Booleans) -> float:
-    """The chance that a similar pair of rows lies closer than a dissimilar one."""
+    """The probability that a similar pair of rows is closer than a dissimilar pair."""
     from sklearn.metrics import roc_auc_score
 
     gaps = map_blocks(lambda ends: np.linalg.norm(x[ends[:, 0]] - x[ends[:, 1]], axis=1), pairs)
@@ -33,9 +33,10 @@ def distance_auc(x: Floats, pairs: Integers, similar: Booleans) -> float:
 def pair_batches(
     supervision: Supervision, size: int, random: np.random.Generator
 ) -> Iterator[tuple[Integers, Floats]]:
-    """For ever: `size` labelled rows, then the rows of `size`/2 given pairs, and their Ω.
+    """Yields, without end, a batch of rows and its Ω.
 
-    Drawing pairs, not rows, means that even a few pairs among many rows are seen at every step.
+    A batch has `size` labelled rows, followed by the rows of `size`/2 given pairs. Sampling pairs
+    instead of rows means that every step sees some, even if there are few pairs among many rows.
     """
     labelled = endless(len(supervision.rows), size, random)
     paired = endless(len(supervision.pairs), max(1, size // 2), random)
@@ -57,5 +58,5 @@ def pair_batches(
 
 
 def _shares(members: Floats) -> Floats:
-    """1/|set| for each member of each batch's set. An empty set gives zeros."""
+    """Gives each marked cell of a batch the value 1 / (number of marked cells), and others 0."""
     return members / np.maximum(1, members.sum(axis=(1, 2), keepdims=True))

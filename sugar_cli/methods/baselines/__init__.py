@@ -1,4 +1,4 @@
-"""Private. The methods that the two papers compare with.
+"""Private. The methods that the two papers compare with: SVMs, RBMs, graph methods and others.
 
-It may import `nn`, `graph` and `compute`, and no other family of methods.
+It may import the shared parts of `methods`, but no other family of methods.
 """

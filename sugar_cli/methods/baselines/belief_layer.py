@@ -1,6 +1,6 @@
 """An RBM as a layer of a deep belief network, which can be unrolled into an autoencoder.
 
-Beyond `RbmLayer`, it keeps the visible bias, can train on a sample of the rows, and can have linear
+Unlike `RbmLayer`, it keeps the visible bias, can train on a sample of the rows, and can have linear
 hidden units with Gaussian noise of variance 1: p = Wv + b, and h is drawn from N(p, I).
 """
 
@@ -27,7 +27,7 @@ from sugar_cli.methods.compute.products import combine, project, update
 from sugar_cli.methods.nn.activations import ACTIVATIONS, sigmoid
 from sugar_cli.methods.nn.network import Layer, Network
 
-_LINEAR_RATE = 0.03  # of `pretrain_rate`: unbounded units diverge at the rate of binary ones
+_LINEAR_RATE = 0.03  # times `pretrain_rate`, since linear units diverge at the full rate
 
 
 class BeliefSettings(RbmSettings):
@@ -44,7 +44,7 @@ class BeliefSettings(RbmSettings):
 
 
 class BeliefLayer(BeliefSettings, RbmLayer):
-    """Adds the last of `widths` to its parent's stack, with the array `layerN_visible`."""
+    """Trains one more layer, with the last of `widths`. Its visible bias is `layerN_visible`."""
 
     kind = "belief-layer"
     revision = 1
@@ -73,12 +73,12 @@ class BeliefLayer(BeliefSettings, RbmLayer):
         rate = self.pretrain_rate * _LINEAR_RATE
         hidden = project(x, layer.weights) + layer.bias
         drawn = hidden + noise.standard_normal(hidden.shape, np.float32)
-        dreamt = sigmoid(combine(drawn, layer.weights) + visible_bias)
-        dreamt_hidden = project(dreamt, layer.weights) + layer.bias
-        codes = rate / len(x) * np.concatenate((hidden, -dreamt_hidden))
-        update(layer.weights, codes, np.concatenate((x, dreamt)), rate * self.weight_decay)
+        remade = sigmoid(combine(drawn, layer.weights) + visible_bias)
+        remade_hidden = project(remade, layer.weights) + layer.bias
+        codes = rate / len(x) * np.concatenate((hidden, -remade_hidden))
+        update(layer.weights, codes, np.concatenate((x, remade)), rate * self.weight_decay)
         layer.bias += codes.sum(axis=0)
-        visible_bias += rate / len(x) * (x - dreamt).sum(axis=0)
+        visible_bias += rate / len(x) * (x - remade).sum(axis=0)
 
     def cost(self, shape: Shape) -> Cost:
         rows = min(shape.rows, self.pretrain_rows or shape.rows)

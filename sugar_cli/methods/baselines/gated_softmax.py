@@ -40,7 +40,7 @@ _NORM_MEMORY = 0.95  # of the running mean of the filters' length, as in Memisev
 
 @dataclass
 class GatedModel:
-    """`arrays` holds b and d, then W (classes·K × D), or else U, V and H. Rows lose `mean`."""
+    """`arrays` holds b, d and either W (classes·K × D) or U, V and H. `mean` centres the rows."""
 
     arrays: Arrays
     mean: Floats
@@ -55,7 +55,7 @@ class GatedModel:
         return self.probabilities(x).argmax(axis=1)
 
     def _forward(self, x: Floats) -> tuple[Floats, Floats, Floats]:
-        """The classes' probabilities, the units' (rows × classes × K), and the factors Ux."""
+        """The class probabilities, the units' activations (rows × classes × K), and Ux."""
         p = self.arrays
         shape = len(x), len(p["b"]), len(p["d"])
         if "W" in p:
@@ -64,7 +64,7 @@ class GatedModel:
             factors = x @ p["U"].T
             inputs = factors @ self._mixing().T
         inputs = inputs.reshape(shape) + p["d"]
-        # Below −20 a unit is off for all purposes, and would give denormal gradients.
+        # Below −20 a unit is effectively off, and would give denormal gradients.
         np.maximum(inputs, -20, out=inputs)
         softplus = np.log1p(np.exp(-np.minimum(np.abs(inputs), 20))) + np.maximum(inputs, 0)
         return softmax(softplus.sum(axis=2) + p["b"]), np.exp(inputs - softplus), factors
@@ -75,7 +75,7 @@ class GatedModel:
         return (v[:, None] * h).reshape(-1, h.shape[1])
 
     def gradients(self, x: Floats, labels: Integers) -> Arrays:
-        """Of the batch's mean log-loss."""
+        """The gradients of the batch's mean log-loss."""
         p, x = self.arrays, x - self.mean
         error, units, factors = self._forward(x)
         error[np.arange(len(x)), labels] -= 1
@@ -96,7 +96,7 @@ class GatedModel:
     def generative_gradients(
         self, x: Floats, labels: Integers, noise: np.random.Generator
     ) -> Arrays:
-        """Of the batch's mean free energy given the labels, minus that of its reconstruction."""
+        """The gradients of the rows' mean free energy, minus that of their reconstructions."""
         p = self.arrays
         if "W" not in p:
             return self._factored_contrast(x, labels, noise)
@@ -144,12 +144,12 @@ def _draw(probabilities: Floats, noise: np.random.Generator) -> Floats:
 
 
 def _contrast_signs(count: int, batch_size: int) -> Floats:
-    """A column of weights for `count` rows, whose energy is to fall, and their reconstructions."""
+    """Weights for the gradients of `count` rows and, with the other sign, their reconstructions."""
     return np.repeat(np.array([-1, 1], np.float32) / batch_size, count)[:, None]
 
 
 def normalise_filters(filters: Floats, length: float | None) -> float:
-    """Give every row one length, in place: the running mean of their lengths, which is returned."""
+    """Scale all rows in place to the running mean of their lengths, and return that mean."""
     lengths = np.linalg.norm(filters, axis=1, keepdims=True) + 1e-12
     now = float(lengths.mean())
     length = now if length is None else _NORM_MEMORY * length + (1 - _NORM_MEMORY) * now
@@ -158,7 +158,10 @@ def normalise_filters(filters: Floats, length: float | None) -> float:
 
 
 class GatedSoftmax(Schedule, Method, Stage):
-    """Log-loss with L2, by gradient descent with momentum. No `factors` means unfactored."""
+    """Minimises the log-loss plus an L2 penalty, by gradient descent with momentum.
+
+    With `factors` set to None, the model is the unfactored one.
+    """
 
     kind = "gated-softmax"
     revision = 1
@@ -214,7 +217,7 @@ class GatedSoftmax(Schedule, Method, Stage):
         return gradients
 
     def start(self, x: Floats, classes: int, random: np.random.Generator) -> Arrays:
-        """All classes start alike, so that even large weights give no class a random lead."""
+        """The initial parameters. All classes start the same, so none has a random advantage."""
         units, factors, features = self.style_units, self.factors, x.shape[1]
         gain = self.initial_scale / (np.sqrt(x.var(axis=0, dtype=np.float64).sum()) or 1)
         arrays = {"b": np.zeros(classes), "d": np.full(units, _INITIAL_BIAS)}
@@ -231,7 +234,7 @@ class GatedSoftmax(Schedule, Method, Stage):
         for name, gradient in gradients.items():
             if name in _DECAYED and self.finetune_decay:
                 gradient += self.finetune_decay * arrays[name]
-            # Or the velocity of a weight that sees only zeros would decay into denormal numbers.
+            # This keeps the velocity of a weight whose input is always zero from becoming denormal.
             gradient += 1e-25
             gradient *= self.finetune_rate
             velocity = velocities[name]
@@ -244,7 +247,7 @@ class GatedSoftmax(Schedule, Method, Stage):
         weights = units * shape.features
         if self.factors:
             weights = self.factors * (shape.features + units)
-        row = weights + 300 * units  # a softplus takes as long as some 300 multiply-adds
+        row = weights + 300 * units  # a softplus costs about 300 multiply-adds
         epoch_work = shape.labels * (2.5 * row + 100 * weights / self.batch_size)
         if self.generative_weight:  # five more products, with each row's own class alone
             epoch_work += shape.labels * 5 * weights / (1 if self.factors else shape.class_count)

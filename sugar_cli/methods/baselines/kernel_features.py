@@ -1,7 +1,7 @@
-"""Coordinates φ(x) with φ(x)·φ(y) ≈ exp(−γ‖x − y‖²), so that a linear machine is a kernel one.
+"""Features φ(x) with φ(x)·φ(y) ≈ exp(−γ‖x − y‖²), which turn a linear SVM into a kernel SVM.
 
-With K = VΛVᵀ the kernel of a basis B, φ(x) = Λ^(−½) Vᵀ k(B, x) on the leading eigenvalues. That is
-exact on the basis if none is dropped, and Nyström's approximation elsewhere.
+Let K = VΛVᵀ be the kernel matrix of a set B of basis rows. Then φ(x) = Λ^(−½) Vᵀ k(B, x), using the
+leading eigenvalues. This is Nyström's approximation. It is exact on B if no eigenvalue is dropped.
 """
 
 import numpy as np
@@ -27,7 +27,7 @@ from sugar_cli.methods.nn.batches import map_blocks
 
 MAX_BASIS_ROWS = 8_000  # decomposing their kernel takes 2 GB
 MAX_UNLABELLED_ROWS = 100_000
-_SMALLEST = 1e-7  # of the largest eigenvalue. Below it there is only float32's rounding
+_SMALLEST = 1e-7  # relative to the largest eigenvalue; smaller ones are float32 rounding error
 
 
 class FeatureSettings(Settings):
@@ -42,12 +42,12 @@ class FeatureSettings(Settings):
         return rows, min(rows, self.basis_rows), min(rows, self.basis_rows, self.components)
 
     def expand(self, x: Floats, basis: Floats, weights: Floats) -> Floats:
-        """k(x, B) `weights`."""
+        """The product of the kernel matrix k(x, B) and `weights`."""
         return map_blocks(lambda block: rbf(block, basis, self.gamma) @ weights, x)
 
 
 class KernelFeatures(FeatureSettings, Stage):
-    """Gives the `features` of a sample of `rows`, and the `basis` and `projection` for others."""
+    """Computes the `features` of a sample of `rows`. `basis` and `projection` map other rows."""
 
     kind = "kernel-features"
     revision = 1

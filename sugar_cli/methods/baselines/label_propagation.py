@@ -21,7 +21,7 @@ from sugar_cli.methods.base import (
     Streams,
     no_progress,
 )
-from sugar_cli.methods.baselines.transduction import labelled_classes, recalling
+from sugar_cli.methods.baselines.transduction import labelled_classes, transductive_predictor
 from sugar_cli.methods.graph.affinity import AffinitySettings
 from sugar_cli.methods.graph.neighbours import GraphSettings, NeighbourGraph
 
@@ -52,7 +52,7 @@ class PropagationSettings(AffinitySettings, GraphSettings):
 
 
 class Propagation(PropagationSettings, Stage):
-    """Needs a `NeighbourGraph` as the parent. A new row takes the mean f of its neighbours."""
+    """Its parent is a `NeighbourGraph`. A new row gets the mean scores of its neighbours."""
 
     kind = "label-propagation"
     revision = 1
@@ -73,12 +73,14 @@ class Propagation(PropagationSettings, Stage):
             nearest = search.fit(x).kneighbors(asked, return_distance=False)
             return classes[scores[nearest].sum(axis=1).argmax(axis=1)]
 
-        predict = recalling(x, np.arange(len(x)), classes[scores.argmax(axis=1)], predict_new)
+        predict = transductive_predictor(
+            x, np.arange(len(x)), classes[scores.argmax(axis=1)], predict_new
+        )
         return Outcome(metrics={"iterations": iterations}, predict=predict)
 
     def cost(self, shape: Shape) -> Cost:
         edges = 2 * shape.rows * self.neighbours
-        # Uneven weights leave weak links, which labels are slow to cross.
+        # Uneven weights create weak edges, which labels take more iterations to cross.
         iterations = (40 if self.heat else 5) * shape.rows / max(1, shape.labels)
         spreading = 12 * min(_MAX_ITERATIONS, iterations) * edges * (shape.class_count + 8)
         predicting = shape.rows * (100 + shape.valid_rows) * shape.features

@@ -1,6 +1,6 @@
 """The Laplacian SVM: ½‖w‖² + C Σ_labelled max(0, 1 − y f) + ½ r fᵀLf, one against one.
 
-f holds the scores of all the training rows, less their offset, and L is a power of the normalised
+f holds the scores of all the training rows, without the bias, and L is a power of the normalised
 Laplacian I − D^(−½) W D^(−½). The first and last terms together are the norm of another kernel,
 K(I + rLK)⁻¹ = K − K(I + rLK)⁻¹ rLK, so an ordinary SVM on that kernel solves the problem.
 """
@@ -24,7 +24,7 @@ from sugar_cli.methods.base import (
     no_progress,
 )
 from sugar_cli.methods.baselines.svm import rbf
-from sugar_cli.methods.baselines.transduction import labelled_classes, recalling
+from sugar_cli.methods.baselines.transduction import labelled_classes, transductive_predictor
 from sugar_cli.methods.graph.affinity import AffinitySettings
 from sugar_cli.methods.graph.neighbours import GraphSettings, NeighbourGraph
 from sugar_cli.methods.nn.batches import map_blocks
@@ -39,7 +39,7 @@ class DeformationSettings(AffinitySettings):
 
 
 class DeformedKernel(DeformationSettings, Stage):
-    """From a `NeighbourGraph`, gives `deformation`, (I + rLK)⁻¹, and `kernel`, K times that."""
+    """From a `NeighbourGraph`, computes `deformation` = (I + rLK)⁻¹ and `kernel` = K times it."""
 
     kind = "deformed-kernel"
     revision = 1
@@ -56,7 +56,7 @@ class DeformedKernel(DeformationSettings, Stage):
                 f"A LapSVM takes at most {MAX_ROWS:,} rows, not {len(problem.x):,}. "
                 "Set `train_rows`."
             )
-        # A large r would magnify float32's rounding until the kernel was no longer positive.
+        # In float32, a large r would magnify rounding until the kernel was not positive definite.
         x = np.asarray(problem.x, np.float64)
         kernel, affinity = rbf(x, x, self.gamma), self.affinity(parent)
         scales = affinity.sum(axis=1) ** -0.5
@@ -83,7 +83,7 @@ class MarginSettings(Settings):
 
 
 class LaplacianMachine(MarginSettings, Stage):
-    """Needs a `DeformedKernel` as the parent."""
+    """Trains the SVM. Its parent is a `DeformedKernel`."""
 
     kind = "lapsvm"
     revision = 1
@@ -91,7 +91,9 @@ class LaplacianMachine(MarginSettings, Stage):
     def run(
         self, problem: Problem, parent: Arrays, streams: Streams, progress: Progress = no_progress
     ) -> Outcome:
-        from sklearn.svm import SVC  # late, as it is slow to load and planning does not need it
+        from sklearn.svm import (
+            SVC,
+        )  # imported late, as it is slow to load and planning does not need it
 
         x, known = np.asarray(problem.x), problem.supervision
         labelled_classes(known, "A LapSVM")
@@ -104,7 +106,9 @@ class LaplacianMachine(MarginSettings, Stage):
 
         return Outcome(
             metrics={"support_vectors": len(machine.support_)},
-            predict=recalling(x, np.arange(len(x)), machine.predict(kernel), predict_new),
+            predict=transductive_predictor(
+                x, np.arange(len(x)), machine.predict(kernel), predict_new
+            ),
         )
 
     def cost(self, shape: Shape) -> Cost:

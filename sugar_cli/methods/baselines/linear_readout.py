@@ -1,4 +1,4 @@
-"""Logistic regression on pre-trained codes, which stay as they are: the slides' RBM and SESM."""
+"""Logistic regression on fixed, pre-trained codes: the RBM and SESM of the EmbedNN slides."""
 
 import warnings
 
@@ -35,7 +35,7 @@ class ReadoutSettings(Settings):
 
 
 class LinearReadout(ReadoutSettings, Stage):
-    """Needs a stack of sigmoid layers as the parent."""
+    """Fits the logistic regression. Its parent is a stack of sigmoid layers."""
 
     kind = "linear-readout"
     revision = 1
@@ -43,7 +43,7 @@ class LinearReadout(ReadoutSettings, Stage):
     def run(
         self, problem: Problem, parent: Arrays, streams: Streams, progress: Progress = no_progress
     ) -> Outcome:
-        from sklearn import exceptions, linear_model  # late, as it is slow to load
+        from sklearn import exceptions, linear_model  # imported late, as it is slow to load
 
         network, known = Network.from_arrays(parent, ACTIVATIONS["sigmoid"]), problem.supervision
         labelled_classes(known, "A linear classifier")

@@ -2,7 +2,7 @@
 
 Row i of a batch picks row j with probability p_ij ∝ exp(−‖z_i − z_j‖²), z being the linear codes on
 top of a belief network. O is the mean probability of picking a row of the same class. Training
-descends ρE − (1 − ρ)O, where E is the cross-entropy of rows reconstructed by the unrolled network.
+minimises ρE − (1 − ρ)O, where E is the cross-entropy of rows reconstructed by the unrolled network.
 """
 
 from dataclasses import dataclass
@@ -58,7 +58,10 @@ def _forward(layers: list[Layer], x: Floats) -> list[Floats]:
 
 
 def _backward(layers: list[Layer], values: list[Floats], change: Floats, decay: float) -> Floats:
-    """Moves the weights for a wanted `change` of the output. Gives that of the first layer's."""
+    """Back-propagates a `change` of the output, updating the layers in place.
+
+    Returns the corresponding change of the first layer's pre-activations.
+    """
     for layer, below in zip(layers[::-1], values[-2::-1], strict=True):
         own = change
         if layer is not layers[0]:
@@ -70,7 +73,10 @@ def _backward(layers: list[Layer], values: list[Floats], change: Floats, decay: 
 
 @dataclass(frozen=True)
 class NearestCodes:
-    """Nearest neighbours vote, each by the inverse of its distance. `x` has the labelled rows."""
+    """A k-nearest-neighbour classifier on the codes, with votes weighted by inverse distance.
+
+    `x` holds the labelled rows.
+    """
 
     encoder: list[Layer]
     x: Floats
@@ -84,7 +90,7 @@ class NearestCodes:
         return codes
 
     def probabilities(self, x: Floats) -> Floats:
-        from sklearn.neighbors import KNeighborsClassifier  # late, as it is slow to load
+        from sklearn.neighbors import KNeighborsClassifier  # imported late, as it is slow to load
 
         out = np.full((len(x), self.known.class_count), 1e-6)  # keeps the log-loss finite
         if len(x):
@@ -110,7 +116,7 @@ class NcaSettings(Schedule):
 
 
 class NcaFinetuning(NcaSettings, Stage):
-    """Needs a stack of `BeliefLayer` as the parent. Rows to reconstruct need no label."""
+    """Its parent is a stack of `BeliefLayer`. Reconstruction also uses unlabelled rows."""
 
     kind = "nca"
     revision = 1
@@ -123,11 +129,11 @@ class NcaFinetuning(NcaSettings, Stage):
         encoder, decoder = self.unroll(parent)
         model = NearestCodes(encoder, x[known.rows], known, self.voters)
         labelled = endless(len(known.rows), size, streams.batches)
-        anyhow = endless(len(x), size, streams.pairs)
+        any_rows = endless(len(x), size, streams.pairs)
 
         def train_epoch() -> None:
             for _ in range(cost.steps(len(known.rows), size)):
-                batch, others = next(labelled), x[next(anyhow)] if decoder else x[:0]
+                batch, others = next(labelled), x[next(any_rows)] if decoder else x[:0]
                 self.step(encoder, decoder, model.x[batch], known.labels[batch], others)
 
         best = self.best_epoch(model, train_epoch, problem.valid, progress)
@@ -152,7 +158,7 @@ class NcaFinetuning(NcaSettings, Stage):
         labels: Integers,
         others: Floats,
     ) -> None:
-        """O is taken on `x`, and E on `others`."""
+        """One gradient step, with O computed on the labelled rows `x`, and E on `others`."""
         rate, share = self.finetune_rate, self.reconstruction
         decay = rate * self.finetune_decay
         values = _forward(encoder, np.concatenate((x, others)))

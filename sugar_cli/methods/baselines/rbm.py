@@ -43,7 +43,7 @@ class RbmSettings(Settings):
 
 
 class RbmLayer(RbmSettings, Stage):
-    """Adds the last of `widths` to its parent's stack, trained on that stack's codes."""
+    """Trains one more layer, with the last of `widths`, on the codes of the layers below."""
 
     kind = "rbm-layer"
     revision = 1
@@ -78,14 +78,14 @@ class RbmLayer(RbmSettings, Stage):
     ) -> None:
         hidden = sigmoid(project(x, layer.weights) + layer.bias)
         drawn = (noise.random(hidden.shape, np.float32) < hidden).astype(np.float32)
-        dreamt = sigmoid(combine(drawn, layer.weights) + visible_bias)
-        dreamt_hidden = sigmoid(project(dreamt, layer.weights) + layer.bias)
+        remade = sigmoid(combine(drawn, layer.weights) + visible_bias)
+        remade_hidden = sigmoid(project(remade, layer.weights) + layer.bias)
         scale = self.pretrain_rate / len(x)
-        codes = scale * np.concatenate((hidden, -dreamt_hidden))
+        codes = scale * np.concatenate((hidden, -remade_hidden))
         decay = self.pretrain_rate * self.weight_decay
-        update(layer.weights, codes, np.concatenate((x, dreamt)), decay)
+        update(layer.weights, codes, np.concatenate((x, remade)), decay)
         layer.bias += codes.sum(axis=0)
-        visible_bias += scale * (x - dreamt).sum(axis=0)
+        visible_bias += scale * (x - remade).sum(axis=0)
 
     def cost(self, shape: Shape) -> Cost:
         *below, inputs, units = shape.features, *self.widths

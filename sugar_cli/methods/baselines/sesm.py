@@ -4,7 +4,8 @@ With s(z) = sigmoid(7z) and W of K × D, a row x and its code z have the energy
 
     ‖z − Wx − b‖² + ‖x − Wᵀs(z) − c‖² + α Σ log(1 + s(z)²) + λ‖W‖₁.
 
-For each batch, z descends it from Wx + b. Then W, b and c take one step on the batch's mean.
+For each batch, z is found by gradient descent on the energy, starting from Wx + b. Then W, b and c
+take one gradient step on the batch's mean energy.
 """
 
 import numpy as np
@@ -49,7 +50,7 @@ class SesmSettings(Settings):
 
 
 class SesmLayer(SesmSettings, Stage):
-    """Adds the last of `widths` to its parent's stack, as the sigmoid layer s(Wx + b)."""
+    """Trains one more layer, with the last of `widths`, and stores it as s(Wx + b)."""
 
     kind = "sesm-layer"
     revision = 1
@@ -76,7 +77,7 @@ class SesmLayer(SesmSettings, Stage):
     def energy(
         self, codes: Floats, encoded: Floats, target: Floats, weights: Floats
     ) -> tuple[Floats, Floats]:
-        """Each row's energy less the L1 term, and its gradient in z. `target` is x − c."""
+        """Each row's energy without the L1 term, and its gradient in z. `target` is x − c."""
         active, gap = sigmoid(GAIN * codes), codes - encoded
         residual, crowding = combine(active, weights) - target, 1 + active * active
         energy = np.vecdot(gap, gap) + np.vecdot(residual, residual)
@@ -85,7 +86,11 @@ class SesmLayer(SesmSettings, Stage):
         return energy, 2 * (gap + GAIN * active * (1 - active) * pull)
 
     def infer(self, encoded: Floats, target: Floats, weights: Floats) -> Floats:
-        """The curvature grows with W, so a row whose energy would rise halves its rate instead."""
+        """Finds the codes by gradient descent.
+
+        The curvature grows with W, so a step that would raise a row's energy is skipped, and that
+        row's step size is halved.
+        """
         codes, rates = encoded.copy(), np.full((len(encoded), 1), _FIRST_CODE_RATE, np.float32)
         energy, gradient = self.energy(codes, encoded, target, weights)
         for _ in range(self.code_steps):

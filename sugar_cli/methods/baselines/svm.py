@@ -1,7 +1,8 @@
-"""Support vector machines with an RBF or a polynomial kernel, one against one.
+"""One-against-one support vector machines, with an RBF or a polynomial kernel.
 
-scikit-learn solves them, from a kernel that BLAS computes: libsvm's own loops are many times
-slower. One pair of classes is held at a time, which on ten classes needs 4% of the memory.
+scikit-learn solves them from a precomputed kernel, because BLAS is many times faster at computing
+it than libsvm is. Only the kernel of one pair of classes is in memory at a time, which with ten
+classes is 4% of the whole.
 """
 
 from collections.abc import Callable
@@ -37,34 +38,34 @@ def rbf(x: Floats, y: Floats, gamma: float) -> Floats:
     out -= np.vecdot(x, x)[:, None] / 2
     out -= np.vecdot(y, y) / 2
     out *= 2 * gamma
-    # The floor keeps denormal numbers out of the products that follow.
+    # The lower limit keeps denormal numbers out of the products that follow.
     return np.exp(np.clip(out, -50, 0, out=out), out=out)
 
 
 @dataclass(frozen=True)
-class Machine:
-    """Column j of `weights` and `offsets` decides between the two classes `contests[j]`."""
+class OneAgainstOne:
+    """Column j of `weights` and `offsets` decides between the two classes `class_pairs[j]`."""
 
     kernel: Callable[[Floats, Floats], Floats]
     support: Floats
     weights: Floats
     offsets: Floats
-    contests: Integers
+    class_pairs: Integers
 
     def predict(self, x: Floats) -> Integers:
         return map_blocks(self._vote, x)
 
     def _vote(self, x: Floats) -> Integers:
         scores = self.kernel(x, self.support) @ self.weights + self.offsets
-        winners = np.where(scores > 0, self.contests[:, 1], self.contests[:, 0])
-        classes = np.arange(self.contests.max() + 1)
+        winners = np.where(scores > 0, self.class_pairs[:, 1], self.class_pairs[:, 0])
+        classes = np.arange(self.class_pairs.max() + 1)
         return (winners[:, :, None] == classes).sum(axis=1).argmax(axis=1)
 
 
 class SupportVectorMachine(Method, Stage):
-    """exp(−γ‖x − y‖²), or (1 + γ x·y)^degree scaled to 1 where x = y.
+    """An SVM with the kernel exp(−γ‖x − y‖²), or (1 + γ x·y)^degree scaled to 1 where x = y.
 
-    With `refit`, the machine that is tested is trained again with the validation rows.
+    With `refit`, it is trained again with the validation rows included, before it is tested.
     """
 
     kind = "svm"
@@ -74,7 +75,7 @@ class SupportVectorMachine(Method, Stage):
     c: float = Field(10.0, gt=0, le=1e6)
     gamma: float = Field(0.02, gt=0)
     degree: int = Field(3, ge=1, le=20)
-    centre: bool = False  # subtract the mean row first; only the polynomial kernel notices
+    centre: bool = False  # subtract the mean row first; this affects only the polynomial kernel
     refit: bool = False
 
     def stages(self) -> tuple[Stage, ...]:
@@ -110,20 +111,22 @@ class SupportVectorMachine(Method, Stage):
             power *= out
         return power
 
-    def fit(self, x: Floats, labels: Integers) -> Machine:
-        contests = np.array(list(combinations(np.unique(labels), 2)))
-        if not len(contests):
+    def fit(self, x: Floats, labels: Integers) -> OneAgainstOne:
+        class_pairs = np.array(list(combinations(np.unique(labels), 2)))
+        if not len(class_pairs):
             raise SugarError("An SVM needs labelled rows of two classes or more.")
-        weights = np.zeros((len(x), len(contests)), np.float32)
-        offsets = np.zeros(len(contests), np.float32)
-        for j, contest in enumerate(contests):
-            rows = np.flatnonzero(np.isin(labels, contest))
-            weights[rows, j], offsets[j] = self._solve(x[rows], labels[rows] == contest[1])
+        weights = np.zeros((len(x), len(class_pairs)), np.float32)
+        offsets = np.zeros(len(class_pairs), np.float32)
+        for j, class_pair in enumerate(class_pairs):
+            rows = np.flatnonzero(np.isin(labels, class_pair))
+            weights[rows, j], offsets[j] = self._solve(x[rows], labels[rows] == class_pair[1])
         used = weights.any(axis=1)
-        return Machine(self.similarities, x[used], weights[used], offsets, contests)
+        return OneAgainstOne(self.similarities, x[used], weights[used], offsets, class_pairs)
 
     def _solve(self, x: Floats, positive: Integers) -> tuple[Floats, float]:
-        from sklearn.svm import SVC  # late, as it is slow to load and planning does not need it
+        from sklearn.svm import (
+            SVC,
+        )  # imported late, as it is slow to load and planning does not need it
 
         if len(x) > MAX_PAIR_ROWS:
             raise SugarError(

@@ -1,4 +1,4 @@
-"""What the methods that classify their own unlabelled rows have in common."""
+"""Helpers for transductive methods, which classify their own unlabelled training rows."""
 
 from collections.abc import Callable
 from hashlib import sha256
@@ -18,14 +18,14 @@ def labelled_classes(supervision: Supervision, method: str) -> Integers:
 
 
 def sample(count: int, size: int | None, random: np.random.Generator) -> Integers:
-    """At most `size` of `count` rows, in order."""
+    """A sorted random sample of at most `size` of `count` row numbers."""
     return np.sort(random.permutation(count)[:size])
 
 
-def recalling(
+def transductive_predictor(
     x: Floats, rows: Integers, classes: Integers, otherwise: Callable[[Floats], Integers]
 ) -> Callable[[Floats], Integers]:
-    """Predicts `classes[i]` for a copy of `x[rows[i]]`, and asks `otherwise` about new rows."""
+    """A predictor that returns `classes[i]` for `x[rows[i]]`, and calls `otherwise` on new rows."""
     x = np.asarray(x)
     known = {_digest(x[row]): found for row, found in zip(rows, classes, strict=True)}
 

@@ -4,9 +4,9 @@ On kernel features, with f(x) = w·φ(x) + b and y = ±1, it minimises
 
     ½‖w‖² + C Σ_labelled max(0, 1 − y f)² + C* Σ_unlabelled exp(−3f²).
 
-The mean of f on the unlabelled rows is held at the mean label, or one class would take them all:
+To stop one class from taking all unlabelled rows, the mean of f on them is fixed at the mean label:
 φ is centred on those rows, and b is that mean. The last term is not convex, so C* starts at 1/1024
-of its final value and is doubled, each descent starting where the last one ended.
+of its final value and is doubled ten times. Each optimisation starts from the previous solution.
 """
 
 from dataclasses import dataclass
@@ -28,14 +28,14 @@ from sugar_cli.methods.base import (
     no_progress,
 )
 from sugar_cli.methods.baselines.kernel_features import FeatureSettings, KernelFeatures
-from sugar_cli.methods.baselines.transduction import labelled_classes, recalling
+from sugar_cli.methods.baselines.transduction import labelled_classes, transductive_predictor
 
 _DOUBLINGS = 10
 
 
 @dataclass(frozen=True)
 class Objective:
-    """`features` are centred, with the labelled rows first. `targets` has a column a machine."""
+    """`features` are centred, with the labelled rows first. `targets` has a column per SVM."""
 
     features: Floats
     targets: Floats
@@ -45,12 +45,12 @@ class Objective:
         return self.features @ weights + self.targets.mean(axis=0)
 
     def __call__(self, flat: Floats, c_star: float) -> tuple[float, Floats]:
-        """The sum over the machines, and its gradient."""
+        """The sum of the binary SVMs' objectives, and its gradient."""
         weights = flat.reshape(-1, self.targets.shape[1])
         scores = self.scores(weights.astype(self.features.dtype))
         labelled, unlabelled = np.split(scores, [len(self.targets)])
         slack = np.maximum(0, 1 - self.targets * labelled)
-        # The floor keeps denormal numbers out of the product below.
+        # The lower limit keeps denormal numbers out of the product below.
         doubt = np.exp(np.maximum(-3 * unlabelled**2, -30))
         value = flat @ flat / 2 + self.c * np.square(slack).sum(dtype=np.float64)
         value += c_star * doubt.sum(dtype=np.float64)
@@ -62,12 +62,12 @@ class Objective:
 
 class TsvmSettings(FeatureSettings):
     c: float = Field(10.0, gt=0, le=1e6)
-    unlabelled_weight: float = Field(1.0, ge=0, le=1e3)  # the final C*, over C
+    unlabelled_weight: float = Field(1.0, ge=0, le=1e3)  # the final ratio C* / C
     iterations: int = Field(20, ge=1, le=10_000)  # of L-BFGS, for each C*
 
 
 class TransductiveMachine(TsvmSettings, Stage):
-    """Needs `KernelFeatures` as the parent."""
+    """Trains the SVMs. Its parent is `KernelFeatures`."""
 
     kind = "tsvm"
     revision = 1
@@ -94,7 +94,9 @@ class TransductiveMachine(TsvmSettings, Stage):
             scores = self.expand(asked, x[parent["basis"]], parent["projection"] @ weights)
             return decide(scores - centre @ weights + targets.mean(axis=0))
 
-        return Outcome(predict=recalling(x, rows, decide(objective.scores(weights)), predict_new))
+        return Outcome(
+            predict=transductive_predictor(x, rows, decide(objective.scores(weights)), predict_new)
+        )
 
     def _features(self, x: Floats, rows: Integers, parent: Arrays) -> Floats:
         places = np.searchsorted(parent["rows"], rows).clip(max=len(parent["rows"]) - 1)
@@ -106,7 +108,7 @@ class TransductiveMachine(TsvmSettings, Stage):
         return features
 
     def solve(self, objective: Objective, progress: Progress = no_progress) -> Floats:
-        from scipy.optimize import minimize  # late, as planning does not need it
+        from scipy.optimize import minimize  # imported late, as planning does not need it
 
         machines = objective.targets.shape[1]
         flat = np.zeros(objective.features.shape[1] * machines)
@@ -120,7 +122,7 @@ class TransductiveMachine(TsvmSettings, Stage):
     def cost(self, shape: Shape) -> Cost:
         rows, basis, components = self.sizes(shape)
         cells = min(shape.rows, rows + shape.labels) * components
-        # Products this thin are bound by memory, which costs as much as eight more columns.
+        # Such thin products are limited by memory speed, which costs as much as 8 more columns.
         descent = (_DOUBLINGS + 1) * self.iterations * 2 * cells * (shape.class_count + 8)
         new_rows = (shape.labels + shape.valid_rows + shape.test_rows) * (rows < shape.rows)
         return Cost(cost.product_seconds(descent + new_rows * basis * shape.features), 8 * cells)

@@ -1,4 +1,4 @@
-"""A first layer that is tied to its training rows, and skips their zeros where that pays."""
+"""The first layer's products with the training rows, in sparse form if most values are zero."""
 
 import numpy as np
 
@@ -7,7 +7,7 @@ from sugar_cli.methods.compute.products import project, update
 from sugar_cli.methods.nn.batches import blocks
 from sugar_cli.methods.nn.network import Layer
 
-_SPARSE_BELOW = 0.1  # the share of values that are not zero
+_SPARSE_BELOW = 0.1  # the fraction of values that are not zero
 
 
 class DenseInput:
@@ -29,7 +29,9 @@ class DenseInput:
 
 class SparseInput:
     def __init__(self, x: Rows, layer: Layer) -> None:
-        from sugar_cli.methods.compute import sparse_kernels  # late, as numba is slow to load
+        from sugar_cli.methods.compute import (
+            sparse_kernels,
+        )  # imported late, as numba is slow to load
 
         self.kernels, self.x, self.rows = sparse_kernels, x, np.empty(0, np.int64)
         self.weights = np.array(layer.weights.T, order="C")

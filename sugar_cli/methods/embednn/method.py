@@ -35,9 +35,10 @@ _PICTURE_ROWS = 1000
 
 class EmbeddingSettings(StepSettings, Schedule):
     finetune_rate: float = Field(0.01, gt=0)
-    # Labels and pairs differ in number a thousandfold, so an epoch is no pass over either.
+    # An epoch is a fixed number of steps, because there may be a thousand times as many pairs as
+    # labels.
     epoch_steps: int = Field(500, ge=1, le=1_000_000)
-    anneal: bool = False  # the rate falls in a straight line to zero
+    anneal: bool = False  # the learning rate falls linearly to zero
     heat: float | None = Field(None, gt=0)
     picture: bool = False
 
@@ -47,7 +48,7 @@ class EmbeddingSettings(StepSettings, Schedule):
 
     def require_use_without_labels(self, name: str) -> None:
         if not self.uses_pairs:
-            raise SugarError(f"{name} has no pair loss here, and no labels to learn from.")
+            raise SugarError(f"{name} has nothing to learn from: no labels and no pair loss.")
         if self.embed == "output":
             raise SugarError(
                 "With no labels there is no output to embed. Use embednn-i, which has embed=hidden."
@@ -57,7 +58,7 @@ class EmbeddingSettings(StepSettings, Schedule):
 
 
 class Embedding(EmbeddingSettings, Stage):
-    """Pairs from neighbours need a `NeighbourGraph` as the parent."""
+    """Trains the network. With pairs from neighbours, its parent must be a `NeighbourGraph`."""
 
     kind = "embedding"
     revision = 1
@@ -76,7 +77,7 @@ class Embedding(EmbeddingSettings, Stage):
             for _, rate in zip(range(self.epoch_steps), rates, strict=False):
                 trainer.step(rate)
                 travelled += rate
-            # Once an epoch, since a step on sparse rows does not visit most of the weights.
+            # Weight decay is applied once per epoch, since a sparse step skips most weights.
             for layer in filter(None, [*network.hidden, network.output]):
                 layer.weights *= np.float32(np.exp(-travelled * self.finetune_decay))
 
@@ -107,7 +108,7 @@ class Embedding(EmbeddingSettings, Stage):
         return pair_sources.from_given(problem.supervision, rows, size, random)
 
     def cost(self, shape: Shape) -> Cost:
-        # Wider rows are taken to be sparse, as text is.
+        # Rows wider than this are assumed to be sparse, as text is.
         sizes = min(shape.features, 1000), *self.widths, shape.class_count
         rows = self.batch_size * (3 if self.uses_pairs else 1)
         step = sum(
@@ -158,7 +159,7 @@ class EmbedNN(EmbeddingSettings, GraphSettings, NetworkMethod):
 
 
 def _picture(network: Network, valid: Split) -> Arrays:
-    """t-SNE of the outputs on validation rows, as bytes: small enough to commit."""
+    """A t-SNE map of the outputs on validation rows, scaled to int8 so that it is small."""
     from sklearn.manifold import TSNE
 
     shown = Split(valid.x[:_PICTURE_ROWS], valid.y[:_PICTURE_ROWS])

@@ -8,8 +8,8 @@ For a pair at distance d = ‖f_i − f_j‖, with weight W and margin m:
     mds              (d − δ)²   (d − δ)²           δ is the pair's distance in the input
     eigenmaps        W d²       none
 
-The sum over a batch's pairs is meant. Laplacian eigenmaps constrain the covariance C of f to be
-a multiple of I, here by a penalty for each similar pair, on the batch's own C:
+The losses of a batch's pairs are summed. Laplacian eigenmaps constrain the covariance C of f to be
+a multiple of I. Here that is a penalty on the batch's own C, added once for each similar pair:
 
     2m² (√(1 + ‖C/σ² − I‖²/K) − 1)
 
@@ -25,7 +25,7 @@ from sugar_cli.core.arrays import Floats
 from sugar_cli.methods.embednn.pair_sources import PairBatch
 
 PairLossName: TypeAlias = Literal["margin", "margin-squared", "mds", "eigenmaps"]
-_TINY = 1e-12  # under the root, so that two equal rows push each other nowhere
+_TINY = 1e-12  # added under the root, so that two equal rows have a zero gradient
 
 
 def pair_gradient(
@@ -34,7 +34,7 @@ def pair_gradient(
     """`f` has one row for each of `pairs.rows`. Only `mds` reads `lengths`, each pair's δ."""
     differences = pairs.signs @ f
     squares = np.vecdot(differences, differences)
-    # Each loss is a function of d², and `slopes` is its derivative by that.
+    # Each loss is a function of d², and `slopes` is its derivative with respect to d².
     if loss == "margin":
         pushes = np.minimum(0, 1 - margin / np.sqrt(squares + _TINY))
         slopes = np.where(pairs.similar, pairs.weights, pushes)
@@ -47,11 +47,11 @@ def pair_gradient(
     differences *= 2 * slopes[:, None]
     gradient = pairs.signs.T @ differences
     if loss == "eigenmaps":
-        gradient += int(pairs.similar.sum()) * _against_collapse(f, margin)
+        gradient += int(pairs.similar.sum()) * _covariance_gradient(f, margin)
     return gradient
 
 
-def _against_collapse(f: Floats, margin: float) -> Floats:
+def _covariance_gradient(f: Floats, margin: float) -> Floats:
     rows, units = f.shape
     centred = f - f.mean(axis=0)
     variance = margin**2 / (2 * units)

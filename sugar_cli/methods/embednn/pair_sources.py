@@ -10,8 +10,8 @@ from sugar_cli.core.arrays import Arrays, Booleans, Floats, Integers
 from sugar_cli.core.errors import SugarError
 from sugar_cli.core.supervision import Supervision
 
-_CHUNK_PAIRS = 5000  # drawn at once, since a call to the generator costs more than a draw
-# For an array of some shape: the two rows of so many similar pairs, and their weights.
+_CHUNK_PAIRS = 5000  # sampled at once, since each call to the generator has an overhead
+# Given a shape, samples that many similar pairs: their first rows, second rows and weights.
 _Draw: TypeAlias = Callable[[tuple[int, int]], tuple[Integers, Integers, Floats]]
 
 
@@ -34,7 +34,7 @@ class PairBatch:
 def from_graph(
     graph: Arrays, heat: float | None, size: int, random: np.random.Generator
 ) -> Iterator[PairBatch]:
-    """W is 1, or exp(−d²/t) with t `heat` times the graph's mean squared distance."""
+    """Pairs of neighbours. W is 1, or exp(−d²/t) with t = `heat` × the graph's mean d²."""
     neighbours, distances = graph["neighbours"], graph["distances"]
     weights = np.ones_like(distances)
     if heat:
@@ -44,7 +44,7 @@ def from_graph(
         anchors, ranks = (random.integers(length, size=shape) for length in neighbours.shape)
         return anchors, neighbours[anchors, ranks], weights[anchors, ranks]
 
-    return _against_strangers(draw, size)
+    return _with_random_pairs(draw, size)
 
 
 def from_sequence(rows: int, size: int, random: np.random.Generator) -> Iterator[PairBatch]:
@@ -56,13 +56,13 @@ def from_sequence(rows: int, size: int, random: np.random.Generator) -> Iterator
         anchors = random.integers(rows - 1, size=shape)
         return anchors, anchors + 1, np.ones(shape, np.float32)
 
-    return _against_strangers(draw, size)
+    return _with_random_pairs(draw, size)
 
 
 def from_given(
     known: Supervision, rows: int, size: int, random: np.random.Generator
 ) -> Iterator[PairBatch]:
-    """`size` pairs of each kind. If none is dissimilar, random pairs of rows stand in."""
+    """Batches with `size` pairs of each kind. Random pairs replace missing dissimilar ones."""
     if not len(known.pairs):
         raise SugarError("pair_source=given needs pairs, and there are none.")
     alike, unlike = known.pairs[known.similar], known.pairs[~known.similar]
@@ -76,10 +76,11 @@ def from_given(
         yield PairBatch(np.ravel(drawn), similar.astype(np.float32), *layout)
 
 
-def _against_strangers(draw: _Draw, size: int) -> Iterator[PairBatch]:
-    """Each anchor meets its partner, and a random row: the next anchor, which is at hand anyway.
+def _with_random_pairs(draw: _Draw, size: int) -> Iterator[PairBatch]:
+    """Pairs each anchor with its similar row, and with a random row as a dissimilar one.
 
-    A lone anchor has no next one, so it is given a row that is drawn in the same way.
+    The random row is the next anchor in the batch, which costs no extra forward pass. A batch with
+    a single anchor gets one more row for this purpose.
     """
     anchors, count = np.arange(size), max(2, size)
     second = np.concatenate((count + anchors, (anchors + 1) % count))

@@ -20,7 +20,7 @@ def suited_settings(problem: Problem, given: dict[str, Any]) -> dict[str, Any]:
     widths = given.get("widths", (_WIDTH,))
     settings: dict[str, Any] = {
         "widths": widths,
-        "embed_layer": 1 if len(known.rows) else len(widths),  # or nothing would train the top
+        "embed_layer": 1 if len(known.rows) else len(widths),  # so that the top layer trains
         "neighbours": suited_neighbours(rows, known.class_count),
         "class_loss": "log",  # the hinge loss gives no probabilities
         "pair_source": "given" if len(known.pairs) else "neighbours",
@@ -30,12 +30,12 @@ def suited_settings(problem: Problem, given: dict[str, Any]) -> dict[str, Any]:
         "anneal": True,
     } | given
     steps = np.clip(10 * rows // settings["batch_size"], 2000, 100_000)
-    # A step moves a unit's input by the rate times the squared length of a row.
+    # A step changes a unit's input by the learning rate times the squared length of a row.
     sample = x[:: max(1, rows // _SAMPLE_ROWS)].astype(np.float64)
     length = float((sample * sample).sum()) / sample.shape[0]
     embedded = widths[: settings["embed_layer"]][-1]
     if settings["embed"] == "output" and settings["class_loss"] == "log":
-        # Probabilities are at most √2 apart, and eigenmaps allow them no more spread than m.
+        # Two rows of probabilities are at most √2 apart, and eigenmaps spread them to about m.
         weight, margin = 1.0, 1.3 if settings.get("pair_loss") == "eigenmaps" else 0.5
     elif settings["embed"] == "hidden":
         weight, margin = 0.1, 0.6 * embedded**0.5

@@ -22,16 +22,16 @@ from sugar_cli.methods.nn.activations import ACTIVATIONS, Activation, Activation
 from sugar_cli.methods.nn.batches import endless
 from sugar_cli.methods.nn.network import Layer, Network
 
-_SPREAD_PAIRS = 200  # random pairs, whose distances set the scale of multidimensional scaling
+_SPREAD_PAIRS = 200  # random pairs, whose distances set the scale of the `mds` loss
 
 
 class StepSettings(Settings):
     widths: Widths = (100,)
     activation: ActivationName = "tanh"
-    batch_size: BatchSize = 10  # labelled rows, and anchors
+    batch_size: BatchSize = 10  # the number of labelled rows per step, and also of anchors
     class_loss: Literal["hinge", "log"] = "hinge"
     embed: Literal["nowhere", "output", "hidden", "auxiliary", "all"] = "output"
-    embed_layer: int = Field(1, ge=1)  # the hidden layer of I and A
+    embed_layer: int = Field(1, ge=1)  # the hidden layer that modes I and A embed
     head_units: Units = 50  # the hidden units of ALL's heads
     head_outputs: Units = 10
     average_heads: bool = False  # ALL's pair loss is the mean over its heads, not their sum
@@ -48,8 +48,10 @@ class StepSettings(Settings):
 
 
 class EmbeddingTrainer:
-    """Trains `network` in place. With no labels it has no output layer, and with no `pairs` it is
-    a plain network. `heads` has the layers between a hidden layer, counted from 0, and its g.
+    """Trains `network` in place.
+
+    With no labels it has no output layer, and with no `pairs` it is a plain network. `heads` maps a
+    hidden layer's index, from 0, to the layers between it and its embedding g.
     """
 
     def __init__(
@@ -100,7 +102,7 @@ class EmbeddingTrainer:
             rows = np.concatenate((rows, pairs.rows))
         lengths = self._lengths(pairs) if pairs and settings.pair_loss == "mds" else None
 
-        # Every error below carries −rate, so it is a change and no longer a gradient.
+        # The errors below include the factor −rate, so they are updates and not gradients.
         def pair_error(f: Floats) -> Floats:
             assert pairs
             error = pair_gradient(settings.pair_loss, f, pairs, settings.margin, lengths)
@@ -148,8 +150,10 @@ class EmbeddingTrainer:
         return -targets * (targets * outputs < 1)
 
     def _lengths(self, pairs: PairBatch) -> Floats:
-        """Distances in the input, scaled so that random rows are m apart. A user's pairs say more
-        than their distances do: they are 0 or m apart.
+        """The target distance δ of each pair, for the `mds` loss.
+
+        It is the distance in the input, scaled so that random rows are m apart. A pair that the
+        user gave has the target 0 if it is similar, and m if not.
         """
         margin = np.float32(self.settings.margin)
         if self.settings.pair_source == "given":
@@ -165,7 +169,7 @@ def _forward(layer: Layer, below: Floats) -> Floats:
 
 
 def _backward(layer: Layer, below: Floats, error: Floats) -> Floats:
-    """Update the layer, and give the error of its input."""
+    """Update the layer, and return the error with respect to its input."""
     passed = combine(error, layer.weights)
     update(layer.weights, error, below)
     layer.bias += error.sum(axis=0)

@@ -1,4 +1,4 @@
-"""Private. Nearest neighbours, the affinities between them, and principal components.
+"""Private. Nearest-neighbour search, graphs and their edge weights, and principal components.
 
-It may import `nn` and `compute`, and no family of methods.
+It may import `nn`, `compute` and the definitions of a method, but no family of methods.
 """

@@ -48,7 +48,7 @@ class NeighbourGraph(GraphSettings, Stage):
         return Outcome({"neighbours": indices, "distances": distances})
 
     def cost(self, shape: Shape) -> Cost:
-        cells = shape.rows**2  # choosing among them takes as long as some 150 multiply-adds each
+        cells = shape.rows**2  # selecting among them costs about 150 multiply-adds per cell
         return Cost(
             cost.product_seconds(cells * (shape.features + 150)), 24 * min(cells, BLOCK_CELLS)
         )

@@ -1,4 +1,4 @@
-"""Principal components, and the two baselines of the pairs benchmark that learn no more."""
+"""Principal components, and the two simple baselines of the pairs benchmark: `pca` and `raw`."""
 
 from collections.abc import Callable
 
@@ -28,7 +28,7 @@ _SAMPLE_ROWS = 20_000
 def principal_axes(
     x: Floats, count: int, random: np.random.Generator
 ) -> Callable[[Floats], Floats]:
-    """The map from rows to their first `count` principal components, or as many as there are."""
+    """A function that maps rows to their first `count` principal components, at most."""
     from sklearn.utils.extmath import randomized_svd
 
     sample = x[random.permutation(len(x))[:_SAMPLE_ROWS]]
@@ -38,7 +38,7 @@ def principal_axes(
 
 
 class ComponentSettings(Settings):
-    components: Units | None = 50  # None for the columns as they are
+    components: Units | None = 50  # None keeps the original columns
 
 
 class Components(ComponentSettings, Stage):

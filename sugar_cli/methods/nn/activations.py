@@ -12,7 +12,7 @@ ActivationName: TypeAlias = Literal["sigmoid", "tanh"]
 
 
 def sigmoid(values: Floats) -> Floats:
-    """In place. Through tanh it is vectorised, cannot overflow, and gives no denormal numbers."""
+    """In place. Computing it with tanh is vectorised, and avoids overflow and denormals."""
     values *= 0.5
     np.tanh(values, out=values)
     values *= 0.5
@@ -23,7 +23,7 @@ def sigmoid(values: Floats) -> Floats:
 def softmax(scores: Floats) -> Floats:
     """In place, along each row."""
     scores -= scores.max(axis=1, keepdims=True)
-    # A smaller probability would turn into denormal numbers on its way back through the layers.
+    # Smaller probabilities would become slow, denormal numbers during back-propagation.
     np.maximum(scores, -30, out=scores)
     np.exp(scores, out=scores)
     scores /= scores.sum(axis=1, keepdims=True)
@@ -32,13 +32,13 @@ def softmax(scores: Floats) -> Floats:
 
 @dataclass(frozen=True)
 class Activation:
-    apply: Callable[[Floats], Floats]  # s, in place
+    apply: Callable[[Floats], Floats]  # the function s, applied in place
     slope: Callable[[Floats], Floats]  # s′
     bend: Callable[[Floats], Floats]  # s″ / s′
-    gain: float  # on the initial weights (Glorot and Bengio, 2010)
+    gain: float  # scales the initial weights (Glorot and Bengio, 2010)
 
 
-# For sugar-plus alone: the papers' methods need a bounded code.
+# Only sugar-plus uses ReLU. The papers' methods need bounded codes.
 RELU = Activation(lambda h: np.maximum(h, 0, out=h), np.sign, np.zeros_like, gain=1)
 ACTIVATIONS: dict[ActivationName, Activation] = {
     "sigmoid": Activation(sigmoid, lambda z: z - z * z, lambda z: 1 - 2 * z, gain=4),

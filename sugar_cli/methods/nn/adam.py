@@ -1,20 +1,20 @@
-"""Adam (Kingma and Ba, 2015), with weight decay apart from it (Loshchilov and Hutter, 2019)."""
+"""Adam (Kingma and Ba, 2015), with decoupled weight decay (Loshchilov and Hutter, 2019)."""
 
 import numpy as np
 
 from sugar_cli.core.arrays import Floats
 
 _MEAN_MEMORY, _SQUARE_MEMORY, _EPSILON = 0.9, 0.99, 1e-8
-_WARM_UP = 0.1  # of the steps
+_WARM_UP = 0.1  # as a fraction of all steps
 
 
 def scheduled(done: int, steps: int) -> float:
-    """The share of the full rate: up in a straight line, and then down in one towards zero."""
+    """The fraction of the full learning rate: a linear warm-up, then a linear decay to zero."""
     return min(1, (done + 1) / (_WARM_UP * steps), (steps - done) / ((1 - _WARM_UP) * steps))
 
 
 class Adam:
-    """Moves one array in place."""
+    """Updates one array in place."""
 
     def __init__(self, values: Floats, decay: float = 0.0) -> None:
         self.values, self.decay, self.steps = values, decay, 0
@@ -36,6 +36,6 @@ class Adam:
         if self.decay:
             self.values *= 1 - rate * self.decay
         self.values -= move
-        if self.steps % 100 == 0:  # or the moments of a dead unit would fade into denormal numbers
+        if self.steps % 100 == 0:  # stop the moments of dead units from becoming denormal
             for moment in self.mean, self.square:
                 moment[np.abs(moment) < 1e-25] = 0

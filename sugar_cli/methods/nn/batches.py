@@ -1,4 +1,4 @@
-"""Walking through rows: in random batches to train, and in blocks to bound memory."""
+"""Iterating over rows: in random batches for training, and in blocks to limit memory."""
 
 from collections.abc import Callable, Iterator
 
@@ -17,7 +17,7 @@ def epoch(count: int, size: int, random: np.random.Generator) -> Iterator[Intege
 
 
 def endless(count: int, size: int, random: np.random.Generator) -> Iterator[Integers]:
-    """Full batches, with no row twice in one, for ever. With no rows, empty batches."""
+    """Yields full batches without end, none with a repeated row. With no rows, they are empty."""
     size = min(size, count)
     while True:
         order = random.permutation(count)
@@ -30,7 +30,7 @@ def blocks(count: int) -> Iterator[slice]:
 
 
 def map_blocks(function: Callable[[Rows], Floats], x: Rows) -> Floats:
-    """`function(x)`, for a function of each row, with small temporary arrays."""
+    """Applies a row-wise `function` to `x` in blocks, so that temporary arrays stay small."""
     empty = function(x[:0])
     out = np.empty((x.shape[0], *empty.shape[1:]), empty.dtype)
     for block in blocks(x.shape[0]):

@@ -29,7 +29,7 @@ class Schedule(Settings):
     finetune_rate: Positive = 0.1
     finetune_epochs: Epochs = 40
     finetune_decay: NonNegative = 0.0
-    patience: Epochs | None = None  # stop after so many epochs with no better one
+    patience: Epochs | None = None  # stop after this many epochs without improvement
 
     def expected_epochs(self) -> int:
         return min(self.finetune_epochs, 3 * (self.patience or self.finetune_epochs))
@@ -37,7 +37,10 @@ class Schedule(Settings):
     def best_epoch(
         self, model: Classifier, train_epoch: Callable[[], None], valid: Split, progress: Progress
     ) -> BestEpoch:
-        """Ties in error go to the lower log-loss. With no validation rows the last epoch wins."""
+        """Train, and return the best epoch. Ties in error go to the lower log-loss.
+
+        With no validation rows, the last epoch is returned.
+        """
         curve: list[float] = []
         best_score, best, kept = (np.inf, np.inf), 0, {}
         for done in range(1, self.finetune_epochs + 1):

@@ -26,7 +26,7 @@ from sugar_cli.methods.nn.network import Layer, Network
 def finetune_step(
     network: Network, x: Floats, labels: Integers, rate: float, decay: float = 0.0
 ) -> None:
-    """Descend the batch's mean log-loss plus ½ decay Σ‖W‖², in place."""
+    """One gradient step, in place, on the batch's mean log-loss plus ½ decay Σ‖W‖²."""
     assert network.output
     layers, inputs = [*network.hidden, network.output], [x]
     for layer in layers:
@@ -47,7 +47,7 @@ def finetune_step(
 
 
 class Finetuning(Schedule, Stage):
-    """Trains the parent's stack on the labels. Any of `widths` that it lacks start at random."""
+    """Trains the pre-trained layers on the labels. Layers not pre-trained start at random."""
 
     kind = "finetuning"
     revision = 1

@@ -1,4 +1,4 @@
-"""Private. sugar-plus, our own method.
+"""Private. sugar-plus, our own semi-supervised method.
 
-It may import `nn`, `graph` and `compute`, and no other family of methods.
+It may import the shared parts of `methods`, but no other family of methods.
 """

@@ -1,4 +1,4 @@
-"""What sugar-plus learns from at each step: labels, its own guesses, neighbours and given pairs."""
+"""The batches of sugar-plus: labels, guessed labels, neighbours and given pairs."""
 
 from collections.abc import Iterator
 
@@ -11,26 +11,26 @@ from sugar_cli.methods.nn.batches import endless
 from sugar_cli.methods.plus.graph import first_guesses, shares_are_plausible
 from sugar_cli.methods.plus.step import Batch, PlusTrainer
 
-_FIRST_PHASE = 0.2  # the share of the steps in which the graph alone guesses
-_LEAST_FIRST_STEPS = 200  # a network that has not learned those guesses would undo them
-_NEIGHBOURS_SAY = 0.3
+_FIRST_PHASE = 0.2  # the fraction of the steps in which all guesses come from the graph
+_LEAST_FIRST_STEPS = 200  # the network must learn those guesses before it may revise them
+_NEIGHBOUR_WEIGHT = 0.3
 _SHARPNESS = 2
-_LEAST_LABELLED = 1 / 8  # of a batch
-_PAIR_SHARE = 1 / 4  # given pairs a batch, over its size
+_LEAST_LABELLED = 1 / 8  # the smallest fraction of a batch that is labelled
+_PAIR_SHARE = 1 / 4  # given pairs per batch, as a fraction of the batch size
 _LONGEST_WALK = 8
 
 
 def with_labels(
     trainer: PlusTrainer, known: Supervision, graph: Arrays, streams: Streams
 ) -> Iterator[Batch]:
-    """Two rows are alike by the chance that their targets are of one class."""
+    """Batches in which two rows' similarity is the probability that they share a class."""
     x, size = trainer.x, trainer.settings.batch_size
     others = np.setdiff1d(np.arange(len(x)), known.rows)
     share = max(_LEAST_LABELLED, len(known.rows) / len(x))
     labelled = endless(len(known.rows), max(1, round(share * size)), streams.batches)
     unlabelled = endless(len(others), size - round(share * size), streams.batches)
     pairs, guesses = _given_pairs(known, size, graph, streams.pairs), Guesses(trainer, known, graph)
-    strangers = streams.pairs.permutation(len(x)) if trainer.settings.shuffle_labels else None
+    shuffled_rows = streams.pairs.permutation(len(x)) if trainer.settings.shuffle_labels else None
     steps = trainer.settings.steps
     for done in range(steps):
         late = done >= max(_FIRST_PHASE * steps, min(_LEAST_FIRST_STEPS, steps / 2))
@@ -39,14 +39,19 @@ def with_labels(
         free = np.concatenate((known.rows[next(labelled)], drawn))
         rows = np.concatenate((free, ends))
         targets = guesses.revised(rows) if late else guesses.first(rows)
-        guide = targets[: len(free)] if strangers is None else guesses.first(strangers[free])
+        guide = (
+            targets[: len(free)] if shuffled_rows is None else guesses.first(shuffled_rows[free])
+        )
         yield Batch(rows, guide @ guide.T, similar, targets)
 
 
 def without_labels(
     trainer: PlusTrainer, known: Supervision, graph: Arrays, streams: Streams
 ) -> Iterator[Batch]:
-    """Each row is like one that a short walk leads to, or with no graph like itself."""
+    """Batches that pair each row with the end of a short random walk on the graph.
+
+    With no graph, each row is paired with itself.
+    """
     x, size = trainer.x, trainer.settings.batch_size
     pairs = _given_pairs(known, size, graph, streams.pairs)
     count = min(len(x), max(1, size // 2))
@@ -58,7 +63,7 @@ def without_labels(
 
 
 class Guesses:
-    """Class targets for any rows: a label where there is one, and else a guess."""
+    """The class targets of rows: the label if there is one, and otherwise a guess."""
 
     def __init__(self, trainer: PlusTrainer, known: Supervision, graph: Arrays) -> None:
         self.x, self.network, self.classes = trainer.x, trainer.network, known.class_count
@@ -66,12 +71,12 @@ class Guesses:
         self.labels[known.rows] = known.labels
         spreads = graph and len(known.rows) < len(self.x) and shares_are_plausible(self.x, known)
         self.neighbours = graph["neighbours"] if spreads else None
-        if self.neighbours is not None:  # each row's latest guess, for its neighbours to read
+        if self.neighbours is not None:  # keep each row's latest guess, for its neighbours
             self.latest = first_guesses(graph, known)
             self.latest[known.rows] = self._labelled(known.rows)
 
     def first(self, rows: Integers) -> Floats:
-        """The graph's. Without one, a row with no label could be of any class."""
+        """The guesses from the graph. With no graph, an unlabelled row gets a uniform target."""
         if self.neighbours is not None:
             return self.latest[rows]
         targets = self._labelled(rows)
@@ -79,13 +84,13 @@ class Guesses:
         return targets
 
     def revised(self, rows: Integers) -> Floats:
-        """The network's view of each clean row, mixed with its neighbours' guesses, sharpened."""
+        """The network's predictions on clean rows, mixed with neighbours' guesses and sharpened."""
         targets, is_open = self._labelled(rows), self.labels[rows] < 0
         if is_open.any():
             view = self.network.probabilities(self.x[rows[is_open]])
             if self.neighbours is not None:
                 around = self.latest[self.neighbours[rows[is_open]]].mean(axis=1)
-                view += _NEIGHBOURS_SAY * (around - view)
+                view += _NEIGHBOUR_WEIGHT * (around - view)
                 self.latest[rows[is_open]] = view
             view **= _SHARPNESS
             targets[is_open] = view / view.sum(axis=1, keepdims=True)
@@ -98,9 +103,10 @@ class Guesses:
 def _given_pairs(
     known: Supervision, size: int, graph: Arrays, random: np.random.Generator
 ) -> Iterator[tuple[Integers, Booleans]]:
-    """A pair's ends wander over the graph, so that its verdict covers the rows around them too.
+    """Batches of given pairs, with each row replaced by the end of a random walk on the graph.
 
-    The more pairs there are for each row, the less ground each has to cover.
+    That extends a pair to the rows around it. The more pairs there are per row, the shorter the
+    walks.
     """
     rows = len(graph.get("neighbours", ()))
     longest = min(_LONGEST_WALK, 2 * rows // max(1, len(known.pairs)))

@@ -1,7 +1,7 @@
-"""A prior on the first layer: each unit favours a field of inputs that vary together.
+"""A prior on the first layer: each unit prefers a receptive field of correlated inputs.
 
-The fields come from correlations, never from the order of the columns (as in Coates and Ng,
-2011). Weights outside a unit's field start at zero and bear an L1 penalty, but they still train.
+The fields come from correlations, never from the order of the columns (as in Coates and Ng, 2011).
+Weights outside a unit's field start at zero and have an L1 penalty, but they are still trained.
 """
 
 import numpy as np
@@ -9,11 +9,15 @@ import numpy as np
 from sugar_cli.core.arrays import Booleans, Floats
 
 _SAMPLE_ROWS = 5000
-_PENALTY = 0.3  # in steps of Adam: a weight escapes if its gradient keeps its sign
+_PENALTY = 0.3  # in units of an Adam step, so a weight with a steady gradient can grow
 
 
 def correlated_fields(x: Floats, units: int, size: int, random: np.random.Generator) -> Booleans:
-    """units × inputs: the `size` inputs most correlated with one drawn for its spread."""
+    """A mask of units × inputs, with each unit's field.
+
+    A field is the `size` inputs most correlated with one input, which is sampled in proportion to
+    its standard deviation.
+    """
     sample = x[random.permutation(len(x))[:_SAMPLE_ROWS]]
     sample = sample - sample.mean(axis=0)
     spread = sample.std(axis=0, dtype=np.float64) + 1e-12
@@ -26,11 +30,11 @@ def correlated_fields(x: Floats, units: int, size: int, random: np.random.Genera
 
 class FieldPenalty:
     def __init__(self, weights: Floats, fields: Booleans) -> None:
-        """Moves the variance of the initial `weights` into the fields."""
+        """Zeroes the initial `weights` outside the fields, and scales up those inside."""
         self.weights, self.reach = weights, _PENALTY * (~fields).astype(weights.dtype)
         weights *= fields / np.sqrt(fields.mean(axis=1, keepdims=True))
 
     def step(self, rate: float) -> None:
-        """The proximal step of L1: towards zero, and no further."""
+        """The proximal step of L1, which shrinks weights towards zero but not past it."""
         reach = rate * self.reach
         self.weights -= np.maximum(np.minimum(self.weights, reach), -reach)

@@ -1,4 +1,4 @@
-"""The neighbour graph of sugar-plus, and the spreading of labels along it."""
+"""The neighbour graph of sugar-plus, and label propagation on it."""
 
 import numpy as np
 from pydantic import Field
@@ -29,7 +29,10 @@ _MOST_MISPLACED = 0.3
 
 
 class PrincipalGraph(Stage):
-    """Neighbours by the cosine of 50 principal components or, in fewer columns, by distance."""
+    """Finds neighbours by cosine similarity on the first 50 principal components.
+
+    With 50 columns or fewer, it uses the Euclidean distance on the columns themselves.
+    """
 
     kind = "principal-graph"
     revision = 1
@@ -62,9 +65,11 @@ class PrincipalGraph(Stage):
 
 
 def class_shares(known: Supervision) -> Floats:
-    """The posterior mean, if classes are as likely to be equal in size as to have any shares.
+    """An estimate of each class's share of all rows, from the labels.
 
-    A few labels say little of the shares, and an error in these moves rows into a wrong class.
+    It is the posterior mean under a prior that gives even odds to equal shares and to arbitrary
+    ones. A few labels say little about the shares, and a wrong estimate pushes rows into the wrong
+    class.
     """
     from scipy.special import expit, gammaln
 
@@ -76,16 +81,17 @@ def class_shares(known: Supervision) -> Floats:
 
 
 def class_means(x: Floats, known: Supervision) -> Floats:
-    """One for each class that has a label, in their order."""
+    """The mean labelled row of each class that has a label, in class order."""
     classes = np.unique(known.labels)
     return np.array([x[known.rows[known.labels == each]].mean(axis=0) for each in classes])
 
 
 def shares_are_plausible(x: Floats, known: Supervision) -> bool:
-    """Whether under 30% of the rows must leave their nearest class mean to fit the shares.
+    """Whether the estimated class shares agree with those of a nearest-mean classifier.
 
-    They must if, say, a rare class was given as many labels as a common one. The graph would then
-    spread it over rows of the other.
+    They agree if fewer than 30% of the rows would have to change class to match. They disagree if,
+    say, a rare class was given as many labels as a common one. Propagation would then spread the
+    rare class over rows of the common one.
     """
     classes, means = np.unique(known.labels), class_means(x, known)
     sample = x[:: max(1, len(x) // _SAMPLE_ROWS)]
@@ -95,9 +101,9 @@ def shares_are_plausible(x: Floats, known: Supervision) -> bool:
 
 
 def poisson_scores(graph: Arrays, known: Supervision, sweeps: int) -> Floats:
-    """Jacobi sweeps on Lu = b, where each label is a source of its class (Calder et al., 2020).
+    """Poisson learning (Calder et al., 2020): Jacobi sweeps on Lu = b, with labels as sources.
 
-    Plain label propagation flattens out a few edges away from a label. This does not.
+    Unlike plain label propagation, its scores do not flatten out a few edges away from a label.
     """
     from scipy import sparse
 
@@ -122,8 +128,8 @@ def poisson_scores(graph: Arrays, known: Supervision, sweeps: int) -> Floats:
 
 
 def first_guesses(graph: Arrays, known: Supervision) -> Floats:
-    """Each row's class probabilities, reweighted until the classes have their shares."""
-    # The further apart the labels lie, the longer they take to meet.
+    """Each row's class probabilities, reweighted to match the estimated class shares."""
+    # The fewer labels there are per row, the more sweeps they need to cover the graph.
     sweeps = int(np.clip(2 * len(graph["neighbours"]) / len(known.rows), 20, 300))
     scores, shares = poisson_scores(graph, known, sweeps), class_shares(known).astype(np.float32)
     guesses = softmax(scores / (_TEMPERATURE * scores.std() + 1e-30))

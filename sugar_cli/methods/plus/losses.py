@@ -10,9 +10,10 @@ THRESHOLD = 0.5  # the cosine at which a pair is as likely similar as not
 
 
 def contrast_gradient(codes: Floats, alike: Floats) -> Floats:
-    """Of the mean over i of −Σⱼ aᵢⱼ log softmaxⱼ(uᵢ·uⱼ/τ), for j ≠ i (Khosla et al., 2020).
+    """The gradient of the supervised contrastive loss (Khosla et al., 2020).
 
-    aᵢⱼ is `alike`, with each row scaled to sum to 1. A row that is like no other adds nothing.
+    The loss is the mean over i of −Σⱼ aᵢⱼ log softmaxⱼ(uᵢ·uⱼ/τ), for j ≠ i. aᵢⱼ is `alike`, with
+    each row scaled to sum to 1. A row that is similar to no other contributes nothing.
     """
     alike = alike * (1 - np.eye(len(codes), dtype=codes.dtype))
     totals = alike.sum(axis=1, keepdims=True)
@@ -22,8 +23,11 @@ def contrast_gradient(codes: Floats, alike: Floats) -> Floats:
     return (error + error.T) @ codes / (TEMPERATURE * len(codes))
 
 
-def verdict_gradient(codes: Floats, similar: Booleans) -> Floats:
-    """Of the mean log-loss of sigmoid((u·u′ − ½)/τ), where pair p is the rows 2p and 2p + 1."""
+def given_pair_gradient(codes: Floats, similar: Booleans) -> Floats:
+    """The gradient of the mean log-loss of sigmoid((u·u′ − ½)/τ) on the given pairs.
+
+    Pair p consists of the rows 2p and 2p + 1 of `codes`.
+    """
     ends = codes.reshape(len(similar), 2, -1)
     error = sigmoid((np.vecdot(ends[:, 0], ends[:, 1]) - THRESHOLD) / TEMPERATURE) - similar
     error /= TEMPERATURE * len(similar)

@@ -1,4 +1,4 @@
-"""sugar-plus: an encoder of noisy rows, whose codes the labels and pairs shape directly."""
+"""sugar-plus: a network trained on noisy rows, with losses on labels and on pairs of codes."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -36,11 +36,11 @@ from sugar_cli.methods.plus.step import PlusTrainer
 from sugar_cli.methods.traits import Traits
 
 GRAPH_ROWS = 50_000  # the time to build a graph grows with the square of the rows
-_EPOCHS = 10  # equal parts of the schedule, after each of which validation may keep the network
+_EPOCHS = 10  # training is divided into this many parts, and validated after each
 
 
 class PlusTraining(PlusSettings, Stage):
-    """Its parent is a `PrincipalGraph`, or `NoGraph`."""
+    """Trains the network. Its parent is a `PrincipalGraph` or a `NoGraph`."""
 
     kind = "plus-training"
     revision = 1

@@ -11,7 +11,7 @@ from sugar_cli.methods.nn.network import Network
 
 EXPONENT = "input_exponent"
 _FLOOR = 1e-6
-_LARGEST = 1e12  # float32 must hold sums of squares
+_LARGEST = 1e12  # so that sums of squares fit in float32
 
 
 def require_moderate(x: Floats) -> None:
@@ -22,13 +22,13 @@ def require_moderate(x: Floats) -> None:
 
 
 def unit_rows(codes: Floats) -> tuple[Floats, Floats]:
-    """Each row over its length, and those lengths. A row of zeros stays as it is."""
+    """The rows scaled to length 1, and their lengths. A row of zeros stays as it is."""
     lengths = np.sqrt(np.vecdot(codes, codes) + _FLOOR**2)[:, None]
     return codes / lengths, lengths
 
 
 def raised(x: Floats, exponent: float) -> tuple[Floats, Floats]:
-    """xᵖ for x in [0, 1], and its logarithm. The floors keep clear of log 0 and of denormals."""
+    """xᵖ for x in [0, 1], and its logarithm. The lower limits avoid log 0 and denormals."""
     logs = np.log(np.maximum(x, _FLOOR))
     logs *= exponent
     np.maximum(logs, -30, out=logs)
@@ -48,7 +48,7 @@ class PlusNetwork(Network):
         return super().to_arrays() | {EXPONENT: np.array([self.exponent], np.float32)}
 
     def encode(self, x: Floats) -> Floats:
-        """The pair loss reads only a code's direction, so the length is left out."""
+        """Codes of length 1, since the pair loss trains only their direction."""
         return unit_rows(super().encode(x))[0]
 
     def _encode(self, x: Floats) -> Floats:

@@ -1,4 +1,4 @@
-"""The settings of sugar-plus, and the rules for those that are left to suit the data."""
+"""The settings of sugar-plus, and the rules that choose those that are not given."""
 
 from typing import Annotated, Literal, TypeAlias
 
@@ -13,8 +13,8 @@ from sugar_cli.methods.plus.network import require_moderate
 from sugar_cli.methods.traits import Traits
 
 Amount: TypeAlias = Annotated[float, Field(ge=0, le=1000)]
-_WIDE = 100  # columns
-_LONGEST_STEP = 0.25  # a longer one can leave the network at chance on noisy data
+_WIDE = 100  # a table with more columns than this counts as wide
+_LONGEST_STEP = 0.25  # a longer adversarial step can stop the network from learning noisy data
 _SAMPLE_ROWS = 1000
 
 
@@ -24,27 +24,31 @@ def row_spread(x: Floats) -> float:
 
 
 class FixedSettings(Settings):
-    """A weight or a `field` of 0 turns its part off."""
+    """The settings with fixed defaults. A weight or a `field` of 0 turns that part off."""
 
     rate: float = Field(0.006, gt=0, le=1)
     pair_weight: Amount = 0.3
     reconstruction: Amount = 0.0
-    field: int = Field(0, ge=0)  # inputs that a unit of the first layer favours
+    field: int = Field(0, ge=0)  # the size of each first-layer unit's receptive field
     learn_exponent: bool = False
-    shuffle_labels: bool = False  # in the pair losses only
+    shuffle_labels: bool = False  # a control, which affects only the pair losses
 
 
 class PlusSettings(FixedSettings):
-    """None suits the data. A change to those rules needs a new revision of `PlusTraining`."""
+    """A setting that is None is chosen to suit the data.
+
+    A change to the rules that choose them needs a new revision of `PlusTraining`.
+    """
 
     widths: Widths | None = None
     steps: Annotated[int, Field(ge=10, le=10_000_000)] | None = None
     batch_size: BatchSize | None = None
     masking: Annotated[float, Field(ge=0, lt=1)] | None = None
-    adversarial: Amount | None = None  # the step's length, over the rows' distance from their mean
+    # The adversarial step's length, as a fraction of `row_spread`.
+    adversarial: Amount | None = None
 
-    def suited_to(self, problem: Problem) -> "Suited":
-        """`suited`, with a default step of at most a quarter of the gap between classes."""
+    def suited_to(self, problem: Problem) -> "ResolvedSettings":
+        """As `suited`, but the default adversarial step is at most ¼ of the gap between classes."""
         require_moderate(problem.x)
         suited = self.suited(Traits.of(problem))
         if self.adversarial is not None:
@@ -56,28 +60,28 @@ class PlusSettings(FixedSettings):
         limit = round(_LONGEST_STEP * float(gap) / spread, 4)
         return suited.model_copy(update={"adversarial": min(suited.adversarial, limit)})
 
-    def suited(self, data: Traits) -> "Suited":
+    def suited(self, data: Traits) -> "ResolvedSettings":
         wide = data.features > _WIDE
         widths = (512, 256) if wide else (128, 64)
         batch_size = 256 if data.labels and data.rows > 20_000 else 128
         adversarial = 0.1 if wide else 0.07
-        if not data.unit_range:  # classes may be a deviation apart, however many columns there are
+        if not data.unit_range:  # classes may be only one standard deviation apart
             adversarial = min(0.07, round(0.4 / data.features**0.5, 4))
         rules = {
             "widths": widths if data.labels else (256, 64) if wide else (128, 32),
             "steps": int(np.clip(30 * data.rows // batch_size, 300, 3000)),
             "batch_size": batch_size,
-            # Only many redundant columns, as pixels are, can spare some and still tell the class.
+            # Masking keeps the class recognisable only with many redundant columns, such as pixels.
             "masking": 0.25 if (wide and data.unit_range) or not data.labels else 0.0,
             "adversarial": adversarial,
             "decoder": "sigmoid" if data.unit_range else "linear",
         }
         given = self.model_dump(include=set(PlusSettings.model_fields), exclude_none=True)
-        return Suited.model_validate(rules | given)
+        return ResolvedSettings.model_validate(rules | given)
 
 
-class Suited(FixedSettings):
-    """`PlusSettings` with none left open."""
+class ResolvedSettings(FixedSettings):
+    """`PlusSettings` with every value decided."""
 
     widths: Widths
     steps: int

@@ -2,8 +2,9 @@
 
     cross-entropy(q, softmax(x̃)) + pair_weight · pair losses(u) + reconstruction · loss(x, x̂)
 
-The decoder mirrors the encoder and shares its weights. The noise is masking, and then a step up the
-gradient of the first term (Goodfellow et al., 2015), which counts as a constant.
+The decoder mirrors the encoder and shares its weights. The noise is masking, followed by an
+adversarial step up the gradient of the first term (Goodfellow et al., 2015). Back-propagation
+treats that step as a constant.
 """
 
 from dataclasses import dataclass
@@ -17,18 +18,18 @@ from sugar_cli.methods.nn.activations import RELU, sigmoid, softmax
 from sugar_cli.methods.nn.adam import Adam
 from sugar_cli.methods.nn.network import Layer
 from sugar_cli.methods.plus.fields import FieldPenalty, correlated_fields
-from sugar_cli.methods.plus.losses import contrast_gradient, verdict_gradient
+from sugar_cli.methods.plus.losses import contrast_gradient, given_pair_gradient
 from sugar_cli.methods.plus.network import PlusNetwork, raised, unit_rows
-from sugar_cli.methods.plus.settings import Suited, row_spread
+from sugar_cli.methods.plus.settings import ResolvedSettings, row_spread
 
 WEIGHT_DECAY = 0.02
 _LARGEST_LOG_EXPONENT = 3.0
-_VERDICT_WEIGHT = 3  # against the contrast, which has no one's word behind it
+_GIVEN_PAIR_WEIGHT = 3  # relative to the contrastive loss, whose pairs are mostly guesses
 
 
 @dataclass(frozen=True)
 class Batch:
-    """`rows` end with the given pairs, two rows each. `alike` covers the rows before those."""
+    """`rows` ends with the given pairs, two rows each. `alike` covers the rows before them."""
 
     rows: Integers
     alike: Floats
@@ -37,7 +38,9 @@ class Batch:
 
 
 class PlusTrainer:
-    def __init__(self, settings: Suited, x: Floats, classes: int, streams: Streams) -> None:
+    def __init__(
+        self, settings: ResolvedSettings, x: Floats, classes: int, streams: Streams
+    ) -> None:
         self.settings, self.x, self.noise = settings, x, streams.noise
         sizes = x.shape[1], *settings.widths
         hidden = [_layer(*shape, x.dtype, streams.weights) for shape in pairwise(sizes)]
@@ -76,7 +79,7 @@ class PlusTrainer:
             self.penalty.step(rate)
 
     def input_gradient(self, x: Floats, targets: Floats) -> Floats:
-        """Of each row's cross-entropy, with respect to the row."""
+        """The gradient of each row's cross-entropy with respect to that row."""
         values = self._forward(x)
         error = softmax(self.layers[-1](values[-1])) - targets
         for layer, below in zip(self.layers[:0:-1], values[:0:-1], strict=True):
@@ -85,7 +88,7 @@ class PlusTrainer:
         return error @ self.layers[0].weights
 
     def gradients(self, noisy: Floats, clean: Floats, batch: Batch) -> list[Floats]:
-        """Of the whole loss, in the order of `optimisers`."""
+        """The gradients of the whole loss, in the order of `optimisers`."""
         network, values = self.network, self._forward(noisy)
         error, tied, decoder_biases = self._decoder_gradients(values[-1], clean)
         if self.settings.pair_weight:
@@ -114,7 +117,7 @@ class PlusTrainer:
     def _decoder_gradients(
         self, codes: Floats, clean: Floats
     ) -> tuple[Floats, list[Floats], list[Floats]]:
-        """With respect to the codes, each layer's weights, and the decoder's biases."""
+        """The reconstruction loss's gradients for the codes, the weights and the decoder biases."""
         if not self.settings.reconstruction:
             return np.zeros_like(codes), [], list(map(np.zeros_like, self.decoder_biases))
         hidden, values = self.network.hidden, [codes]
@@ -135,7 +138,7 @@ class PlusTrainer:
         return error, weights, biases
 
     def _kept(self, x: Floats) -> Floats:
-        """Zero where masked, and elsewhere the factor that keeps the mean."""
+        """A mask that is zero for dropped inputs, and scales up the others to keep the mean."""
         limit = int(256 * self.settings.masking)
         draws = np.frombuffer(self.noise.bytes(x.size), np.uint8).reshape(x.shape)
         return (draws >= limit) * x.dtype.type(256 / (256 - limit))
@@ -157,6 +160,6 @@ def _pair_gradient(codes: Floats, batch: Batch) -> Floats:
     if free:
         error[:free] = contrast_gradient(directions[:free], batch.alike)
     if len(batch.similar):
-        error[free:] = _VERDICT_WEIGHT * verdict_gradient(directions[free:], batch.similar)
+        error[free:] = _GIVEN_PAIR_WEIGHT * given_pair_gradient(directions[free:], batch.similar)
     error -= directions * np.vecdot(directions, error)[:, None]
     return error / lengths

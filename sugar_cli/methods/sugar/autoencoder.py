@@ -61,7 +61,7 @@ class MainNetwork:
     def step(self, x: Floats) -> None:
         layer, settings = self.layer, self.settings
         rate = settings.pretrain_rate
-        # Every error below carries this factor, so it is a change and no longer a gradient.
+        # The errors below include this factor, so they are updates and not gradients.
         scale = -rate * self.alpha / len(x)
 
         corrupted = self._corrupt(x)

@@ -23,7 +23,10 @@ from sugar_cli.methods.nn.batches import blocks
 
 
 def hashing_step(projection: Floats, x: Floats, weighted_omega: Floats) -> None:
-    """Ascend ½ tr(P Xᵀ cΩ X Pᵀ) and project, in place. `weighted_omega` is cΩ, in float64."""
+    """One ascent step on ½ tr(P Xᵀ cΩ X Pᵀ), then the projection, both in place.
+
+    `weighted_omega` is cΩ, in float64.
+    """
     codes = project(x, projection)  # Aᵀ
     precise_codes = codes.astype(np.float64)
     code_gram = precise_codes @ precise_codes.T
@@ -41,7 +44,7 @@ def _inverse_root_factor(middle: Floats, gram: Floats) -> Floats:
     With LᵀML = V diag(t) Vᵀ and r = √(1 + t), F = −½M + MLV diag(g) (MLV)ᵀ, where
     g = (r + 2) / (2r(r + 1)²). Nothing is inverted, so repeated rows do no harm.
     """
-    # The small ridge lets Cholesky's method through when A has dependent columns.
+    # The small ridge lets the Cholesky factorisation succeed when A has dependent columns.
     ridge = 1e-12 * gram.trace() + 1e-30
     root, _ = lapack.dpotrf(gram + ridge * np.identity(len(gram)), lower=True)
     middle_root = middle @ root
@@ -56,9 +59,9 @@ def _inverse_root_factor(middle: Floats, gram: Floats) -> Floats:
 def hashing_objective(
     projection: Floats, x: Floats, centre: Floats, supervision: Supervision
 ) -> float:
-    """Eq. 8 over every labelled and given pair: ½(mean similar − mean dissimilar code product).
+    """Eq. 8 over all labelled and given pairs: ½(mean similar − mean dissimilar code product).
 
-    Class sums stand in for the labelled pairs, so nothing is rows × rows.
+    The labelled pairs are summed class by class, which avoids a rows × rows matrix.
     """
     class_sums = np.zeros((supervision.class_count, len(projection)))
     own_products = 0.0

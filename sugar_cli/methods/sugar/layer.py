@@ -58,7 +58,7 @@ class GuidanceSettings(Settings):
 
 
 class SugarLayer(PretrainingSettings, GuidanceSettings, Stage):
-    """Adds the last of `widths` to its parent's stack, trained on that stack's codes."""
+    """Trains one more layer, with the last of `widths`, on the codes of the layers below."""
 
     kind = "sugar-layer"
     revision = 1
@@ -79,10 +79,10 @@ class SugarLayer(PretrainingSettings, GuidanceSettings, Stage):
         x = network.encode(problem.x)
         supervision = problem.supervision
         if self.shuffle_labels:
-            # A stream of its own, so that the batches are those of the run with true labels.
+            # A separate generator keeps the batches the same as in the run with true labels.
             supervision = shuffled(supervision, streams.pairs.spawn(1)[0])
         pairs = pair_batches(supervision, self.batch_size, streams.pairs)
-        trainer = Trainer(self, x, pairs, streams)
+        trainer = SugarTrainer(self, x, pairs, streams)
         layer, projection = trainer.main.layer, trainer.projection
         start = layer.weights.copy()
 
@@ -107,7 +107,7 @@ class SugarLayer(PretrainingSettings, GuidanceSettings, Stage):
         )
 
     def _train(
-        self, trainer: "Trainer", order: np.random.Generator, progress: Progress
+        self, trainer: "SugarTrainer", order: np.random.Generator, progress: Progress
     ) -> dict[str, float]:
         layer = trainer.main.layer
 
@@ -128,7 +128,8 @@ class SugarLayer(PretrainingSettings, GuidanceSettings, Stage):
             seconds += cost.product_seconds(2 * inputs * units * min(inputs, units)) / period
         epochs: float = self.pretrain_epochs
         if self.stop_sparsity and self.l1:
-            # L1 takes ηλ a step off each weight. The gradient resists, by about half again.
+            # L1 shrinks each weight by ηλ per step. The gradient opposes it, so that reaching zero
+            # takes about 1.5 times as long.
             bound = ACTIVATIONS[self.activation].gain * np.sqrt(6 / (inputs + units))
             distance = 1.5 * bound * self.stop_sparsity / 100
             epochs = min(epochs, np.ceil(distance / (self.pretrain_rate * self.l1 * steps)))
@@ -137,7 +138,7 @@ class SugarLayer(PretrainingSettings, GuidanceSettings, Stage):
         return Cost(float(epochs) * steps * seconds + encoding, memory)
 
 
-class Trainer:
+class SugarTrainer:
     """The state of Algorithm 1 for one layer. `pairs` yields the rows and Ω of each step."""
 
     def __init__(
@@ -192,5 +193,5 @@ def sparsity(layer: Layer) -> float:
 
 
 def _bytes(weights: Floats) -> Integers:
-    """Scaled by one factor into int8, which is enough to draw and small enough to commit."""
+    """The weights scaled to int8, which is precise enough to draw and small enough to store."""
     return np.rint(weights * (127 / (np.abs(weights).max() or 1))).astype(np.int8)

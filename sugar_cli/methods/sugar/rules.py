@@ -16,7 +16,7 @@ _BATCH_SIZE = 20
 
 
 def suited_settings(data: Traits, given: dict[str, Any]) -> dict[str, Any]:
-    """`given`, and the settings of `StackedSugars` that suit it and the data."""
+    """The `given` settings, plus others of `StackedSugars` that suit them and the data."""
     linear = given.get("decoder", "sigmoid" if data.unit_range else "linear") == "linear"
     pairs_only = data.pairs > 0 and not data.labels
     settings: dict[str, Any] = {
@@ -30,21 +30,22 @@ def suited_settings(data: Traits, given: dict[str, Any]) -> dict[str, Any]:
         "batch_size": _BATCH_SIZE,
     }
     if pairs_only:
-        # At the paper's ε pairs shape P and never reach W. With labels, fine-tuning does the work.
+        # At the paper's ε, pairs affect P but not W. With labels that does not matter, because
+        # fine-tuning uses them.
         settings |= {"alpha": 0.05, "epsilon": 1.0, "hashing_scale": "equation-6"}
     settings |= given
     return _rates(data, settings) | _epochs(data, settings) | settings
 
 
 def _width(data: Traits, pairs_only: bool) -> int:
-    if pairs_only:  # the hashing term needs K < D, and selects more the fewer units it has
+    if pairs_only:  # the hashing term needs K < D, and has more effect with fewer units
         return int(np.clip(round(np.sqrt(data.features)), 1, 32))
     least = 128 if data.unit_range else 64
     return int(np.clip(min(data.features, data.rows // 10), least, 500))
 
 
 def _rates(data: Traits, settings: dict[str, Any]) -> dict[str, float]:
-    """A step's effect grows with the number of units and of inputs, so the rates fall with them."""
+    """The learning rates. They fall as units and inputs grow, since a step then does more."""
     widest = max(64, *settings["widths"])
     if settings["decoder"] == "linear":
         pretrain = min(1.28 / widest, 4 / data.features)
@@ -53,7 +54,7 @@ def _rates(data: Traits, settings: dict[str, Any]) -> dict[str, float]:
     finetune = min(0.5, 100 / widest) if data.unit_range else min(0.1, 25 / widest)
     if settings.get("activation") == "tanh":  # four times as steep as the sigmoid
         pretrain /= 8
-    if pull := settings.get("epsilon"):  # ηε is the share of the gap that the bridge closes a step
+    if pull := settings.get("epsilon"):  # the bridge closes a fraction ηε of its gap per step
         pretrain = min(pretrain, 0.03 / pull)
     return {"pretrain_rate": pretrain, "finetune_rate": finetune}
 
@@ -66,7 +67,7 @@ def _epochs(data: Traits, settings: dict[str, Any]) -> dict[str, int]:
         wanted = np.clip(passes * per_epoch, steps, 100_000)
         return int(np.clip(round(wanted / per_epoch), 1, 1000))
 
-    # A handful of labels is fitted too closely in more than a few hundred steps.
+    # With only a handful of labels, more than a few hundred steps would overfit.
     cautious = int(np.clip(10 * data.labels, 300, 1200))
     pretrain, finetune = (4000, 1000) if data.unit_range else (2000, cautious)
     batch_size = settings["batch_size"]

@@ -50,14 +50,14 @@ def test_contrastive_divergence_descends_the_gap_in_free_energy():
     arrays = layer.weights, layer.bias, random.standard_normal(6, np.float32)
     w, b, c = before = [values.astype(np.float64) for values in arrays]
     drawn = np.random.default_rng(1).random((7, 4), np.float32) < sigmoid(x @ w.T + b)
-    dreamt = sigmoid(drawn @ w + c)
+    remade = sigmoid(drawn @ w + c)
 
     def free_energy(v):
         return np.mean(-v @ c - np.logaddexp(0, v @ w.T + b).sum(axis=1))
 
     RbmLayer(pretrain_rate=0.5).step(layer, arrays[2], x, np.random.default_rng(1))
     for old, new in zip(before, arrays, strict=True):
-        gradient = finite_differences(lambda: free_energy(x) - free_energy(dreamt), old)
+        gradient = finite_differences(lambda: free_energy(x) - free_energy(remade), old)
         np.testing.assert_allclose((old - new) / 0.5, gradient, atol=1e-5)
 
 

@@ -16,7 +16,7 @@ from sugar_cli.core.supervision import Supervision
 from sugar_cli.methods.base import Problem
 from sugar_cli.methods.baselines import lapsvm
 from sugar_cli.methods.baselines.label_propagation import propagate
-from sugar_cli.methods.baselines.transduction import recalling
+from sugar_cli.methods.baselines.transduction import transductive_predictor
 from sugar_cli.methods.baselines.tsvm import Objective
 from sugar_cli.methods.graph.affinity import AffinitySettings
 from tests.methods.oracle import finite_differences
@@ -147,7 +147,9 @@ def test_class_mass_keeps_one_class_from_taking_too_many_rows():
 
 def test_only_new_rows_are_passed_on():
     x = np.identity(4, np.float32)
-    predict = recalling(x, np.array([1, 3]), np.array([7, 0]), lambda new: 10 + new.argmax(axis=1))
+    predict = transductive_predictor(
+        x, np.array([1, 3]), np.array([7, 0]), lambda new: 10 + new.argmax(axis=1)
+    )
     assert_array_equal(predict(x[::-1]), [0, 12, 7, 10])
 
 

@@ -72,13 +72,13 @@ def test_linear_hidden_units_descend_the_gap_in_free_energy(random):
     arrays = layer.weights, layer.bias, random.standard_normal(6, np.float32)
     w, b, c = before = [values.astype(np.float64) for values in arrays]
     drawn = x @ w.T + b + np.random.default_rng(1).standard_normal((7, 4), np.float32)
-    dreamt = sigmoid(drawn @ w + c)
+    remade = sigmoid(drawn @ w + c)
 
     def free_energy(v):
         return np.mean(-v @ c - ((v @ w.T + b) ** 2).sum(axis=1) / 2)
 
     BeliefLayer(pretrain_rate=10).linear_step(layer, arrays[2], x, np.random.default_rng(1))
-    assert_descends(lambda: free_energy(x) - free_energy(dreamt), before, arrays, 0.3)
+    assert_descends(lambda: free_energy(x) - free_energy(remade), before, arrays, 0.3)
 
 
 @pytest.mark.parametrize("share", [0, 0.3])

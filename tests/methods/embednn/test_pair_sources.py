@@ -20,7 +20,7 @@ def drawn(batches, similar):
 
 
 @pytest.mark.parametrize("size", [1, 4])
-def test_a_graph_gives_its_edges_with_heat_weights_and_random_strangers(size):
+def test_a_graph_gives_its_edges_with_heat_weights_and_random_dissimilar_rows(size):
     graph = {"neighbours": np.array([[1], [0], [1]]), "distances": np.array([[1.0], [1], [4]])}
     batches = pair_sources.from_graph(graph, 0.5, size, np.random.default_rng(0))
     assert set(drawn(batches, True)) == {(0, 1, np.exp(-1)), (1, 0, np.exp(-1)), (2, 1, np.exp(-4))}
@@ -33,7 +33,7 @@ def test_a_sequence_pairs_each_row_with_the_next():
 
 
 @pytest.mark.parametrize("similar", [[True, False, False], [True] * 3, [False] * 3])
-def test_given_pairs_keep_their_verdicts(similar):
+def test_given_pairs_stay_similar_or_dissimilar(similar):
     pairs, similar, none = np.array([[0, 1], [2, 3], [4, 1]]), np.array(similar), np.empty(0, int)
     known = Supervision(none, none, 0, pairs, similar)
     batches = pair_sources.from_given(known, 5, 2, np.random.default_rng(0))

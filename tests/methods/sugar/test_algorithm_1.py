@@ -13,7 +13,7 @@ from sugar_cli.methods.pairs import pair_batches
 from sugar_cli.methods.sugar import layer as sugar_layer
 from sugar_cli.methods.sugar.bridge import Bridge, orthonormalise
 from sugar_cli.methods.sugar.hashing import hashing_step
-from sugar_cli.methods.sugar.layer import SugarLayer, Trainer
+from sugar_cli.methods.sugar.layer import SugarLayer, SugarTrainer
 from tests.methods import oracle
 from tests.methods.problems import blobs
 
@@ -31,7 +31,7 @@ def batches():
 
 def trainer_for(units, epsilon, scale):
     settings = SugarLayer(widths=(units,), epsilon=epsilon, hashing_scale=scale, **SETTINGS)
-    return Trainer(settings, PROBLEM.x, iter(batches()[0]), Streams.of(0, 0))
+    return SugarTrainer(settings, PROBLEM.x, iter(batches()[0]), Streams.of(0, 0))
 
 
 def fast(units, epsilon, scale="algorithm-1"):
