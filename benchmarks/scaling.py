@@ -1,11 +1,12 @@
 """Time and peak memory of a whole SUGAR-3 trial, at Table 3's size and at ten times it."""
 
 import multiprocessing
-import resource
 import sys
 import time
 from collections.abc import Iterator
 from typing import Any
+
+import psutil
 
 from benchmarks.problems import digit_like
 from sugar_cli.core.arrays import Arrays
@@ -24,8 +25,16 @@ def _trial(rows: int) -> tuple[float, float]:
     arrays: Arrays = {}
     for place, stage in enumerate(build("sugar-3", settings).stages()):
         arrays = stage.run(problem, arrays, Streams.of(0, place)).arrays
+    return time.process_time() - start, _peak_megabytes()
+
+
+def _peak_megabytes() -> float:
+    if sys.platform == "win32":
+        return psutil.Process().memory_info().peak_wset / 1e6
+    import resource  # Windows lacks it
+
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    return time.process_time() - start, peak / (1e6 if sys.platform == "darwin" else 1e3)
+    return peak / (1e6 if sys.platform == "darwin" else 1e3)
 
 
 def measure() -> Iterator[dict[str, Any]]:

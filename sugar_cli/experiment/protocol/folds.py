@@ -1,8 +1,8 @@
 """Five-fold cross-validation on the labels, for sets that have no validation rows.
 
-From the first stage that reads labels onwards, a chain forks: each stage runs once with all the
-labels and once for each fold, on the arrays that the same fold's last stage made. So nothing that
-predicts a fold's rows has seen their labels, and the stages before the fork are shared.
+A chain of stages forks at the first stage that reads labels. From there on, each stage runs once
+with all the labels and once for each fold, starting from the arrays of that fold's previous stage.
+So no model has seen the labels that score it, and the stages before the fork run only once.
 """
 
 from collections.abc import Iterator
@@ -39,14 +39,14 @@ def forks(stages: tuple[Stage, ...], place: int) -> bool:
 
 
 def stored(arrays: Arrays, fold: int) -> Arrays:
-    """A fold's arrays, under names that let them travel with those made from all the labels."""
+    """A fold's arrays, renamed so that they can be stored with those made from all labels."""
     # The marker tells a fold that made no arrays from a chain that has not forked.
     marker = {f"{_PREFIX}{fold}": np.empty(0)}
     return marker | {f"{_PREFIX}{fold}:{name}": values for name, values in arrays.items()}
 
 
 def restored(arrays: Arrays, fold: int | None = None) -> Arrays:
-    """What `stored` was given for `fold`, or with no fold what was made from all the labels."""
+    """The arrays that were stored for `fold`. With no fold, those made from all labels."""
     if f"{_PREFIX}{fold}" not in arrays:
         return {name: values for name, values in arrays.items() if not name.startswith(_PREFIX)}
     start = f"{_PREFIX}{fold}:"

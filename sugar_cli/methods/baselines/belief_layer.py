@@ -33,7 +33,7 @@ _LINEAR_RATE = 0.03  # times `pretrain_rate`, since linear units diverge at the 
 class BeliefSettings(RbmSettings):
     batch_size: BatchSize = 20
     pretrain_rate: float = Field(0.1, gt=0)
-    pretrain_rows: int | None = Field(None, ge=1)
+    pretrain_rows: int | None = Field(None, ge=1)  # train on a sample of this many rows
 
     def layers(self, linear_top: bool) -> tuple[Stage, ...]:
         top = len(self.widths)

@@ -112,7 +112,7 @@ class NcaSettings(Schedule):
     finetune_epochs: Epochs = 20
     finetune_batch_size: int = Field(100, ge=2, le=1000)
     reconstruction: float = Field(0.0, ge=0, le=1)  # ρ
-    voters: int = Field(5, ge=1, le=200)
+    voters: int = Field(5, ge=1, le=200)  # the k of the nearest-neighbour classifier
 
 
 class NcaFinetuning(NcaSettings, Stage):

@@ -39,8 +39,8 @@ class EmbeddingSettings(StepSettings, Schedule):
     # labels.
     epoch_steps: int = Field(500, ge=1, le=1_000_000)
     anneal: bool = False  # the learning rate falls linearly to zero
-    heat: float | None = Field(None, gt=0)
-    picture: bool = False
+    heat: float | None = Field(None, gt=0)  # if set, nearer neighbours get more weight
+    picture: bool = False  # store a t-SNE map of the outputs, for a figure
 
     @property
     def uses_pairs(self) -> bool:

@@ -8,7 +8,7 @@ from sugar_cli.methods.base import Settings
 
 
 class AffinitySettings(Settings):
-    heat: float | None = Field(None, gt=0)
+    heat: float | None = Field(None, gt=0)  # if set, nearer neighbours get more weight
 
     def affinity(self, graph: Arrays) -> Rows:
         """The matrix W, in which two rows are joined if either is a neighbour of the other.
