@@ -4,17 +4,26 @@ from pathlib import Path
 
 import click
 
-from sugar_cli.cli.user_files import INPUT, check_output, csv_output_option, open_table, write_csv
+from sugar_cli.cli.user_files import (
+    INPUT,
+    check_output,
+    csv_output_option,
+    sheet_option,
+    warn,
+    write_csv,
+)
 
 
 @click.command(short_help="Write the learned features of each row of a table.")
 @click.argument("model", type=INPUT)
 @click.argument("data", type=INPUT)
 @csv_output_option
-def encode(model: Path, data: Path, output: Path | None) -> None:
+@sheet_option
+def encode(model: Path, data: Path, output: Path | None, sheet: str | None) -> None:
     """Write CSV with each row's id and its learned features, the model's top hidden layer.
 
-    MODEL comes from `sugar fit`. The columns of DATA are matched by name, in any order.
+    MODEL comes from `sugar fit`. DATA is a table in any format that `fit` reads. Its columns are
+    matched by name, in any order.
 
     \b
     Example:
@@ -24,6 +33,7 @@ def encode(model: Path, data: Path, output: Path | None) -> None:
 
     from sugar_cli.estimators.model_file import read_model
     from sugar_cli.estimators.table_output import features
+    from sugar_cli.tables.reader import Stream
 
     saved = read_model(model)
-    write_csv(output, features(saved, open_table(data, saved.columns)))
+    write_csv(output, features(saved, Stream(data, saved.columns, sheet), warn))

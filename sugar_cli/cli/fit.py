@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from sugar_cli.cli.options import keys_and_values
-from sugar_cli.cli.user_files import INPUT, OUTPUT, check_output, followed, warn
+from sugar_cli.cli.user_files import INPUT, OUTPUT, check_output, followed, sheet_option, warn
 
 
 @click.command(short_help="Train a model on your own table.")
@@ -14,9 +14,24 @@ from sugar_cli.cli.user_files import INPUT, OUTPUT, check_output, followed, warn
 @click.option("--label", metavar="COLUMN", help="The column of classes; empty where not known.")
 @click.option("--id", "id_name", metavar="COLUMN", help="A column that names the rows.")
 @click.option(
+    "--unlabelled",
+    metavar="VALUE",
+    multiple=True,
+    help="A label that means the class is not known, such as NA, -1 or ?.",
+)
+@click.option("--drop", metavar="COLUMN", multiple=True, help="A column to leave out.")
+@click.option(
+    "--categorical",
+    metavar="COLUMN",
+    multiple=True,
+    help="A column to read as categories, such as numeric codes.",
+)
+@sheet_option
+@click.option(
     "--pairs",
     type=INPUT,
-    help="Lines of two rows (ids, or else numbers from 1) and `similar` or `dissimilar`.",
+    help="A CSV file whose lines name two rows (by id, or else by number from 1) and then say "
+    "`similar` or `dissimilar`.",
 )
 @click.option(
     "--method",
@@ -38,13 +53,17 @@ from sugar_cli.cli.user_files import INPUT, OUTPUT, check_output, followed, warn
     metavar="KEY=VALUE",
     multiple=True,
     callback=keys_and_values,
-    help="Fix a setting that would otherwise suit the data.",
+    help="Fix a setting that would otherwise be chosen to suit the data.",
 )
 def fit(
     data: Path,
     output: Path,
     label: str | None,
     id_name: str | None,
+    unlabelled: tuple[str, ...],
+    drop: tuple[str, ...],
+    categorical: tuple[str, ...],
+    sheet: str | None,
     pairs: Path | None,
     method: str | None,
     seed: int,
@@ -52,19 +71,21 @@ def fit(
 ) -> None:
     """Train on every row of DATA, with or without a label, and say how far to trust the result.
 
-    DATA is a CSV or TSV file with a header, or a .npy or .npz file. Every column but the label
-    and the id must hold numbers.
+    DATA is a CSV or TSV file with a header (it may be gzipped), or an xlsx, Parquet, ARFF, .npy or
+    .npz file. Its columns may hold numbers, booleans, categories, dates or free text, and values
+    may be missing. --unlabelled, --drop, --categorical and --set may be repeated.
 
     \b
     Examples:
       sugar fit table.csv --label kind -o model.sugar
+      sugar fit book.xlsx --label kind --unlabelled NA --drop notes -o model.sugar
       sugar fit table.csv --id name --pairs pairs.csv -o model.sugar
       sugar fit table.npz --label y --set widths=200,100 -o model.sugar
     """
     check_output(output, data, pairs)
 
     from sugar_cli.estimators.model_file import write_model
-    from sugar_cli.estimators.table_fit import fit_table
+    from sugar_cli.estimators.table_fit import Request, fit_table
     from sugar_cli.estimators.training import Choices
     from sugar_cli.methods.default import default_method
     from sugar_cli.store.plain_yaml import parse_setting
@@ -73,6 +94,7 @@ def fit(
     if method is None:
         method = default_method(settings, guided=label is not None or pairs is not None)
     choices = Choices(method, settings, seed)
-    model, report = fit_table(data, label, id_name, pairs, choices, warn)
+    request = Request(data, label, id_name, pairs, unlabelled, drop, categorical, sheet)
+    model, report = fit_table(request, choices, warn)
     write_model(followed(output), model)
     click.echo("\n".join([*report, f"Wrote {click.format_filename(output)}."]))

@@ -5,7 +5,14 @@ from pathlib import Path
 
 import click
 
-from sugar_cli.cli.user_files import INPUT, check_output, csv_output_option, open_table, write_csv
+from sugar_cli.cli.user_files import (
+    INPUT,
+    check_output,
+    csv_output_option,
+    sheet_option,
+    warn,
+    write_csv,
+)
 from sugar_cli.core.errors import SugarError
 
 
@@ -13,11 +20,13 @@ from sugar_cli.core.errors import SugarError
 @click.argument("model", type=INPUT)
 @click.argument("data", type=INPUT)
 @csv_output_option
-def predict(model: Path, data: Path, output: Path | None) -> None:
+@sheet_option
+def predict(model: Path, data: Path, output: Path | None, sheet: str | None) -> None:
     """Write CSV with each row's id, its `prediction` and a probability for each class.
 
-    MODEL comes from `sugar fit`. The columns of DATA are matched by name, in any order, and a
-    label column is ignored.
+    MODEL comes from `sugar fit`. DATA is a table in any format that `fit` reads. Its columns are
+    matched by name, in any order, and a label column is ignored. New categories and missing
+    values are fine.
 
     \b
     Example:
@@ -27,11 +36,13 @@ def predict(model: Path, data: Path, output: Path | None) -> None:
 
     from sugar_cli.estimators.model_file import read_model
     from sugar_cli.estimators.table_output import predictions
+    from sugar_cli.tables.reader import Stream
 
     saved = read_model(model)
     if not saved.classes:
         command = shlex.join(["sugar", "encode", str(model), str(data)])
         raise SugarError(
-            f"{model} was trained with no labels, so it has no classes. For its features: {command}"
+            f"{model} was trained with no labels, so it cannot predict classes. To write its "
+            f"learned features instead, run: {command}"
         )
-    write_csv(output, predictions(saved, open_table(data, saved.columns)))
+    write_csv(output, predictions(saved, Stream(data, saved.columns, sheet), warn))

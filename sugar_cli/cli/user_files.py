@@ -6,15 +6,11 @@ import sys
 import tempfile
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
 from sugar_cli.core.errors import SugarError
 from sugar_cli.core.files import atomic_write
-
-if TYPE_CHECKING:
-    from sugar_cli.tables.reader import Columns, Stream
 
 INPUT = click.Path(exists=True, dir_okay=False, path_type=Path)
 OUTPUT = click.Path(dir_okay=False, readable=False, writable=True, path_type=Path)
@@ -25,6 +21,11 @@ csv_output_option = click.option(
     type=OUTPUT,
     callback=lambda _, __, path: None if path == Path("-") else path,
     help="File to write.  [default: standard output]",
+)
+sheet_option = click.option(
+    "--sheet",
+    metavar="NAME",
+    help="The sheet of an xlsx workbook.  [default: the first that has the columns]",
 )
 
 
@@ -50,16 +51,6 @@ def check_output(output: Path | None, *inputs: Path | None) -> None:
 def followed(output: Path) -> Path:
     """The file behind a link, so that the file is replaced and the link stays."""
     return Path(os.path.realpath(output)) if output.is_symlink() else output
-
-
-def open_table(path: Path, columns: "Columns") -> "Stream":
-    from sugar_cli.tables.reader import Stream
-    from sugar_cli.tables.source import quoted
-
-    table = Stream(path, columns)
-    if table.unused:
-        warn(f"The model was not trained on {quoted(table.unused)}: left out.")
-    return table
 
 
 def write_csv(output: Path | None, parts: Iterable[bytes]) -> None:

@@ -56,7 +56,7 @@ def affordable_folds(training: Training) -> int:
 def estimate_error(
     examples: Examples, choices: Choices, folds: int, progress: Progress
 ) -> ErrorEstimate | None:
-    """A held-out row is left out altogether: of the scaling, the pre-training and the pairs."""
+    """A held-out row is left out altogether: of the encoding, the pre-training and the pairs."""
     rows = examples.labelled
     # A class's only label cannot be spared.
     rows = rows[np.bincount(examples.labels[rows])[examples.labels[rows]] > 1]
@@ -74,7 +74,7 @@ def estimate_error(
         with catch_warnings(action="ignore", category=UserWarning):
             logistic = LogisticRegression(max_iter=300)
             logistic.fit(training.problem.x[known.rows], known.labels)
-        predictions = np.array([model.predict(x), logistic.predict(model.scaling(x))])
+        predictions = np.array([model.predict(x), logistic.predict(model.encoding(x))])
         mistakes += (predictions != examples.labels[~kept]).sum(axis=1)
     scored = sum(map(len, held_out))
     return ErrorEstimate(*(Mistakes(int(count), scored) for count in mistakes))
@@ -99,7 +99,7 @@ def estimate_auc(
         scored = pairs.take(usable[fold])
         if lacking is not None:
             scored = _with_random_pairs(scored, bool(lacking), len(examples.x), choices.seed)
-        x = model.scaling(examples.x)
+        x = model.encoding(examples.x)
         areas.append(
             [distance_auc(z, scored.rows, scored.similar) for z in (model.trained.encode(x), x)]
         )

@@ -11,25 +11,32 @@ from sugar_cli.core.errors import SugarError
 from sugar_cli.methods import registry
 from sugar_cli.methods.nn.batches import map_blocks
 from sugar_cli.methods.table_method import TrainedModel
-from sugar_cli.tables.scaling import Scaling
+from sugar_cli.tables.encoding import Encoding
+from sugar_cli.tables.values import Values
 
 
 @dataclass(frozen=True)
 class Model:
     """`settings` has every setting of `method`, as it was resolved for the training data.
 
-    Users' pickled estimators hold this class, so its module, name and fields must stay.
+    Users' pickled estimators hold this class, so its module and name must stay, and a change of
+    its fields needs a step in `__setstate__`.
     """
 
     method: str
     settings: dict[str, Any]
     seed: int
-    scaling: Scaling
+    encoding: Encoding
     arrays: Arrays
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        if "scaling" in state:  # pickled by the first release
+            state["encoding"] = Encoding(state.pop("scaling"))
+        vars(self).update(state)
 
     @property
     def trained(self) -> TrainedModel:
-        """The method's own model, which takes scaled rows."""
+        """The method's own model, which takes encoded rows."""
         return registry.table_methods()[self.method].restore(self.settings, self.arrays)
 
     @property
@@ -38,23 +45,27 @@ class Model:
 
     @property
     def code_size(self) -> int:
-        return self.encode(self.scaling.offset[None]).shape[1]
+        return self._encoder(np.zeros((1, self.encoding.width))).shape[1]
 
-    def encode(self, x: Floats) -> Floats:
+    @property
+    def _encoder(self) -> Callable[[Rows], Floats]:
         if not self.has_codes:
             raise SugarError(f"{self.method} predicts classes, but has no learned features.")
-        return self._apply(self.trained.encode, x)
+        return self.trained.encode
 
-    def probabilities(self, x: Rows) -> Floats:
+    def encode(self, x: Values | Rows) -> Floats:
+        return self._apply(self._encoder, x)
+
+    def probabilities(self, x: Values | Rows) -> Floats:
         return self._apply(self.trained.probabilities, x)
 
-    def predict(self, x: Floats) -> Integers:
+    def predict(self, x: Values | Rows) -> Integers:
         return self.probabilities(x).argmax(axis=1)
 
-    def _apply(self, function: Callable[[Rows], Floats], x: Rows) -> Floats:
+    def _apply(self, function: Callable[[Rows], Floats], x: Values | Rows) -> Floats:
         # In float32 a row's result would depend, in its last digits, on the rows around it.
         with np.errstate(all="ignore"):
-            out = map_blocks(lambda block: function(self.scaling(block).astype(np.float64)), x)
+            out = map_blocks(lambda block: function(self.encoding(block).astype(np.float64)), x)
         if not np.isfinite(out).all():
             raise SugarError(
                 "The model's output overflows on these rows. Either the model is damaged, or the "

@@ -1,4 +1,4 @@
-"""The scikit-learn estimators. As there, a label of −1 marks a row that has none."""
+"""The scikit-learn estimators. A label of −1, None or NaN marks a row that has none."""
 
 import warnings
 from collections.abc import Mapping, Sequence
@@ -7,7 +7,6 @@ from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy import sparse
 from sklearn.base import (
     BaseEstimator,
     ClassifierMixin,
@@ -16,36 +15,48 @@ from sklearn.base import (
 )
 from sklearn.metrics import accuracy_score
 from sklearn.utils import check_consistent_length, check_random_state, column_or_1d
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_is_fitted
 
-from sugar_cli.core.arrays import Floats, Integers, Rows
+from sugar_cli.core.arrays import Floats, Integers
 from sugar_cli.core.errors import SugarError
-from sugar_cli.estimators.scikit_targets import filled, has_classes, labelled, numbered, pairs_of
+from sugar_cli.estimators.scikit_rows import Given, new_rows, training_rows
+from sugar_cli.estimators.scikit_targets import (
+    as_labels,
+    has_classes,
+    known_labels,
+    labelled,
+    numbered,
+    pairs_of,
+)
 from sugar_cli.estimators.training import Choices, Examples, Training
 from sugar_cli.methods import registry
 from sugar_cli.methods.default import default_method
+from sugar_cli.tables.encoding import Novelties
 from sugar_cli.tables.labels import UNLABELLED
-from sugar_cli.tables.scaling import LARGEST_VALUE
-
-_FLOATS = [np.float64, np.float32]
+from sugar_cli.tables.values import Column
 
 
 class _Estimator(BaseEstimator):
     """Every parameter but `method`, `settings` and `random_state` is a setting of the method."""
 
     _sparse: ClassVar[Literal["csr", False]] = False
+    _columns: Mapping[int, Column] | None = None  # the first release's pickles have none
 
-    def _train(self, x: Rows, labels: Integers, pairs: ArrayLike | None) -> None:
-        if sparse.issparse(x):
-            x = sparse.csr_array(x, copy=True)  # summing its duplicates is not to change the user's
-            x.sum_duplicates()
-        if max(float(x.max()), -float(x.min())) > LARGEST_VALUE:
-            raise SugarError(f"X has a value past the limit of ±{LARGEST_VALUE:g}.")
+    def _train(
+        self, X: ArrayLike, labels: Integers | None, pairs: ArrayLike | None, more: ArrayLike | None
+    ) -> None:
+        """`labels` are those of X. The rows of `more` have none."""
+        given = training_rows(self, X, more, self._sparse)
+        x, known = given.x, labels
+        labels = np.full(x.shape[0], UNLABELLED)
+        if known is not None:
+            check_consistent_length(X, known)
+            labels[: len(known)] = known
         examples = Examples(x, labels, int(labels.max()) + 1, pairs_of(pairs, labels))
         training = Training(examples, self._choices(guided=bool(examples.known.any())))
-        if warning := training.pair_warning():
+        for warning in filter(None, [*given.warnings, training.pair_warning()]):
             warnings.warn(warning, stacklevel=3)
-        self._model = training.run()
+        self._model, self._columns = training.run(), given.columns
         self.method_, self.settings_ = self._model.method, self._model.settings
 
     def _choices(self, guided: bool) -> Choices:
@@ -64,51 +75,68 @@ class _Estimator(BaseEstimator):
         seed = int(state if isinstance(state, Integral) else random.randint(2**31))
         return Choices(default_method(given, guided) if method is None else method, given, seed)
 
-    def _rows(self, x: ArrayLike) -> Rows:
+    def _rows(self, x: ArrayLike) -> Given:
         check_is_fitted(self, "settings_")
-        return validate_data(self, x, dtype=_FLOATS, accept_sparse=self._sparse, reset=False)
+        given = new_rows(self, x, self._columns, self._sparse)
+        novelties = Novelties(self._model.encoding)
+        novelties.add(given.x)
+        for warning in filter(None, [*given.warnings, novelties.warning()]):
+            warnings.warn(warning, stacklevel=3)
+        return given
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags.sparse = bool(self._sparse)
+        tags.input_tags.allow_nan = True
         return tags
 
 
 class _Classifier(ClassifierMixin, _Estimator):
     semi_supervised = True  # a spec then gives it the unlabelled rows too
 
-    def fit(self, X: ArrayLike, y: ArrayLike, pairs: ArrayLike | None = None) -> Self:
+    def fit(
+        self,
+        X: ArrayLike,
+        y: ArrayLike,
+        pairs: ArrayLike | None = None,
+        *,
+        unlabelled: ArrayLike | None = None,
+    ) -> Self:
         """Train on every row of X, whether or not it has a label.
 
         Parameters
         ----------
-        X : array-like of shape (n_samples, n_features)
-            The training rows. They need no scaling.
+        X : DataFrame or array-like of shape (n_samples, n_features)
+            The training rows. A pandas or Polars DataFrame may hold numbers, booleans, categories,
+            dates and free text. Values may be missing, and need no scaling.
         y : array-like of shape (n_samples,)
-            The class of each row, or -1 for a row that has no label.
+            The class of each row, or -1, None, NaN or pd.NA for a row that has no label.
         pairs : array-like of shape (n_pairs, 3), default=None
             Each row is (i, j, similar): two positions in X, counted from 0, and then 1 if those
             rows are similar or 0 if they are dissimilar.
+        unlabelled : DataFrame or array-like of shape (n_unlabelled, n_features), default=None
+            More rows to learn from, which have no labels. Give them here, and only labelled rows
+            in X, when scikit-learn is to score or calibrate the model: its scorers take -1 for a
+            class.
 
         Returns
         -------
         self : object
             The fitted estimator.
         """
-        x, given = validate_data(self, X, filled(y), dtype=_FLOATS, accept_sparse=self._sparse)
-        classes, labels = numbered(given)
+        classes, labels = numbered(column_or_1d(as_labels(y), warn=True))
         if len(classes) < 2:
             raise SugarError(
                 f"y has {len(classes)} class{'' if len(classes) else 'es'}, and two are needed. "
-                "A label of -1 means that the row has none."
+                "A label of -1, None or NaN means that the row has none."
             )
-        self._train(x, labels, pairs)
+        self._train(X, labels, pairs, unlabelled)
         self.classes_ = classes
         return self
 
     def predict_proba(self, X: ArrayLike) -> Floats:
         """The probability of each class for each row, with columns in the order of `classes_`."""
-        x = self._rows(X)
+        x = self._rows(X).x
         return self._model.probabilities(x)
 
     def predict(self, X: ArrayLike) -> NDArray[Any]:
@@ -118,13 +146,13 @@ class _Classifier(ClassifierMixin, _Estimator):
 
     def score(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
         """The accuracy on the rows that have a label, so that a search can be given all rows."""
-        predicted, truth = self.predict(X), column_or_1d(filled(y))
+        predicted, truth = self.predict(X), column_or_1d(as_labels(y))
         check_consistent_length(predicted, truth, sample_weight)
         known = labelled(truth)
         if not known.any():
             raise SugarError("y has no labelled row to score.")
         weights = None if sample_weight is None else np.asarray(sample_weight)[known]
-        return accuracy_score(truth[known], predicted[known], sample_weight=weights)
+        return accuracy_score(known_labels(truth), predicted[known], sample_weight=weights)
 
 
 class _Sugar(_Estimator):
@@ -156,7 +184,9 @@ class SugarClassifier(_Classifier, _Sugar):
     """A semi-supervised neural network classifier for tables with few labels.
 
     It learns from all rows, with or without a label, and trains the same model as `sugar fit`.
-    Mark unlabelled rows with -1 in `y`. A parameter that is None is chosen to suit the data.
+    X may be a DataFrame with text, dates and missing values. Mark unlabelled rows with -1 or None
+    in `y`, or give them to `fit` as `unlabelled`. A parameter that is None is chosen to suit the
+    data.
 
     Parameters
     ----------
@@ -206,6 +236,14 @@ class SugarClassifier(_Classifier, _Sugar):
     'sugar-plus'
     >>> model.predict(X[[1, 51, 102]])
     array([0, 1, 2])
+
+    A DataFrame needs no preparation:
+
+    >>> import pandas as pd
+    >>> pets = pd.DataFrame({"call": ["bark", "miaow"] * 10, "mass": [20, 4, None, 5] * 5})
+    >>> model = SugarClassifier().fit(pets[:4], ["dog", "cat"] * 2, unlabelled=pets[4:])
+    >>> model.predict(pets[4:6]).tolist()
+    ['dog', 'cat']
     """
 
 
@@ -261,41 +299,54 @@ class SugarEncoder(ClassNamePrefixFeaturesOutMixin, TransformerMixin, _Sugar):
     (150, 16)
     """
 
-    def fit(self, X: ArrayLike, y: ArrayLike | None = None, pairs: ArrayLike | None = None) -> Self:
+    def fit(
+        self,
+        X: ArrayLike,
+        y: ArrayLike | None = None,
+        pairs: ArrayLike | None = None,
+        *,
+        unlabelled: ArrayLike | None = None,
+    ) -> Self:
         """Learn features from every row of X, guided by any labels and pairs.
 
         Parameters
         ----------
-        X : array-like of shape (n_samples, n_features)
-            The training rows. They need no scaling.
+        X : DataFrame or array-like of shape (n_samples, n_features)
+            The training rows. A pandas or Polars DataFrame may hold numbers, booleans, categories,
+            dates and free text. Values may be missing, and need no scaling.
         y : array-like of shape (n_samples,), default=None
-            The class of each row, or -1 for a row that has no label. If `y` does not hold two or
-            more classes, as with a regression target in a pipeline, it is ignored with a warning.
+            The class of each row, or -1, None, NaN or pd.NA for a row that has no label. If `y`
+            does not hold two or more classes, as with a regression target in a pipeline, it is
+            ignored with a warning.
         pairs : array-like of shape (n_pairs, 3), default=None
             Each row is (i, j, similar): two positions in X, counted from 0, and then 1 if those
             rows are similar or 0 if they are dissimilar.
+        unlabelled : DataFrame or array-like of shape (n_unlabelled, n_features), default=None
+            More rows to learn from, which have no labels. Give them here, and only labelled rows
+            in X, when scikit-learn is to score or calibrate the model: its scorers take -1 for a
+            class.
 
         Returns
         -------
         self : object
             The fitted estimator.
         """
-        x = validate_data(self, X, dtype=_FLOATS)
-        labels = np.full(len(x), UNLABELLED)
+        labels = None
         if y is not None:
-            check_consistent_length(x, y := np.asarray(filled(y)))
+            check_consistent_length(X, y := as_labels(y))
             if has_classes(y):
                 labels = numbered(y.ravel())[1]
             elif labelled(y.ravel()).any():
                 warnings.warn("y is not two or more classes, so it is not used.", stacklevel=2)
-        self._train(x, labels, pairs)
+        self._train(X, labels, pairs, unlabelled)
         self._n_features_out = self._model.code_size
         return self
 
     def transform(self, X: ArrayLike) -> Floats:
         """The learned features of each row, as an array of shape (n_samples, widths[-1])."""
-        x = self._rows(X)
-        return self._model.encode(x).astype(x.dtype)
+        given = self._rows(X)
+        codes = self._model.encode(given.x)
+        return codes.astype(np.float32 if given.single_precision else np.float64)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -308,8 +359,8 @@ class EmbedNNClassifier(_Classifier):
 
     It is trained to predict the labels and, at the same time, to map similar rows close together.
     Rows count as similar if they are nearest neighbours or, when `fit` is given pairs, if those
-    say so. Mark unlabelled rows with -1 in `y`. X may be a sparse matrix. A parameter that is None
-    is chosen to suit the data.
+    say so. Mark unlabelled rows with -1 or None in `y`. X may be a DataFrame or a sparse matrix. A
+    parameter that is None is chosen to suit the data.
 
     Parameters
     ----------

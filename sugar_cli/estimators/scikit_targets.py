@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
+from sklearn.utils import assert_all_finite
 from sklearn.utils.multiclass import check_classification_targets, type_of_target
 
 from sugar_cli.core.arrays import Booleans, Integers
@@ -13,32 +14,47 @@ from sugar_cli.tables.labels import UNLABELLED
 from sugar_cli.tables.pairs import Pairs, checked
 
 
-def filled(y: Any) -> Any:
-    """`y`, unless it has gaps: scikit-learn would take empty text for a class."""
-    cells = np.asarray([] if y is None else y, object)
-    if np.any(pd.isna(cells)) or np.any(cells == ""):
-        raise SugarError("y has missing values. Mark a row that has no label with -1.")
-    return y
+def as_labels(y: Any) -> NDArray[Any]:
+    """`y` as an array whose values keep their types: NumPy alone would make True and −1 numbers."""
+    if isinstance(getattr(y, "dtype", None), np.dtype):
+        return np.asarray(y)
+    if isinstance(y, list | tuple) and all(isinstance(label, str) for label in y):
+        return np.asarray(y)
+    # pandas' nullable types and Polars would turn integers with gaps into floats.
+    return np.asarray(y.to_list() if hasattr(y, "to_list") else y, object)
 
 
 def labelled(y: NDArray[Any]) -> Booleans:
+    known = ~pd.isna(y)
     # NumPy turns the −1 of a list that also has text into "-1".
-    return ~np.isin(y.astype(object), np.array([UNLABELLED, str(UNLABELLED)], object))
+    marks = np.array([UNLABELLED, str(UNLABELLED), ""], object)
+    known[known] = ~np.isin(y[known].astype(object), marks)
+    return known
+
+
+def known_labels(y: NDArray[Any]) -> NDArray[Any]:
+    """The labels that are there, in the type that they have once the others are gone."""
+    labels = y[labelled(y)]
+    if labels.dtype != object:
+        return labels
+    texts = [isinstance(label, str) for label in labels]
+    return labels if texts and all(texts) else np.array(labels.tolist())
 
 
 def has_classes(y: NDArray[Any]) -> bool:
     if y.size != len(y):
         return False
-    labels = y.ravel()[labelled(y.ravel())]
+    labels = known_labels(y.ravel())
     return len(set(labels)) > 1 and type_of_target(labels) in ("binary", "multiclass")
 
 
 def numbered(y: NDArray[Any]) -> tuple[NDArray[Any], Integers]:
-    known, labels = labelled(y), np.full(len(y), UNLABELLED)
-    if known.any():
-        check_classification_targets(y[known])
-    classes, labels[known] = np.unique(y[known], return_inverse=True)
-    return classes, labels
+    known, numbers = known_labels(y), np.full(len(y), UNLABELLED)
+    if len(known):
+        assert_all_finite(known, input_name="y")
+        check_classification_targets(known)
+    classes, numbers[labelled(y)] = np.unique(known, return_inverse=True)
+    return classes, numbers
 
 
 def pairs_of(pairs: ArrayLike | None, labels: Integers) -> Pairs:

@@ -17,9 +17,11 @@ from sugar_cli.estimators.model import Model
 from sugar_cli.methods import registry
 from sugar_cli.methods.base import Problem, Progress, Shape, Streams, no_progress
 from sugar_cli.methods.table_method import TableMethod
+from sugar_cli.tables.encoding import Encoding
 from sugar_cli.tables.labels import UNLABELLED
 from sugar_cli.tables.pairs import Pairs
-from sugar_cli.tables.scaling import Scaling, ScalingName
+from sugar_cli.tables.scaling import ScalingName
+from sugar_cli.tables.values import Values
 
 _SAMPLE_STREAM = 7
 
@@ -28,7 +30,7 @@ _SAMPLE_STREAM = 7
 class Examples:
     """Raw rows, a class number or `UNLABELLED` for each, and pairs."""
 
-    x: Rows
+    x: Values | Rows
     labels: Integers
     class_count: int
     pairs: Pairs = field(default_factory=Pairs)
@@ -108,10 +110,11 @@ class Training:
     """One training, ready to run. It has no validation rows: the schedule is fixed."""
 
     def __init__(self, examples: Examples, choices: Choices) -> None:
-        self.choices, self.scaling = choices, Scaling.learn(examples.x, choices.scaling)
+        self.choices = choices
+        self.encoding = Encoding.learn(examples.x, choices.scaling, examples.labels)
         if limit := choices.asked.max_unlabelled_rows:
             examples = examples.sample(limit, choices.seed)
-        x, rows, pairs = self.scaling(examples.x), examples.labelled, examples.pairs
+        x, rows, pairs = self.encoding(examples.x), examples.labelled, examples.pairs
         labels = examples.labels[rows]
         known = Supervision(rows, labels, examples.class_count, pairs.rows, pairs.similar)
         self.problem = Problem(x, known, Split(x[:0], labels[:0]))
@@ -128,7 +131,7 @@ class Training:
             streams = Streams.of(self.choices.seed, place)
             report = part_of(progress, ends[place], ends[place + 1])
             arrays = stage.run(self.problem, arrays, streams, report).arrays
-        return Model(self.choices.method, self.settings, self.choices.seed, self.scaling, arrays)
+        return Model(self.choices.method, self.settings, self.choices.seed, self.encoding, arrays)
 
     def pair_warning(self) -> str | None:
         """Why the pairs will have little or no effect, if so."""

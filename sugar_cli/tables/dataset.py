@@ -1,18 +1,21 @@
 """A user's table as the data set of an experiment: its entry in a spec, and reading it."""
 
 import hashlib
+import json
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, Self
+from typing import TYPE_CHECKING, Annotated, Literal, Self, TypeAlias
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
-from sugar_cli.core.arrays import Floats, Integers
+from sugar_cli.core.arrays import Integers
 from sugar_cli.core.dataset import Origin
 from sugar_cli.core.errors import DataMissingError, SugarError
-from sugar_cli.tables.labels import UNLABELLED, doubts_about, number_classes
+from sugar_cli.tables import encoding
+from sugar_cli.tables.labels import UNLABELLED, doubts_about, number_classes, without_marks
 from sugar_cli.tables.scaling import ScalingName
+from sugar_cli.tables.values import Values
 
 if TYPE_CHECKING:
     from sugar_cli.tables.reader import Table
@@ -22,6 +25,16 @@ REVISION = 1
 TRAIN, VALID, TEST = range(3)
 _PARTS = {"train": TRAIN, "training": TRAIN, "valid": VALID, "validation": VALID, "test": TEST}
 _USUAL_FRACTION = 0.2
+_ADVICE = "To read such a column as categories, or to leave it out, use `categorical` or `drop`."
+
+
+def _as_names(given: object) -> object:
+    """One name will do for a list, and YAML reads -1 or 3 as a number."""
+    items = given if isinstance(given, list | tuple) else [given]
+    return tuple(str(item) if type(item) in (int, float) else item for item in items)
+
+
+Names: TypeAlias = Annotated[tuple[str, ...], BeforeValidator(_as_names)]
 
 
 class DataEntry(BaseModel):
@@ -33,6 +46,10 @@ class DataEntry(BaseModel):
     scikit_learn: Literal["digits", "wine", "breast_cancer", "iris"] | None = None
     label: str | int | None = None
     id: str | int | None = None
+    unlabelled: Names = ()
+    drop: Names = ()
+    categorical: Names = ()
+    sheet: str | int | None = None
     valid_file: str | None = None
     test_file: str | None = None
     split_column: str | int | None = None
@@ -42,13 +59,14 @@ class DataEntry(BaseModel):
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
-        given = {name for name, value in self if value is not None}
+        given = {name for name, value in self if value not in (None, ())}
         if len(given & {"file", "scikit_learn"}) != 1:
             raise ValueError("give either `file` or `scikit_learn`")
         if self.file is not None and self.label is None:
             raise ValueError("give `label`, the column of classes")
         for name, others in {
-            "scikit_learn": {"label", "id", "valid_file", "test_file", "split_column"},
+            "scikit_learn": {"label", "id", "valid_file", "test_file", "split_column"}
+            | {"unlabelled", "drop", "categorical", "sheet"},
             "split_column": {"valid_file", "test_file", "test_fraction"},
             "valid_file": {"valid_fraction"},
             "test_file": {"test_fraction"},
@@ -76,12 +94,19 @@ class UserDataset:
     origin: Origin
     content_hash: str
     class_count: int
-    x: Floats
+    x: Values
     y: Integers
     parts: Integers
     drawn: dict[int, int]
     scaling: ScalingName
     remarks: tuple[str, ...]
+
+    @property
+    def features(self) -> int:
+        """About as many as a trial gets, which learns its own encoding from its training rows."""
+        if self.x.is_plain():
+            return len(self.x.columns)
+        return encoding.Encoding.learn(self.x, "none").width
 
     @property
     def sizes(self) -> list[int]:
@@ -99,14 +124,19 @@ def load_user_dataset(name: str, entry: DataEntry) -> UserDataset:
     if entry.scikit_learn:
         from sklearn import datasets
 
-        x, y = getattr(datasets, f"load_{entry.scikit_learn}")(return_X_y=True)
-        parts = np.full(len(y), TRAIN)
+        numbers, y = getattr(datasets, f"load_{entry.scikit_learn}")(return_X_y=True)
+        x, parts = Values.of(numbers), np.full(len(y), TRAIN)
     else:
         x, y, parts, remarks = _read(entry)
     drawn = _drawn(entry, parts[y != UNLABELLED])
     content = hashlib.sha256(repr([REVISION, x.shape, drawn, entry.scaling]).encode())
-    for values, kind in (x, "<f8"), (y, "<i8"), (parts, "<i8"):
+    numbers = np.where(np.isnan(x.numbers), np.inf, x.numbers)  # NaN has many patterns of bits
+    for values, kind in (numbers, "<f8"), (y, "<i8"), (parts, "<i8"):
         content.update(np.ascontiguousarray(values, kind).data)
+    # Numbers alone, under the other scalings, get the features that the first release gave them.
+    if entry.scaling == "auto" or not x.is_plain():
+        kinds = [column.kind for column in x.columns]
+        content.update(json.dumps([encoding.REVISION, kinds, x.words.tolist()]).encode())
     origin: Origin = "original" if entry.scikit_learn else "user"
     classes = int(y.max()) + 1
     dataset = UserDataset(
@@ -136,31 +166,42 @@ def _drawn(entry: DataEntry, labelled_parts: Integers) -> dict[int, int]:
     return {VALID: round(valid_fraction * train), TEST: round(test_fraction * train)}
 
 
-def _read(entry: DataEntry) -> tuple[Floats, Integers, Integers, tuple[str, ...]]:
-    from sugar_cli.tables.reader import read_table  # late, or every worker would load pandas
+def _read(entry: DataEntry) -> tuple[Values, Integers, Integers, tuple[str, ...]]:
+    from sugar_cli.tables.doubts import doubts_about_rows
+    from sugar_cli.tables.reader import Options, read_table  # late, or every worker loads Arrow
 
     for path in entry.files.values():
         if not path.exists():
             raise DataMissingError(f"{path} does not exist. Paths start from the spec's folder.")
     uses = {"label": entry.label, "id": entry.id, "split column": entry.split_column}
     names = {use: str(name) for use, name in uses.items() if name is not None}
-    first = read_table(entry.files[TRAIN], None, **names)
+    sheet = None if entry.sheet is None else str(entry.sheet)
+    options = Options(entry.drop, entry.categorical, sheet, _ADVICE)
+    first = read_table(entry.files[TRAIN], options, None, **names)
     tables = {TRAIN: first} | {
-        part: read_table(path, first.columns, label=names["label"])
+        part: read_table(path, like=first.columns, label=names["label"])
         for part, path in entry.files.items()
         if part != TRAIN
     }
-    cells = [cell for table in tables.values() for cell in table.texts["label"]]
-    classes, y = number_classes(cells, f"{entry.file}: the column {first.columns.label!r}")
-    x = np.concatenate([table.x for table in tables.values()]) if len(tables) > 1 else first.x
-    parts = np.concatenate([_parts(table, part) for part, table in tables.items()])
-    return x, y, parts, (*first.doubts(), *doubts_about(classes))
+    cells = {part: without_marks(t.texts["label"], entry.unlabelled) for part, t in tables.items()}
+    column = f"{entry.file}: the column {first.columns.label!r}"
+    classes, y = number_classes([cell for part in cells.values() for cell in part], column)
+    x = Values.joined([table.x for table in tables.values()])
+    parts = np.concatenate([_parts(table, cells[part], part) for part, table in tables.items()])
+    remarks = [remark for table in tables.values() for remark in table.source.remarks]
+    remarks += [
+        f"The column {left.name!r} of {entry.file} is left out, as {left.reason}."
+        for left in first.left_out
+        if not left.asked
+    ]
+    remarks += [*doubts_about_rows(first), *doubts_about(classes, y, "`unlabelled: {}`")]
+    return x, y, parts, tuple(remarks)
 
 
-def _parts(table: "Table", whole: int) -> Integers:
+def _parts(table: "Table", labels: list[str], whole: int) -> Integers:
     """The part of each row: that of the `whole` file, unless the file has a split column."""
     parts = np.full(len(table.x), whole)
-    labelled = np.array(list(map(bool, table.texts["label"])))
+    labelled = np.array(list(map(bool, labels)))
     for row, cell in enumerate(table.texts.get("split column", ())):
         if cell.casefold() in _PARTS:
             parts[row] = _PARTS[cell.casefold()]
@@ -168,9 +209,9 @@ def _parts(table: "Table", whole: int) -> Integers:
             raise SugarError(
                 f"{table.where(row)}: the split must be train, valid or test, not {cell!r:.60}."
             )
-    for row in np.flatnonzero((parts != TRAIN) & ~labelled).tolist():
+    if (unscorable := (parts != TRAIN) & ~labelled).any():
         raise SugarError(
-            f"{table.where(row)} has no label, so it cannot be scored. Label it, or make it a "
-            "training row."
+            f"{table.where(int(unscorable.argmax()))} has no label, so it cannot be scored. Label "
+            "it, or make it a training row."
         )
     return parts

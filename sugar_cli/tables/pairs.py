@@ -8,10 +8,9 @@ import numpy as np
 
 from sugar_cli.core.arrays import Booleans, Integers
 from sugar_cli.core.errors import SugarError
-from sugar_cli.tables import layout
+from sugar_cli.tables.files import layout, text
 from sugar_cli.tables.labels import UNLABELLED
 from sugar_cli.tables.reader import Table
-from sugar_cli.tables.text import frames, text_cells
 
 MAX_PAIRS = 2_000_000
 _SIMILAR = dict.fromkeys(["similar", "1", "yes", "true"], True) | dict.fromkeys(
@@ -96,21 +95,21 @@ def _lines(path: Path) -> Iterator[tuple[int, list[str]]]:
     """The two rows and the verdict of each line that is not blank."""
     if not path.is_file():
         raise SugarError(f"{path} is not a regular file.")
-    with layout.open_text(path) as file:
-        if any(line.strip() for number, line in enumerate(file) if number > MAX_PAIRS):
-            raise SugarError(f"{path} is past the limit of {MAX_PAIRS:,} pairs.")
-    separator, sample = layout.sample(path, _SIMILAR)
+    if text.count_lines(path, 0, " \r\n", MAX_PAIRS + 1) > MAX_PAIRS + 1:  # one may be a header
+        raise SugarError(f"{path} is past the limit of {MAX_PAIRS:,} pairs.")
+    separator, sample = text.separated(text.first_lines(path), _SIMILAR)
+    if not any(map(any, sample)):
+        raise SugarError(f"{path} has no rows.")
     start = min(next(i for i, cell in enumerate(row) if cell) for row in sample if any(row))
     width = max(start + 3, *map(len, sample))
     order = [start, start + 1, start + 2]
     firsts = ["".join(row[start : start + 1]).casefold() for row in sample if any(row)]
     if 2 * sum(cell.endswith("similar") for cell in firsts) > len(firsts):
         order.append(order.pop(0))  # the verdict comes first
-    for frame in frames(path, separator, width, skip=0, dtype=str):
-        columns = (text_cells(frame[column]) for column in order)
-        for line, *cells in zip(frame.index, *columns, strict=True):
-            if any(cells):
-                yield line, cells
+    for line, row in enumerate(text.records(path, separator, width), 1):
+        cells = [row[column].strip() if column < len(row) else "" for column in order]
+        if any(cells):
+            yield line, cells
 
 
 def _row_finder(table: Table) -> tuple[Callable[[str], int | None], str]:
@@ -130,4 +129,4 @@ def _row_finder(table: Table) -> tuple[Callable[[str], int | None], str]:
                 f"{table.where(row)} has the id {name!r:.60}, as does {table.source.place} "
                 f"{table.places[rows[name]]}. Pairs need each row to have its own."
             )
-    return rows.get, f"Rows are values of the column {table.columns.id!r} in {table.source.path}."
+    return rows.get, f"Rows are values of the column {table.columns.id!r} in {table.source.title}."

@@ -1,129 +1,145 @@
-"""A user's table: choosing its columns, and reading it whole or a block at a time."""
+"""Reading a user's table: whole to train on it, or a block at a time to predict."""
 
-from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
 
-from sugar_cli.core.arrays import Floats, Integers
+from sugar_cli.core.arrays import Integers
 from sugar_cli.core.errors import SugarError
-from sugar_cli.tables.arrays import ArraySource
-from sugar_cli.tables.source import Block, Source, name_key, quoted
-from sugar_cli.tables.text import TextSource
+from sugar_cli.tables.cells.kinds import LeftOut, kind_of
+from sugar_cli.tables.cells.parser import Parser
+from sugar_cli.tables.columns import Columns, find, match, require
+from sugar_cli.tables.files.arrow import as_text, joined
+from sugar_cli.tables.files.formats import open_source
+from sugar_cli.tables.files.source import Block, Hints, Source, listed, name_key
+from sugar_cli.tables.values import Column, Values
 
 MAX_ROWS = 5_000_000
-MAX_COLUMNS = 20_000
 MAX_CELLS = 250_000_000
 
 
 @dataclass(frozen=True)
-class Columns:
-    """What each column is for. Unless `named`, the features are known only by their order."""
+class Options:
+    """How the user overrules the reading of a table. `advice` tells them how, after an error."""
 
-    features: tuple[str, ...]
-    named: bool
-    label: str | None = None
-    id: str | None = None
+    drop: Sequence[str] = ()
+    categorical: Sequence[str] = ()
+    sheet: str | None = None
+    advice: str = ""
 
 
 @dataclass(frozen=True)
 class Table:
-    """`texts` has the cells of the text columns, by their use: "label", "id" or another."""
+    """`texts` has the cells of columns that are no features, by their use, such as "label"."""
 
     source: Source
     columns: Columns
-    x: Floats
+    x: Values
     texts: dict[str, list[str]]
     places: Integers
+    left_out: list[LeftOut] = field(default_factory=list)
 
     def where(self, row: int) -> str:
-        return f"{self.source.path}, {self.source.place} {self.places[row]}"
-
-    def doubts(self) -> list[str]:
-        """What may not have been meant as data. It is still taken as such."""
-        x, doubts = self.x, list(self.source.remarks)
-        if len(x) <= 5:
-            return doubts
-        if x[-1].any() and np.allclose(x[-1], x[:-1].sum(axis=0)):
-            doubts.append(
-                f"{self.where(-1)} is the sum of the rows above it. If it is a total, delete it."
-            )
-        # In a table that is sorted by class, a row's number gives its label away.
-        for column in np.flatnonzero(x[-1] - x[0] == len(x) - 1):
-            if (np.diff(x[:, column]) == 1).all():
-                doubts.append(
-                    f"The column {self.columns.features[column]!r} of {self.source.path} counts "
-                    "the rows, and as a feature it can make the error look too low. Make it the "
-                    "id, or delete it."
-                )
-        return doubts
+        return self.source.where(self.places[row])
 
 
-def open_source(path: Path, expected: Collection[str]) -> Source:
-    if not path.is_file():
-        raise SugarError(
-            f"{path} {'is not a regular file' if path.exists() else 'does not exist'}."
-        )
-    suffix = path.suffix.lower()
-    if suffix in (".xlsx", ".xls", ".ods", ".parquet", ".gz", ".zip"):
-        raise SugarError(f"{path}: {suffix} files cannot be read. Use CSV, TSV, .npy or .npz.")
-    source = ArraySource(path) if suffix in (".npy", ".npz") else TextSource(path, expected)
-    if len(source.usual) > MAX_COLUMNS:
-        raise SugarError(f"{path} has more columns than the limit of {MAX_COLUMNS:,}.")
-    return source
-
-
-def read_table(path: Path, like: Columns | None = None, **uses: str | None) -> Table:
-    """`uses` name text columns, as in `label="kind"`. The features are the rest, or `like`'s."""
+def read_table(
+    path: Path, options: Options | None = None, like: Columns | None = None, **uses: str | None
+) -> Table:
+    """`uses` name columns, as in `label="kind"`. The features are the rest, or those of `like`."""
+    options = options or Options()
     wanted = {use: name for use, name in uses.items() if name is not None}
-    source = open_source(path, [*wanted.values(), *(like.features if like and like.named else ())])
-    texts = dict(zip(wanted, _require(source, list(wanted.values())), strict=True))
+    expected = [*wanted.values(), *options.drop, *options.categorical]
+    expected += like.feature_names if like and like.named else []
+    source = open_source(path, Hints(tuple(expected), wanted.get("id"), options.sheet))
+    texts = dict(zip(wanted, require(source, list(wanted.values())), strict=True))
     if len(set(texts.values())) < len(texts):
         raise SugarError(f"The {' and the '.join(texts)} must be different columns of {path}.")
     if like:
-        features = _match(source, like)[0]
+        features, dropped, categorical = match(source, like)[0], [], []
         if set(features) & set(texts.values()):
             raise SugarError(f"{path} must have the columns of the training table, in order.")
     else:
-        features = [column for column in source.usual if column not in texts.values()]
-        _find(source, [source.names[column] for column in features])  # each name comes once
-    if not features:
-        raise SugarError(f"{path} has no column of numbers to learn from.")
+        features, dropped, categorical = _chosen(source, options, texts)
 
-    most = min(MAX_ROWS, MAX_CELLS // len(features))
-    if source.count_rows(most) > most:
-        raise SugarError(
-            f"{path} has more than {most:,} rows. Training has a limit of {MAX_ROWS:,} rows and "
-            f"{MAX_CELLS:,} values: train on a sample, and predict the rest."
-        )
-    blocks = list(_blocks(source, features, list(texts.values())))
-    names = {use: source.names[column] for use, column in texts.items()}
-    feature_names = tuple(source.names[column] for column in features)
+    block = _whole(source, features, list(texts.values()))
+    if like:
+        columns, left_out = dict(zip(features, like.features, strict=True)), []
+    else:
+        columns, left_out = kinds_of(source, block, features, categorical, find_ids=source.named)
+        left_out += [LeftOut(source.names[p], "you dropped it", True) for p in dropped]
+    x = Parser(source, columns, lambda: [block], options.advice).values(block)
+    names = {use: source.names[place] for use, place in texts.items()}
+    unused = tuple(column.name for column in left_out)
     return Table(
         source,
-        Columns(feature_names, source.named, names.get("label"), names.get("id")),
-        np.concatenate([block.x for block in blocks]),
-        {use: [cell for b in blocks for cell in b.texts[i]] for i, use in enumerate(texts)},
-        np.concatenate([block.places for block in blocks]),
+        Columns(x.columns, source.named, names.get("label"), names.get("id"), unused),
+        x,
+        {use: as_text(block.cells[place]).to_pylist() for use, place in texts.items()},
+        block.places,
+        left_out,
     )
 
 
-class Stream:
-    """A table of any length, with the features of `columns`. A block's one text is its ids."""
+def _chosen(
+    source: Source, options: Options, texts: dict[str, int]
+) -> tuple[list[int], list[int], list[int]]:
+    """The columns that may be features, those to drop, and those to read as categories."""
+    dropped, categorical = require(source, options.drop), require(source, options.categorical)
+    for use, place in texts.items():
+        if place in dropped:
+            raise SugarError(f"{source.names[place]!r} is the {use}, so it cannot be dropped.")
+    if both := set(dropped) & set(categorical):
+        raise SugarError(f"{source.names[min(both)]!r} cannot be both dropped and categorical.")
+    features = [place for place in source.usual if place not in (*texts.values(), *dropped)]
+    find(source, [source.names[place] for place in features])  # each name must come once
+    if not features:
+        raise SugarError(f"{source.title} has no column left to learn from.")
+    return features, sorted(set(dropped) & set(source.usual)), categorical
 
-    def __init__(self, path: Path, columns: Columns) -> None:
-        known = [*columns.features, columns.label, columns.id] if columns.named else []
-        self._source = source = open_source(path, list(filter(None, known)))
-        self._features, label, id_column = _match(source, columns)
-        self._ids = [] if id_column is None else [id_column]
-        self.id_name = columns.id if self._ids else None
-        used = {*self._features, label, id_column}
-        self.unused = [source.names[column] for column in source.usual if column not in used]
 
-    def __iter__(self) -> Iterator[Block]:
-        return _blocks(self._source, self._features, self._ids)
+def kinds_of(
+    source: Source, block: Block, places: list[int], categorical: Collection[int], find_ids: bool
+) -> tuple[dict[int, Column], list[LeftOut]]:
+    """The features by their places, and the columns that cannot be features."""
+    columns, left_out = {}, []
+    for place in places:
+        name, declared = source.names[place], source.declared.get(place)
+        if place in categorical:
+            columns[place] = Column(name, "category")
+        elif isinstance(kind := kind_of(name, block.cells[place], declared, find_ids), Column):
+            columns[place] = kind
+        else:
+            left_out.append(kind)
+    if not columns and find_ids:  # numbers that look like an id may be all that there is
+        kinds = {p: kind_of(source.names[p], block.cells[p], None, False) for p in places}
+        columns = {p: k for p, k in kinds.items() if isinstance(k, Column) and not k.has_words}
+        left_out = [left for p, left in zip(places, left_out, strict=True) if p not in columns]
+    if not columns:
+        reasons = listed([f"{column.name!r:.60} ({column.reason})" for column in left_out])
+        raise SugarError(f"{source.title} has nothing to learn from. Left out: {reasons}.")
+    return columns, left_out
+
+
+def _whole(source: Source, features: list[int], texts: list[int]) -> Block:
+    most = min(MAX_ROWS, MAX_CELLS // len(features))
+    blocks, rows = [], source.count_rows(most)
+    if rows <= most:
+        rows = 0
+        for block in _blocks(source, features, texts):
+            blocks.append(block)
+            if (rows := rows + len(block.places)) > most:
+                break
+    if rows > most:
+        raise SugarError(
+            f"{source.title} has more than {most:,} rows. Training has a limit of {MAX_ROWS:,} "
+            f"rows and {MAX_CELLS:,} values: train on a sample, and predict the rest."
+        )
+    # The cells are moved, so that memory holds them only once.
+    cells = {p: joined([block.cells.pop(p) for block in blocks]) for p in (*features, *texts)}
+    return Block(cells, np.concatenate([block.places for block in blocks]))
 
 
 def _blocks(source: Source, features: list[int], texts: list[int]) -> Iterator[Block]:
@@ -132,56 +148,26 @@ def _blocks(source: Source, features: list[int], texts: list[int]) -> Iterator[B
         empty = False
         yield block
     if empty:
-        raise SugarError(f"{source.path} has no rows of data.")
+        raise SugarError(f"{source.title} has no rows of data.")
 
 
-def _match(source: Source, columns: Columns) -> tuple[list[int], int | None, int | None]:
-    """The features, label and id: by name where both sides have names, and otherwise by order."""
-    texts = columns.label, columns.id
-    if source.named and columns.named:
-        label, id_column = _find(source, texts)
-        return _require(source, columns.features), label, id_column
+class Stream:
+    """A table of any length, with the features of `columns`. It yields values and their ids."""
 
-    # A number is a place in a matrix, which moves when a column before it is left out.
-    numbered = [name for name in texts if name and name.isdecimal()]
-    named = [name for name in texts if name and name not in numbered]
-    places = dict(zip(named, _find(source, named), strict=True))
-    others = [column for column in source.usual if column not in places.values()]
-    # Only the count can tell what is left out: nothing, the label, or the id as well.
-    for kept in [[]] if columns.named else [numbered, numbered[1:], []]:
-        if len(others) == len(columns.features) + len(kept):
-            order = sorted([*columns.features, *kept], key=int) if kept else columns.features
-            found = dict(zip(order, others, strict=True))
-            label, id_column = ((places | found).get(name or "") for name in texts)
-            return [found[name] for name in columns.features], label, id_column
-    raise SugarError(
-        f"{source.path} has {len(others):,} columns, but the training table had "
-        f"{len(columns.features):,} features. An array's columns are matched by their order."
-    )
+    def __init__(self, path: Path, columns: Columns, sheet: str | None = None) -> None:
+        known = [*columns.feature_names, columns.label, columns.id] if columns.named else []
+        hints = Hints(tuple(filter(None, known)), columns.id, sheet)
+        self.source = source = open_source(path, hints)
+        features, label, self._id = match(source, columns)
+        self._columns = dict(zip(features, columns.features, strict=True))
+        self.id_name = None if self._id is None else columns.id
+        used = {*features, label, self._id}
+        names = [source.names[place] for place in source.usual if place not in used]
+        left_out = set(map(name_key, columns.left_out))
+        self.unused = [name for name in names if name_key(name) not in left_out]
 
-
-def _require(source: Source, names: Sequence[str]) -> list[int]:
-    found = _find(source, names)
-    if missing := [name for name, column in zip(names, found, strict=True) if column is None]:
-        present = quoted([name for name in source.names if name], most=20)
-        if not source.named:
-            vectors = quoted(source.names[len(source.usual) :]) or "none"
-            present = f"numbered 1 to {len(source.usual)}; arrays with a value a row: {vectors}"
-        raise SugarError(
-            f"{source.path} has no column {quoted(missing)}. Its columns are {present}."
-        )
-    return [column for column in found if column is not None]
-
-
-def _find(source: Source, names: Sequence[str | None]) -> list[int | None]:
-    places = defaultdict(list)
-    for column, name in enumerate(source.names):
-        if name:
-            places[name_key(name)].append(column)
-    matches = [places[name_key(name or "")] for name in names]
-    for first, second, *_ in (match for match in matches if len(match) > 1):
-        raise SugarError(
-            f"{source.path}: columns {first + 1} and {second + 1} are both named "
-            f"{source.names[first]!r:.60} (letter case and spacing do not count). Rename one."
-        )
-    return [match[0] if match else None for match in matches]
+    def __iter__(self) -> Iterator[tuple[Values, list[str]]]:
+        features, ids = list(self._columns), [] if self._id is None else [self._id]
+        parser = Parser(self.source, self._columns, lambda: self.source.blocks(features))
+        for block in _blocks(self.source, features, ids):
+            yield parser.values(block), as_text(block.cells[ids[0]]).to_pylist() if ids else []

@@ -87,8 +87,10 @@ def test_doubtful_classes_and_a_total_are_pointed_out():
 
 
 def test_a_feature_that_counts_the_rows_is_pointed_out():
-    table(labelled=9).assign(number=range(1, 91)).to_csv("table.csv", index=False)
-    assert "'number' of table.csv counts the rows" in succeed(*FIT, *QUICK).stderr
+    table(labelled=9).assign(number=range(1, 91), entry=range(501, 591)).to_csv("table.csv")
+    fitted = succeed(*FIT, *QUICK)
+    assert "Left out:   'number' (it counts the rows)" in fitted.stdout
+    assert "'entry' of table.csv counts the rows" in fitted.stderr
 
 
 @pytest.mark.parametrize("similar_only", [False, True])

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from sugar_cli.tables import text as table_text
+from sugar_cli.tables.files import source, text
 from tests.estimators.tables import FEATURES, QUICK, cells, refusal, succeed, table
 
 NEW = table(rows=12, labelled=12, seed=1)
@@ -81,8 +81,8 @@ def test_wrong_columns_and_wrong_models_are_named(model):
 
 
 def test_a_late_mistake_leaves_no_output(model, monkeypatch):
-    monkeypatch.setattr(table_text, "BLOCK_CELLS", 1)
-    Path("long.csv").write_text(table(rows=1200).to_csv(index=False) + "last,1,2,,4,\n")
+    monkeypatch.setattr(source, "BLOCK_CELLS", 1)
+    Path("long.csv").write_text(table(rows=1200).to_csv(index=False) + "last,1,2,3 4,4,\n")
     Path("out.csv").write_text("earlier")
     for output in (), ("-o", "out.csv"):
         assert "line 1202, column 'mass'" in refusal("predict", model, "long.csv", *output)
@@ -101,8 +101,8 @@ def test_an_output_never_replaces_an_input_a_link_or_a_pipe(model):
 
 
 def test_memory_does_not_grow_with_the_rows(model, monkeypatch):
-    monkeypatch.setattr(table_text, "BLOCK_CELLS", 1)
-    monkeypatch.setattr(table_text.layout, "_SAMPLE_CHARACTERS", 20_000)
+    monkeypatch.setattr(source, "BLOCK_CELLS", 1)
+    monkeypatch.setattr(text, "_SAMPLE_CHARACTERS", 20_000)
 
     def peak(rows):
         table(rows).to_csv("long.csv", index=False)

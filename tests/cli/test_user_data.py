@@ -113,7 +113,32 @@ def test_classes_that_two_files_write_differently_and_a_row_counter_are_pointed_
     write_spec(test_file="test.csv")
     warnings = succeed("run", "spec.yaml", "--dry-run").stderr
     assert "'0', '0.0', '1', '1.0', '2', '2.0' are taken as different classes" in warnings
-    assert "'row' of trees.csv counts the rows" in warnings
+    assert "'row' of trees.csv is left out, as it is an id" in warnings
+
+
+def test_a_table_of_any_columns_is_encoded_from_its_training_rows_alone():
+    sites = ["north", None] * 30 + ["only in the test"] * 30 + ["north"] * 30
+    frame = TABLE.replace("", "-1").assign(part=PARTS, site=sites, zone=[7, 9] * 60, note="x")
+    frame.to_excel("trees.xlsx", sheet_name="all", index=False)
+    entry = {"file": "trees.xlsx", "sheet": "all", "split_column": "part", "unlabelled": -1}
+    problem, test = rows(**entry, drop=["note", "age"], categorical="zone")
+    assert problem.x.shape == (75, 3 + 2 + 2)
+    assert problem.x[:, 3:5].any(axis=1).all()
+    assert not test.x[:, 3:5].any()
+    write_spec(**entry)
+    assert "1 computed" in succeed("run", "spec.yaml").stdout
+
+
+def test_the_key_of_a_table_covers_its_text_and_changes_only_where_its_features_did():
+    def key(**entry):
+        return load_user_dataset("iris", DataEntry(**entry)).content_hash[:16]
+
+    assert key(scikit_learn="iris") == "241e82e7b407e396"  # as in the first release
+    assert key(scikit_learn="iris", scaling="auto") != "dd5af62df13ae242"
+    for name, site in ("a.csv", "south"), ("b.csv", " SOUTH"), ("c.csv", "east"):
+        TABLE.assign(site=["north", site] * 60).to_csv(name, index=False)
+    first, respelled, changed = (key(**TREES | {"file": f"{name}.csv"}) for name in "abc")
+    assert first == respelled != changed
 
 
 def test_scaling_is_learned_from_the_training_rows_alone():

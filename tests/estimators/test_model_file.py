@@ -1,6 +1,7 @@
 import io
 import json
 import zipfile
+from dataclasses import asdict
 from pathlib import Path
 
 import numpy as np
@@ -14,10 +15,11 @@ from tests.estimators.tables import refusal, succeed
 
 FIXTURES = Path(__file__).with_name("fixtures")
 MODEL = FIXTURES / "format-1.sugar"  # never to be rewritten: users have files like it
+ENCODED = FIXTURES / "format-3.sugar"
 
 
-def altered(path, name, content):
-    with zipfile.ZipFile(MODEL) as old, zipfile.ZipFile(path, "w") as new:
+def altered(path, name, content, model=MODEL):
+    with zipfile.ZipFile(model) as old, zipfile.ZipFile(path, "w") as new:
         for member in old.namelist():
             if member != name or content is not None:
                 new.writestr(member, content if member == name else old.read(member))
@@ -43,26 +45,34 @@ def npy(values):
     return content.getvalue()
 
 
-@pytest.mark.parametrize("name", ["format-1", "format-2"])
-def test_a_file_of_each_format_still_gives_its_predictions(name):
-    output = succeed("predict", FIXTURES / f"{name}.sugar", FIXTURES / "format-1-table.csv").stdout
+@pytest.mark.parametrize(("name", "table"), [("format-1", 1), ("format-2", 1), ("format-3", 3)])
+def test_a_file_of_each_format_still_gives_its_predictions(name, table):
+    data = FIXTURES / f"format-{table}-table.csv"
+    output = succeed("predict", FIXTURES / f"{name}.sugar", data).stdout
     expected = pd.read_csv(FIXTURES / f"{name}-predictions.csv")
     pd.testing.assert_frame_equal(pd.read_csv(io.StringIO(output)), expected, atol=1e-6)
 
 
-def test_writing_and_reading_lose_nothing(tmp_path):
-    first = read_model(MODEL)
+def test_a_model_of_an_older_format_says_that_it_cannot_fill_a_gap(tmp_path):
+    table = pd.read_csv(FIXTURES / "format-1-table.csv")
+    table.assign(mass=np.nan).to_csv(tmp_path / "t.csv", index=False)
+    assert "'mass' has a missing value" in refusal("predict", MODEL, tmp_path / "t.csv")
+
+
+@pytest.mark.parametrize("path", [MODEL, ENCODED])
+def test_writing_and_reading_lose_nothing(tmp_path, path):
+    first = read_model(path)
     write_model(tmp_path / "copy", first)
     second = read_model(tmp_path / "copy")
     assert (second.columns, second.classes) == (first.columns, first.classes)
     assert second.model.settings == first.model.settings
     np.testing.assert_equal(second.model.arrays, first.model.arrays)
-    np.testing.assert_equal(vars(second.model.scaling), vars(first.model.scaling))
+    np.testing.assert_equal(asdict(second.model.encoding), asdict(first.model.encoding))
 
 
 def test_a_newer_format_is_refused_as_such(tmp_path):
-    with pytest.raises(SugarError, match=r"newer release .*format 3"):
-        read_model(altered(tmp_path / "m", "model.json", '{"format": 3}'))
+    with pytest.raises(SugarError, match=r"newer release .*format 4"):
+        read_model(altered(tmp_path / "m", "model.json", '{"format": 4}'))
 
 
 DAMAGE = {
@@ -92,6 +102,24 @@ DAMAGE = {
 def test_parts_that_do_not_fit_are_refused(tmp_path, damage):
     with pytest.raises(SugarError, match="damaged"):
         read_model(altered(tmp_path / "m", *DAMAGE[damage]))
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"with_gaps": [99]},
+        {"dates": {"3": ["century"]}},
+        {"vocabularies": []},
+        {"vocabularies": [{"kind": "text", "terms": ["a"], "own": 0, "shared": 10**12}] * 2},
+        {"emphasised": [10**6]},
+    ],
+)
+def test_an_encoding_that_does_not_fit_is_refused(tmp_path, change):
+    with zipfile.ZipFile(ENCODED) as archive:
+        content = json.loads(archive.read("model.json"))
+    content["encoding"] |= change
+    with pytest.raises(SugarError, match="damaged"):
+        read_model(altered(tmp_path / "m", "model.json", json.dumps(content), ENCODED))
 
 
 def test_a_repeated_array_is_refused(tmp_path):

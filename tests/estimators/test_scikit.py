@@ -109,9 +109,9 @@ def test_pairs_that_cannot_be_used_give_a_warning():
     ("parameters", "arguments", "message"),
     [
         ({}, {"y": np.full(90, -1)}, "0 classes"),
-        ({}, {"y": ["a", "b", None] * 30}, "Mark a row that has no label with -1"),
-        ({}, {"y": ["a", "b", ""] * 30}, "Mark a row that has no label with -1"),
-        ({}, {"y": [0, 1, np.nan] * 30}, "Mark a row that has no label with -1"),
+        ({}, {"y": ["a", None, ""] * 30}, "1 class"),
+        ({}, {"y": SOME[1:]}, "inconsistent numbers of samples"),
+        ({}, {"unlabelled": X[:, 1:]}, "has 3 features"),
         ({}, {"pairs": [(0, 3, 1), (0, 90, 1)]}, r"pairs\[1\] .* from 0 to 89"),
         ({}, {"pairs": [(0, 3, "similar")]}, r"pairs\[0\] .* 1 for similar"),
         ({}, {"pairs": [(1, 2, 1), (2, 1, 0)]}, r"pairs\[1\]: .* contradicts pairs\[0\]"),

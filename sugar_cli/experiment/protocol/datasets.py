@@ -74,7 +74,7 @@ class DataSource:
                 train_rows=train,
                 valid_rows=valid,
                 test_rows=test,
-                features=dataset.x.shape[1],
+                features=dataset.features,
                 class_count=dataset.class_count,
                 unlabelled_rows=len(dataset.y) - train - valid - test,
                 remarks=dataset.remarks,

@@ -15,14 +15,14 @@ from sugar_cli.core.stratify import stratified_order
 from sugar_cli.core.supervision import Supervision
 from sugar_cli.methods.base import Problem
 from sugar_cli.tables.dataset import TEST, TRAIN, VALID, UserDataset
+from sugar_cli.tables.encoding import Encoding
 from sugar_cli.tables.labels import UNLABELLED
-from sugar_cli.tables.scaling import Scaling
 
 _STREAM = 2015
 
 
 def divide(data: UserDataset, counts: Mapping[str, int], seed: int) -> tuple[Problem, Split]:
-    """The problem and its test rows, all scaled as the training rows suggest."""
+    """The problem and its test rows, in an encoding learned from the training rows alone."""
     known = data.y != UNLABELLED
     parts = {part: np.flatnonzero(known & (data.parts == part)) for part in (TRAIN, VALID, TEST)}
     for part, draw in (VALID, 0), (TEST, seed):
@@ -35,13 +35,14 @@ def divide(data: UserDataset, counts: Mapping[str, int], seed: int) -> tuple[Pro
 
     rows = np.union1d(first(TRAIN, "train_rows"), np.flatnonzero(~known))
     labelled = first(TRAIN, "labels")
-    scaling = Scaling.learn(x := data.x[rows], data.scaling)
+    labels = np.where(np.isin(rows, labelled), data.y[rows], UNLABELLED)
+    encoding = Encoding.learn(x := data.x[rows], data.scaling, labels)
     valid, test = (
-        Split(scaling(data.x[chosen]), data.y[chosen])
+        Split(encoding(data.x[chosen]), data.y[chosen])
         for chosen in (first(VALID, "valid_rows"), first(TEST, "test_rows"))
     )
     supervision = Supervision(np.searchsorted(rows, labelled), data.y[labelled], data.class_count)
-    return Problem(scaling(x), supervision, valid), test
+    return Problem(encoding(x), supervision, valid), test
 
 
 def _stratified(rows: Integers, y: Integers, seed: int, stream: int) -> Integers:

@@ -7,15 +7,15 @@ import zipfile
 import zlib
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from tokenize import TokenError
 
 import numpy as np
+import pyarrow as pa
 
 from sugar_cli.core.arrays import Arrays, Floats
 from sugar_cli.core.errors import SugarError
-from sugar_cli.tables.scaling import LARGEST_VALUE
-from sugar_cli.tables.source import BLOCK_CELLS, Block, Source, quoted
+from sugar_cli.tables.files.source import Block, Source, block_rows, check_unpacked, quoted
 
-MAX_ARCHIVE_BYTES = 4 * 2**30  # once unpacked: unlike an .npy, an archive is read whole
 # What NumPy and zipfile raise between them for a file that is not what it claims to be.
 UNREADABLE = (
     ValueError,
@@ -24,6 +24,7 @@ UNREADABLE = (
     OverflowError,
     RuntimeError,
     SyntaxError,
+    TokenError,
     zipfile.BadZipFile,
     zlib.error,
 )
@@ -34,7 +35,8 @@ class ArraySource(Source):
     place = "row"
 
     def __init__(self, path: Path) -> None:
-        self.path, arrays = path, _load(path)
+        super().__init__(path)
+        arrays = _load(path)
         self.matrix = _matrix(path, arrays)
         vectors = {name: v for name, v in arrays.items() if v.shape == (len(self.matrix),)}
         self.vectors = list(vectors.values())
@@ -44,23 +46,17 @@ class ArraySource(Source):
     def count_rows(self, most: int) -> int:
         return len(self.matrix)
 
-    def blocks(self, features: Sequence[int], texts: Sequence[int]) -> Iterator[Block]:
-        width = len(self.usual)
-        columns = [self.matrix[:, i] if i < width else self.vectors[i - width] for i in texts]
-        size = max(1, BLOCK_CELLS // width)
+    def blocks(self, features: Sequence[int], others: Sequence[int] = ()) -> Iterator[Block]:
+        width, size = len(self.usual), block_rows(len(self.usual))
         for start in range(0, len(self.matrix), size):
             rows = slice(start, start + size)
-            x = np.take(self.matrix[rows], features, axis=1).astype(np.float64)
-            wrong = ~(np.abs(x) <= LARGEST_VALUE)
-            if wrong.any():
-                row, place = np.argwhere(wrong)[0]
-                raise SugarError(
-                    f"{self.path}, row {start + row + 1}, column {features[place] + 1} (both from "
-                    f"1): {x[row, place]} is not a number within ±{LARGEST_VALUE:g}. Replace it, "
-                    "or delete the row or the column."
-                )
-            cells = [[_text(value) for value in column[rows]] for column in columns]
-            yield Block(np.asarray(x), cells, np.arange(len(x)) + start + 1)
+            part = self.matrix[rows].T
+            numbers = np.ascontiguousarray(part, np.float64)
+            cells = {column: pa.array(numbers[column]) for column in features}
+            for column in others:
+                values = part[column] if column < width else self.vectors[column - width][rows]
+                cells[column] = pa.array(map(_text, values), pa.large_string())
+            yield Block(cells, np.arange(part.shape[1]) + start + 1)
 
 
 def _load(path: Path) -> Arrays:
@@ -68,15 +64,16 @@ def _load(path: Path) -> Arrays:
         loaded = np.load(path, mmap_mode="r", allow_pickle=False)
         if isinstance(loaded, np.ndarray):
             return {"x": loaded}
-        with loaded:
-            if sum(item.file_size for item in loaded.zip.infolist()) <= MAX_ARCHIVE_BYTES:
-                return {name: np.asarray(values) for name, values in loaded.items()}
+        with loaded:  # unlike an .npy, an archive is read whole
+            check_unpacked(path, sum(item.file_size for item in loaded.zip.infolist()))
+            return {name: np.asarray(values) for name, values in loaded.items()}
+    except SugarError:
+        raise
     except UNREADABLE as error:
         raise SugarError(
             f"{path} is damaged, or is not a NumPy file, or holds Python objects. Save it again, "
             "with numbers as numbers and text as `array.astype(str)`."
         ) from error
-    raise SugarError(f"{path} unpacks to more than the limit of {MAX_ARCHIVE_BYTES >> 30} GiB.")
 
 
 def _matrix(path: Path, arrays: Arrays) -> Floats:

@@ -1,0 +1,119 @@
+"""Rows as scikit-learn's users give them: matrices of numbers, or tables of any columns."""
+
+import datetime
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+from sklearn.base import BaseEstimator
+from sklearn.utils.validation import validate_data
+
+from sugar_cli.core.arrays import Rows
+from sugar_cli.core.errors import SugarError
+from sugar_cli.tables.cells.parser import Parser
+from sugar_cli.tables.files.frame import FrameSource, is_frame
+from sugar_cli.tables.files.source import listed
+from sugar_cli.tables.reader import kinds_of
+from sugar_cli.tables.scaling import LARGEST_VALUE
+from sugar_cli.tables.values import Column, Values
+
+_ADVICE = 'To read such a column as categories, convert it with `.astype("category")`.'
+
+
+@dataclass(frozen=True)
+class Given:
+    """`columns` are the features by their places in X, or None if X is a matrix of numbers."""
+
+    x: Values | Rows
+    columns: Mapping[int, Column] | None = None
+    warnings: list[str] = field(default_factory=list)
+    single_precision: bool = False
+
+
+def training_rows(
+    estimator: BaseEstimator, x: Any, more: Any, accept_sparse: Literal["csr", False]
+) -> Given:
+    """The rows of `x`, followed by those of `more` if there are any."""
+    parts = [x] if more is None or not np.shape(more)[0] else [x, more]
+    if not any(map(_is_table, parts)):
+        matrices = [_matrix(estimator, p, accept_sparse, first=not i) for i, p in enumerate(parts)]
+        return Given(_stacked(matrices))
+    source = FrameSource(*(_frame(estimator, p, first=not i) for i, p in enumerate(parts)))
+    block, named = source.whole(), hasattr(estimator, "feature_names_in_")
+    columns, left_out = kinds_of(source, block, source.usual, (), find_ids=named)
+    values = Parser(source, columns, lambda: [block], _ADVICE).values(block)
+    if left_out:
+        reasons = listed([f"{column.name!r:.60} ({column.reason})" for column in left_out])
+        source.remark(f"Some columns of X are left out: {reasons}.")
+    return Given(values, dict(zip(columns, values.columns, strict=True)), source.remarks)
+
+
+def new_rows(
+    estimator: Any,
+    x: Any,
+    columns: Mapping[int, Column] | None,
+    accept_sparse: Literal["csr", False],
+) -> Given:
+    """Rows to predict. `columns` are those that `training_rows` gave."""
+    numbers = {place: Column(str(place)) for place in range(estimator.n_features_in_)}
+    columns = columns or numbers
+    kinds = {column.kind for column in columns.values()}
+    if len(columns) == len(numbers) and kinds <= {"number", "boolean"} and not _is_table(x):
+        matrix = _matrix(estimator, x, accept_sparse, first=False)
+        return Given(matrix, single_precision=matrix.dtype == np.float32)
+    source = FrameSource(_frame(estimator, x, first=False))
+    block = source.whole()
+    values = Parser(source, columns, lambda: [block]).values(block)
+    return Given(values, columns, source.remarks, source.single_precision)
+
+
+def _is_table(x: Any) -> bool:
+    """Whether `x` is a DataFrame, or a matrix with more than numbers in it."""
+    if is_frame(x):
+        return True
+    if sparse.issparse(x) or isinstance(x, pd.DataFrame):
+        return False
+    cells = np.asarray(x)
+    kinds = str | datetime.date | type(pd.NA)
+    if cells.ndim != 2 or cells.dtype.kind not in "OU":
+        return False
+    return any(isinstance(cell, kinds) for cell in cells.flat)
+
+
+def _frame(estimator: BaseEstimator, x: Any, first: bool) -> Any:
+    if not is_frame(x):
+        if sparse.issparse(x) or np.ndim(x) != 2:
+            raise SugarError("X must be a dense table of rows and columns, like the training rows.")
+        x = pd.DataFrame(np.asarray(x, object)).infer_objects()
+    validate_data(estimator, x, skip_check_array=True, reset=first)
+    return x
+
+
+def _matrix(
+    estimator: BaseEstimator, x: Any, accept_sparse: Literal["csr", False], first: bool
+) -> Rows:
+    return validate_data(
+        estimator,
+        x,
+        dtype=[np.float64, np.float32],
+        accept_sparse=accept_sparse,
+        ensure_all_finite=sparse.issparse(x) or "allow-nan",
+        reset=first,
+    )
+
+
+def _stacked(matrices: list[Rows]) -> Rows:
+    if any(map(sparse.issparse, matrices)):
+        # Summing its duplicates is not to change the user's matrix, so this is a copy.
+        x = sparse.csr_array(sparse.vstack(list(map(sparse.csr_array, matrices))), copy=True)
+        x.sum_duplicates()
+        values = x.data
+    else:
+        values = x = np.concatenate(matrices) if matrices[1:] else matrices[0]
+    ends = (float(end.reduce(values, axis=None, initial=0)) for end in (np.fmin, np.fmax))
+    if max(map(abs, ends)) > LARGEST_VALUE:
+        raise SugarError(f"X has a value past the limit of ±{LARGEST_VALUE:g}.")
+    return x

@@ -1,0 +1,82 @@
+"""Numbers as people write them: with either decimal mark, thousands separators or a unit."""
+
+import re
+from collections import Counter
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from sugar_cli.core.arrays import Booleans, Floats
+from sugar_cli.tables.cells.words import matches
+from sugar_cli.tables.files.source import Cells
+
+_SPACES = " \u00a0\u202f"
+_CURRENCIES = "$€£¥₹"
+_SEPARATORS = {".": f"[,'\u2019{_SPACES}]", ",": f"[.'\u2019{_SPACES}]"}  # by the decimal mark
+_FORMS = {
+    mark: rf"[-+]?((\d+|[1-9]\d{{0,2}}({separator}\d{{3}})+)([{mark}]\d*)?|[{mark}]\d+)"
+    r"([eE][-+]?\d+)?"
+    for mark, separator in _SEPARATORS.items()
+}
+EITHER_WAY = r"[-+]?[1-9]\d{0,2}[.,]\d{3}"  # 1,234 and 1.234
+INFINITE = r"(?i)[-+]?inf(inity)?"
+_WITH_UNIT = re.compile(
+    rf"[-+(\u2212]?([{_CURRENCIES}])?\s?-?[\d.,'\s]*\d\)?\s?"
+    rf"([%{_CURRENCIES}]|°?[^\W\d_](?:[^\W\d_]|/){{0,7}})?"
+)
+
+
+def stored(cells: Cells) -> Floats:
+    """Numbers that the file stores as such. A duration is in seconds."""
+    if pa.types.is_duration(cells.type):
+        return cells.to_numpy(zero_copy_only=False) / np.timedelta64(1, "s")
+    return cells.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False)
+
+
+def plain(text: Cells, gaps: Booleans) -> Floats | None:
+    """The numbers, if every cell but the gaps is written as a program would write it."""
+    try:
+        return stored(pc.if_else(gaps, None, text) if gaps.any() else text)
+    except pa.ArrowInvalid:
+        return None
+
+
+def bare(text: Cells, unit: str) -> Cells:
+    """Without `unit`, and with a plain minus for −5, (5) and 5-."""
+    if unit:
+        sign = f"[{_SPACES}]?\\Q{unit}\\E"
+        text = pc.replace_substring_regex(
+            text, f"{sign}[{_SPACES}]?" if unit in _CURRENCIES else f"{sign}$", ""
+        )
+    return pc.replace_substring_regex(text, "^(?:\u2212(.+)|\\((.+)\\)|(.+)-)$", r"-\1\2\3")
+
+
+def is_number(text: Cells) -> Booleans:
+    """Which `bare` cells are numbers by one decimal mark or the other."""
+    return matches(text, "|".join(f"({form})" for form in (*_FORMS.values(), INFINITE)))
+
+
+def mark_votes(text: Cells) -> Counter[str]:
+    """For each decimal mark, how many `bare` cells are numbers by that mark alone."""
+    point, comma = (matches(text, form) for form in _FORMS.values())
+    return +Counter({".": int((point & ~comma).sum()), ",": int((comma & ~point).sum())})
+
+
+def parsed(text: Cells, mark: str) -> Floats:
+    """`bare` cells as numbers, with NaN for any that is not one by this decimal mark."""
+    valid = matches(text, _FORMS[mark])
+    grouped = pc.match_substring(text, "," if mark == "." else ".").to_numpy(zero_copy_only=False)
+    if (grouped & valid).any():
+        # A lone 3,141 among 2.718 and 1.5 is more likely a slip than three thousand.
+        fractions = pc.match_substring(text, mark).to_numpy(zero_copy_only=False)
+        if (fractions & valid).sum() > 2 * grouped.sum() and not (fractions & grouped).any():
+            valid &= ~grouped
+    digits = pc.replace_substring_regex(text, _SEPARATORS[mark], "")
+    return stored(pc.if_else(valid, pc.replace_substring(digits, ",", "."), None))
+
+
+def unit_of(cell: str) -> str | None:
+    """The unit beside a number, "" if it has none, and None if the cell is no number."""
+    found = _WITH_UNIT.fullmatch(cell) if len(cell) < 40 else None
+    return (found[1] or found[2] or "") if found else None

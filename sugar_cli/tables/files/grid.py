@@ -1,0 +1,114 @@
+"""Files that are rows of text below a header. Lines are numbered as a spreadsheet numbers them."""
+
+from abc import abstractmethod
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from sugar_cli.core.errors import SugarError
+from sugar_cli.tables.files import layout
+from sugar_cli.tables.files.layout import Line, Row
+from sugar_cli.tables.files.source import Block, Hints, Source, block_rows, name_key
+
+_CHUNK_CELLS = 100_000  # held as Python's own strings, which take several times the memory
+_FOOTER_LINES = 50
+
+
+class Grid(Source):
+    """A subclass gives the rows, and this finds the table in them."""
+
+    @abstractmethod
+    def rows(self) -> Iterator[Row]:
+        """Yield every row from the first line on, the blank ones too."""
+
+    def find_header(self, sample: list[Row], hints: Hints) -> None:
+        if not any(map(any, sample)):
+            raise SugarError(f"{self.title} has no rows.")
+        self.header_line = layout.header_place(sample, hints.names) + 1
+        header = sample[self.header_line - 1]
+        below = [row for row in sample[self.header_line :] if any(row)]
+        if self.has_row_names(header, below, hints):
+            header = ["", *header]
+        self.usual = [column for column, name in enumerate(header) if name]
+        self.names = header[: self.usual[-1] + 1]
+        self._check_header(hints.names)
+        for column, name in enumerate(self.names):
+            if not name and any(any(row[column : column + 1]) for row in below):
+                self.remark(f"Column {column + 1} of {self.title} has no name, so it is left out.")
+
+    def has_row_names(self, header: Row, below: list[Row], hints: Hints) -> bool:
+        return False
+
+    def note_short_row(self, line: int) -> None:
+        """Called for the first row that ends before the last feature."""
+
+    def _check_header(self, expected: Sequence[str]) -> None:
+        names = [self.names[column] for column in self.usual]
+        if layout.names_found(names, set(map(name_key, expected))) or layout.is_count(names):
+            return
+        if 2 * sum(layout.is_number(name) and name not in expected for name in names) > len(names):
+            raise SugarError(
+                f"{self.where(self.header_line)} has numbers where the names of the columns "
+                "should be. Add a header line, with a word for each column."
+            )
+
+    def blocks(self, features: Sequence[int], others: Sequence[int] = ()) -> Iterator[Block]:
+        lines = self._padded(self._without_footer(self._filled()), max(features, default=0))
+        return blocks_of(lines, len(self.names), [*features, *others])
+
+    def _filled(self) -> Iterator[Line]:
+        """The rows below the header, but for blank ones, a rule under it and repeats of it."""
+        repeat = None if any(map(layout.is_number, self.names)) else self.names
+        rule = self.header_line + 1 if len(self.usual) > 1 else None
+        for line, row in islice(enumerate(self.rows(), 1), self.header_line, None):
+            text = "".join(row).strip()
+            if text and row != repeat and (line != rule or text.strip("-= ")):
+                yield line, row
+
+    def _without_footer(self, lines: Iterator[Line]) -> Iterator[Line]:
+        last: list[Line] = []
+        for line in lines:
+            last.append(line)
+            if len(last) == 2 * _FOOTER_LINES:
+                yield from last[:_FOOTER_LINES]
+                del last[:_FOOTER_LINES]
+        end = layout.footer_start(last, self.usual[0]) if len(self.usual) > 1 else len(last)
+        yield from last[:end]
+        if footer := last[end:]:
+            rest = ", with the lines below it" if footer[1:] else ""
+            self.remark(
+                f"{self.where(footer[0][0])} looks like a total or a note, so it is left out{rest}."
+            )
+
+    def _padded(self, lines: Iterator[Line], last_feature: int) -> Iterator[Line]:
+        width, noted = len(self.names), False
+        for line, row in lines:
+            if len(row) != width:
+                if "".join(row[width:]).strip():
+                    raise SugarError(
+                        f"{self.where(line)} has more cells than the header has names. Name "
+                        "every column, and put quotes around a cell that holds the separator."
+                    )
+                if len(row) <= last_feature and not noted:
+                    self.note_short_row(line)
+                    noted = True
+                row = row[:width] + [""] * (width - len(row))
+            yield line, row
+
+
+def blocks_of(lines: Iterator[Line], width: int, columns: Iterable[int]) -> Iterator[Block]:
+    """Gather rows of `width` cells into columns of text, without the spaces around each cell."""
+    size = block_rows(width)
+    while True:
+        block, chunks, places = islice(lines, size), [], []
+        while chunk := list(islice(block, max(1, _CHUNK_CELLS // width))):
+            places += [line for line, _ in chunk]
+            chunks.append(pa.array([row for _, row in chunk], pa.list_(pa.large_string())).values)
+        if not places:
+            return
+        cells = pc.utf8_trim_whitespace(pa.concat_arrays(chunks))
+        starts = np.arange(len(places)) * width
+        yield Block({column: cells.take(starts + column) for column in columns}, np.array(places))

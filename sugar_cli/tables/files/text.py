@@ -1,0 +1,180 @@
+"""CSV and TSV files, which may be gzipped."""
+
+import csv
+import gzip
+import re
+import zlib
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import closing, contextmanager
+from itertools import chain, islice
+from pathlib import Path
+
+from sugar_cli.core.errors import SugarError
+from sugar_cli.tables.files import layout
+from sugar_cli.tables.files.grid import Grid
+from sugar_cli.tables.files.layout import Row
+from sugar_cli.tables.files.source import Hints, check_unpacked, is_id_name, name_key
+
+MAX_LINE_CHARACTERS = 20_000_000
+_SAMPLE_CHARACTERS = 2_000_000
+_SEPARATORS = "\t;,| "  # a tie goes to the earlier: the later are likelier to be part of a cell
+_END = "\uffff"  # Unicode reserves it for such marks
+
+
+def _is_gzipped(path: Path) -> bool:
+    return path.suffix.lower() == ".gz"
+
+
+@contextmanager
+def _reading(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except UnicodeDecodeError as error:
+        raise _not_utf8(path) from error
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise SugarError(f"{path} is damaged, or is not a gzip file.") from error
+
+
+def _not_utf8(path: Path) -> SugarError:
+    return SugarError(f"{path} is not UTF-8 text. Save it as “CSV UTF-8”, or as an xlsx workbook.")
+
+
+def text_lines(path: Path) -> Iterator[str]:
+    opener = gzip.open if _is_gzipped(path) else open
+    with _reading(path), opener(path, "rt", encoding="utf-8-sig", newline="") as file:
+        while line := file.readline(MAX_LINE_CHARACTERS):
+            if len(line) == MAX_LINE_CHARACTERS:
+                raise SugarError(
+                    f"{path} has a line past the limit of {MAX_LINE_CHARACTERS:,} characters."
+                )
+            yield line
+
+
+def count_lines(path: Path, skip: int, blank: str, most: int) -> int:
+    """Count the lines that hold more than `blank` characters, and stop past `most`."""
+    if _is_gzipped(path):
+        with _reading(path), gzip.open(path) as file:
+            while file.read(1 << 20):  # the size that a gzip file states wraps round at 4 GiB
+                check_unpacked(path, file.tell())
+    filled = (line for line in islice(text_lines(path), skip, None) if line.strip(blank))
+    return sum(1 for _ in islice(filled, most + 1))
+
+
+def records(path: Path, separator: str, width: int) -> Iterator[Row]:
+    """Yield the rows of a file whose table is `width` cells wide, and refuse stray quotes."""
+    reader = csv.reader(chain(text_lines(path), [_END]), delimiter=separator, skipinitialspace=True)
+    line = lines_read = 0
+    try:
+        for line, row in enumerate(reader, 1):
+            if row and row[-1].endswith(_END):
+                if len(row) > 1 or row[0] != _END:
+                    raise SugarError(f"{path}, line {line}: a quote is never closed.")
+                return
+            if reader.line_num > lines_read + 1 and _swallows_rows(row, separator, width):
+                raise SugarError(
+                    f"{path}, line {line}: a quote is only closed on a later line, so that rows "
+                    "become part of one cell. Remove it."
+                )
+            lines_read = reader.line_num
+            yield row
+    except csv.Error as error:
+        raise SugarError(
+            f"{path}, line {line + 1} has a quote that is never closed, or a cell past the limit "
+            f"of {csv.field_size_limit():,} characters."
+        ) from error
+
+
+def _swallows_rows(row: Row, separator: str, width: int) -> bool:
+    """Two stray quotes, such as ditto marks, make one cell of all the rows between them.
+
+    Such a cell has a row's worth of separators for each line. Those of prose do not count: there
+    a space follows, or the last three digits of a number.
+    """
+    pattern = re.escape(separator) + (r"(?![ \r\n]|\d{3}\b)" if width < 3 else "(?! )")
+    for cell in row:
+        breaks = len(re.findall(r"[\r\n]+", cell))
+        needed = (width - 1) * breaks - max(0, width - len(row))
+        if breaks and separator != " " and len(re.findall(pattern, cell)) >= max(1, needed):
+            return True
+    return False
+
+
+def first_lines(path: Path) -> list[str]:
+    lines, size = [], 0
+    with closing(text_lines(path)) as file:  # type: ignore[type-var]
+        while size < _SAMPLE_CHARACTERS and len(lines) < layout.SAMPLE_LINES:
+            lines.append(next(file, ""))
+            size += len(lines[-1])
+    if any("\0" in line for line in lines):
+        raise _not_utf8(path)
+    return lines
+
+
+def separated(lines: Iterable[str], expected: Collection[str]) -> tuple[str, list[Row]]:
+    """The separator, and the rows by it. It yields the most `expected` names, in even rows."""
+    keys, text = {name_key(name) for name in expected}, "".join(lines)
+
+    def split(separator: str) -> list[Row]:
+        reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+        try:
+            return [[cell.strip() for cell in row] for row in reader]
+        except csv.Error:  # by the wrong separator, a wide line is one cell past csv's limit
+            return []
+
+    def merit(separator: str) -> tuple[int, float, int]:
+        rows = readings[separator]
+        names = max((layout.names_found(row, keys) for row in rows), default=-1)
+        widths = Counter(len(row) for row in rows if len(row) > 1 and any(row))
+        even = max(widths.values(), default=0)
+        numbers = sum(layout.is_number(cell) for row in rows for cell in row)
+        # Spaces are in nearly every file, so they separate only where nothing else does.
+        return names, min(even, 0.5) if separator == " " else even, numbers
+
+    readings = {sign: split(sign) for sign in _SEPARATORS if sign in text or sign == ","}
+    separator = max(readings, key=merit)
+    headers = [row for row in readings[separator] if layout.names_found(row, keys)]
+    # A table of one column has no separator in its header, whatever its cells hold.
+    if merit(separator)[0] == merit(",")[0] == 1 and max(map(len, (*headers, *readings[","]))) == 1:
+        separator = ","
+    return separator, readings[separator]
+
+
+class TextSource(Grid):
+    def __init__(self, path: Path, hints: Hints) -> None:
+        super().__init__(path)
+        self.path, self._first_lines = path, first_lines(path)
+        self.separator, sample = separated(self._first_lines, hints.names)
+        if any(self._first_lines) and not sample:
+            raise SugarError(f"{path} has a huge cell, or a quote that is never closed.")
+        self.usual_mark = "," if self.separator == ";" else "."
+        self.find_header(sample, hints)
+
+    def rows(self) -> Iterator[Row]:
+        return records(self.path, self.separator, len(self.names))
+
+    def count_rows(self, most: int) -> int:
+        return count_lines(self.path, self.header_line, self.separator + " \r\n", most)
+
+    def has_row_names(self, header: Row, below: list[Row], hints: Hints) -> bool:
+        """R's `write.table` starts each row with its name, and leaves that out of the header."""
+        firsts = [row[0] for row in below]
+        if {len(row) for row in below} != {len(header) + 1} or len(set(firsts)) < len(firsts):
+            return False
+        if is_id_name(header[0]) or name_key(header[0]) == name_key(hints.id or ""):
+            return False
+        # R quotes a row's name, even if it is a number, and quotes no other number.
+        sign = re.escape(self.separator)
+        text = "".join(self._first_lines[self.header_line :])
+        counted = re.match(r'"\d+"', text) and re.search(rf"{sign}-?\d", text)
+        if counted or (layout.is_count(firsts, start=1) and len(firsts) > 2):
+            return True
+        # Otherwise an empty last cell is more likely a separator that ends each line.
+        named = text.startswith('"') or not any(map(layout.is_number, firsts))
+        return named and any(row[-1] for row in below)
+
+    def note_short_row(self, line: int) -> None:
+        self.remark(
+            f"{self.where(line)} has fewer cells than the header has names. The last cells of "
+            "such lines are taken as missing."
+        )

@@ -1,0 +1,109 @@
+"""Excel workbooks. A sheet is read as rows of text, just as a CSV file is."""
+
+import datetime
+import re
+import warnings
+import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from sugar_cli.core.errors import SugarError
+from sugar_cli.tables.files import layout
+from sugar_cli.tables.files.grid import Grid
+from sugar_cli.tables.files.layout import Row
+from sugar_cli.tables.files.source import Hints, check_unpacked, name_key, quoted
+
+_LAST_ROW = 2**20  # Excel's own limit
+_THREE_DECIMALS = re.compile(r"-?[1-9]\d{0,2}\.\d{3}")
+
+
+@contextmanager
+def _reading(path: Path) -> Iterator[None]:
+    try:
+        # openpyxl warns of styles and other parts that it would lose on saving.
+        with warnings.catch_warnings(action="ignore", category=UserWarning):
+            yield
+    except (SugarError, MemoryError):
+        raise
+    except Exception as error:  # on a damaged file, openpyxl raises errors of every type
+        raise SugarError(
+            f"{path} is damaged, has a password, or is not an xlsx workbook."
+        ) from error
+
+
+def open_sheet(path: Path, hints: Hints) -> "SheetSource":
+    """Open the sheet that was asked for, or else the first one that has the expected columns."""
+    import openpyxl
+
+    with _reading(path):
+        with zipfile.ZipFile(path) as archive:
+            check_unpacked(path, sum(member.file_size for member in archive.infolist()))
+        sheets = openpyxl.load_workbook(path, read_only=True, data_only=True).worksheets
+    if hints.sheet is not None:
+        for sheet in sheets:
+            if name_key(sheet.title) == name_key(hints.sheet):
+                return SheetSource(path, sheet, hints)
+        titles = quoted([sheet.title for sheet in sheets], most=20)
+        raise SugarError(f"{path} has no sheet {hints.sheet!r}. Its sheets are {titles}.")
+
+    visible = [sheet for sheet in sheets if sheet.sheet_state == "visible"] or sheets
+    if not visible:
+        raise SugarError(f"{path} has no sheet of cells.")
+    tables = []
+    for sheet in visible:
+        with suppress(SugarError):  # an empty sheet, or one of notes
+            tables.append(SheetSource(path, sheet, hints))
+    keys = set(map(name_key, hints.names))
+    found = [layout.names_found(table.names, keys) for table in tables]
+    if any(found):
+        tables = [t for t, count in zip(tables, found, strict=True) if 2 * count >= max(found)]
+        tables.sort(key=lambda table: -layout.names_found(table.names, keys))
+    tables = [table for table in tables if len(table.usual) > 1] or tables
+    chosen, *others = tables or [SheetSource(path, visible[0], hints)]
+    if others:
+        chosen.remark(
+            f"The sheet {chosen.sheet.title!r} of {path} is read, and not "
+            f"{quoted([other.sheet.title for other in others])}. Choose one with --sheet."
+        )
+    return chosen
+
+
+class SheetSource(Grid):
+    place = "row"
+
+    def __init__(self, path: Path, sheet: Any, hints: Hints) -> None:
+        super().__init__(f"{path}, sheet {sheet.title!r}")
+        self.path, self.sheet = path, sheet
+        sheet.reset_dimensions()  # many programs state a wrong size, which would cut rows off
+        self.find_header(list(islice(self.rows(), layout.SAMPLE_LINES)), hints)
+
+    def rows(self) -> Iterator[Row]:
+        rows = islice(self.sheet.iter_rows(values_only=True), _LAST_ROW)
+        while True:
+            with _reading(self.path):
+                some = list(islice(rows, layout.SAMPLE_LINES))
+            if not some:
+                return
+            yield from (list(map(_text, row)) for row in some)
+
+    def count_rows(self, most: int) -> int:
+        """Counting would take as long as reading, so the reader counts as it goes."""
+        return 0
+
+
+def _text(value: object) -> str:
+    if value is None:
+        return ""
+    if isinstance(value, float):
+        text = repr(value).removesuffix(".0")
+        # 1.234 could be taken for a thousand and more, and 1.2340 cannot.
+        return text + "0" if _THREE_DECIMALS.fullmatch(text) else text
+    if isinstance(value, datetime.timedelta):
+        minutes, seconds = divmod(round(value.total_seconds()), 60)
+        return f"{minutes // 60}:{minutes % 60:02}:{seconds:02}"
+    if isinstance(value, datetime.datetime):
+        return str(value).removesuffix(" 00:00:00")
+    return str(value).strip()

@@ -1,0 +1,81 @@
+"""The few lines in which `sugar fit` says how it read a table."""
+
+import re
+from collections.abc import Iterator
+
+import numpy as np
+
+from sugar_cli.tables.encoding import Encoding
+from sugar_cli.tables.files.source import listed
+from sugar_cli.tables.reader import Table
+from sugar_cli.tables.scaling import ScalingName
+from sugar_cli.tables.values import Column, Kind
+
+_LINE = 100
+_HEADINGS: dict[Kind, str] = {
+    "number": "Numbers",
+    "boolean": "Booleans",
+    "category": "Categories",
+    "date": "Dates",
+    "text": "Free text",
+}
+_SCALINGS = {
+    "standard": "numbers to mean 0 and standard deviation 1",
+    "range": "numbers to the range from 0 to 1",
+    "none": "none",
+}
+
+
+def describe(table: Table, encoding: Encoding, scaling: ScalingName) -> list[str]:
+    lines = []
+    for heading, text in _parts(table, encoding, scaling):
+        lines.append(f"  {heading + ':':<11}")
+        for item in re.split(r"(?<=,) (?=['\"\d])", text):  # a line breaks only between columns
+            if len(lines[-1]) + len(item) >= _LINE and lines[-1].endswith(","):
+                lines.append(" " * 13)
+            lines[-1] += f" {item}"
+    return lines
+
+
+def _parts(table: Table, encoding: Encoding, scaling: ScalingName) -> Iterator[tuple[str, str]]:
+    x = table.x
+    sizes = {
+        column: len(set(cells.tolist()) - {""})
+        for column, cells in zip(x.word_columns, x.words.T, strict=True)
+        if column.kind == "category"
+    }
+    for kind, heading in _HEADINGS.items():
+        if columns := [column for column in x.columns if column.kind == kind]:
+            yield heading, listed([_named(column, sizes.get(column)) for column in columns], 12)
+    if gaps := x.gap_counts():
+        yield "Missing", listed([f"{count:,} in {name!r:.60}" for name, count in gaps.items()])
+    if table.left_out:
+        reasons = [f"{column.name!r:.60} ({column.reason})" for column in table.left_out]
+        yield "Left out", listed(reasons, most=20)
+    if text := _scaling(table, encoding, scaling):
+        yield "Scaling", text
+
+
+def _named(column: Column, categories: int | None) -> str:
+    note = f"in {column.unit}" if column.unit else ""
+    if categories is not None:
+        note = f"{categories:,} value{'' if categories == 1 else 's'}"
+    if column.day_first is not None:
+        note = "day first" if column.day_first else "month first"
+    return f"{column.name!r:.60}" + (f" ({note})" if note else "")
+
+
+def _scaling(table: Table, encoding: Encoding, name: ScalingName) -> str:
+    numbers = np.array([column.kind == "number" for column in table.x.number_columns], bool)
+    if not numbers.any():
+        return ""
+    if name != "auto":
+        return _SCALINGS[name]
+    robust = numbers & (False if encoding.scaling.robust is None else encoding.scaling.robust)
+    by_median = "by median and interquartile range"
+    if robust.sum() == numbers.sum():
+        return f"numbers {by_median}"
+    bounded = "from 0 to 1, as flags or as pixels on one scale"
+    if not robust.any():
+        return f"numbers {bounded}"
+    return f"of the numbers, {robust.sum():,} {by_median}; {(numbers & ~robust).sum():,} {bounded}"

@@ -1,0 +1,96 @@
+"""A table's rows once they are read: a kind for each column, and a value for each cell."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Literal, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sugar_cli.core.arrays import Floats
+
+Kind: TypeAlias = Literal["number", "boolean", "date", "category", "text"]
+
+# Chinese, Japanese and Thai put no spaces between words.
+UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
+_WORD = re.compile(f"[{UNSPACED}]|(?:[^\\W{UNSPACED}]|[\u0300-\u036f\u0900-\u0dff])+|[^\\w\\s!-~]")
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    kind: Kind = "number"
+    unit: str = ""  # typed beside each number, as in $5, 5% or 5 kg
+    day_first: bool | None = None  # for dates that were written like 31/01/2024 or 01/31/2024
+
+    @property
+    def has_words(self) -> bool:
+        return self.kind in ("category", "text")
+
+
+@dataclass(frozen=True)
+class Values:
+    """Rows that are indexed like a matrix's. Each matrix has its columns in the table's order.
+
+    `numbers` holds numbers, booleans as 0 or 1, and dates as seconds since 1970, with NaN for a
+    gap. `words` holds categories and free text in lower case, with "" for a gap.
+    """
+
+    columns: tuple[Column, ...]
+    numbers: Floats
+    words: NDArray[np.object_]
+
+    @classmethod
+    def of(cls, x: "Values | Floats") -> "Values":
+        """`x` itself, or a plain matrix as columns of numbers that are named 1, 2, 3 and so on."""
+        if isinstance(x, Values):
+            return x
+        columns = tuple(Column(str(place + 1)) for place in range(x.shape[1]))
+        return cls(columns, x, np.empty((len(x), 0), object))
+
+    @classmethod
+    def joined(cls, parts: Sequence["Values"]) -> "Values":
+        if len(parts) == 1:
+            return parts[0]
+        numbers = np.concatenate([part.numbers for part in parts])
+        return cls(parts[0].columns, numbers, np.concatenate([part.words for part in parts]))
+
+    def __len__(self) -> int:
+        return len(self.numbers)
+
+    def __getitem__(self, rows: Any) -> "Values":
+        return Values(self.columns, self.numbers[rows], self.words[rows])
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return len(self), len(self.columns)
+
+    @property
+    def number_columns(self) -> list[Column]:
+        return [column for column in self.columns if not column.has_words]
+
+    @property
+    def word_columns(self) -> list[Column]:
+        return [column for column in self.columns if column.has_words]
+
+    def is_plain(self) -> bool:
+        """Whether there are only numbers and booleans, with no gap."""
+        kinds = {column.kind for column in self.columns}
+        return kinds <= {"number", "boolean"} and not np.isnan(self.numbers).any()
+
+    def gap_counts(self) -> dict[str, int]:
+        """The number of gaps in each column that has any."""
+        counts = [*np.isnan(self.numbers).sum(axis=0), *(self.words == "").sum(axis=0)]
+        found = dict(zip([*self.number_columns, *self.word_columns], counts, strict=True))
+        return {column.name: int(found[column]) for column in self.columns if found[column]}
+
+    def rows_differ(self) -> bool:
+        first = self.numbers[:1]
+        same = (self.numbers == first) | (np.isnan(self.numbers) & np.isnan(first))
+        return not same.all() or bool((self.words != self.words[:1]).any())
+
+
+def words_of(text: str) -> list[str]:
+    """The words of free text. An emoji is a word, and so is each character of Chinese."""
+    return _WORD.findall(text)

@@ -1,0 +1,100 @@
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.stats import chi2_contingency
+
+from sugar_cli.core.errors import SugarError
+from sugar_cli.tables import emphasis, encoding
+from sugar_cli.tables.date_parts import date_features, varying_parts
+from sugar_cli.tables.encoding import Encoding, Novelties
+from sugar_cli.tables.reader import read_table
+from sugar_cli.tables.values import Column, Values
+from sugar_cli.tables.vocabulary import Vocabulary
+from tests.tables.samples import mixed
+
+COLUMNS = Column("mass"), Column("city", "category")
+
+
+def values(*rows):
+    masses, cities = zip(*rows, strict=True)
+    return Values(COLUMNS, np.array(masses, float)[:, None], np.array(cities, object)[:, None])
+
+
+def seconds(*dates):
+    return np.array([pd.Timestamp(date).timestamp() for date in dates])
+
+
+@pytest.fixture
+def table(write):
+    return read_table(write(mixed(200).to_csv(index=False))).x
+
+
+def test_a_gap_gets_the_median_and_a_flag_and_categories_are_one_hot():
+    x = values((1, "oslo"), (2, "oslo"), (9, "rome"), (np.nan, ""))
+    expected = [[1, 0, 1, 0, 0], [2, 0, 1, 0, 0], [9, 0, 0, 0, 1], [2, 1, 0, 1, 0]]
+    assert Encoding.learn(x, "none")(x).tolist() == expected
+
+
+def test_a_new_category_and_a_new_gap_work_and_make_one_warning():
+    learned = Encoding.learn(values((1, "oslo"), (2, "oslo"), (9, "rome")), "none")
+    novelties = Novelties(learned)
+    novelties.add(values((5, "rome")))
+    assert novelties.warning() is None
+    new = values((np.nan, "lima"), (4, ""))
+    assert learned(new).tolist() == [[2, 0, 0], [4, 0, 0]]
+    novelties.add(new)
+    assert "'lima' in 'city'" in novelties.warning()
+    assert "missing in 'mass', 'city'" in novelties.warning()
+
+
+def test_a_row_is_encoded_alike_whatever_rows_are_beside_it(table):
+    learned = Encoding.learn(table[:150], "auto")
+    whole = learned(table)
+    assert whole.shape == (200, learned.width)
+    assert np.array_equal(whole[190:], np.vstack([learned(table[[r]]) for r in range(190, 200)]))
+
+
+def test_the_scaling_range_keeps_every_feature_from_zero_to_one(table):
+    x = Encoding.learn(table[:150], "range", np.isnan(table.numbers[:150, 0]).astype(int))(table)
+    assert (x.min(), x.max()) == (0, 1)
+
+
+def test_thousands_of_categories_get_few_features_that_still_tell_them_apart():
+    cells = np.array([f"shop {n}" for n in range(30_000)] + ["shop 29999"], object)
+    vocabulary = Vocabulary.learn(cells, is_text=False)
+    assert (vocabulary.width, len(vocabulary.terms)) == (164, 10_000)
+    assert vocabulary.terms[0] == "shop 29999"
+    assert len(np.unique(vocabulary(np.array(vocabulary.terms[:500], object)), axis=0)) > 450
+
+
+def test_a_text_has_the_words_and_word_pairs_that_link_it_to_another():
+    cells = np.array(["not good, sadly", "so not good", "good 好吃", "good 好吃!"], object)
+    vocabulary = Vocabulary.learn(cells, is_text=True)
+    assert set(vocabulary.terms) == {"not", "not good", "好", "吃", "good 好", "好 吃"}
+    [found] = vocabulary(np.array(["not... bad"], object))
+    assert [vocabulary.terms[place] for place in np.flatnonzero(found)] == ["not"]
+
+
+def test_a_date_has_the_parts_in_which_the_training_dates_differ():
+    assert varying_parts(seconds("2024-01-01", "2024-01-08")) == ("season", "day")
+    assert varying_parts(seconds("1970-01-01 08:00", "1970-01-01 20:00")) == ("hour",)
+    dates = seconds("1931-03-31 06:00", "2024-12-01 18:00")  # a Tuesday and a Sunday
+    assert date_features(dates, ["month"]).argmax(axis=1).tolist() == [2, 11]
+    found = date_features(dates, ["day", "hour", "weekday"])
+    assert found[:, [0, 1, 5]] == pytest.approx(np.array([[1, 1, 0], [0, 0, 1]]))
+
+
+def test_features_are_emphasised_where_pearsons_test_finds_them():
+    random = np.random.default_rng(0)
+    labels = random.integers(3, size=150)
+    x = random.random((150, 40)) < 0.3 + np.linspace(0, 0.6, 40) * (labels == 0)[:, None]
+    p = [chi2_contingency(pd.crosstab(column, labels)).pvalue for column in x.T]
+    found = emphasis.tells_the_class(x.astype(float), labels)
+    assert found.tolist() == [value < 0.05 / 40 for value in p]
+    assert 0 < found.sum() < 40
+
+
+def test_a_table_that_would_encode_to_too_many_values_is_refused(table, monkeypatch):
+    monkeypatch.setattr(encoding, "MAX_FEATURE_VALUES", 5000)
+    with pytest.raises(SugarError, match="past the limit of 5,000 values"):
+        Encoding.learn(table, "auto")(table)
