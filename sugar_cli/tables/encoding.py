@@ -67,6 +67,8 @@ class Encoding:
                 for cells, column in zip(values.words.T, values.word_columns, strict=True)
             ),
         )
+        if not encoding.width:
+            raise SugarError("No word comes in two training rows, so there is nothing to learn.")
         if labels is None or scaling != "auto":
             return encoding
         return encoding._with_emphasis(values, labels)

@@ -13,7 +13,7 @@ from sugar_cli.tables.cells.parser import Parser
 from sugar_cli.tables.columns import Columns, find, match, require
 from sugar_cli.tables.files.arrow import as_text, joined
 from sugar_cli.tables.files.formats import open_source
-from sugar_cli.tables.files.source import Block, Hints, Source, listed, name_key
+from sugar_cli.tables.files.source import Block, Hints, Source, check_unpacked, listed, name_key
 from sugar_cli.tables.values import Column, Values
 
 MAX_ROWS = 5_000_000
@@ -127,9 +127,12 @@ def _whole(source: Source, features: list[int], texts: list[int]) -> Block:
     most = min(MAX_ROWS, MAX_CELLS // len(features))
     blocks, rows = [], source.count_rows(most)
     if rows <= most:
-        rows = 0
+        rows = size = 0
         for block in _blocks(source, features, texts):
             blocks.append(block)
+            if source.packed:
+                size += sum(cells.nbytes for cells in block.cells.values())
+                check_unpacked(source.title, size)
             if (rows := rows + len(block.places)) > most:
                 break
     if rows > most:

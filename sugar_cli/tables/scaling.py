@@ -94,7 +94,7 @@ class Scaling:
             z = (x[rows] - self.offset) * self.factor
             clipped = np.clip(z, *self.bounds)
             if self.robust is not None:
-                clipped = np.where(self.robust, z / np.sqrt(1 + (z / _SOFT_LIMIT) ** 2), clipped)
+                clipped = np.where(self.robust, z / np.hypot(1, z / _SOFT_LIMIT), clipped)
             scaled[rows] = clipped
         return scaled
 

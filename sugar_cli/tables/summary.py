@@ -75,7 +75,7 @@ def _scaling(table: Table, encoding: Encoding, name: ScalingName) -> str:
     by_median = "by median and interquartile range"
     if robust.sum() == numbers.sum():
         return f"numbers {by_median}"
-    bounded = "from 0 to 1, as flags or as pixels on one scale"
+    bounded = "from 0 to 1 (flags or pixels)"
     if not robust.any():
         return f"numbers {bounded}"
-    return f"of the numbers, {robust.sum():,} {by_median}; {(numbers & ~robust).sum():,} {bounded}"
+    return f"numbers {by_median}, but {(numbers & ~robust).sum():,} {bounded}"

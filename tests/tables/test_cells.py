@@ -36,10 +36,14 @@ def file_of(write):
         (["yes", "N", "Y", "no", "?"], "boolean"),
         (["t", "f"], "boolean"),
         (["f", "n"], "category"),
+        (["yes", "none"], "category"),
         (["F", ""], "category"),
         (["yes", "no", "maybe"], "category"),
         (["0", "1", "2", "3+"] * 5, "category"),
         (["1st", "2nd", "3rd", "3rd", "3rd"], "category"),
+        (["2WD", "4WD"], "category"),
+        (["20240131", "20231105.0"] * 3, "date"),
+        (["20240131", "20231305"] * 3, "number"),
         (["none", "low", "high"], "category"),
         (["1.2.10", "2.0.11"], "category"),
         (["New York", "San Jose", "Rio de Janeiro"] * 9, "category"),
@@ -64,7 +68,8 @@ def test_a_column_gets_its_kind(file_of, cells, kind):
         (["$1,200.50", "-$3", "($4)", "5"], [1200.5, -3, -4, 5]),
         (["3,5 €", "4 €"], [3.5, 4]),
         (["12%", "7.5 %"], [12, 7.5]),
-        (["36 months", "60 months", ""], [36, 60, np.nan]),
+        ([f"{months} months" for months in range(6)], range(6)),
+        (["1,234E-01", "2"], [0.1234, 2]),
         (["Yes", "no", "1", "unknown"], [1, 0, 1, np.nan]),
     ],
 )
@@ -76,6 +81,7 @@ def test_numbers_and_gaps_are_read_in_their_usual_spellings(file_of, cells, numb
     "pattern",
     [
         "%Y-%m-%dT%H:%M:%S.000Z",
+        "%Y%m%dT%H%M%S",
         "%Y/%m/%d %H:%M:%S",
         "%d/%m/%Y %H:%M:%S",
         "%m/%d/%y %I:%M:%S %p",
@@ -133,6 +139,7 @@ def test_ids_and_columns_with_nothing_in_them_are_left_out(file_of):
             number=range(1, 31),
             PatientId=unique,
             code=[f"u{number}@park" for number in unique],
+            client=[f"Client {number}" for number in unique],
             empty=["NA"] * 30,
             same=["park"] * 30,
             paid=unique,
@@ -140,7 +147,7 @@ def test_ids_and_columns_with_nothing_in_them_are_left_out(file_of):
             shop_id=[1, 2, 3] * 10,
         )
     )
-    assert table.columns.left_out == ("number", "PatientId", "code", "empty", "same")
+    assert table.columns.left_out == ("number", "PatientId", "code", "client", "empty", "same")
 
 
 def test_a_counter_is_kept_if_it_is_all_that_there_is(write):

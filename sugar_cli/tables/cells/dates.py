@@ -28,7 +28,11 @@ _DATES = (
     rf"{_NAME}[-/ ](?P<year>\d{{4}})",
     r"(?P<year>[12]\d{3})[-/](?P<month>0[1-9]|1[0-2])",
 )
-_FORMS = (*(f"^{_WEEKDAY}{date}(?:(?:t|,? +){_CLOCK})?$" for date in _DATES), f"^{_CLOCK}$")
+_COMPACT = (
+    r"(?P<year>(?:19|20)\d\d)(?P<month>\d\d)(?P<day>\d\d)"
+    r"(?:[.,]0|t(?P<hour>\d\d)(?P<minute>\d\d)(?P<second>\d\d)z?)?"
+)
+_FORMS = (*(f"{_WEEKDAY}{date}(?:(?:t|,? +){_CLOCK})?" for date in _DATES), _CLOCK, _COMPACT)
 # Each part's value where a form has none. A time with no date falls on the first day of 1970.
 _PARTS = {"year": 1970, "month": 1, "day": 1} | dict.fromkeys(
     ("first", "next", "hour", "minute", "second", "hours_east", "minutes_east"), 0
@@ -45,7 +49,9 @@ class Dates:
         self._is_time = np.zeros(len(text), bool)
         text, rows = pc.ascii_lower(text), np.arange(len(text))
         for form in _FORMS:
-            found = pc.extract_regex(text, form)
+            if not len(rows):
+                break
+            found = pc.extract_regex(text, f"^{form}$")
             fits = found.is_valid().to_numpy(zero_copy_only=False)
             if fits.any():
                 self._keep(rows[fits], found.filter(fits))
@@ -61,6 +67,8 @@ class Dates:
             parts[name][rows] = digits.cast(pa.float64()).to_numpy()
 
         def where(name: str, value: str) -> Floats:
+            if name not in fields:
+                return rows[:0]
             return rows[pc.equal(fields[name], value).to_numpy(zero_copy_only=False)]
 
         if "name" in fields:

@@ -5,6 +5,7 @@ from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from sugar_cli.core.arrays import Booleans, Floats, Integers
@@ -12,9 +13,10 @@ from sugar_cli.tables.cells import numbers, words
 from sugar_cli.tables.cells.dates import Dates
 from sugar_cli.tables.files.arrow import as_text, is_numeric, is_readable
 from sugar_cli.tables.files.source import Cells, is_id_name
-from sugar_cli.tables.values import UNSPACED, Column
+from sugar_cli.tables.values import UNSPACED, Column, words_of
 
 _FEW_VALUES = 20  # more different numbers than this are measurements, and not levels
+_FEW_CODES = 5  # such as 2WD and 4WD, which are no numbers with a unit
 _ROWS_TO_TELL = 10  # in fewer rows, values may all differ by chance
 _SAMPLE = 2000
 _SPACED_WORD = re.compile(f"[{UNSPACED}]{{1,2}}|[^\\s{UNSPACED}]+")
@@ -28,7 +30,10 @@ class LeftOut:
 
 
 def kind_of(name: str, cells: Cells, declared: str | None, find_ids: bool) -> Column | LeftOut:
-    """`declared` is the kind that the file states for the column, if it does."""
+    """`declared` is the kind that the file states for the column, if it does.
+
+    Without `find_ids`, as in a matrix whose columns have no names, numbers are just numbers.
+    """
     if not is_readable(cells):
         return LeftOut(name, "it holds lists or bytes")
     if is_numeric(cells) and declared != "category":
@@ -42,7 +47,7 @@ def kind_of(name: str, cells: Cells, declared: str | None, find_ids: bool) -> Co
 
     tally = pc.value_counts(text.filter(~gaps))
     distinct, counts = tally.field("values"), tally.field("counts").to_numpy()
-    if _is_boolean(distinct):
+    if _is_boolean(distinct, has_gaps=bool(gaps.any())):
         return Column(name, "boolean")
     if declared != "category":
         dates = Dates(distinct)
@@ -52,9 +57,7 @@ def kind_of(name: str, cells: Cells, declared: str | None, find_ids: bool) -> Co
         unit, mixed_units = _unit(distinct, counts)
         bare = numbers.bare(distinct, unit)
         is_number = numbers.is_number(bare)
-        if is_number.all() or (
-            not is_id_name(name) and (mixed_units or _is_meant_as_numbers(bare, is_number, counts))
-        ):
+        if is_number.all() or mixed_units or _is_meant_as_numbers(name, bare, is_number, counts):
             return Column(name, unit=unit)
     return _of_words(name, text, may_be_text=declared != "category", find_ids=find_ids)
 
@@ -68,6 +71,10 @@ def _of_numbers(name: str, values: Floats, find_ids: bool) -> Column | LeftOut:
             return LeftOut(name, "it counts the rows")
         if is_id_name(name) and _nearly_all_differ(len(np.unique(filled)), len(filled)):
             return LeftOut(name, "it is an id")
+        if filled.min() > 1900_00_00 and filled.max() < 2100_00_00:
+            dates = Dates(as_text(pa.array(np.unique(filled).astype(np.int64))))
+            if not np.isnan(dates.seconds(True)).any():
+                return Column(name, "date")
     return Column(name)
 
 
@@ -75,16 +82,15 @@ def _nearly_all_differ(distinct: int, rows: int) -> bool:
     return rows >= _ROWS_TO_TELL and distinct >= 0.9 * rows
 
 
-def _is_boolean(distinct: Cells) -> bool:
+def _is_boolean(distinct: Cells, has_gaps: bool) -> bool:
     if not 0 < len(distinct) <= _FEW_VALUES:
         return False
     found = set(pc.ascii_lower(distinct).to_pylist())
     letters = found.difference(*words.TRUTH_WORDS, *words.TRUTH_DIGITS)
-    # Letters are also codes: f alone may mean female, and f and n two colours.
-    return not letters or any(
-        letters <= set(pair) and len(set(words.truths(distinct))) == 2
-        for pair in words.TRUTH_LETTERS
-    )
+    if len(set(words.truths(distinct))) == 1:
+        # "yes" and "none" are two categories, and f alone may mean female.
+        return not (letters or has_gaps)
+    return any(letters <= set(pair) for pair in words.TRUTH_LETTERS)  # but f and n are codes
 
 
 def _unit(distinct: Cells, counts: Integers) -> tuple[str, bool]:
@@ -97,13 +103,15 @@ def _unit(distinct: Cells, counts: Integers) -> tuple[str, bool]:
     if not units:
         return "", False
     [(unit, count)] = units.most_common(1)
-    if count > rows / 2 and (rows - count <= max(1, rows / 10) or not str(unit).isalpha()):
+    if not str(unit).isalpha() and count > rows / 2:
+        return str(unit), False
+    if len(distinct) > _FEW_CODES and rows - count <= max(1, rows / 10):
         return str(unit), False
     mixed = len(distinct) > _FEW_VALUES and len(units) <= 3 and others < rows / 10
     return str(unit) if mixed and count > without else "", mixed
 
 
-def _is_meant_as_numbers(distinct: Cells, is_number: Booleans, counts: Integers) -> bool:
+def _is_meant_as_numbers(name: str, distinct: Cells, is_number: Booleans, counts: Integers) -> bool:
     """Whether the cells that are not numbers are mistakes, and not categories like the others."""
     good, odd = counts[is_number], counts[~is_number]
     fractions = (is_number & words.matches(distinct, r".*[.,]\d*[1-9]\d*")).any()
@@ -112,8 +120,9 @@ def _is_meant_as_numbers(distinct: Cells, is_number: Booleans, counts: Integers)
     if good.sum() < odd.sum():
         return False
     are_levels = len(good) <= _FEW_VALUES and odd.max() > 2  # 1, 2, 3 and "4 or more"
-    are_codes = len(odd) > 5 and odd.sum() > counts.sum() / 20  # 113803 and "PC 17599"
-    return bool(fractions) or not (are_levels or are_codes)
+    share = odd.sum() / counts.sum()
+    are_codes = len(odd) > 2 and share > (0.05 if len(odd) > 5 else 0.15)  # 113803 and "PC 17599"
+    return bool(fractions) or not (are_levels or are_codes or is_id_name(name))
 
 
 def _of_words(name: str, text: Cells, may_be_text: bool, find_ids: bool) -> Column | LeftOut:
@@ -125,8 +134,10 @@ def _of_words(name: str, text: Cells, may_be_text: bool, find_ids: bool) -> Colu
     sample = keys[keys != ""][:: max(1, rows // _SAMPLE)]
     length = np.mean([len(_SPACED_WORD.findall(key)) for key in sample])
     varied = len(counts) > rows / 2 and rows >= _ROWS_TO_TELL
-    if may_be_text and length >= 2 and (varied or (length >= 4 and len(counts) > _FEW_VALUES)):
-        return Column(name, "text")
+    if may_be_text and length >= 2 and (varied or (length >= 3 and len(counts) > _FEW_VALUES)):
+        texts_with = Counter(word for key in sample for word in set(words_of(key)))
+        if any(1 < count < len(sample) for count in texts_with.values()):  # unlike "Customer 17"
+            return Column(name, "text")
     # In a column that is mostly gaps, having a value at all may tell the class.
     if find_ids and _nearly_all_differ(len(counts), len(keys)):
         return LeftOut(name, "it is an id: nearly every row has another value")

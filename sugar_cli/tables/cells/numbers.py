@@ -15,8 +15,8 @@ _SPACES = " \u00a0\u202f"
 _CURRENCIES = "$€£¥₹"
 _SEPARATORS = {".": f"[,'\u2019{_SPACES}]", ",": f"[.'\u2019{_SPACES}]"}  # by the decimal mark
 _FORMS = {
-    mark: rf"[-+]?((\d+|[1-9]\d{{0,2}}({separator}\d{{3}})+)([{mark}]\d*)?|[{mark}]\d+)"
-    r"([eE][-+]?\d+)?"
+    mark: rf"[-+]?((\d+([{mark}]\d*)?|[{mark}]\d+)([eE][-+]?\d+)?"
+    rf"|[1-9]\d{{0,2}}({separator}\d{{3}})+([{mark}]\d+)?)"
     for mark, separator in _SEPARATORS.items()
 }
 EITHER_WAY = r"[-+]?[1-9]\d{0,2}[.,]\d{3}"  # 1,234 and 1.234

@@ -75,7 +75,7 @@ class Parser:
         for place, mistake in list(mistakes.items())[:_MOST_DETAILED]:
             row, count = int(mistake.wrong.argmax()), int(mistake.wrong.sum())
             cell = as_text(block.cells[place][row : row + 1])[0].as_py()
-            more = f" The column has {count - 1:,} more such." if count > 1 else ""
+            more = f" The column has {count - 1:,} more like it." if count > 1 else ""
             lines.append(
                 f"{self.source.where(block.places[row])}, column "
                 f"{self.columns[place].name!r:.60}: {cell!r:.60} {mistake.cause}.{more}"
@@ -86,7 +86,8 @@ class Parser:
 
     def _numbers(self, block: Block, place: int) -> Floats:
         cells = block.cells[place]
-        if is_numeric(cells) or pa.types.is_boolean(cells.type):
+        stored = is_numeric(cells) or pa.types.is_boolean(cells.type)
+        if stored and self.columns[place].unit != "%":
             values = numbers.stored(cells)
         else:
             values = self._written_numbers(block, place, as_text(cells))

@@ -15,7 +15,10 @@ GAPS = frozenset({"", "na", "n/a", "n.a.", "nan", "nat", "<na>", "null", "?", "#
 # These are gaps among numbers, dates and booleans. Among categories they are values of their own.
 _MORE_GAPS = {"none", "missing", "unknown", "-", "--", "\u2013", "\u2014", ".", "..", "-nan"}
 _SPREADSHEET_ERRORS = {"#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!", "#nv"}
-_ANY_GAP = pa.array(sorted(GAPS | _MORE_GAPS | _SPREADSHEET_ERRORS), pa.large_string())
+_ZERO_DATES = {"0000-00-00", "0000-00-00 00:00:00"}
+_ANY_GAP = pa.array(
+    sorted(GAPS | _MORE_GAPS | _SPREADSHEET_ERRORS | _ZERO_DATES), pa.large_string()
+)
 
 # The last two pairs are Excel's, in German and French.
 TRUTH_WORDS = [("false", "true"), ("no", "yes"), ("falsch", "wahr"), ("faux", "vrai")]

@@ -15,6 +15,7 @@ _PANDAS_INDEX = "__index_level_"
 
 
 class ParquetSource(Source):
+    packed = True
     place = "row"
 
     def __init__(self, path: Path) -> None:

@@ -43,6 +43,7 @@ class Source(ABC):
     names: list[str]
     usual: list[int]
     named = True  # False if the usual columns only have numbers for names
+    packed = False  # whether its cells may take far more memory than the file says
     place = "line"  # the word for a row's position in a message
     usual_mark = "."  # the decimal mark, if no number in the file shows it
     declared: Mapping[int, Literal["number", "category"]] = {}  # kinds that the file itself states

@@ -18,6 +18,7 @@ from sugar_cli.tables.files.source import Hints, check_unpacked, is_id_name, nam
 
 MAX_LINE_CHARACTERS = 20_000_000
 _SAMPLE_CHARACTERS = 2_000_000
+_SPARE_LINES = 2**20  # Excel may write a whole sheet's worth of blank ones
 _SEPARATORS = "\t;,| "  # a tie goes to the earlier: the later are likelier to be part of a cell
 _END = "\uffff"  # Unicode reserves it for such marks
 
@@ -55,8 +56,11 @@ def count_lines(path: Path, skip: int, blank: str, most: int) -> int:
     """Count the lines that hold more than `blank` characters, and stop past `most`."""
     if _is_gzipped(path):
         with _reading(path), gzip.open(path) as file:
-            while file.read(1 << 20):  # the size that a gzip file states wraps round at 4 GiB
+            lines = 0
+            while part := file.read(1 << 20):  # the size that the file states wraps round at 4 GiB
                 check_unpacked(path, file.tell())
+                if (lines := lines + part.count(b"\n")) > 2 * most + _SPARE_LINES:
+                    return lines
     filled = (line for line in islice(text_lines(path), skip, None) if line.strip(blank))
     return sum(1 for _ in islice(filled, most + 1))
 
@@ -128,8 +132,9 @@ def separated(lines: Iterable[str], expected: Collection[str]) -> tuple[str, lis
         widths = Counter(len(row) for row in rows if len(row) > 1 and any(row))
         even = max(widths.values(), default=0)
         numbers = sum(layout.is_number(cell) for row in rows for cell in row)
-        # Spaces are in nearly every file, so they separate only where nothing else does.
-        return names, min(even, 0.5) if separator == " " else even, numbers
+        if separator == " ":  # in nearly every file, so it separates only where nothing else does
+            return names, 0.5 if even > 0.8 * sum(map(any, rows)) else -1, numbers
+        return names, even, numbers
 
     readings = {sign: split(sign) for sign in _SEPARATORS if sign in text or sign == ","}
     separator = max(readings, key=merit)

@@ -72,6 +72,7 @@ def open_sheet(path: Path, hints: Hints) -> "SheetSource":
 
 
 class SheetSource(Grid):
+    packed = True
     place = "row"
 
     def __init__(self, path: Path, sheet: Any, hints: Hints) -> None:
