@@ -1,6 +1,7 @@
 import doctest
 import subprocess
 import sys
+from inspect import getdoc
 
 import numpy as np
 import pandas as pd
@@ -129,7 +130,7 @@ def test_a_mistake_is_a_value_error_that_says_what_to_do(parameters, arguments, 
 @pytest.mark.parametrize("estimator", [SugarClassifier, SugarEncoder, EmbedNNClassifier])
 def test_the_docstring_describes_every_parameter_and_its_example_runs(estimator):
     for name, default in estimator().get_params().items():
-        [line] = (line for line in estimator.__doc__.splitlines() if f" {name} : " in line)
+        [line] = (line for line in getdoc(estimator).splitlines() if line.startswith(f"{name} : "))
         assert line.endswith(f"default={default!r}".replace("'", '"'))
     example = doctest.DocTestParser().get_doctest(estimator.__doc__, {}, "example", None, 0)
     failed, attempted = doctest.DocTestRunner().run(example)
