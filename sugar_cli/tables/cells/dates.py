@@ -101,7 +101,8 @@ class Dates:
         days = np.where(self.needs_order, parts[day], parts["day"])
         months = np.where(self.needs_order, parts[month], parts["month"])
         start = ((parts["year"] - 1970) * 12 + months - 1).astype(np.int64).astype("datetime64[M]")
-        begins, ends = (m.astype("datetime64[D]").astype(np.int64) for m in (start, start + 1))
+        bounds = start, start + np.timedelta64(1, "M")
+        begins, ends = (month.astype("datetime64[D]").astype(np.int64) for month in bounds)
         valid = (
             self._shaped & (months >= 1) & (months <= 12) & (days >= 1) & (days <= ends - begins)
         )

@@ -24,7 +24,7 @@ _ANY_GAP = pa.array(
 TRUTH_WORDS = [("false", "true"), ("no", "yes"), ("falsch", "wahr"), ("faux", "vrai")]
 TRUTH_LETTERS = [("f", "t"), ("n", "y")]
 TRUTH_DIGITS = [("0", "1"), ("0.0", "1.0"), ("0,0", "1,0")]
-_TRUTHS = pa.array(np.ravel(TRUTH_WORDS + TRUTH_LETTERS + TRUTH_DIGITS), pa.large_string())
+_TRUTHS = pa.array(np.ravel(TRUTH_WORDS + TRUTH_LETTERS + TRUTH_DIGITS).tolist(), pa.large_string())
 _PLAIN_NUMBER = re.compile(r"(-?)0*(\d+)(?:[.,](\d*?)0*)?")
 
 
