@@ -40,7 +40,7 @@ def checked(pairs: Pairs, labels: Integers, name: Callable[[int], str], prefix: 
             index = int(wrong.argmax())
             raise SugarError(f"{prefix}{name(index)}: {cause(index)}.")
 
-    def verdict(index: int) -> str:
+    def mark(index: int) -> str:
         return "similar" if pairs.similar[index] else "dissimilar"
 
     rows = np.sort(pairs.rows, axis=1)
@@ -49,37 +49,37 @@ def checked(pairs: Pairs, labels: Integers, name: Callable[[int], str], prefix: 
     first = firsts[groups]
     refuse(
         pairs.similar != pairs.similar[first],
-        lambda i: f"the rows are {verdict(i)}, which contradicts {name(first[i])}",
+        lambda i: f"the rows are {mark(i)}, which contradicts {name(first[i])}",
     )
     ends = labels[rows]
     refuse(
         (ends != UNLABELLED).all(axis=1) & ((ends[:, 0] == ends[:, 1]) != pairs.similar),
-        lambda i: f"the rows are {verdict(i)}, which contradicts their labels",
+        lambda i: f"the rows are {mark(i)}, which contradicts their labels",
     )
     return Pairs(rows, pairs.similar).take(firsts)
 
 
 def read_pairs(path: Path, table: Table, labels: Integers, warn: Callable[[str], None]) -> Pairs:
-    """Lines of two rows and a verdict, below an optional header."""
+    """Lines of two rows and a mark, below an optional header."""
     row_of, known = _row_finder(table)
     rows: list[list[int | None]] = []
     similar, lines, header = [], [], None
-    for line, (*ends, verdict) in _lines(path):
+    for line, (*ends, mark) in _lines(path):
         found, place = [row_of(end) for end in ends], f"{path}, line {line}"
-        if not rows and not verdict and None in found:
+        if not rows and not mark and None in found:
             continue  # a title
         if not (rows or header) and found == [None, None] and not any(map(layout.is_number, ends)):
-            header = line, verdict
+            header = line, mark
             continue
         for end, row in zip(ends, found, strict=True):
             if row is None:
                 raise SugarError(f"{place}: {end!r:.60} is not a row. {known}")
-        if verdict.casefold() not in _SIMILAR:
+        if mark.casefold() not in _SIMILAR:
             raise SugarError(
-                f"{place}: the third cell must be similar or dissimilar, not {verdict!r:.60}."
+                f"{place}: the third cell must be similar or dissimilar, not {mark!r:.60}."
             )
         rows.append(found)
-        similar.append(_SIMILAR[verdict.casefold()])
+        similar.append(_SIMILAR[mark.casefold()])
         lines.append(line)
     if not rows:
         raise SugarError(
@@ -92,7 +92,7 @@ def read_pairs(path: Path, table: Table, labels: Integers, warn: Callable[[str],
 
 
 def _lines(path: Path) -> Iterator[tuple[int, list[str]]]:
-    """The two rows and the verdict of each line that is not blank."""
+    """The two rows and the mark of each line that is not blank."""
     if not path.is_file():
         raise SugarError(f"{path} is not a regular file.")
     if text.count_lines(path, 0, " \r\n", MAX_PAIRS + 1) > MAX_PAIRS + 1:  # one may be a header
@@ -105,7 +105,7 @@ def _lines(path: Path) -> Iterator[tuple[int, list[str]]]:
     order = [start, start + 1, start + 2]
     firsts = ["".join(row[start : start + 1]).casefold() for row in sample if any(row)]
     if 2 * sum(cell.endswith("similar") for cell in firsts) > len(firsts):
-        order.append(order.pop(0))  # the verdict comes first
+        order.append(order.pop(0))  # the mark comes first
     for line, row in enumerate(text.records(path, separator, width), 1):
         cells = [row[column].strip() if column < len(row) else "" for column in order]
         if any(cells):
