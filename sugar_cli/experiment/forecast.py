@@ -51,7 +51,7 @@ def forecast(cell_runs: Iterable[CellRun], undone: set[str], stages: StageCache)
                 found.done += 1
                 continue
             found.left.append(trial)
-            keys = trial.stage_keys
+            keys = trial.cache_keys
             for place in reversed(range(len(keys))):
                 if place < len(keys) - 1 and (
                     keys[place] in seen or stages.path(keys[place]).exists()

@@ -122,6 +122,11 @@ class Stage(Settings):
         """False if the stage reads only `Problem.x`. Trials with other labels then share it."""
         return True
 
+    @property
+    def is_random(self) -> bool:
+        """False if the stage never uses its `streams`. Other seeds may then share it."""
+        return True
+
     @abstractmethod
     def run(
         self, problem: Problem, parent: Arrays, streams: Streams, progress: Progress = no_progress

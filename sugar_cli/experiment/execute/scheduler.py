@@ -78,7 +78,7 @@ class Scheduler:
         """Begin the first stage that is not stored, or wait for it if it is already running."""
         if record := self._ledger.records.find_elsewhere(trial.id):
             return self._store(trial, record)
-        keys = [*trial.stage_keys[:-1], trial.id]
+        keys = [*trial.cache_keys[:-1], trial.id]
         place, parent = 0, StageResult()
         for index in reversed(range(len(keys) - 1)):
             if keys[index] in self._in_flight:

@@ -2,10 +2,11 @@
 
 import hashlib
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
+from sugar_cli.experiment.protocol.datasets import UserSummary
 from sugar_cli.experiment.protocol.folds import forks
 from sugar_cli.methods.base import Stage
 from sugar_cli.store.history import DataSummary
@@ -68,6 +69,18 @@ class Trial:
             parent = digest([identity, self.seed, parent, labels if stage.reads_labels else []])
             keys.append(parent)
         return keys
+
+    @cached_property
+    def cache_keys(self) -> list[str]:
+        """The keys in the stage cache. A first stage that no seed can change has seed 0's key."""
+        first = self.recipe.stages[0]
+        same_rows = (
+            self.counts["train_rows"] == self.data.train_rows
+            and not isinstance(self.data, UserSummary)  # each seed divides a user's table anew
+        )
+        if self.seed and same_rows and not (first.is_random or first.reads_labels):
+            return [replace(self, seed=0).stage_keys[0], *self.stage_keys[1:]]
+        return self.stage_keys
 
     def cross_validates(self, place: int) -> bool:
         """Whether the stage at `place` is also run for each fold of the labels."""

@@ -41,6 +41,10 @@ class NeighbourGraph(GraphSettings, Stage):
     def reads_labels(self) -> bool:
         return False
 
+    @property
+    def is_random(self) -> bool:
+        return False
+
     def run(
         self, problem: Problem, parent: Arrays, streams: Streams, progress: Progress = no_progress
     ) -> Outcome:

@@ -129,6 +129,16 @@ def test_a_new_setting_that_is_off_by_default_keeps_the_key(off):
     assert stage_identity(New(dropout=0.5)) != stage_identity(Old())
 
 
+def test_seeds_share_a_graph_only_if_they_have_the_same_rows(project):
+    settings = {"widths": 4, "labels": 9, "finetune_epochs": 1, "epoch_steps": 5}
+    project.write({"method": "embednn-o", "settings": settings}, seeds=[1, 2])
+    project.run_here()
+    assert len(project.stamps(".stages/*.npz")) == 1
+
+    project.run_here("--set", "train_rows=60")
+    assert len(project.stamps(".stages/*.npz")) == 3
+
+
 def test_a_changed_default_does_not_keep_the_key():
     class New(Old):
         decay: float = 0.5
