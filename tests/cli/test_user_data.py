@@ -1,10 +1,12 @@
 """Experiments on a user's own table."""
 
+import json
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
+import yaml
 
 from sugar_cli.experiment.protocol.own_data import divide
 from sugar_cli.tables.dataset import DataEntry, load_user_dataset
@@ -201,6 +203,16 @@ def test_the_table_in_the_manual_is_that_of_the_reference_trials():
     means = trials.pivot_table("test_error", ["dataset", "labels"], "method", sort=False)
     for errors in (*means.to_numpy(), means.mean()):
         assert " | ".join(f"{error:.2f}" for error in errors) in page
+
+
+def test_the_reference_trials_had_the_features_that_their_tables_get_now():
+    """The keys in results/reference rest on stored hashes, which a new encoding leaves behind."""
+    root = Path(__file__).parents[2]
+    entries = yaml.safe_load((root / "experiments" / "own-data.yaml").read_bytes())["data"]
+    stored = json.loads((root / "results" / "reference" / "own-data" / "runs.json").read_bytes())
+    for name, entry in entries.items():
+        found = load_user_dataset(name, DataEntry(**entry)).content_hash
+        assert found == stored["datasets"][name]["content_hash"], "Run own-data again."
 
 
 def test_the_shipped_comparison_needs_no_files_and_gives_no_validation_labels():
