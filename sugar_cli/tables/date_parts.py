@@ -46,6 +46,10 @@ _PARTS: dict[DatePart, Callable[[Floats], Floats]] = {
 }
 
 
+def part_width(part: DatePart) -> int:
+    return _PARTS[part](np.empty(0)).shape[1]
+
+
 def varying_parts(seconds: Floats) -> tuple[DatePart, ...]:
     """The parts in which these dates differ."""
     dates = np.unique(seconds[~np.isnan(seconds)] // 60) * 60

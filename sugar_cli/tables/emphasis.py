@@ -10,6 +10,7 @@ from sugar_cli.core.arrays import Booleans, Floats, Integers
 
 WEIGHT = 4.0
 _SIGNIFICANCE = 0.05  # for all the features together (Bonferroni's correction)
+_CATEGORY_SIGNIFICANCE = 0.001  # strict, as the test is rough where a category has few rows
 _FEWEST_ROWS = 5  # in which a feature is not 0; with fewer, the test below is not valid
 
 
@@ -30,3 +31,14 @@ def tells_the_class(x: Floats, labels: Integers) -> Booleans:
     between = ((members @ centred) ** 2 / sizes[:, None]).sum(axis=0)
     statistic = between / np.where(testable, centred.var(axis=0), np.inf)
     return special.chdtrc(len(sizes) - 1, statistic) < _SIGNIFICANCE / testable.sum()
+
+
+def category_tells_the_class(one_hot: Floats, labels: Integers) -> bool:
+    """Whether a category and the class are dependent, by Pearson's χ² test."""
+    from scipy.stats.contingency import chi2_contingency, crosstab
+
+    known = one_hot.any(axis=1)
+    if not known.any():
+        return False
+    counts = crosstab(one_hot[known].argmax(axis=1), labels[known]).count
+    return bool(chi2_contingency(counts).pvalue < _CATEGORY_SIGNIFICANCE)

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from itertools import chain, compress
 
 import numpy as np
 
 from sugar_cli.core.arrays import Floats, Integers, Rows
 from sugar_cli.core.errors import SugarError
 from sugar_cli.tables import emphasis
-from sugar_cli.tables.date_parts import DatePart, date_features, varying_parts
+from sugar_cli.tables.date_parts import DatePart, date_features, part_width, varying_parts
 from sugar_cli.tables.files.source import listed, quoted
 from sugar_cli.tables.labels import UNLABELLED
 from sugar_cli.tables.scaling import Scaling, ScalingName, sorted_columns
@@ -16,7 +17,7 @@ from sugar_cli.tables.values import Values
 from sugar_cli.tables.vocabulary import Vocabulary
 
 # Raise it with any change to the features that given values get: stored trials are then rerun.
-REVISION = 1
+REVISION = 2
 MAX_FEATURE_VALUES = 500_000_000
 _BLOCK_CELLS = 1 << 20
 _TESTED_VALUES = 10_000_000
@@ -75,23 +76,39 @@ class Encoding:
 
     def _with_emphasis(self, values: Values, labels: Integers) -> "Encoding":
         """Emphasise the gaps, parts of dates and words of texts that clearly tell the class."""
-        is_text = [vocabulary.kind == "text" for vocabulary in self.vocabularies]
-        widths = [vocabulary.width for vocabulary in self.vocabularies]
-        numbers, width = len(self.scaling.offset), self.width
-        kinds = np.repeat(
-            [False, True, *is_text], [numbers, width - numbers - sum(widths), *widths]
-        )
-        candidates, rows = np.flatnonzero(kinds), np.flatnonzero(labels != UNLABELLED)
-        if not (len(candidates) and len(rows)):
+        candidates, months = self._candidates()
+        rows = np.flatnonzero(labels != UNLABELLED)
+        if not (candidates and len(rows)):
             return self
-        rows = rows[:: 1 + len(rows) * width // _TESTED_VALUES]
-        telling = emphasis.tells_the_class(self(values[rows])[:, candidates], labels[rows])
-        return replace(self, emphasised=tuple(candidates[telling].tolist()))
+        rows = rows[:: 1 + len(rows) * self.width // _TESTED_VALUES]
+        x, labels = self(values[rows]), labels[rows]
+        telling = set(compress(candidates, emphasis.tells_the_class(x[:, candidates], labels)))
+        # Each month has few labelled rows, so the twelve are also tested together.
+        for features in months:
+            if emphasis.category_tells_the_class(x[:, features], labels):
+                telling.update(features)
+        return replace(self, emphasised=tuple(sorted(telling)))
+
+    def _candidates(self) -> tuple[list[int], list[range]]:
+        """The features that may be emphasised, and those of each date's month among them."""
+        place, months = len(self.scaling.offset) + len(self.with_gaps), []
+        for part in chain.from_iterable(self.dates.values()):
+            if part == "month":
+                months.append(range(place, place + part_width(part)))
+            place += part_width(part)
+        candidates = list(range(len(self.scaling.offset), place))
+        for vocabulary in self.vocabularies:
+            if vocabulary.kind == "text":
+                candidates += range(place, place + vocabulary.width)
+            elif "" in vocabulary.terms[: vocabulary.own]:
+                candidates.append(place + vocabulary.terms.index(""))
+            place += vocabulary.width
+        return candidates, months
 
     @property
     def width(self) -> int:
         """The number of features."""
-        dates = sum(date_features(np.empty(0), parts).shape[1] for parts in self.dates.values())
+        dates = sum(map(part_width, chain.from_iterable(self.dates.values())))
         words = sum(vocabulary.width for vocabulary in self.vocabularies)
         return len(self.scaling.offset) + len(self.with_gaps) + dates + words
 

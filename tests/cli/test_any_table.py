@@ -36,11 +36,15 @@ def error_from(frame, truth, labelled, *options):
     return np.mean(predicted().prediction[~known] != truth[~known])
 
 
-@pytest.mark.parametrize("clue", ["month", "word", "gap"])
+@pytest.mark.parametrize("clue", ["season", "months", "word", "gap", "gap in categories"])
 def test_a_class_is_learned_from_one_clue_among_columns_of_every_kind(clue):
     frame, chosen = mixed(ROWS), np.random.default_rng(1).random(ROWS) < 0.5
-    if clue == "month":
+    if clue == "season":
         chosen = frame.joined.dt.month.between(4, 9).to_numpy()
+    elif clue == "months":
+        chosen = frame.joined.dt.month.isin([2, 3, 6, 8, 11, 12]).to_numpy()
+    elif clue == "gap in categories":
+        frame["city"] = frame.city.fillna("Rome").mask(chosen)
     elif clue == "word":
         frame.loc[chosen, "note"] += " Refund!"
     else:

@@ -94,6 +94,23 @@ def test_features_are_emphasised_where_pearsons_test_finds_them():
     assert 0 < found.sum() < 40
 
 
+def test_the_months_are_emphasised_together_and_only_if_they_tell_the_class(table):
+    months = table.numbers[:, 3].astype("datetime64[s]").astype("datetime64[M]").astype(int) % 12
+    labels = np.where(np.arange(200) < 60, months % 2, -1)
+    learned = Encoding.learn(table, "auto", labels)
+    assert np.array_equal(learned(table)[:, learned.emphasised], 4 * np.eye(12)[months])
+    assert not Encoding.learn(
+        table, "auto", np.random.default_rng(0).permutation(labels)
+    ).emphasised
+
+
+def test_the_gap_of_a_category_is_emphasised_and_its_other_values_are_not(table):
+    gaps = table.words[:, 0] == ""
+    learned = Encoding.learn(table, "auto", gaps.astype(int))
+    assert np.array_equal(learned(table)[:, learned.emphasised], 4 * gaps[:, None])
+    assert not Encoding.learn(table, "auto", (table.words[:, 0] == "rome").astype(int)).emphasised
+
+
 def test_a_table_that_would_encode_to_too_many_values_is_refused(table, monkeypatch):
     monkeypatch.setattr(encoding, "MAX_FEATURE_VALUES", 5000)
     with pytest.raises(SugarError, match="past the limit of 5,000 values"):
