@@ -54,7 +54,8 @@ def by_hand(path: Path, drop: Sequence[str]) -> tuple[Floats, Integers, str]:
 
 def mixed_table(rows: int, seed: int, copies: int = 1) -> pd.DataFrame:
     """Six independent random columns, `copies` times over. All but two have 5% of gaps."""
-    random, columns = np.random.default_rng(seed), {}
+    random = np.random.default_rng(seed)
+    columns: dict[str, object] = {}
     words = np.array([f"w{rank}x" for rank in range(_WORDS)])
     zipf = 1 / np.arange(1, _WORDS + 1)
     zipf /= zipf.sum()

@@ -127,8 +127,8 @@ def _read(path: Path, archive: zipfile.ZipFile) -> TableModel:
         for name in archive.namelist()
         if name.endswith(".npy")
     }
-    parts = [arrays.pop(_SCALING + name) for name in ("offset", "factor", "bounds")]
-    scaling = Scaling(*parts, arrays.pop(f"{_SCALING}robust", None))
+    offset, factor, bounds = (arrays.pop(_SCALING + n) for n in ("offset", "factor", "bounds"))
+    scaling = Scaling(offset, factor, bounds, arrays.pop(f"{_SCALING}robust", None))
     encoding = Encoding(scaling, arrays.pop(_MEDIANS, None), **dict(header.encoding))
     model = Model(header.method, header.settings, header.seed, encoding, arrays)
     if not (_usable_numbers(model) and _fits(model, header)):

@@ -117,7 +117,7 @@ class _Classifier(ClassifierMixin, _Estimator):
         unlabelled : DataFrame or array-like of shape (n_unlabelled, n_features), default=None
             More rows to learn from, which have no labels. Give them here, and only labelled rows
             in X, when scikit-learn is to score or calibrate the model: its scorers take -1 for a
-            class.
+            class. Earlier steps of a pipeline do not transform these rows.
 
         Returns
         -------
@@ -135,17 +135,59 @@ class _Classifier(ClassifierMixin, _Estimator):
         return self
 
     def predict_proba(self, X: ArrayLike) -> Floats:
-        """The probability of each class for each row, with columns in the order of `classes_`."""
+        """Estimate the probability of each class for each row. The estimates are not calibrated.
+
+        Parameters
+        ----------
+        X : DataFrame or array-like of shape (n_samples, n_features)
+            Rows with the columns that `fit` was given, in the same order. New categories and new
+            missing values are accepted, with a warning.
+
+        Returns
+        -------
+        probabilities : ndarray of shape (n_samples, n_classes)
+            The columns are in the order of `classes_`.
+        """
         x = self._rows(X).x
         return self._model.probabilities(x)
 
     def predict(self, X: ArrayLike) -> NDArray[Any]:
-        """The most probable class of each row."""
+        """Predict the most probable class of each row.
+
+        Parameters
+        ----------
+        X : DataFrame or array-like of shape (n_samples, n_features)
+            Rows with the columns that `fit` was given, in the same order. New categories and new
+            missing values are accepted, with a warning.
+
+        Returns
+        -------
+        y : ndarray of shape (n_samples,)
+            Values of `classes_`.
+        """
         best = self.predict_proba(X).argmax(axis=1)
         return self.classes_[best]
 
     def score(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
-        """The accuracy on the rows that have a label, so that a search can be given all rows."""
+        """Compute the accuracy on the rows that have a label.
+
+        scikit-learn's own scorers, such as `scoring="accuracy"`, do not skip unlabelled rows:
+        they count each as a mistake. To use them, give those rows to `fit` as `unlabelled`.
+
+        Parameters
+        ----------
+        X : DataFrame or array-like of shape (n_samples, n_features)
+            Rows with the columns that `fit` was given, in the same order.
+        y : array-like of shape (n_samples,)
+            The true class of each row, or -1, None, NaN or pd.NA for a row that is not to count.
+        sample_weight : array-like of shape (n_samples,), default=None
+            The weight of each row.
+
+        Returns
+        -------
+        accuracy : float
+            The share of the labelled rows whose class is predicted correctly.
+        """
         predicted, truth = self.predict(X), column_or_1d(as_labels(y))
         check_consistent_length(predicted, truth, sample_weight)
         known = labelled(truth)
@@ -324,7 +366,7 @@ class SugarEncoder(ClassNamePrefixFeaturesOutMixin, TransformerMixin, _Sugar):
         unlabelled : DataFrame or array-like of shape (n_unlabelled, n_features), default=None
             More rows to learn from, which have no labels. Give them here, and only labelled rows
             in X, when scikit-learn is to score or calibrate the model: its scorers take -1 for a
-            class.
+            class. Earlier steps of a pipeline do not transform these rows.
 
         Returns
         -------
@@ -343,7 +385,19 @@ class SugarEncoder(ClassNamePrefixFeaturesOutMixin, TransformerMixin, _Sugar):
         return self
 
     def transform(self, X: ArrayLike) -> Floats:
-        """The learned features of each row, as an array of shape (n_samples, widths[-1])."""
+        """Compute the learned features of each row.
+
+        Parameters
+        ----------
+        X : DataFrame or array-like of shape (n_samples, n_features)
+            Rows with the columns that `fit` was given, in the same order. New categories and new
+            missing values are accepted, with a warning.
+
+        Returns
+        -------
+        features : ndarray of shape (n_samples, widths[-1])
+            The outputs of the last hidden layer.
+        """
         given = self._rows(X)
         codes = self._model.encode(given.x)
         return codes.astype(np.float32 if given.single_precision else np.float64)

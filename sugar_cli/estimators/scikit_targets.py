@@ -1,5 +1,6 @@
 """Labels and pairs as scikit-learn's users give them, checked and numbered."""
 
+import warnings
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,8 @@ from sugar_cli.core.arrays import Booleans, Integers
 from sugar_cli.core.errors import SugarError
 from sugar_cli.tables.labels import UNLABELLED
 from sugar_cli.tables.pairs import Pairs, checked
+
+_PRINTED_GAPS = {"nan", "None", "<NA>", "-1.0"}  # what `astype(str)` makes of a missing label
 
 
 def as_labels(y: Any) -> NDArray[Any]:
@@ -54,6 +57,12 @@ def numbered(y: NDArray[Any]) -> tuple[NDArray[Any], Integers]:
         assert_all_finite(known, input_name="y")
         check_classification_targets(known)
     classes, numbers[labelled(y)] = np.unique(known, return_inverse=True)
+    for name in _PRINTED_GAPS.intersection(classes.tolist()):
+        warnings.warn(
+            f"The text {name!r} in y is taken as a class. If it means that a row has no label, "
+            "put None in its place, and do not convert y to strings.",
+            stacklevel=3,
+        )
     return classes, numbers
 
 

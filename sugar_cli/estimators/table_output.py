@@ -47,7 +47,7 @@ def _csv(
     warn: Warn,
 ) -> Iterator[bytes]:
     if table.unused:
-        warn(f"The model was not trained on {quoted(table.unused)}: left out.")
+        warn(f"Columns that the model was not trained on are ignored: {quoted(table.unused)}.")
     yield _lines([[guard(table.id_name), *names] if table.id_name else names])
     novelties = Novelties(saved.model.encoding)
     for x, ids in table:

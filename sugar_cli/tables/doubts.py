@@ -11,6 +11,7 @@ from sugar_cli.tables.scaling import sorted_columns
 
 _FEWEST_ROWS = 6
 _ROWS_FOR_A_RANGE = 20
+_ROUNDING = 0.002
 _FAR = 10  # times the range of all other values
 
 
@@ -21,14 +22,25 @@ def doubts_about_rows(table: Table) -> list[str]:
         return []
     x = table.x.numbers if len(places) == len(columns) else table.x.numbers[:, places]
     names = [columns[place].name for place in places]
-    return [*(list(_total(table, x)) or _wild_values(table, x, names)), *_counters(table, x, names)]
+    odd_rows = list(_summaries(table, x)) or _wild_values(table, x, names)
+    return [*odd_rows, *_counters(table, x, names)]
 
 
-def _total(table: Table, x: Floats) -> Iterator[str]:
-    filled = ~np.isnan(x[-1])
-    last = x[-1, filled]
-    if np.abs(last).max(initial=0) > 1 and np.allclose(last, np.nansum(x[:-1], axis=0)[filled]):
-        yield f"{table.where(-1)} is the sum of the rows above it. If it is a total, delete it."
+def _summaries(table: Table, x: Floats) -> Iterator[str]:
+    """A first or last row that sums up the others."""
+    for row, others, side in (-1, x[:-1], "above"), (0, x[1:], "below"):
+        counts = np.maximum(1, len(others) - np.isnan(others).sum(axis=0))
+        filled, sums = ~np.isnan(x[row]), np.nansum(others, axis=0)
+        values, means = x[row, filled], (sums / counts)[filled]
+        ranges = (np.fmax.reduce(others) - np.fmin.reduce(others))[filled]
+        slack = _ROUNDING * np.minimum(ranges, np.abs(means))
+        if np.abs(values).max(initial=0) > 1 and np.allclose(values, sums[filled]):
+            what, name = "sum", "a total"
+        elif (ranges > 0).sum() > 1 and (np.abs(values - means) <= slack).all():
+            what, name = "mean", "a summary"
+        else:
+            continue
+        yield f"{table.where(row)} is the {what} of the rows {side} it. If it is {name}, delete it."
 
 
 def _counters(table: Table, x: Floats, names: list[str]) -> Iterator[str]:
@@ -46,7 +58,7 @@ def _wild_values(table: Table, x: Floats, names: list[str]) -> Iterator[str]:
     if not wild:
         return
     cells = x[:, list(wild)] == list(wild.values())
-    first, *others = np.flatnonzero(cells.any(axis=1))
+    first, *others = np.flatnonzero(cells.any(axis=1)).tolist()
     columns = [column for column, found in zip(wild, cells[first], strict=True) if found]
     more = listed([str(place) for place in table.places[others]], most=5)
     yield (

@@ -57,16 +57,19 @@ def read_table(
     texts = dict(zip(wanted, require(source, list(wanted.values())), strict=True))
     if len(set(texts.values())) < len(texts):
         raise SugarError(f"The {' and the '.join(texts)} must be different columns of {path}.")
+    dropped: list[int] = []
+    categorical: list[int] = []
     if like:
-        features, dropped, categorical = match(source, like)[0], [], []
+        features = match(source, like)[0]
         if set(features) & set(texts.values()):
             raise SugarError(f"{path} must have the columns of the training table, in order.")
     else:
         features, dropped, categorical = _chosen(source, options, texts)
 
     block = _whole(source, features, list(texts.values()))
+    left_out: list[LeftOut] = []
     if like:
-        columns, left_out = dict(zip(features, like.features, strict=True)), []
+        columns = dict(zip(features, like.features, strict=True))
     else:
         columns, left_out = kinds_of(source, block, features, categorical, find_ids=source.named)
         left_out += [LeftOut(source.names[p], "you dropped it", True) for p in dropped]

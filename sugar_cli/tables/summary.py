@@ -75,7 +75,6 @@ def _scaling(table: Table, encoding: Encoding, name: ScalingName) -> str:
     by_median = "by median and interquartile range"
     if robust.sum() == numbers.sum():
         return f"numbers {by_median}"
-    bounded = "from 0 to 1 (flags or pixels)"
     if not robust.any():
-        return f"numbers {bounded}"
-    return f"numbers {by_median}, but {(numbers & ~robust).sum():,} {bounded}"
+        return "numbers to the range from 0 to 1, as they look like flags or pixels"
+    return f"numbers {by_median}; flags and pixels to the range from 0 to 1"

@@ -135,6 +135,16 @@ def test_a_label_that_is_a_measurement_is_pointed_out(label):
     assert "The label looks like a measurement" in succeed(*FIT, *BRIEF).stderr
 
 
+@pytest.mark.parametrize("summary", ["sum", "mean"])
+@pytest.mark.parametrize("first", [True, False])
+def test_a_row_that_sums_up_the_others_is_pointed_out_whatever_it_is_called(summary, first):
+    frame = table()
+    row = frame.select_dtypes("number").agg([summary]).round(6).assign(name="All trees")
+    pd.concat([row, frame] if first else [frame, row]).to_csv("table.csv", index=False)
+    [warning] = succeed(*FIT, *BRIEF).stderr.splitlines()
+    assert f"line {2 if first else 92} is the {summary} of the rows" in warning
+
+
 def test_a_typo_is_an_error_that_names_the_ways_out():
     frame = table().astype({"mass": object})
     frame.loc[40, "mass"] = "1O5"

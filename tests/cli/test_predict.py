@@ -47,7 +47,9 @@ def test_columns_are_matched_by_name_and_others_do_not_count(model):
     other.to_csv("other.csv", index=False, sep=";", decimal=",")
     result = succeed("predict", model, "other.csv")
     assert result.stdout == succeed("predict", model, "new.csv").stdout
-    assert result.stderr == "Warning: The model was not trained on 'NOTE': left out.\n"
+    assert (
+        result.stderr == "Warning: Columns that the model was not trained on are ignored: 'NOTE'.\n"
+    )
 
 
 def test_an_array_or_a_single_row_with_no_id_gets_the_same_answer(model):

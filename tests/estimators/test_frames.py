@@ -8,7 +8,7 @@ import polars as pl
 import pytest
 from scipy import sparse
 from sklearn.calibration import CalibratedClassifierCV
-from sklearn.model_selection import GridSearchCV
+from sklearn.model_selection import GridSearchCV, KFold
 
 from sugar_cli import EmbedNNClassifier, SugarClassifier, SugarEncoder
 from tests.estimators.tables import blobs
@@ -90,6 +90,20 @@ def test_a_missing_label_means_unlabelled_and_the_classes_keep_their_type(y, cla
     assert model.score(X, y) == usual.score(X, numbered)
     codes = [SugarEncoder(**BRIEF).fit_transform(X, labels) for labels in (y, numbered)]
     np.testing.assert_array_equal(*codes)
+
+
+@pytest.mark.parametrize("gap", [None, np.nan, pd.NA, -1.0])
+def test_a_missing_label_that_became_text_is_pointed_out(gap):
+    with pytest.warns(UserWarning, match=f"{str(gap)!r} in y is taken as a class"):
+        SugarClassifier(**BRIEF).fit(X, np.where(KNOWN, Y.astype(str), str(gap)))
+
+
+@pytest.mark.parametrize("gap", [None, np.nan, pd.NA, -1])
+def test_text_labels_with_gaps_can_be_searched_on_folds_that_are_not_stratified(gap):
+    names = np.where(KNOWN, np.array(["ash", "beech", "cedar"], object)[Y], np.array(gap, object))
+    folds = KFold(2, shuffle=True, random_state=0)
+    search = GridSearchCV(SugarClassifier(**BRIEF), {"widths": [32]}, cv=folds, error_score="raise")
+    assert search.fit(X, names).best_score_ > 0.9
 
 
 def test_separate_unlabelled_rows_give_the_model_of_one_table():

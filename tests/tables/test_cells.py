@@ -5,6 +5,7 @@ import datetime
 import io
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from sugar_cli.core.errors import SugarError
@@ -15,6 +16,7 @@ from tests.tables.samples import streamed
 RANDOM = np.random.default_rng(0)
 AGES = list(map(str, RANDOM.integers(18, 90, 100)))
 MEASURED = [f"{value:.2f}" for value in RANDOM.normal(5, 1, 100)]
+DAYS = pd.date_range("2021-03-05", periods=100, freq="9D")
 
 
 @pytest.fixture
@@ -50,7 +52,8 @@ def file_of(write):
         ([*AGES, *(f"PC {age}" for age in AGES[:30])], "category"),
         ([f"Smith{age}, Mr. John" for age in AGES], "text"),
         ([f"包裹来晚了{age}" for age in AGES], "text"),
-        (["12:30", "7:05 pm"], "date"),
+        (["12:30", "7:05 pm", "7:05 a.m."], "date"),
+        (["08/2022", "12/2021"], "date"),
     ],
 )
 def test_a_column_gets_its_kind(file_of, cells, kind):
@@ -67,6 +70,10 @@ def test_a_column_gets_its_kind(file_of, cells, kind):
         (["\u22125", "(6.5)", "7-"], [-5, -6.5, -7]),
         (["$1,200.50", "-$3", "($4)", "5"], [1200.5, -3, -4, 5]),
         (["3,5 €", "4 €"], [3.5, 4]),
+        (["R$ 3,50", "-R$ 4,00"], [3.5, -4]),
+        ([f"USD {amount}.5" for amount in range(6)], np.arange(6) + 0.5),
+        (["12.5°", "-3°"], [12.5, -3]),
+        (["12,34,567", "5,000", "200"], [1234567, 5000, 200]),
         (["12%", "7.5 %"], [12, 7.5]),
         ([f"{months} months" for months in range(6)], range(6)),
         (["1,234E-01", "2"], [0.1234, 2]),
@@ -89,6 +96,14 @@ def test_numbers_and_gaps_are_read_in_their_usual_spellings(file_of, cells, numb
         "%a, %d %b %Y %H:%M:%S GMT",
         "%B %d, %Y %H:%M:%S",
         "%Y-%m-%d %H:%M:%S%z",
+        "%Y-%m-%d %H:%M:%S CEST",
+        "%a %b %d %H:%M:%S %Y",
+        "%a %b %d %H:%M:%S %z %Y",
+        "%d/%b/%Y:%H:%M:%S %z",
+        "%d%b%Y:%H:%M:%S",
+        "%Y-%b-%d %H:%M:%S",
+        "%b %d, %Y at %I:%M:%S %p",
+        "%Y年%m月%d日 %H:%M:%S",
     ],
 )
 def test_dates_are_read_as_python_writes_them(file_of, pattern):
@@ -108,6 +123,10 @@ def test_dates_are_read_as_python_writes_them(file_of, pattern):
         ([*(f"{age} kg" for age in AGES), *(f"{age} lb" for age in AGES[:40])], "number in kg"),
         (["5%", "7%", "0.3"], "line 4, column 'a': '0.3' has no % sign"),
         (["2024-01-31", "2024-02-30", "2024-03-01"], "line 3, .* is not a date"),
+        ([*DAYS.strftime("%Y-%m-%d"), *["never"] * 200], "line 102, .* 'never' is not a date"),
+        ([*DAYS.strftime("%Y-%m-%d"), "12:30"], "line 102, .* is a time among dates"),
+        (DAYS.strftime("%y/%m/%d"), "line 2, .* may have the year first or last"),
+        (DAYS.strftime("%y-%m-%d %H:%M"), "line 2, .* may have the year first or last"),
         (["01/01/2024", "01/02/2024"], "line 3, column 'a': '01/02/2024' may have the day first"),
         (["13/01/2024", "14/01/2024", "01/15/2024"], "line 4, .* not a date with the day first"),
     ],
@@ -115,6 +134,22 @@ def test_dates_are_read_as_python_writes_them(file_of, pattern):
 def test_a_slip_is_an_error_and_makes_no_categories(file_of, cells, message):
     with pytest.raises(SugarError, match=message):
         read_table(file_of(a=cells))
+
+
+@pytest.mark.parametrize(
+    ("cells", "remark"),
+    [
+        (["22/03/51", "23/03/89"], "read as 1969 to 2068"),
+        (["22/03/21", "23/03/89"], None),
+        ([f"31/12/{year:02}" for year in range(27)], None),
+        (["360", "1.280", "1.024"], "'.' is read as the decimal mark"),
+        (["360", "1.281", "1.024"], None),
+        (["360", "1.280", "1.5"], None),
+    ],
+)
+def test_a_doubtful_century_or_decimal_mark_is_pointed_out(file_of, cells, remark):
+    remarks = read_table(file_of(a=cells)).source.remarks
+    assert [remark in found for found in remarks] == ([True] if remark else [])
 
 
 def test_all_bad_columns_are_named_at_once_and_options_overrule_them(file_of):

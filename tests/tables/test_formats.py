@@ -48,6 +48,7 @@ SAVED = {
     "polars.parquet": lambda path: (
         pl.from_pandas(TABLE).cast({"joined": pl.Date}).write_parquet(path)
     ),
+    "t.parquet.gzip": lambda path: TABLE.to_parquet(path, compression="gzip"),
     "t.arff": arff,
 }
 
@@ -105,6 +106,31 @@ def test_a_packed_file_is_measured_first_and_refused_if_cut_short(tmp_path, monk
     path.write_bytes(path.read_bytes()[:-30])
     with pytest.raises(SugarError, match="damaged"):
         read_table(path)
+
+
+@pytest.mark.parametrize("name", ["t.xlsx", "t.parquet", "t.csv.gz"])
+def test_a_file_with_a_wrong_ending_is_told_the_right_one(tmp_path, name):
+    SAVED[name](path := tmp_path / name)
+    with pytest.raises(SugarError, match=f"give its name the ending {path.suffix}"):
+        read_table(path.rename(tmp_path / "other.csv"))
+
+
+@pytest.mark.parametrize(
+    ("change", "remark"),
+    [
+        (lambda sheet: sheet.merge_cells("D3:D9"), "merged cells, such as D3:D9"),
+        (lambda sheet: sheet.cell(5, 1, "=B5*2"), "formulas with no stored result"),
+        (lambda sheet: sheet.cell(5, 9, "ask Ann"), "cells to the right of its last name"),
+        (lambda sheet: sheet.merge_cells("A1:G1"), None),
+    ],
+)
+def test_cells_of_a_sheet_that_give_no_value_are_pointed_out(tmp_path, change, remark):
+    with pd.ExcelWriter(path := tmp_path / "t.xlsx") as book:
+        TABLE.to_excel(book, sheet_name="Data", index=False, startrow=1)
+        change(book.sheets["Data"])
+    table = read_table(path, label="kind")
+    assert table.x.shape == (60, 6)
+    assert [remark in found for found in table.source.remarks] == ([True] if remark else [])
 
 
 def test_a_column_of_lists_is_left_out(tmp_path):

@@ -14,8 +14,10 @@ _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
 _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th|\.)?"
 _YEAR = r"(?P<year>\d{4}|\d\d)"
 _CLOCK = (
-    r"(?P<hour>\d{1,3}):(?P<minute>[0-5]\d)(?::(?P<second>[0-6]\d(?:\.\d+)?))? ?(?P<half>[ap]m)?"
-    r" ?(?:z|utc|gmt)?(?:(?P<sign>[-+])(?P<hours_east>\d\d):?(?P<minutes_east>\d\d)?)?"
+    r"(?P<hour>\d{1,3}):(?P<minute>[0-5]\d)(?::(?P<second>[0-6]\d(?:\.\d+)?))?"
+    r"(?: ?(?P<half>[ap])\.?m\.?)?"
+    r" ?(?:z|utc|[a-z]{2,3}t)?"  # a zone's name is ignored, since CST alone has three meanings
+    r"(?:(?P<sign>[-+])(?P<hours_east>\d\d):?(?P<minutes_east>\d\d)?)?"
 )
 # `first` and `next` are the day and the month, in an order that the whole column must settle.
 _DATES = (
@@ -27,17 +29,26 @@ _DATES = (
     rf"{_NAME}[-/ ]{_DAY}[-/, ] ?{_YEAR}",
     rf"{_NAME}[-/ ](?P<year>\d{{4}})",
     r"(?P<year>[12]\d{3})[-/](?P<month>0[1-9]|1[0-2])",
+    r"(?P<month>0[1-9]|1[0-2])[-/](?P<year>(?:19|20)\d\d)",
+    rf"(?P<year>\d{{4}})[-/ ]{_NAME}[-/ ]{_DAY}",
+    r"(?P<year>\d{4})[年년] ?(?P<month>\d\d?)[月월] ?(?P<day>\d\d?)[日일]",
 )
 _COMPACT = (
     r"(?P<year>(?:19|20)\d\d)(?P<month>\d\d)(?P<day>\d\d)"
     r"(?:[.,]0|t(?P<hour>\d\d)(?P<minute>\d\d)(?P<second>\d\d)z?)?"
 )
-_FORMS = (*(f"{_WEEKDAY}{date}(?:(?:t|,? +){_CLOCK})?" for date in _DATES), _CLOCK, _COMPACT)
+_FORMS = (
+    *(f"{_WEEKDAY}{date}(?:(?:[t:]|,? +(?:at )?){_CLOCK})?" for date in _DATES),
+    _CLOCK,
+    _COMPACT,
+    rf"{_WEEKDAY}{_NAME} +{_DAY} {_CLOCK} (?P<year>\d{{4}})",  # as C's ctime writes it
+)
 # Each part's value where a form has none. A time with no date falls on the first day of 1970.
 _PARTS = {"year": 1970, "month": 1, "day": 1} | dict.fromkeys(
     ("first", "next", "hour", "minute", "second", "hours_east", "minutes_east"), 0
 )
 _LAST_SHORT_YEAR = 68  # as in POSIX, 68 is 2068 and 69 is 1969
+_DOUBTFUL_YEAR = 2040  # from here on, two digits are likelier to be a birth in the last century
 
 
 class Dates:
@@ -45,8 +56,8 @@ class Dates:
 
     def __init__(self, text: Cells) -> None:
         self._parts = {name: np.full(len(text), float(usual)) for name, usual in _PARTS.items()}
-        self._shaped, self.needs_order = np.zeros((2, len(text)), bool)
-        self._is_time = np.zeros(len(text), bool)
+        flags = np.zeros((4, len(text)), bool)
+        self._shaped, self._short_year, self.needs_order, self.is_time = flags
         text, rows = pc.ascii_lower(text), np.arange(len(text))
         for form in _FORMS:
             if not len(rows):
@@ -61,7 +72,7 @@ class Dates:
         fields = {field.name: found.field(field.name) for field in found.type}
         parts = self._parts
         self._shaped[rows] = True
-        self.needs_order[rows], self._is_time[rows] = "first" in fields, "year" not in fields
+        self.needs_order[rows], self.is_time[rows] = "first" in fields, "year" not in fields
         for name in fields.keys() & parts.keys():
             digits = pc.if_else(pc.equal(fields[name], ""), "0", fields[name])
             parts[name][rows] = digits.cast(pa.float64()).to_numpy()
@@ -75,8 +86,9 @@ class Dates:
             parts["month"][rows] = pc.index_in(fields["name"], _MONTHS).to_numpy() + 1
         if "year" in fields:
             short = rows[pc.binary_length(fields["year"]).to_numpy() == 2]
+            self._short_year[short] = True
             parts["year"][short] += np.where(parts["year"][short] > _LAST_SHORT_YEAR, 1900, 2000)
-        for half, hours in ("am", 0), ("pm", 12):
+        for half, hours in ("a", 0), ("p", 12):
             timed = where("half", half)
             parts["hour"][timed] = parts["hour"][timed] % 12 + hours
         for name in "hours_east", "minutes_east":
@@ -87,6 +99,18 @@ class Dates:
         """Which cells are two different dates, by the order of day and month."""
         first, following = self._parts["first"], self._parts["next"]
         return self.needs_order & (first != following) & (np.maximum(first, following) <= 12)
+
+    @property
+    def doubtful_century(self) -> Booleans:
+        return self._short_year & (self._parts["year"] >= _DOUBTFUL_YEAR)
+
+    @property
+    def may_be_year_first(self) -> Booleans:
+        """The cells like 24/01/31, if their last numbers vary as days do and their first do not."""
+        cells = self._short_year & self.needs_order
+        firsts, lasts = (np.unique(self._parts[name][cells] % 100) for name in ("first", "year"))
+        like_days = len(lasts) > max(7, len(firsts)) and lasts[0] >= 1 and 28 <= lasts[-1] <= 31
+        return cells & bool(like_days)
 
     def day_first(self) -> bool | None:
         """The order that more of the cells can only be read in, if there are any such."""
@@ -106,7 +130,7 @@ class Dates:
         valid = (
             self._shaped & (months >= 1) & (months <= 12) & (days >= 1) & (days <= ends - begins)
         )
-        valid &= self._is_time | (parts["hour"] <= 24)  # a time alone may be a duration
+        valid &= self.is_time | (parts["hour"] <= 24)  # a time alone may be a duration
         minutes = (
             60 * (parts["hour"] - parts["hours_east"]) + parts["minute"] - parts["minutes_east"]
         )

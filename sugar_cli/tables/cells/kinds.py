@@ -35,7 +35,7 @@ def kind_of(name: str, cells: Cells, declared: str | None, find_ids: bool) -> Co
     Without `find_ids`, as in a matrix whose columns have no names, numbers are just numbers.
     """
     if not is_readable(cells):
-        return LeftOut(name, "it holds lists or bytes")
+        return LeftOut(name, "it holds lists, bytes or another type that is not read")
     if is_numeric(cells) and declared != "category":
         return _of_numbers(name, numbers.stored(cells), find_ids)
     text = as_text(cells)
@@ -52,7 +52,8 @@ def kind_of(name: str, cells: Cells, declared: str | None, find_ids: bool) -> Co
     if declared != "category":
         dates = Dates(distinct)
         is_date = ~(np.isnan(dates.seconds(True)) & np.isnan(dates.seconds(False)))
-        if 2 * counts[is_date].sum() >= counts.sum():
+        many_dates = is_date.sum() > max(_FEW_VALUES, (~is_date).sum())
+        if many_dates or 2 * counts[is_date].sum() >= counts.sum():
             return Column(name, "date")
         unit, mixed_units = _unit(distinct, counts)
         bare = numbers.bare(distinct, unit)

@@ -12,18 +12,19 @@ from sugar_cli.tables.cells.words import matches
 from sugar_cli.tables.files.source import Cells
 
 _SPACES = " \u00a0\u202f"
-_CURRENCIES = "$€£¥₹"
+_CURRENCY = "[A-Z]{0,2}[$€£¥₹]|USD|EUR|GBP|JPY|CNY|INR|CHF|CAD|AUD"
 _SEPARATORS = {".": f"[,'\u2019{_SPACES}]", ",": f"[.'\u2019{_SPACES}]"}  # by the decimal mark
+_LAKHS = r"|[1-9]\d?(,\d\d)+,\d{3}(\.\d+)?"  # 12,34,567, as in India
 _FORMS = {
     mark: rf"[-+]?((\d+([{mark}]\d*)?|[{mark}]\d+)([eE][-+]?\d+)?"
-    rf"|[1-9]\d{{0,2}}({separator}\d{{3}})+([{mark}]\d+)?)"
+    rf"|[1-9]\d{{0,2}}({separator}\d{{3}})+([{mark}]\d+)?{_LAKHS if mark == '.' else ''})"
     for mark, separator in _SEPARATORS.items()
 }
 EITHER_WAY = r"[-+]?[1-9]\d{0,2}[.,]\d{3}"  # 1,234 and 1.234
 INFINITE = r"(?i)[-+]?inf(inity)?"
 _WITH_UNIT = re.compile(
-    rf"[-+(\u2212]?([{_CURRENCIES}])?\s?-?[\d.,'\s]*\d\)?\s?"
-    rf"([%{_CURRENCIES}]|°?[^\W\d_](?:[^\W\d_]|/){{0,7}})?"
+    rf"[-+(\u2212]?({_CURRENCY})?\s?-?[\d.,'\s]*\d\)?\s?"
+    rf"([%°]|{_CURRENCY}|°?[^\W\d_](?:[^\W\d_]|/){{0,7}})?"
 )
 
 
@@ -47,7 +48,7 @@ def bare(text: Cells, unit: str) -> Cells:
     if unit:
         sign = f"[{_SPACES}]?\\Q{unit}\\E"
         text = pc.replace_substring_regex(
-            text, f"{sign}[{_SPACES}]?" if unit in _CURRENCIES else f"{sign}$", ""
+            text, f"{sign}[{_SPACES}]?" if re.fullmatch(_CURRENCY, unit) else f"{sign}$", ""
         )
     return pc.replace_substring_regex(text, "^(?:\u2212(.+)|\\((.+)\\)|(.+)-)$", r"-\1\2\3")
 

@@ -112,7 +112,7 @@ class Parser:
         text = numbers.bare(text, unit)
         if place not in self._marks and (votes := numbers.mark_votes(text)):
             self._marks[place] = votes.most_common(1)[0][0]
-        mark = self._marks.get(place) or self._unshown_mark(block, text)
+        mark = self._marks.get(place) or self._unshown_mark(block, place, text)
         values = numbers.parsed(text, mark)
         if (wrong := np.isnan(values) & ~gaps).any():
             first = text[int(wrong.argmax()) :][:1]
@@ -128,7 +128,7 @@ class Parser:
             raise _Mistake(wrong, f"is not {kind}. Correct it, or leave the cell empty")
         return values
 
-    def _unshown_mark(self, block: Block, text: Cells) -> str:
+    def _unshown_mark(self, block: Block, place: int, text: Cells) -> str:
         """The decimal mark of a column in which no number shows it."""
         doubtful, usual = words.matches(text, numbers.EITHER_WAY), self.source.usual_mark
         if doubtful.any() and (mark := self._file_mark(block)):
@@ -138,6 +138,12 @@ class Parser:
             "may have a decimal mark or a thousands separator. Save the file with commas between "
             "cells, decimal points and no thousands separators",
         )
+        # A program that writes 360 with no decimals would write 1.28, and not 1.280.
+        if (doubtful & words.matches(text, ".*0")).any() and words.matches(text, r"-?\d+").any():
+            self.source.remark(
+                f"In the column {self.columns[place].name!r:.60}, {usual!r} is read as the decimal "
+                "mark. If it separates thousands, save the file without such separators."
+            )
         return usual
 
     def _file_mark(self, block: Block) -> str | None:
@@ -173,6 +179,10 @@ class Parser:
     def _dates(self, block: Block, place: int) -> Floats:
         text = as_text(block.cells[place])
         dates = Dates(text)
+        _refuse(
+            dates.may_be_year_first,
+            "may have the year first or last. Write the year with four digits, as in 2024-01-31",
+        )
         if dates.needs_order.any() and place not in self._orders:
             self._orders[place] = self._day_first(block, place)
         day_first = self._orders.get(place)
@@ -188,6 +198,13 @@ class Parser:
             np.isnan(seconds) & ~words.is_gap(text),
             f"is not a date{order}. Write it like 2024-01-31, or leave the cell empty",
         )
+        if 2 * dates.is_time.sum() < np.isfinite(seconds).sum():
+            _refuse(dates.is_time, "is a time among dates. Add its date, or leave the cell empty")
+        if dates.doubtful_century.any():
+            self.source.remark(
+                f"The column {self.columns[place].name!r:.60} has years of two digits, which are "
+                "read as 1969 to 2068. If some are earlier, write the years with four digits."
+            )
         return seconds
 
     def _day_first(self, first: Block, place: int) -> bool | None:

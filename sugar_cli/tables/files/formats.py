@@ -1,5 +1,6 @@
 """Choosing the reader of a file, by the ending of its name."""
 
+import re
 from pathlib import Path
 
 from sugar_cli.core.errors import SugarError
@@ -39,7 +40,8 @@ def open_source(path: Path, hints: Hints) -> Source:
 
 
 def _open(path: Path, hints: Hints) -> Source:
-    name = path.name.lower()
+    # As in t.parquet.gzip, a Parquet file is often named for the compression inside it.
+    name = re.sub(r"(?<=\.parquet)\.(gzip|snappy|zstd|brotli)$", "", path.name.lower())
     suffix = Path(name.removesuffix(".gz")).suffix
     for kind, suffixes in _NOT_READ.items():
         if suffix in suffixes.split():

@@ -45,6 +45,10 @@ class Grid(Source):
     def note_short_row(self, line: int) -> None:
         """Called for the first row that ends before the last feature."""
 
+    @abstractmethod
+    def note_long_row(self, line: int) -> None:
+        """Called for each row that has something to the right of the header's last name."""
+
     def _check_header(self, expected: Sequence[str]) -> None:
         names = [self.names[column] for column in self.usual]
         if layout.names_found(names, set(map(name_key, expected))) or layout.is_count(names):
@@ -88,10 +92,7 @@ class Grid(Source):
         for line, row in lines:
             if len(row) != width:
                 if "".join(row[width:]).strip():
-                    raise SugarError(
-                        f"{self.where(line)} has more cells than the header has names. Name "
-                        "every column, and put quotes around a cell that holds the separator."
-                    )
+                    self.note_long_row(line)
                 if len(row) <= last_feature and not noted:
                     self.note_short_row(line)
                     noted = True

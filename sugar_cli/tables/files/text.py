@@ -21,6 +21,11 @@ _SAMPLE_CHARACTERS = 2_000_000
 _SPARE_LINES = 2**20  # Excel may write a whole sheet's worth of blank ones
 _SEPARATORS = "\t;,| "  # a tie goes to the earlier: the later are likelier to be part of a cell
 _END = "\uffff"  # Unicode reserves it for such marks
+_SIGNATURES = {
+    b"\x1f\x8b": ("a gzip file", ".gz"),
+    b"PK\x03\x04": ("an Excel workbook", ".xlsx"),
+    b"PAR1": ("a Parquet file", ".parquet"),
+}
 
 
 def _is_gzipped(path: Path) -> bool:
@@ -38,6 +43,14 @@ def _reading(path: Path) -> Iterator[None]:
 
 
 def _not_utf8(path: Path) -> SugarError:
+    with path.open("rb") as file:
+        start = file.read(4)
+    for signature, (kind, ending) in _SIGNATURES.items():
+        if start.startswith(signature) and path.suffix.lower() != ending:
+            return SugarError(
+                f"{path} is not text, but looks like {kind}. If it is one, give its name the "
+                f"ending {ending}."
+            )
     return SugarError(f"{path} is not UTF-8 text. Save it as “CSV UTF-8”, or as an xlsx workbook.")
 
 
@@ -105,7 +118,8 @@ def _swallows_rows(row: Row, separator: str, width: int) -> bool:
 
 
 def first_lines(path: Path) -> list[str]:
-    lines, size = [], 0
+    lines: list[str] = []
+    size = 0
     with closing(text_lines(path)) as file:  # type: ignore[type-var]
         while size < _SAMPLE_CHARACTERS and len(lines) < layout.SAMPLE_LINES:
             lines.append(next(file, ""))
@@ -177,6 +191,12 @@ class TextSource(Grid):
         # Otherwise an empty last cell is more likely a separator that ends each line.
         named = text.startswith('"') or not any(map(layout.is_number, firsts))
         return named and any(row[-1] for row in below)
+
+    def note_long_row(self, line: int) -> None:
+        raise SugarError(
+            f"{self.where(line)} has more cells than the header has names. Name every column, and "
+            "put quotes around a cell that holds the separator."
+        )
 
     def note_short_row(self, line: int) -> None:
         self.remark(

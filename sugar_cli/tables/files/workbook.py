@@ -4,7 +4,7 @@ import datetime
 import re
 import warnings
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from itertools import islice
 from pathlib import Path
@@ -14,10 +14,13 @@ from sugar_cli.core.errors import SugarError
 from sugar_cli.tables.files import layout
 from sugar_cli.tables.files.grid import Grid
 from sugar_cli.tables.files.layout import Row
-from sugar_cli.tables.files.source import Hints, check_unpacked, name_key, quoted
+from sugar_cli.tables.files.source import Block, Hints, check_unpacked, name_key, quoted
 
 _LAST_ROW = 2**20  # Excel's own limit
 _THREE_DECIMALS = re.compile(r"-?[1-9]\d{0,2}\.\d{3}")
+_MERGED = re.compile(rb'mergeCell ref="([A-Z]+(\d+):[A-Z]+(\d+))"')
+# A formula whose result is the empty text has an empty value too, but its cell has a type.
+_NO_RESULT = re.compile(rb'<c r="\w+"(?: s="\d+")?><f>[^<]*</f>(?:<v ?/>|<v></v>)?</c>')
 
 
 @contextmanager
@@ -89,6 +92,36 @@ class SheetSource(Grid):
             if not some:
                 return
             yield from (list(map(_text, row)) for row in some)
+
+    def blocks(self, features: Sequence[int], others: Sequence[int] = ()) -> Iterator[Block]:
+        yield from super().blocks(features, others)
+        self._note_false_gaps()
+
+    def note_long_row(self, line: int) -> None:
+        self.remark(f"{self.title} has cells to the right of its last name. They are left out.")
+
+    def _note_false_gaps(self) -> None:
+        """Point out cells that Excel shows filled, but that the file holds no value for."""
+        merged = formula = None
+        # In its read-only mode openpyxl tells of neither, so the sheet's XML is searched.
+        with _reading(self.path), self.sheet._get_source() as xml:
+            part = b""
+            while more := xml.read(1 << 20):
+                part = part[-100:] + more
+                formula = formula or _NO_RESULT.search(part)
+                for cells, first, last in _MERGED.findall(part):
+                    if self.header_line < int(first) < int(last):
+                        merged = merged or cells.decode()
+        if merged:
+            self.remark(
+                f"{self.title} has merged cells, such as {merged}. Only the first has the value, "
+                "and the others are taken as missing. Unmerge them and fill them in."
+            )
+        if formula:
+            self.remark(
+                f"{self.title} has formulas with no stored result, which are taken as missing. "
+                "To store their results, open the workbook in a spreadsheet and save it."
+            )
 
     def count_rows(self, most: int) -> int:
         """Counting would take as long as reading, so the reader counts as it goes."""
