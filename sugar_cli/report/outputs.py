@@ -16,7 +16,7 @@ from sugar_cli.report.plus.labels import PLUS, beyond_tables, with_labels
 from sugar_cli.report.plus.pairs import pairs_tables, without_labels
 from sugar_cli.report.results.runs import Run
 from sugar_cli.report.results.trials import TrialRow
-from sugar_cli.report.sugar.audit import audit_tables
+from sugar_cli.report.sugar.audit import audit_differences, audit_tables
 from sugar_cli.report.sugar.claims_mnist import NO_AUXILIARY, NO_DECAY, SPARSITY
 from sugar_cli.report.sugar.figure_audit import audit_figure
 from sugar_cli.report.sugar.figures_benchmarks import figure_8, figure_9
@@ -156,7 +156,14 @@ SUGAR_OUTPUTS = (
         headline=True,
         differences=table3_differences,
     ),
-    Output("audit", "The audit: what each part of SUGAR does", "audit", audit_figure, audit_tables),
+    Output(
+        "audit",
+        "The audit: what each part of SUGAR does",
+        "audit",
+        audit_figure,
+        audit_tables,
+        differences=audit_differences,
+    ),
     Output("fig4", "Figure 4: samples of the eight sets", None),
     _figure_output(
         "fig5a",

@@ -90,6 +90,21 @@ def test_a_slides_table_gains_a_row_even_for_a_method_with_no_layers(folder):
     assert changes["2 layers"]["NN"].startswith("−6.00")
 
 
+def test_the_small_sets_that_a_spec_leaves_out_are_not_shown(folder):
+    table = [row for row in as_in_slides()["embed-small"] if row["dataset"] == "text"]
+    table += [row | {"method": "Mine"} for row in table if row["method"] == "svm"]
+    errors, changes = extended(folder, "embed-small", table).tables
+    assert errors.header == ["Method", "text", "Validation labels"]
+    assert list(grid(changes)) == ["text"]
+
+
+def test_the_differences_from_the_audits_arms_stand_in_one_row(folder):
+    table = audit_rows({"no-l1": 11}) + rows("Mine", 12, 12, 12)
+    [row] = grid(extended(folder, "audit", table).tables[1]).values()
+    changes = {arm: text[:5] for arm, text in row.items() if arm.startswith("sugar")}
+    assert changes == {"sugar, full": "+2.00", "sugar, no-l1": "+1.00"}
+
+
 def test_a_figures_table_keeps_its_published_values(folder):
     table = as_published(lambda _, error: error - 1)["fig5b"] + rows("Mine", 12, 12, labels=1000)
     errors, changes, _ = map(grid, extended(folder, "fig5b", table).tables)

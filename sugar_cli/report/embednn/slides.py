@@ -35,10 +35,15 @@ class Slide:
         return len(widths.split("-")) if widths else None
 
     def places_in(self, run: Run) -> list[Place]:
-        """The slide's columns, and any others that the run has."""
-        ours = (self.place(trial) for trial in run.trials if not trial.variant)
+        """The slide's columns, and any others that the run has.
+
+        A spec that extends the experiment may ask for fewer data sets, and gets only those.
+        """
+        ours = [self.place(trial) for trial in run.trials if not trial.variant]
         places = list(dict.fromkeys([*self.places, *filter(None, ours)]))
-        return places if self.axis == "dataset" else sorted(places)
+        if self.axis != "dataset":
+            return sorted(places)
+        return [place for place in places if not run.added or run.cell(dataset=place).rows]
 
     def name(self, place: Place) -> str:
         return place if isinstance(place, str) else f"{place:,} {self.axis}"

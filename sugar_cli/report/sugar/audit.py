@@ -1,8 +1,9 @@
 """The audit: what each part of SUGAR contributes, as paired differences between arms."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import fmean
 
+from sugar_cli.report.declared import declared_differences
 from sugar_cli.report.paper import TITLES
 from sugar_cli.report.results.runs import ResultCell, Run
 from sugar_cli.report.results.trials import TrialRow, Value, show
@@ -28,6 +29,7 @@ from sugar_cli.report.verdicts import (
     effect,
     is_judged,
 )
+from sugar_cli.store.declaration import TableDeclaration
 
 FULL, TRUE_SWEEP, SHUFFLED_SWEEP = "full", "epsilon-true", "epsilon-shuffled"
 SQUARED, SQUARED_SHUFFLED = "squared-loss", "squared-loss-shuffled"
@@ -88,8 +90,12 @@ class SweepPoint:
         return (self.true.rows or self.shuffled.rows)[0].dataset
 
 
+def _arm_rows(run: Run) -> list[TrialRow]:
+    return [row for row in run.trials if row.variant not in (TRUE_SWEEP, SHUFFLED_SWEEP)]
+
+
 def ablations(run: Run) -> list[Ablation]:
-    rows = [row for row in run.trials if row.variant not in (TRUE_SWEEP, SHUFFLED_SWEEP)]
+    rows = _arm_rows(run)
     tasks = dict.fromkeys((row.dataset, row.labels) for row in rows)
     found = []
     for task in sorted(tasks, key=lambda task: (task[0], task[1] or 0)):
@@ -171,6 +177,11 @@ def audit_tables(run: Run) -> TableSet:
     for point in points:
         records += [_record(run, point.true, None), _record(run, point.shuffled, point.comparison)]
     return TableSet(tables, list(filter(None, records)))
+
+
+def audit_differences(run: Run, added: str) -> TableSet:
+    """The sweep of ε is left out, since it would put each arm in a row of its own."""
+    return declared_differences(replace(run, trials=_arm_rows(run)), added, TableDeclaration())
 
 
 def _ablation_table(run: Run, ablation: Ablation) -> ResultTable:
