@@ -155,7 +155,8 @@ def arm_is_worse(dataset: str, name: str, run: Run) -> Finding:
     ]
     if not pairs:
         return Finding(Verdict.NONE, [f"The arm {name} has not been run on {dataset}."])
-    comparison = compare(run, f"SUGAR minus the arm {name}", pairs)
+    model = "SUGAR with squared error" if name == SQUARED_SHUFFLED else "SUGAR"
+    comparison = compare(run, f"{model} minus the arm {name}", pairs)
     finding = each_lower(comparison)
     if not comparison.change:
         return finding

@@ -152,7 +152,9 @@ def test_each_audit_claim_reads_its_own_arm(arm):
 
 def test_the_shuffled_squared_loss_is_compared_with_its_own_twin():
     table = audit_rows({"squared-loss": 12, "squared-loss-shuffled": 12})
-    assert [v for text, v in verdicts({"audit": table}).items() if "squared" in text] == [FAILS]
+    [finding] = [judge(c, {"audit": run_of(table)}) for c in SUGAR_CLAIMS if "squared" in c.text]
+    assert finding.verdict == FAILS
+    assert finding.evidence[0].startswith("SUGAR with squared error minus")
 
 
 def test_a_claim_whose_arm_was_not_run_says_so():
