@@ -46,6 +46,20 @@ methods:
     per_origin:
       stand-in: {settings: {steps: 3000, adversarial: 0.05, field: 60, learn_exponent: true}}
 
+  # The default settings, with no tuning.
+  - method: sugar-plus
+    variant: defaults
+    seeds: [0]
+    settings: {valid_rows: 1000}
+    sweep: {labels: [100, 1000]}
+
+  # The same where every row has a label. `sugar fit` builds no graph there either.
+  - method: sugar-plus
+    variant: defaults
+    seeds: [0]
+    datasets: [rectangles, convex, mnist-basic, mnist-rot, mnist-back-rand]
+    settings: {neighbours: 0}
+
   - method: sugar-plus
     variant: fixed-schedule
     settings: {<<: *few, labels: 100, valid_rows: 0}

@@ -23,6 +23,19 @@ methods:
     search:
       - grid: {finetune_rate: [0.004, 0.012], pair_weight: [1, 3]}
 
+  # The table's seeds were extended after a look at EmbedNN-O's gain from depth, so that claim is
+  # judged on these alone. Their number was fixed before any of them was run.
+  - method: embednn-o
+    variant: fresh-seeds
+    seeds: [6, 7, 8, 9, 10, 11, 12, 13, 14, 15]
+    selection_from: embednn-o
+    sweep:
+      widths:
+        - [50, 50]
+        - [50, 50, 50, 50, 50, 50, 50, 50]
+        - [50, 50, 50, 50, 50, 50, 50, 50, 50, 50]
+        - [50, 50, 50, 50, 50, 50, 50, 50, 50, 50, 50, 50, 50, 50, 50]
+
   - method: embednn-all
     search:
       - grid: {finetune_rate: [0.004, 0.012], pair_weight: [1, 3]}
@@ -31,3 +44,5 @@ profiles:
   quick:
     seeds: [0]
     settings: {train_rows: 5000, valid_rows: 500, test_rows: 2000, finetune_epochs: 8}
+    methods:
+      embednn-o/fresh-seeds: {datasets: []}

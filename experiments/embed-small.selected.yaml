@@ -785,62 +785,62 @@ selected:
   dataset: uspst
   at: {split: 0}
   data_origin: original
-  valid_error: 24.0
-  settings: {c: 10, unlabelled_weight: 0.1}
+  valid_error: 22.0
+  settings: {c: 10, gamma: 0.016}
 - method: tsvm
   dataset: uspst
   at: {split: 1}
   data_origin: original
-  valid_error: 20.0
-  settings: {c: 100, unlabelled_weight: 0.1}
+  valid_error: 18.0
+  settings: {c: 100, gamma: 0.008}
 - method: tsvm
   dataset: uspst
   at: {split: 2}
   data_origin: original
-  valid_error: 14.0
-  settings: {c: 10, unlabelled_weight: 0.1}
+  valid_error: 12.0
+  settings: {c: 100, gamma: 0.008}
 - method: tsvm
   dataset: uspst
   at: {split: 3}
   data_origin: original
-  valid_error: 18.0
-  settings: {c: 10, unlabelled_weight: 1}
+  valid_error: 14.0
+  settings: {c: 10, gamma: 0.008}
 - method: tsvm
   dataset: uspst
   at: {split: 4}
   data_origin: original
-  valid_error: 20.0
-  settings: {c: 10, unlabelled_weight: 0.1}
+  valid_error: 18.0
+  settings: {c: 10, gamma: 0.008}
 - method: tsvm
   dataset: uspst
   at: {split: 5}
   data_origin: original
   valid_error: 12.0
-  settings: {c: 100, unlabelled_weight: 1}
+  settings: {c: 100, gamma: 0.004}
 - method: tsvm
   dataset: uspst
   at: {split: 6}
   data_origin: original
-  valid_error: 22.0
-  settings: {c: 100, unlabelled_weight: 0.1}
+  valid_error: 18.0
+  settings: {c: 100, gamma: 0.008}
 - method: tsvm
   dataset: uspst
   at: {split: 7}
   data_origin: original
-  valid_error: 14.0
-  settings: {c: 100, unlabelled_weight: 0.1}
+  valid_error: 20.0
+  settings: {c: 10, gamma: 0.004}
 - method: tsvm
   dataset: uspst
   at: {split: 8}
   data_origin: original
-  valid_error: 10.0
-  settings: {c: 10, unlabelled_weight: 1}
+  valid_error: 8.0
+  settings: {c: 100, gamma: 0.008}
 - method: tsvm
   dataset: uspst
   at: {split: 9}
   data_origin: original
-  valid_error: 18.0
-  settings: {c: 100, unlabelled_weight: 1}
+  valid_error: 6.0
+  settings: {c: 100, gamma: 0.016}
 - method: lapsvm
   dataset: uspst
   at: {split: 0}

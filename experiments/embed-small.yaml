@@ -21,6 +21,9 @@ methods:
     settings: {components: 500}
     search:
       - grid: {c: [1, 10, 100], unlabelled_weight: [0.1, 1]}
+    per_dataset:
+      # Here C = 1 is far too weak, and γ matters more than the weight of the unlabelled rows.
+      uspst: {search: [grid: {gamma: [0.004, 0.008, 0.016], c: [10, 100]}]}
 
   - method: lapsvm
     settings: {neighbours: 50, laplacian_power: 5, c: 1e4}

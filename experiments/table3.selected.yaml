@@ -47,13 +47,14 @@ selected:
   dataset: rectangles
   data_origin: original
   valid_error: 1.0
-  settings: {factors: 500, finetune_decay: 0.001, finetune_rate: 0.1, initial_scale: 2,
-    style_units: 500}
+  settings: {factors: 500, finetune_decay: 0.001, finetune_rate: 0.1, generative_weight: 0.0,
+    initial_scale: 2, style_units: 500}
 - method: nongsm
   dataset: rectangles
   data_origin: original
-  valid_error: 0.5
-  settings: {finetune_decay: 0.001, finetune_rate: 0.03, initial_scale: 2, style_units: 1500}
+  valid_error: 0.0
+  settings: {finetune_decay: 0.001, finetune_rate: 0.03, initial_scale: 0.2, normalise_filters: false,
+    style_units: 500}
 - method: saa-3
   dataset: convex
   data_origin: original
@@ -96,13 +97,14 @@ selected:
   dataset: convex
   data_origin: original
   valid_error: 21.0
-  settings: {factors: 1000, finetune_decay: 0.0001, finetune_rate: 0.01, initial_scale: 2,
-    style_units: 1500}
+  settings: {factors: 1000, finetune_decay: 0.0001, finetune_rate: 0.01, generative_weight: 0.0,
+    initial_scale: 2, style_units: 1500}
 - method: nongsm
   dataset: convex
   data_origin: original
-  valid_error: 22.3
-  settings: {finetune_decay: 0.001, finetune_rate: 0.1, initial_scale: 0.2, style_units: 500}
+  valid_error: 22.1
+  settings: {finetune_decay: 0.001, finetune_rate: 0.03, generative_weight: 1, initial_scale: 0.2,
+    style_units: 500}
 - method: saa-3
   dataset: mnist-basic
   data_origin: rebuilt
@@ -149,13 +151,14 @@ selected:
   dataset: mnist-basic
   data_origin: rebuilt
   valid_error: 2.8
-  settings: {factors: 1000, finetune_decay: 0.0003, finetune_rate: 0.1, initial_scale: 2,
-    style_units: 400}
+  settings: {factors: 1000, finetune_decay: 0.0003, finetune_rate: 0.1, generative_weight: 0.0,
+    initial_scale: 2, style_units: 400}
 - method: nongsm
   dataset: mnist-basic
   data_origin: rebuilt
   valid_error: 3.15
-  settings: {finetune_decay: 0.0003, finetune_rate: 0.1, initial_scale: 2, style_units: 400}
+  settings: {finetune_decay: 0.0003, finetune_rate: 0.1, generative_weight: 0.0, initial_scale: 2,
+    style_units: 400}
 - method: saa-3
   dataset: mnist-rot
   data_origin: rebuilt
@@ -202,13 +205,14 @@ selected:
   dataset: mnist-rot
   data_origin: rebuilt
   valid_error: 10.4
-  settings: {factors: 1000, finetune_decay: 0.0003, finetune_rate: 0.1, initial_scale: 2,
-    style_units: 400}
+  settings: {factors: 1000, finetune_decay: 0.0003, finetune_rate: 0.1, generative_weight: 0.0,
+    initial_scale: 2, style_units: 400}
 - method: nongsm
   dataset: mnist-rot
   data_origin: rebuilt
   valid_error: 11.7
-  settings: {finetune_decay: 0.0003, finetune_rate: 0.1, initial_scale: 2, style_units: 400}
+  settings: {finetune_decay: 0.0003, finetune_rate: 0.1, generative_weight: 0.0, initial_scale: 2,
+    style_units: 400}
 - method: saa-3
   dataset: mnist-back-rand
   data_origin: rebuilt
@@ -254,11 +258,12 @@ selected:
 - method: gsm
   dataset: mnist-back-rand
   data_origin: rebuilt
-  valid_error: 13.4
-  settings: {factors: 1000, finetune_decay: 0.0003, finetune_rate: 0.1, initial_scale: 2,
-    style_units: 400}
+  valid_error: 7.65
+  settings: {factors: 500, finetune_decay: 0.001, finetune_rate: 0.03, generative_weight: 1,
+    initial_scale: 0.2, style_units: 100}
 - method: nongsm
   dataset: mnist-back-rand
   data_origin: rebuilt
-  valid_error: 14.5
-  settings: {finetune_decay: 0.0003, finetune_rate: 0.1, initial_scale: 2, style_units: 400}
+  valid_error: 8.4
+  settings: {finetune_decay: 0.001, finetune_rate: 0.03, generative_weight: 1, initial_scale: 0.2,
+    style_units: 100}

@@ -20,7 +20,7 @@ per_origin:
   stand-in: {seeds: [0], tune: false}
 
 # Every method gets the same effort: nine candidates. Most change one setting of the best so far,
-# and the last is a larger model.
+# and one is a larger model.
 methods:
   - method: saa-3
     seeds: [0, 1, 2]
@@ -76,6 +76,7 @@ methods:
       - grid: {degree: [5, 10]}
 
   - method: nnet
+    seeds: [0, 1, 2]
     search:
       - grid: {widths: [100, 500, 1000]}
       - *finetuning
@@ -84,6 +85,7 @@ methods:
       - grid: {widths: [2000]}
 
   - method: rbm
+    seeds: [0, 1, 2]
     settings: {widths: 1000, pretrain_rate: 0.03}
     search:
       - grid: {pretrain_rate: [0.01, 0.03, 0.1]}
@@ -92,33 +94,64 @@ methods:
       - grid: {pretrain_rate: [0.06]}
       - grid: {widths: [2500]}
 
+  # The gated softmax's last candidate adds the generative objective, at the default size.
   - &gated
     method: gsm
+    seeds: [0, 1, 2]
     settings: {finetune_decay: 1e-3, finetune_epochs: 40, patience: 12}
     search:
       - &scale {grid: {initial_scale: [0.2, 2, 8]}}
       - &rate {grid: {finetune_rate: [0.01, 0.03, 0.1]}}
-      - &decay {grid: {finetune_decay: [1e-4, 1e-3, 5e-3]}}
+      - &decay {grid: {finetune_decay: [1e-4, 1e-3]}}
       - &together {grid: {initial_scale: [2], finetune_rate: [0.1], finetune_decay: [3e-4]}}
       - grid: {style_units: [400], factors: [1000]}
+      - grid:
+          <<: &hybrid
+            generative_weight: [1]
+            initial_scale: [0.2]
+            finetune_rate: [0.03]
+            finetune_decay: [1e-3]
+          style_units: [100]
+          factors: [500]
     per_dataset:
       # Two classes leave room for five times the style units.
       rectangles:
         settings: &rectangles {style_units: 500, finetune_epochs: 200, patience: 60}
         search: &factored
-          [*scale, *rate, *decay, *together, grid: {style_units: [1500], factors: [1000]}]
+          - *scale
+          - *rate
+          - *decay
+          - *together
+          - grid: {style_units: [1500], factors: [1000]}
+          - grid: {<<: *hybrid, style_units: [500], factors: [500]}
       convex:
         settings: &convex {style_units: 500, finetune_epochs: 80, patience: 25}
         search: *factored
 
   - <<: *gated
     method: nongsm
-    search: [*scale, *rate, *decay, *together, grid: {style_units: [400]}]
+    search:
+      - *scale
+      - *rate
+      - *decay
+      - *together
+      - grid: {style_units: [400]}
+      - grid: {<<: *hybrid, style_units: [100]}
     per_dataset:
+      # 200 validation rows cannot tell 1% from 3%, so trial runs chose the hybrid objective here.
       rectangles:
-        settings: *rectangles
-        search: &unfactored [*scale, *rate, *decay, *together, grid: {style_units: [1500]}]
-      convex: {settings: *convex, search: *unfactored}
+        settings: {<<: *rectangles, generative_weight: 1}
+        search:
+          - *scale
+          - *rate
+          - *decay
+          - *together
+          - &more-units {grid: {style_units: [1500]}}
+          - grid: {normalise_filters: [true]}
+      convex:
+        settings: *convex
+        search:
+          [*scale, *rate, *decay, *together, *more-units, grid: {<<: *hybrid, style_units: [500]}]
 
 profiles:
   quick:
