@@ -138,7 +138,7 @@ methods:
       - grid: {style_units: [400]}
       - grid: {<<: *hybrid, style_units: [100]}
     per_dataset:
-      # 200 validation rows cannot tell 1% from 3%, so trial runs chose the hybrid objective here.
+      # 200 validation rows cannot tell 1% from 3%, so pilot runs chose the hybrid objective here.
       rectangles:
         settings: {<<: *rectangles, generative_weight: 1}
         search:
