@@ -50,6 +50,7 @@ class _EncodingHeader(BaseModel):
     vocabularies: tuple[Vocabulary, ...] = ()
     emphasised: tuple[int, ...] = ()
     emphasis_weight: float = 1.0
+    negated: tuple[int, ...] = ()
 
 
 class _Header(BaseModel):

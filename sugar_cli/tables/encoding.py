@@ -17,7 +17,7 @@ from sugar_cli.tables.values import Values
 from sugar_cli.tables.vocabulary import Vocabulary
 
 # Raise it with any change to the features that given values get: stored trials are then rerun.
-REVISION = 2
+REVISION = 3
 MAX_FEATURE_VALUES = 500_000_000
 _BLOCK_CELLS = 1 << 20
 _TESTED_VALUES = 10_000_000
@@ -32,7 +32,8 @@ class Encoding:
     1. each column of `Values.numbers`, scaled, with its median in place of a gap;
     2. a flag for each of the columns `with_gaps`, which is 1 at a gap;
     3. the parts of each column of `dates`;
-    4. the features of each column of `Values.words`, by its vocabulary.
+    4. the features of each column of `Values.words`, by its vocabulary;
+    5. the opposite of each of the booleans `negated`.
 
     Last, the features `emphasised` are multiplied by `emphasis_weight`.
 
@@ -47,6 +48,7 @@ class Encoding:
     vocabularies: tuple[Vocabulary, ...] = ()
     emphasised: tuple[int, ...] = ()
     emphasis_weight: float = emphasis.WEIGHT
+    negated: tuple[int, ...] = ()
 
     @classmethod
     def learn(
@@ -67,6 +69,7 @@ class Encoding:
                 Vocabulary.learn(cells, column.kind == "text")
                 for cells, column in zip(values.words.T, values.word_columns, strict=True)
             ),
+            negated=_lone_booleans(values) if scaling == "auto" else (),
         )
         if not encoding.width:
             raise SugarError("No word comes in two training rows, so there is nothing to learn.")
@@ -110,7 +113,7 @@ class Encoding:
         """The number of features."""
         dates = sum(map(part_width, chain.from_iterable(self.dates.values())))
         words = sum(vocabulary.width for vocabulary in self.vocabularies)
-        return len(self.scaling.offset) + len(self.with_gaps) + dates + words
+        return len(self.scaling.offset) + len(self.with_gaps) + dates + words + len(self.negated)
 
     def __call__(self, x: Values | Rows) -> Rows:
         if _is_sparse(x):
@@ -136,9 +139,9 @@ class Encoding:
         numbers = values.numbers
         gaps = np.isnan(numbers)
         if not gaps.any():
-            yield self.scaling(numbers)
+            scaled = self.scaling(numbers)
         elif self.medians is not None:
-            yield self.scaling(np.where(gaps, self.medians, numbers))
+            scaled = self.scaling(np.where(gaps, self.medians, numbers))
         else:
             name = values.number_columns[gaps.any(axis=0).argmax()].name
             raise SugarError(
@@ -146,11 +149,27 @@ class Encoding:
                 "it was trained on a sparse matrix or by an earlier release. Fill the value in, "
                 "or train again."
             )
+        yield scaled
         yield gaps[:, list(self.with_gaps)]
         for place, parts in self.dates.items():
             yield date_features(numbers[:, place], parts)
         for vocabulary, cells in zip(self.vocabularies, values.words.T, strict=True):
             yield vocabulary(cells)
+        yield 1 - scaled[:, list(self.negated)]
+
+
+def _lone_booleans(values: Values) -> tuple[int, ...]:
+    """The booleans that need a second feature to weigh as much as a category of two values.
+
+    Neighbours that are never true together are one-hot already, as `pandas.get_dummies` writes.
+    """
+    places = [i for i, column in enumerate(values.number_columns) if column.kind == "boolean"]
+    true = {place: values.numbers[:, place] == 1 for place in places}
+    return tuple(
+        place
+        for place in places
+        if all((true[place] & true[n]).any() for n in (place - 1, place + 1) if n in true)
+    )
 
 
 @dataclass

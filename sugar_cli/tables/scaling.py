@@ -62,8 +62,7 @@ class Scaling:
         profiles = np.reshape([_profile(values) for values in sorted_columns(x)], (-1, 5))
         levels, low, high, median, spread = profiles.T
         robust = levels > 2
-        offset: Floats = np.where(robust, median, low)
-        spread = np.where(robust, spread, high - low)
+        offset, spread = np.where(robust, [median, spread], [low, high - low])
         if ends := _shared_ends(low[robust], high[robust]):
             start, end = ends
             inside = (low >= start) & (high <= end)

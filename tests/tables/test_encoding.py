@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.spatial.distance import pdist
 from scipy.stats import chi2_contingency
 
 from sugar_cli.core.errors import SugarError
@@ -33,6 +34,22 @@ def test_a_gap_gets_the_median_and_a_flag_and_categories_are_one_hot():
     x = values((1, "oslo"), (2, "oslo"), (9, "rome"), (np.nan, ""))
     expected = [[1, 0, 1, 0, 0], [2, 0, 1, 0, 0], [9, 0, 0, 0, 1], [2, 1, 0, 1, 0]]
     assert Encoding.learn(x, "none")(x).tolist() == expected
+
+
+@pytest.mark.parametrize(
+    "convert",
+    [
+        lambda frame: frame.replace({"in": "yes", "out": "no"}),
+        lambda frame: pd.get_dummies(frame, columns=["door", "city"]),
+    ],
+)
+def test_booleans_put_rows_as_far_apart_as_the_same_categories_do(write, convert):
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame(random.choice(["in", "out"], (40, 2)), columns=["door", "window"])
+    frame["city"] = random.choice(["Oslo", "Rome", "Lima"], 40)
+    tables = (read_table(write(f.to_csv(index=False))).x for f in (frame, convert(frame)))
+    categories, booleans = (pdist(Encoding.learn(x, "auto")(x)) for x in tables)
+    assert booleans == pytest.approx(categories)
 
 
 def test_a_new_category_and_a_new_gap_work_and_make_one_warning():
