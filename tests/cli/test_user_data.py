@@ -198,7 +198,7 @@ def test_the_spec_in_the_manual_is_valid():
 
 def test_the_table_in_the_manual_is_that_of_the_reference_trials():
     root = Path(__file__).parents[2]
-    page = (root / "docs" / "own-data.md").read_text(encoding="utf-8").replace("*", "")
+    page = (root / "docs" / "own-data-results.md").read_text(encoding="utf-8").replace("*", "")
     trials = pd.read_csv(root / "results" / "reference" / "own-data" / "trials.csv")
     means = trials.pivot_table("test_error", ["dataset", "labels"], "method", sort=False)
     for errors in (*means.to_numpy(), means.mean()):
