@@ -40,9 +40,19 @@ methods:
     search:
       - grid: {finetune_rate: [0.004, 0.012], pair_weight: [1, 3]}
 
+  # A second attempt at a deep network: the pair loss is averaged over the heads, so that it does
+  # not grow with depth, and training is three times as long. Pilot runs at 8 layers chose this.
+  - method: embednn-all
+    variant: averaged-long
+    settings: {average_heads: true, pair_weight: 8, finetune_rate: 0.012, finetune_epochs: 180}
+    sweep:
+      widths:
+        - [50, 50, 50, 50, 50, 50, 50, 50]
+
 profiles:
   quick:
     seeds: [0]
     settings: {train_rows: 5000, valid_rows: 500, test_rows: 2000, finetune_epochs: 8}
     methods:
       embednn-o/fresh-seeds: {datasets: []}
+      embednn-all/averaged-long: {datasets: []}
