@@ -91,7 +91,8 @@ def changed(name):
     return [
         chain
         for chain, values in fingerprints(name).items()
-        if values != pytest.approx(stored.get(chain), abs=1e-3)
+        # Processors round float32 differently, by an amount that grows with the values.
+        if values != pytest.approx(stored.get(chain), abs=max(1e-3, 2e-6 * max(map(abs, values))))
     ]
 
 
