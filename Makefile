@@ -25,7 +25,8 @@ test: $(VENV)/installed-test
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	$(BIN)/pytest -q -n 2
+	$(BIN)/python -m compileall -q sugar_cli
+	$(BIN)/pytest -q -n 2 --dist worksteal
 
 # Rewrites the tables and verdicts in README.md and docs/ from results/reference.
 docs: $(VENV)/installed
@@ -48,7 +49,7 @@ test-newest:
 test-fresh: $(VENV)/pyvenv.cfg $(CONSTRAINTS)
 	$(INSTALL) --upgrade --upgrade-strategy eager --editable ".[test]"
 	$(BIN)/python --version
-	NUMBA_CACHE_DIR="$(CURDIR)/$(VENV)/numba" $(BIN)/pytest -q -n 2 $(TESTS)
+	NUMBA_CACHE_DIR="$(CURDIR)/$(VENV)/numba" $(BIN)/pytest -q -n 2 --dist worksteal $(TESTS)
 
 $(VENV)/pyvenv.cfg: always
 	@sh .ci/prepare-venv $(VENV) $(BIN) "$(PYTHON)"

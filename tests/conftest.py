@@ -1,8 +1,25 @@
 import os
 import subprocess
 import sys
+from multiprocessing import forkserver
+from pathlib import Path
 
 import pytest
+
+from sugar_cli.experiment.execute import local
+
+
+@pytest.fixture(autouse=True, scope="session")
+def workers_start_quickly():
+    """A command that runs inside this process forks its workers from a server that has already
+    imported the libraries. Commands that run as their own process start theirs as users' do."""
+    forkserver.set_forkserver_preload(["tests.warm_worker", "sklearn.svm"])
+    with pytest.MonkeyPatch.context() as patch, local._inherited_by_a_worker():
+        patch.setenv("PYTHONPATH", str(Path(__file__).parents[1]), prepend=os.pathsep)
+        forkserver.ensure_running()
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(local, "_START_METHOD", "forkserver")
+        yield
 
 
 @pytest.fixture(autouse=True)

@@ -80,7 +80,7 @@ def test_set_marks_the_run_and_dry_run_counts_what_is_left(project):
 
     project.write(probe(sweep={"x": [0.1, 0.2]}), "sugar-3")
     assert "0 trials done, 3 left" in dry_run()
-    project.run("--only", "x=0.2")
+    project.run_here("--only", "x=0.2")
     output = dry_run()
     assert re.search(r"1 trial done, 2 left. About \d+ s .* Memory: about 0.\d GB a job", output)
     assert "no estimate for 1 trial" in output
@@ -92,9 +92,9 @@ def test_set_need_suit_only_the_methods_that_are_asked_for(project):
     project.write("sugar-3", probe(), {"method": "sugar-1", "selection_from": "sugar-3"})
     changes = ["--set", "widths=4", "--set", "pretrain_epochs=1", "--set", "finetune_epochs=1"]
     assert "sugar-3 needs 3 `widths`" in project.run_here(*changes, status=1).stderr
-    done = project.run("--only", "method=sugar-1", "--set", "x=0.5", *changes)
+    done = project.run_here("--only", "method=sugar-1", "--set", "x=0.5", *changes)
     assert re.findall(r"--set (\w+) changes nothing", done.stderr) == ["x"]
-    project.run("--only", "method=Probe")
+    project.run_here("--only", "method=Probe")
     assert ("sugar-1", "4") in [(row["method"], row["widths"]) for row in project.rows()]
 
 

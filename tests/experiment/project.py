@@ -105,8 +105,8 @@ class Project:
         assert done.exit_code == status, done.output
         return done
 
-    def run_here(self, *options, status=0):
-        return self.call("run", "study.yaml", "--jobs", "1", *options, status=status)
+    def run_here(self, *options, status=0, spec="study.yaml"):
+        return self.call("run", spec, "--jobs", "1", *options, status=status)
 
     def rerun(self, *options, status=0):
         """Run it where all is already done."""

@@ -50,7 +50,7 @@ def unbroken(tmp_path_factory):
 def assert_carries_on(project, unbroken):
     (project.folder / "hang").unlink(missing_ok=True)
     finished = project.stamps(STAGES) | project.stamps(RECORDS)
-    project.run()
+    project.run_here()
     assert finished.items() <= (project.stamps(STAGES) | project.stamps(RECORDS)).items()
     assert project.outcomes() == unbroken.outcomes()
     assert table(project) == table(unbroken)
@@ -126,7 +126,7 @@ def test_damaged_files_are_named_and_computed_again(project, unbroken):
         project.results / "trials.csv",
     ]:
         path.write_bytes(path.read_bytes()[:100])
-    done = project.run()
+    done = project.run_here()
     assert "(2 computed" in done.stdout
     assert done.stderr.count(".npz is damaged") == 6
     assert all(
@@ -156,7 +156,7 @@ def test_failures_are_recorded_and_tried_again_but_divergence_is_not(project):
 
     for trouble in ("fail", "die"):
         (project.folder / trouble).unlink()
-    done = project.run(status=1)
+    done = project.run_here(status=1)
     assert "(2 computed, 3 reused): 3 ok, 2 diverged, 0 failed" in done.stdout
     assert "nnet on rectangles diverged" in done.stderr
 

@@ -13,6 +13,7 @@ import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from multiprocessing.connection import Connection, wait
+from typing import Final
 
 import psutil
 
@@ -28,6 +29,7 @@ _THREAD_COUNTS = (
 # Without it a starting worker would import a signal.py or random.py from the working folder.
 # Once started, the worker takes over the main process's `sys.path`.
 _SAFE_PATH = "PYTHONSAFEPATH"
+_START_METHOD: Final = "spawn"  # the only one that every platform has
 _EXIT_SECONDS = 5
 _SIGKILL = 9  # Windows has no name for it
 
@@ -35,7 +37,7 @@ _SIGKILL = 9  # Windows has no name for it
 class _Worker:
     def __init__(self, source: DataSource) -> None:
         self.task: Task | None = None
-        context = multiprocessing.get_context("spawn")
+        context = multiprocessing.get_context(_START_METHOD)
         self.pipe, theirs = context.Pipe()
         arguments = theirs, source, os.environ.get(_SAFE_PATH)
         self.process = context.Process(target=_serve, args=arguments)

@@ -76,7 +76,7 @@ def test_results_equal_the_local_ones_even_when_a_worker_is_killed(project, clus
         settings=SMALL,
         seeds=[0, 1],
     )
-    project.run("--out", "local")
+    project.run_here("--out", "local")
     workers = {worker.pid: worker for worker in (cluster.add_worker(), cluster.add_worker())}
     (project.folder / "hang").touch()
     with project.running("--scheduler", cluster.address, "--jobs", 2) as run:

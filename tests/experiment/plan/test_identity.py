@@ -17,7 +17,7 @@ COUNTS = {"labels": 5, "train_rows": 10, "valid_rows": 20, "test_rows": 30}
 
 def test_only_what_changed_is_run(project):
     project.write(probe(settings={"x": 0.5, "y": 0}))
-    project.run()
+    project.run_here()
     assert project.fits() == [(0.5, 0, 0, 1)]
 
     spec = project.folder / "study.yaml"
@@ -29,12 +29,12 @@ def test_only_what_changed_is_run(project):
     assert [row["method"] for row in project.rows()] == ["renamed"]
 
     spec.write_text(spec.read_text() + "seeds: [0, 1]\n")
-    project.run()
+    project.run_here()
     assert project.fits() == [(0.5, 0, 1, 1)]
 
     source = project.folder / "probe.py"
     source.write_text(source.read_text().replace("- 0.7", "- 0.6"))
-    project.run("--only", "seed=1")
+    project.run_here("--only", "seed=1")
     assert [(row["seed"], row["test_error"]) for row in project.rows()] == [("1", "10")]
 
 
@@ -51,9 +51,9 @@ def test_stages_are_shared_and_a_cached_one_equals_a_fresh_one(project):
     project.write(
         {"method": "sugar-3", "sweep": {"finetune_rate": [0.3, 1]}}, name="other", settings=SMALL
     )
-    assert "(1 computed, 1 reused)" in project.run(spec="other.yaml").stdout
+    assert "(1 computed, 1 reused)" in project.run_here(spec="other.yaml").stdout
     assert project.stamps(".stages/*.npz") == stages
-    project.run("--out", "fresh", spec="other.yaml")
+    project.run_here("--out", "fresh", spec="other.yaml")
     cached, fresh = (
         project.outcomes(project.folder / out / "other") for out in ("results", "fresh")
     )

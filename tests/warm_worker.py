@@ -1,0 +1,7 @@
+"""Imported by the server that forks the tests' workers, so that none of them loads this again."""
+
+import sugar_cli.experiment.execute.local  # noqa: F401
+from tests.methods.problems import blobs, train
+
+# The first use of a compiled loop takes about a second, even from numba's cache.
+train("sugar", blobs(rows=60, features=20), widths=8, pretrain_epochs=1, finetune_epochs=1)
