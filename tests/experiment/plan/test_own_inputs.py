@@ -65,8 +65,8 @@ class Apart(Sugar):
 
 
 class Piped(Pipeline):
-    def __init__(self):
-        super().__init__([("scale", StandardScaler()), ("model", Sugar())])
+    def __init__(self, steps=None, **options):
+        super().__init__(steps or [("scale", StandardScaler()), ("model", Sugar())], **options)
 
 
 class PairsOnly(Logged):
