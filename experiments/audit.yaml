@@ -78,7 +78,7 @@ methods:
 
 profiles:
   quick:
-    seeds: [0, 1, 2]
+    seeds: [0, 1]
     per_dataset:
       mnist:
         settings: {train_rows: 5000, valid_rows: 1000, finetune_epochs: 20}
@@ -87,5 +87,5 @@ profiles:
           {train_rows: 3000, valid_rows: 500, test_rows: 5000, widths: [200, 200, 400],
            pretrain_epochs: 6, finetune_epochs: 12}
     methods:
-      sugar/epsilon-true: &fewer {sweep: {epsilon: [1e-7, 1e-3, 1]}}
+      sugar/epsilon-true: &fewer {sweep: {epsilon: [1e-3, 1]}}
       sugar/epsilon-shuffled: *fewer
