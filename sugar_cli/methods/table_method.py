@@ -20,6 +20,10 @@ class TrainedModel(ABC):
         """The learned features. It is called only if the method's abilities include `codes`."""
         raise NotImplementedError
 
+    def shares(self) -> dict[str, float]:
+        """For a blend, each member's share of the predictions, by the member's name."""
+        return {}
+
 
 class TableMethod(Method):
     """A method for a user's table, which has no validation rows to choose settings on.
