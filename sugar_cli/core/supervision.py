@@ -4,14 +4,16 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from sugar_cli.core.arrays import Booleans, Integers
+from sugar_cli.core.arrays import Booleans, Floats, Integers
 
 
 @dataclass(frozen=True)
 class Supervision:
     """Training row `rows[i]` has class `labels[i]`; all other rows are unlabelled.
 
-    The two rows `pairs[j]` are alike where `similar[j]`, and unlike elsewhere.
+    The two rows `pairs[j]` are alike where `similar[j]`, and unlike elsewhere. Label `i` counts
+    `weights[i]` times, which is positive; None means that all labels count equally. Only a method
+    whose abilities include `weights` is given any.
     """
 
     rows: Integers
@@ -19,3 +21,4 @@ class Supervision:
     class_count: int
     pairs: Integers = field(default_factory=lambda: np.empty((0, 2), np.int64))
     similar: Booleans = field(default_factory=lambda: np.empty(0, bool))
+    weights: Floats | None = None

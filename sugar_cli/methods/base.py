@@ -146,6 +146,7 @@ class Abilities:
     without_labels: bool = False  # it learns those features even when no row has a label
     pairs: bool = False  # it learns from pairs of rows marked similar or dissimilar
     sparse_rows: bool = False  # it takes a SciPy sparse array without filling it in
+    weights: bool = False  # it weighs each label by `Supervision.weights`
 
 
 class Method(Settings):
