@@ -87,7 +87,8 @@ class Outcome:
 
     The last stage also returns `predict`, which maps rows to classes, or `encode`, which maps rows
     to codes, if it had no labels. A stage that goes on to train on the validation rows returns the
-    `valid_predictions` that it made before doing so.
+    `valid_predictions` that it made before doing so. `probabilities` maps rows to an array of
+    rows × `class_count`, with a column even for a class that has no label.
     """
 
     arrays: Arrays = field(default_factory=dict)
@@ -96,6 +97,7 @@ class Outcome:
     predict: Callable[[Floats], Integers] | None = None
     valid_predictions: Integers | None = None
     encode: Callable[[Floats], Floats] | None = None
+    probabilities: Callable[[Floats], Floats] | None = None
 
 
 class Settings(BaseModel):
