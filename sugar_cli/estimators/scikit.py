@@ -1,203 +1,33 @@
-"""The scikit-learn estimators. A label of −1, None or NaN marks a row that has none."""
+"""The scikit-learn estimators. A label of −1, None or NaN marks a row that has none.
+
+Users' pickles name this module, so the three classes must stay in it.
+"""
 
 import warnings
 from collections.abc import Mapping, Sequence
-from numbers import Integral
-from typing import Any, ClassVar, Literal, Self
+from typing import Any, Literal, Self
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
-from sklearn.base import (
-    BaseEstimator,
-    ClassifierMixin,
-    ClassNamePrefixFeaturesOutMixin,
-    TransformerMixin,
-)
-from sklearn.metrics import accuracy_score
-from sklearn.utils import check_consistent_length, check_random_state, column_or_1d
-from sklearn.utils.validation import check_is_fitted
+from numpy.typing import ArrayLike
+from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
+from sklearn.utils import check_consistent_length, column_or_1d
 
-from sugar_cli.core.arrays import Floats, Integers
+from sugar_cli.core.arrays import Floats
 from sugar_cli.core.errors import SugarError
-from sugar_cli.estimators.scikit_rows import Given, new_rows, training_rows
+from sugar_cli.estimators.scikit_base import Classifier, Estimator
 from sugar_cli.estimators.scikit_targets import (
     as_labels,
     has_classes,
-    known_labels,
     labelled,
     numbered,
-    pairs_of,
+    require_two,
 )
-from sugar_cli.estimators.training import Choices, Examples, Training
+from sugar_cli.estimators.scikit_weights import weighted
+from sugar_cli.estimators.training import Choices
 from sugar_cli.methods import registry
-from sugar_cli.methods.default import default_method
-from sugar_cli.tables.encoding import Novelties
-from sugar_cli.tables.labels import UNLABELLED
-from sugar_cli.tables.values import Column
 
 
-class _Estimator(BaseEstimator):
-    """Every parameter but `method`, `settings` and `random_state` is a setting of the method."""
-
-    _sparse: ClassVar[Literal["csr", False]] = False
-    _columns: Mapping[int, Column] | None = None  # the first release's pickles have none
-
-    def _train(
-        self, X: ArrayLike, labels: Integers | None, pairs: ArrayLike | None, more: ArrayLike | None
-    ) -> None:
-        """`labels` are those of X. The rows of `more` have none."""
-        given = training_rows(self, X, more, self._sparse)
-        x, known = given.x, labels
-        labels = np.full(x.shape[0], UNLABELLED)
-        if known is not None:
-            check_consistent_length(X, known)
-            labels[: len(known)] = known
-        examples = Examples(x, labels, int(labels.max()) + 1, pairs_of(pairs, labels))
-        training = Training(examples, self._choices(guided=bool(examples.known.any())))
-        for warning in filter(None, [*given.warnings, training.pair_warning()]):
-            warnings.warn(warning, stacklevel=3)
-        self._model, self._columns = training.run(), given.columns
-        self.method_, self.settings_ = self._model.method, self._model.settings
-
-    def _choices(self, guided: bool) -> Choices:
-        own = self.get_params()
-        method, others, state = own.pop("method"), own.pop("settings"), own.pop("random_state")
-        if not isinstance(others, Mapping | None):
-            raise SugarError(f"settings must be a dict, not {others!r}.")
-        own = {name: value for name, value in own.items() if value is not None}
-        if repeated := own.keys() & (others or {}).keys():
-            raise SugarError(f"{min(repeated)} is given twice: as a parameter and in settings.")
-        given = {  # a search often hands over NumPy's numbers
-            name: value.tolist() if isinstance(value, np.generic | np.ndarray) else value
-            for name, value in {**(others or {}), **own}.items()
-        }
-        random = check_random_state(state)
-        seed = int(state if isinstance(state, Integral) else random.randint(2**31))
-        return Choices(default_method(given, guided) if method is None else method, given, seed)
-
-    def _rows(self, x: ArrayLike) -> Given:
-        check_is_fitted(self, "settings_")
-        given = new_rows(self, x, self._columns, self._sparse)
-        novelties = Novelties(self._model.encoding)
-        novelties.add(given.x)
-        for warning in filter(None, [*given.warnings, novelties.warning()]):
-            warnings.warn(warning, stacklevel=3)
-        return given
-
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.sparse = bool(self._sparse)
-        tags.input_tags.allow_nan = True
-        return tags
-
-
-class _Classifier(ClassifierMixin, _Estimator):
-    semi_supervised = True  # a spec then gives it the unlabelled rows too
-
-    def fit(
-        self,
-        X: ArrayLike,
-        y: ArrayLike,
-        pairs: ArrayLike | None = None,
-        *,
-        unlabelled: ArrayLike | None = None,
-    ) -> Self:
-        """Train on every row of X, whether or not it has a label.
-
-        Parameters
-        ----------
-        X : DataFrame or array-like of shape (n_samples, n_features)
-            The training rows. A pandas or Polars DataFrame may hold numbers, booleans, categories,
-            dates and free text. Values may be missing, and need no scaling.
-        y : array-like of shape (n_samples,)
-            The class of each row, or -1, None, NaN or pd.NA for a row that has no label.
-        pairs : array-like of shape (n_pairs, 3), default=None
-            Each row is (i, j, similar): two positions in X, counted from 0, and then 1 if those
-            rows are similar or 0 if they are dissimilar.
-        unlabelled : DataFrame or array-like of shape (n_unlabelled, n_features), default=None
-            More rows to learn from, which have no labels. Give them here, and only labelled rows
-            in X, when scikit-learn is to score or calibrate the model: its scorers take -1 for a
-            class. Earlier steps of a pipeline do not transform these rows.
-
-        Returns
-        -------
-        self : object
-            The fitted estimator.
-        """
-        classes, labels = numbered(column_or_1d(as_labels(y), warn=True))
-        if len(classes) < 2:
-            raise SugarError(
-                f"y has {len(classes)} class{'' if len(classes) else 'es'}, and two are needed. "
-                "A label of -1, None or NaN means that the row has none."
-            )
-        self._train(X, labels, pairs, unlabelled)
-        self.classes_ = classes
-        return self
-
-    def predict_proba(self, X: ArrayLike) -> Floats:
-        """Estimate the probability of each class for each row. The estimates are not calibrated.
-
-        Parameters
-        ----------
-        X : DataFrame or array-like of shape (n_samples, n_features)
-            Rows with the columns that `fit` was given, in the same order. New categories and new
-            missing values are accepted, with a warning.
-
-        Returns
-        -------
-        probabilities : ndarray of shape (n_samples, n_classes)
-            The columns are in the order of `classes_`.
-        """
-        x = self._rows(X).x
-        return self._model.probabilities(x)
-
-    def predict(self, X: ArrayLike) -> NDArray[Any]:
-        """Predict the most probable class of each row.
-
-        Parameters
-        ----------
-        X : DataFrame or array-like of shape (n_samples, n_features)
-            Rows with the columns that `fit` was given, in the same order. New categories and new
-            missing values are accepted, with a warning.
-
-        Returns
-        -------
-        y : ndarray of shape (n_samples,)
-            Values of `classes_`.
-        """
-        best = self.predict_proba(X).argmax(axis=1)
-        return self.classes_[best]
-
-    def score(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
-        """Compute the accuracy on the rows that have a label.
-
-        scikit-learn's own scorers, such as `scoring="accuracy"`, do not skip unlabelled rows:
-        they count each as a mistake. To use them, give those rows to `fit` as `unlabelled`.
-
-        Parameters
-        ----------
-        X : DataFrame or array-like of shape (n_samples, n_features)
-            Rows with the columns that `fit` was given, in the same order.
-        y : array-like of shape (n_samples,)
-            The true class of each row, or -1, None, NaN or pd.NA for a row that is not to count.
-        sample_weight : array-like of shape (n_samples,), default=None
-            The weight of each row.
-
-        Returns
-        -------
-        accuracy : float
-            The share of the labelled rows whose class is predicted correctly.
-        """
-        predicted, truth = self.predict(X), column_or_1d(as_labels(y))
-        check_consistent_length(predicted, truth, sample_weight)
-        known = labelled(truth)
-        if not known.any():
-            raise SugarError("y has no labelled row to score.")
-        weights = None if sample_weight is None else np.asarray(sample_weight)[known]
-        return accuracy_score(known_labels(truth), predicted[known], sample_weight=weights)
-
-
-class _Sugar(_Estimator):
+class _Sugar(Estimator):
     def __init__(
         self,
         *,
@@ -222,7 +52,7 @@ class _Sugar(_Estimator):
         self.random_state = random_state
 
 
-class SugarClassifier(_Classifier, _Sugar):
+class SugarClassifier(Classifier, _Sugar):
     """A semi-supervised neural network classifier for tables with few labels.
 
     It learns from all rows, with or without a label, and trains the same model as `sugar fit`.
@@ -248,6 +78,10 @@ class SugarClassifier(_Classifier, _Sugar):
         The number of passes over all rows in pre-training each layer.
     finetune_epochs : int, default=None
         The number of passes over the labelled rows in fine-tuning.
+    class_weight : "balanced" or dict, default=None
+        How much each class counts. With None every label counts equally, and with "balanced"
+        every class does, so rare classes are found more often. A dict maps classes to weights,
+        which multiply `sample_weight`; a class that it leaves out has the weight 1.
     settings : dict, default=None
         Any other settings that `sugar fit --set` takes, such as `{"scaling": "range"}`.
     random_state : int, RandomState instance or None, default=0
@@ -287,6 +121,78 @@ class SugarClassifier(_Classifier, _Sugar):
     >>> model.predict(pets[4:6]).tolist()
     ['dog', 'cat']
     """
+
+    # Estimators that an earlier release pickled have none of their own.
+    class_weight: Literal["balanced"] | Mapping[Any, float] | None = None
+
+    def __init__(
+        self,
+        *,
+        method: str | None = None,
+        widths: int | Sequence[int] | None = None,
+        alpha: float | None = None,
+        epsilon: float | None = None,
+        l1: float | None = None,
+        pretrain_epochs: int | None = None,
+        finetune_epochs: int | None = None,
+        class_weight: Literal["balanced"] | Mapping[Any, float] | None = None,
+        settings: Mapping[str, Any] | None = None,
+        random_state: int | np.random.RandomState | None = 0,
+    ) -> None:
+        super().__init__(
+            method=method,
+            widths=widths,
+            alpha=alpha,
+            epsilon=epsilon,
+            l1=l1,
+            pretrain_epochs=pretrain_epochs,
+            finetune_epochs=finetune_epochs,
+            settings=settings,
+            random_state=random_state,
+        )
+        self.class_weight = class_weight
+
+    def fit(
+        self,
+        X: ArrayLike,
+        y: ArrayLike,
+        pairs: ArrayLike | None = None,
+        *,
+        unlabelled: ArrayLike | None = None,
+        sample_weight: ArrayLike | None = None,
+    ) -> Self:
+        """Train on every row of X, whether or not it has a label.
+
+        Parameters
+        ----------
+        X : DataFrame or array-like of shape (n_samples, n_features)
+            The training rows. A pandas or Polars DataFrame may hold numbers, booleans, categories,
+            dates and free text. Values may be missing, and need no scaling.
+        y : array-like of shape (n_samples,)
+            The class of each row, or -1, None, NaN or pd.NA for a row that has no label.
+        pairs : array-like of shape (n_pairs, 3), default=None
+            Each row is (i, j, similar): two positions in X, counted from 0, and then 1 if those
+            rows are similar or 0 if they are dissimilar.
+        unlabelled : DataFrame or array-like of shape (n_unlabelled, n_features), default=None
+            More rows to learn from, which have no labels. Give them here, and only labelled rows
+            in X, when scikit-learn is to score or calibrate the model: its scorers take -1 for a
+            class. Earlier steps of a pipeline do not transform these rows.
+        sample_weight : array-like of shape (n_samples,), default=None
+            How much the label of each row of X counts. Only the ratios matter. A row of weight 0
+            is learned from as if it had no label, and the weight of an unlabelled row is ignored.
+            The paper's SUGAR and the EmbedNN methods cannot weigh labels.
+
+        Returns
+        -------
+        self : object
+            The fitted estimator.
+        """
+        classes, labels = numbered(column_or_1d(as_labels(y), warn=True))
+        require_two(classes)
+        classes, labels, weights = weighted(classes, labels, sample_weight, self.class_weight)
+        self._train(X, labels, pairs, unlabelled, weights)
+        self.classes_ = classes
+        return self
 
 
 class SugarEncoder(ClassNamePrefixFeaturesOutMixin, TransformerMixin, _Sugar):
@@ -408,7 +314,7 @@ class SugarEncoder(ClassNamePrefixFeaturesOutMixin, TransformerMixin, _Sugar):
         return tags
 
 
-class EmbedNNClassifier(_Classifier):
+class EmbedNNClassifier(Classifier):
     """A neural network classifier with semi-supervised embedding (Weston et al., 2008).
 
     It is trained to predict the labels and, at the same time, to map similar rows close together.
@@ -487,6 +393,42 @@ class EmbedNNClassifier(_Classifier):
         self.finetune_epochs = finetune_epochs
         self.settings = settings
         self.random_state = random_state
+
+    def fit(
+        self,
+        X: ArrayLike,
+        y: ArrayLike,
+        pairs: ArrayLike | None = None,
+        *,
+        unlabelled: ArrayLike | None = None,
+    ) -> Self:
+        """Train on every row of X, whether or not it has a label.
+
+        Parameters
+        ----------
+        X : DataFrame or array-like of shape (n_samples, n_features)
+            The training rows. A pandas or Polars DataFrame may hold numbers, booleans, categories,
+            dates and free text. Values may be missing, and need no scaling.
+        y : array-like of shape (n_samples,)
+            The class of each row, or -1, None, NaN or pd.NA for a row that has no label.
+        pairs : array-like of shape (n_pairs, 3), default=None
+            Each row is (i, j, similar): two positions in X, counted from 0, and then 1 if those
+            rows are similar or 0 if they are dissimilar.
+        unlabelled : DataFrame or array-like of shape (n_unlabelled, n_features), default=None
+            More rows to learn from, which have no labels. Give them here, and only labelled rows
+            in X, when scikit-learn is to score or calibrate the model: its scorers take -1 for a
+            class. Earlier steps of a pipeline do not transform these rows.
+
+        Returns
+        -------
+        self : object
+            The fitted estimator.
+        """
+        classes, labels = numbered(column_or_1d(as_labels(y), warn=True))
+        require_two(classes)
+        self._train(X, labels, pairs, unlabelled)
+        self.classes_ = classes
+        return self
 
     def _choices(self, guided: bool) -> Choices:
         names = [name for name in registry.table_methods() if registry.abilities(name).sparse_rows]

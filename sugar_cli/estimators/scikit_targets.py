@@ -66,6 +66,14 @@ def numbered(y: NDArray[Any]) -> tuple[NDArray[Any], Integers]:
     return classes, numbers
 
 
+def require_two(classes: NDArray[Any]) -> None:
+    if len(classes) < 2:
+        raise SugarError(
+            f"y has {len(classes)} class{'' if len(classes) else 'es'}, and two are needed. "
+            "A label of -1, None or NaN means that the row has none."
+        )
+
+
 def pairs_of(pairs: ArrayLike | None, labels: Integers) -> Pairs:
     given = np.asarray([] if pairs is None else pairs)
     if not given.size:

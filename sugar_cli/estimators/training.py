@@ -8,7 +8,7 @@ from typing import Any, cast, get_args
 import numpy as np
 from pydantic import ValidationError
 
-from sugar_cli.core.arrays import Arrays, Booleans, Integers, Rows
+from sugar_cli.core.arrays import Arrays, Booleans, Floats, Integers, Rows
 from sugar_cli.core.dataset import Split
 from sugar_cli.core.errors import SugarError
 from sugar_cli.core.supervision import Supervision
@@ -28,12 +28,16 @@ _SAMPLE_STREAM = 7
 
 @dataclass(frozen=True)
 class Examples:
-    """Raw rows, a class number or `UNLABELLED` for each, and pairs."""
+    """Raw rows, a class number or `UNLABELLED` for each, and pairs.
+
+    `weights` has a number for each row, which is positive wherever there is a label.
+    """
 
     x: Values | Rows
     labels: Integers
     class_count: int
     pairs: Pairs = field(default_factory=Pairs)
+    weights: Floats | None = None
 
     @property
     def labelled(self) -> Integers:
@@ -46,13 +50,22 @@ class Examples:
         known[self.pairs.rows] = True
         return known
 
+    @property
+    def label_weights(self) -> Floats | None:
+        """The weights of the `labelled` rows, scaled to a mean of 1, or None if they are equal."""
+        if self.weights is None:
+            return None
+        weights = self.weights[self.labelled]
+        return weights / weights.mean() if (weights != weights[:1]).any() else None
+
     def take(self, kept: Booleans) -> "Examples":
         """Those rows, and the pairs within them."""
         if kept.all():
             return self
         pairs = self.pairs.take(kept[self.pairs.rows[:, 0]] & kept[self.pairs.rows[:, 1]])
         renumbered = Pairs((np.cumsum(kept) - 1)[pairs.rows], pairs.similar)
-        return Examples(self.x[kept], self.labels[kept], self.class_count, renumbered)
+        weights = None if self.weights is None else self.weights[kept]
+        return Examples(self.x[kept], self.labels[kept], self.class_count, renumbered, weights)
 
     def sample(self, count: int, seed: int) -> "Examples":
         """Every row that has a label or is in a pair, and at most `count` of the others."""
@@ -111,12 +124,14 @@ class Training:
 
     def __init__(self, examples: Examples, choices: Choices) -> None:
         self.choices = choices
+        if examples.label_weights is not None and not choices.asked.abilities.weights:
+            examples = _with_copies_for_weights(examples, choices.method)
         self.encoding = Encoding.learn(examples.x, choices.scaling, examples.labels)
         if limit := choices.asked.max_unlabelled_rows:
             examples = examples.sample(limit, choices.seed)
         x, rows, pairs = self.encoding(examples.x), examples.labelled, examples.pairs
-        labels = examples.labels[rows]
-        known = Supervision(rows, labels, examples.class_count, pairs.rows, pairs.similar)
+        labels, weights = examples.labels[rows], examples.label_weights
+        known = Supervision(rows, labels, examples.class_count, pairs.rows, pairs.similar, weights)
         self.problem = Problem(x, known, Split(x[:0], labels[:0]))
         self.method = method = choices.resolve(self.problem)
         self.settings = method.model_dump(mode="json")
@@ -138,6 +153,21 @@ class Training:
         if not len(self.problem.supervision.pairs):
             return None
         return self.method.pair_warning(self.choices.method, self.problem)
+
+
+def _with_copies_for_weights(examples: Examples, method: str) -> Examples:
+    """For a method that cannot weigh labels. Only the counts of a bootstrap sample are accepted.
+
+    scikit-learn's bagging gives its sample in that form to any estimator that takes weights.
+    """
+    rows, every = examples.labelled, np.arange(len(examples.labels))
+    counts = np.asarray(examples.weights)[rows]
+    if (counts % 1).any() or counts.sum() > len(every):
+        able = [name for name in registry.table_methods() if registry.abilities(name).weights]
+        advice = f", or use the method {' or '.join(able)}" if able else ""
+        raise SugarError(f"{method} cannot weigh labels. Leave the weights out{advice}.")
+    taken = np.concatenate((every, np.repeat(rows, counts.astype(np.int64) - 1)))
+    return Examples(examples.x[taken], examples.labels[taken], examples.class_count, examples.pairs)
 
 
 def part_of(progress: Progress, start: float, end: float) -> Progress:

@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.base import clone
 
 FIXTURE = Path(__file__).with_name("fixtures") / "estimators-dc66242.pickle"
 EXPECTED = json.loads(FIXTURE.with_suffix(".json").read_text())
@@ -24,3 +25,15 @@ def test_a_released_estimator_predicts_as_it_did(name):
     np.testing.assert_allclose(found, EXPECTED["outputs"][name], atol=1e-6)
     assert estimator.get_params()["random_state"] == 0
     assert type(estimator).__name__ in repr(estimator)
+
+
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.InconsistentVersionWarning")
+def test_a_released_classifier_is_cloned_and_trained_again_without_a_class_weight():
+    estimators = pickle.loads(FIXTURE.read_bytes()).values()
+    old = next(each for each in estimators if type(each).__name__ == "SugarClassifier")
+    assert "class_weight" not in vars(old)
+    new, rows = clone(old), pd.DataFrame(EXPECTED["rows"])
+    assert new.get_params()["class_weight"] is None
+    labels = np.arange(len(rows)) % 2
+    found, expected = (each.fit(rows, labels).predict_proba(rows) for each in (old, new))
+    np.testing.assert_array_equal(found, expected)

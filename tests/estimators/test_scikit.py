@@ -23,7 +23,17 @@ FRAME = pd.DataFrame(X, columns=FEATURES, index=np.arange(len(X)) + 100)
 
 def expected_failures(estimator):
     reason = "It uses -1 as a class; here, as in sklearn.semi_supervised, -1 means unlabelled."
-    return {"check_classifiers_classes": reason} if is_classifier(estimator) else {}
+    failures = {"check_classifiers_classes": reason} if is_classifier(estimator) else {}
+    if isinstance(estimator, SugarClassifier):
+        failures |= dict.fromkeys(
+            [
+                "check_class_weight_classifiers",
+                "check_sample_weight_equivalence_on_dense_data",
+                "check_sample_weights_not_overwritten",
+            ],
+            "These settings choose sugar-auto, which refuses weights. See test_weights.py.",
+        )
+    return failures
 
 
 @estimator_checks.parametrize_with_checks(

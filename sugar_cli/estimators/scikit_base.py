@@ -1,0 +1,153 @@
+"""What the scikit-learn estimators share: training through `Training`, and predicting."""
+
+import warnings
+from collections.abc import Mapping
+from numbers import Integral
+from typing import Any, ClassVar, Literal
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.metrics import accuracy_score
+from sklearn.utils import check_consistent_length, check_random_state, column_or_1d
+from sklearn.utils.validation import check_is_fitted
+
+from sugar_cli.core.arrays import Floats, Integers
+from sugar_cli.core.errors import SugarError
+from sugar_cli.estimators.scikit_rows import Given, new_rows, training_rows
+from sugar_cli.estimators.scikit_targets import as_labels, known_labels, labelled, pairs_of
+from sugar_cli.estimators.training import Choices, Examples, Training
+from sugar_cli.methods.default import default_method
+from sugar_cli.tables.encoding import Novelties
+from sugar_cli.tables.labels import UNLABELLED
+from sugar_cli.tables.values import Column
+
+
+class Estimator(BaseEstimator):
+    """Every parameter but `method`, `settings` and `random_state` is a setting of the method."""
+
+    _sparse: ClassVar[Literal["csr", False]] = False
+    _columns: Mapping[int, Column] | None = None  # the first release's pickles have none
+
+    def _train(
+        self,
+        X: ArrayLike,
+        labels: Integers | None,
+        pairs: ArrayLike | None,
+        more: ArrayLike | None,
+        weights: Floats | None = None,
+    ) -> None:
+        """`labels` and their `weights` are those of X. The rows of `more` have none."""
+        given = training_rows(self, X, more, self._sparse)
+        x, known = given.x, labels
+        labels = np.full(x.shape[0], UNLABELLED)
+        if known is not None:
+            check_consistent_length(X, known)
+            labels[: len(known)] = known
+        if weights is not None:
+            weights = np.pad(weights, (0, len(labels) - len(weights)))
+        examples = Examples(x, labels, int(labels.max()) + 1, pairs_of(pairs, labels), weights)
+        training = Training(examples, self._choices(guided=bool(examples.known.any())))
+        for warning in filter(None, [*given.warnings, training.pair_warning()]):
+            warnings.warn(warning, stacklevel=3)
+        self._model, self._columns = training.run(), given.columns
+        self.method_, self.settings_ = self._model.method, self._model.settings
+
+    def _choices(self, guided: bool) -> Choices:
+        own = self.get_params()
+        method, others, state = own.pop("method"), own.pop("settings"), own.pop("random_state")
+        if not isinstance(others, Mapping | None):
+            raise SugarError(f"settings must be a dict, not {others!r}.")
+        if isinstance(own.get("class_weight"), Mapping):  # it is in the rows' weights already
+            del own["class_weight"]
+        own = {name: value for name, value in own.items() if value is not None}
+        if repeated := own.keys() & (others or {}).keys():
+            raise SugarError(f"{min(repeated)} is given twice: as a parameter and in settings.")
+        given = {  # a search often hands over NumPy's numbers
+            name: value.tolist() if isinstance(value, np.generic | np.ndarray) else value
+            for name, value in {**(others or {}), **own}.items()
+        }
+        random = check_random_state(state)
+        seed = int(state if isinstance(state, Integral) else random.randint(2**31))
+        return Choices(default_method(given, guided) if method is None else method, given, seed)
+
+    def _rows(self, x: ArrayLike) -> Given:
+        check_is_fitted(self, "settings_")
+        given = new_rows(self, x, self._columns, self._sparse)
+        novelties = Novelties(self._model.encoding)
+        novelties.add(given.x)
+        for warning in filter(None, [*given.warnings, novelties.warning()]):
+            warnings.warn(warning, stacklevel=3)
+        return given
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = bool(self._sparse)
+        tags.input_tags.allow_nan = True
+        return tags
+
+
+class Classifier(ClassifierMixin, Estimator):
+    semi_supervised = True  # a spec then gives it the unlabelled rows too
+
+    def predict_proba(self, X: ArrayLike) -> Floats:
+        """Estimate the probability of each class for each row. The estimates are not calibrated.
+
+        Parameters
+        ----------
+        X : DataFrame or array-like of shape (n_samples, n_features)
+            Rows with the columns that `fit` was given, in the same order. New categories and new
+            missing values are accepted, with a warning.
+
+        Returns
+        -------
+        probabilities : ndarray of shape (n_samples, n_classes)
+            The columns are in the order of `classes_`.
+        """
+        x = self._rows(X).x
+        return self._model.probabilities(x)
+
+    def predict(self, X: ArrayLike) -> NDArray[Any]:
+        """Predict the most probable class of each row.
+
+        Parameters
+        ----------
+        X : DataFrame or array-like of shape (n_samples, n_features)
+            Rows with the columns that `fit` was given, in the same order. New categories and new
+            missing values are accepted, with a warning.
+
+        Returns
+        -------
+        y : ndarray of shape (n_samples,)
+            Values of `classes_`.
+        """
+        best = self.predict_proba(X).argmax(axis=1)
+        return self.classes_[best]
+
+    def score(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
+        """Compute the accuracy on the rows that have a label.
+
+        scikit-learn's own scorers, such as `scoring="accuracy"`, do not skip unlabelled rows:
+        they count each as a mistake. To use them, give those rows to `fit` as `unlabelled`.
+
+        Parameters
+        ----------
+        X : DataFrame or array-like of shape (n_samples, n_features)
+            Rows with the columns that `fit` was given, in the same order.
+        y : array-like of shape (n_samples,)
+            The true class of each row, or -1, None, NaN or pd.NA for a row that is not to count.
+        sample_weight : array-like of shape (n_samples,), default=None
+            The weight of each row.
+
+        Returns
+        -------
+        accuracy : float
+            The share of the labelled rows whose class is predicted correctly.
+        """
+        predicted, truth = self.predict(X), column_or_1d(as_labels(y))
+        check_consistent_length(predicted, truth, sample_weight)
+        known = labelled(truth)
+        if not known.any():
+            raise SugarError("y has no labelled row to score.")
+        weights = None if sample_weight is None else np.asarray(sample_weight)[known]
+        return accuracy_score(known_labels(truth), predicted[known], sample_weight=weights)
