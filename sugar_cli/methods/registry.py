@@ -6,13 +6,18 @@ from typing import Any
 
 from sugar_cli.core.errors import SugarError
 from sugar_cli.methods.base import Abilities, Method
+from sugar_cli.methods.baselines.calibrated_svm import CalibratedSvm
 from sugar_cli.methods.baselines.gated_softmax import GatedSoftmax
 from sugar_cli.methods.baselines.label_propagation import LabelPropagation
 from sugar_cli.methods.baselines.lapsvm import LaplacianSvm
 from sugar_cli.methods.baselines.linear_readout import RbmLinear, SesmLinear
+from sugar_cli.methods.baselines.logistic import Logistic
 from sugar_cli.methods.baselines.nca import DbnNca
+from sugar_cli.methods.baselines.peer import Majority
 from sugar_cli.methods.baselines.rbm import StackedRbms
+from sugar_cli.methods.baselines.scikit_semi_supervised import SelfTraining, Spreading
 from sugar_cli.methods.baselines.svm import SupportVectorMachine
+from sugar_cli.methods.baselines.trees import Forest, GradientBoosting
 from sugar_cli.methods.baselines.tsvm import TransductiveSvm
 from sugar_cli.methods.embednn.method import EmbedNN
 from sugar_cli.methods.graph.principal import PrincipalComponents
@@ -69,6 +74,14 @@ PRESETS = {
     "sesm": Preset(SesmLinear, depth=1),
     "dbn-nca": Preset(DbnNca),
     "dbn-rnca": Preset(DbnNca, {"reconstruction": 0.01}),
+    "majority": Preset(Majority),
+    "logistic": Preset(Logistic),
+    "random-forest": Preset(Forest),
+    "extra-trees": Preset(Forest, {"extra": True}),
+    "gradient-boosting": Preset(GradientBoosting),
+    "svm-calibrated": Preset(CalibratedSvm),
+    "label-spreading": Preset(Spreading),
+    "self-training": Preset(SelfTraining),
 }
 
 

@@ -21,6 +21,8 @@ SMALL = {
     "style_units": 5,
     "epoch_steps": 10,
     "pair_weight": 0.1,
+    "trees": 10,
+    "rounds": 5,
 }
 
 
@@ -32,7 +34,7 @@ def same_arrays(first, second):
     return first.keys() == second.keys() and all(np.array_equal(first[k], second[k]) for k in first)
 
 
-@pytest.mark.parametrize("name", [name for name in PRESETS if name not in CODES_ONLY])
+@pytest.mark.parametrize("name", sorted(PRESETS.keys() - {*CODES_ONLY, "majority"}))
 def test_every_method_learns_repeatably_and_leaves_its_input_alone(name):
     problem = blobs()
     for array in problem.x, problem.valid.x, problem.supervision.labels:
