@@ -7,11 +7,12 @@ import click
 
 from sugar_cli.cli.options import data_dir_option
 from sugar_cli.core.errors import SugarError
+from sugar_cli.core.wording import suggestion
 
 SOME_SKIPPED = 3  # an exit status of its own, so that a script can go on with the other sets
 
 
-@click.command("fetch-data", short_help="Download the papers' data sets.")
+@click.command("fetch-data", short_help="Download the data sets of the experiments.")
 @click.argument("names", metavar="[NAME]...", nargs=-1)
 @data_dir_option
 @click.option(
@@ -34,6 +35,9 @@ def fetch_data(
     With no NAME, it fetches mnist, the eight sets of SUGAR's Table 2, g50c, text and uspst, which
     is about 607 MB to download. --allow-substitutes adds mnist-turning, which is always generated.
 
+    The thirty UCI tables of the benchmark (17 MB) are fetched only by name. The NAME `tables`
+    stands for all of them.
+
     Sets that are ready are not fetched again, and files that you put in the data folder yourself
     are used. A substitute is replaced as soon as its original can be downloaded.
 
@@ -43,13 +47,23 @@ def fetch_data(
     Examples:
       sugar fetch-data --allow-substitutes
       sugar fetch-data mnist rectangles --mirror ~/downloads
+      sugar fetch-data tables
     """
-    from sugar_cli.data.catalogue import CATALOGUE, find_entry
+    from sugar_cli.data.catalogue import CATALOGUE
     from sugar_cli.data.fetch import Fetcher, describe_rows
+    from sugar_cli.data.uci import ALL_TABLES, TABLES
+    from sugar_cli.data.uci_files import fetch_tables
 
     usual = [name for name, entry in CATALOGUE.items() if entry.parts or allow_substitutes]
-    entries = [find_entry(name) for name in dict.fromkeys(names or usual)]
-    fetcher = Fetcher(data_dir, mirror, allow_substitutes, partial(click.echo, err=True))
+    groups = [TABLES if name == ALL_TABLES else [name] for name in names or usual]
+    wanted = dict.fromkeys(name for group in groups for name in group)
+    if unknown := [name for name in wanted if name not in CATALOGUE and name not in TABLES]:
+        hint = suggestion(unknown[0], [*CATALOGUE, ALL_TABLES, *TABLES])
+        raise SugarError(f"No data set is called {unknown[0]!r}. {hint}")
+    entries = [CATALOGUE[name] for name in wanted if name in CATALOGUE]
+    tables = [TABLES[name] for name in wanted if name in TABLES]
+    notify = partial(click.echo, err=True)
+    fetcher = Fetcher(data_dir, mirror, allow_substitutes, notify)
     fetcher.announce(entries)
     missing = []
     for entry in entries:
@@ -60,8 +74,13 @@ def fetch_data(
             click.echo(f"{entry.name:<21} {header.origin:<9} {rows}")
         else:
             missing.append(entry.name)
-    if len(missing) == len(entries):
+    for table, origin in fetch_tables(tables, data_dir, mirror, notify):
+        if origin:
+            click.echo(f"{table.name:<21} {origin:<9} {table.part}; UCI, by {table.creators}")
+        else:
+            missing.append(table.name)
+    if len(missing) == len(wanted):
         raise SugarError(f"Could not fetch {', '.join(missing)}.")
     if missing:
-        click.echo(f"Skipped {len(missing)} of {len(entries)}: {', '.join(missing)}.", err=True)
+        click.echo(f"Skipped {len(missing)} of {len(wanted)}: {', '.join(missing)}.", err=True)
         raise click.exceptions.Exit(SOME_SKIPPED)

@@ -23,11 +23,10 @@ from sugar_cli.core.files import atomic_write, write_text
 from sugar_cli.core.spreadsheet import guard
 from sugar_cli.experiment.experiment import Experiment
 from sugar_cli.experiment.progress import notify
-from sugar_cli.experiment.protocol.datasets import Protocol, rows_of
+from sugar_cli.experiment.protocol.datasets import AnyDataset, Protocol, rows_of
 from sugar_cli.experiment.protocol.folds import folds
 from sugar_cli.experiment.protocol.pair_benchmark import with_pairs
 from sugar_cli.methods.base import Problem
-from sugar_cli.tables.dataset import UserDataset
 
 FORMAT = 1
 INDEX = "splits.csv"
@@ -88,9 +87,7 @@ def _export_dataset(
         }
 
 
-def _arrays(
-    dataset: Dataset | UserDataset, counts: Mapping[str, int], seed: int
-) -> dict[str, NDArray[Any]]:
+def _arrays(dataset: AnyDataset, counts: Mapping[str, int], seed: int) -> dict[str, NDArray[Any]]:
     """The arrays of one split that have any rows, by their column in the index."""
     problem, test_rows = rows_of(dataset, counts, seed)
     known = (with_pairs(problem, counts, seed) if "given_pairs" in counts else problem).supervision

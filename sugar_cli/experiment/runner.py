@@ -93,6 +93,11 @@ def _joint_source(experiments: list[Experiment]) -> DataSource:
             if own.setdefault(name, entry) != entry:
                 cause = "another spec gives this name to other data. Rename one, or run them apart."
                 raise experiment.file.mistake(f"data.{name}", cause)
+    for experiment in experiments:
+        for cell in experiment.asked:
+            if cell.benchmark_table and cell.dataset in own:
+                cause = f"another spec has its own table called {cell.dataset}. Run them apart."
+                raise experiment.file.mistake("datasets", cause)
     return DataSource(experiments[0].source.data_dir, own)
 
 
@@ -143,6 +148,8 @@ def _values(cell: Cell, key: str) -> set[str]:
         "variant": {entry.variant or ""},
         "seed": set(map(str, cell.seeds)),
     }
+    if table := cell.benchmark_table:
+        named["part"] = {table.part}
     if key in named:
         return named[key]
     return {as_text(cell.given[key])} if key in cell.given.keys() - cell.chosen else set()

@@ -20,13 +20,11 @@ from functools import partial
 from typing import Any
 
 import sugar_cli
-from sugar_cli.core.dataset import Dataset
 from sugar_cli.core.errors import SugarError
 from sugar_cli.experiment.execute.task import Done, Task, failure, perform
 from sugar_cli.experiment.plan.errors import describe
 from sugar_cli.experiment.progress import notify
-from sugar_cli.experiment.protocol.datasets import DataSource
-from sugar_cli.tables.dataset import UserDataset
+from sugar_cli.experiment.protocol.datasets import AnyDataset, DataSource
 
 try:
     import distributed
@@ -43,7 +41,7 @@ _WORKERS_DIED = (
 
 # These two are used on the workers. A process runs one stage at a time, because stages would
 # otherwise share its BLAS settings, global random state, imports, folder and CPU clock.
-_received: dict[str, dict[str, Dataset | UserDataset]] = {}  # by client, then by content
+_received: dict[str, dict[str, AnyDataset]] = {}  # by client, then by content
 _one_at_a_time = threading.Lock()
 
 
@@ -63,7 +61,7 @@ def _has(client: str, data_hash: str) -> bool:
     return data_hash in _received.get(client, {})
 
 
-def _receive(client: str, dataset: Dataset | UserDataset) -> None:
+def _receive(client: str, dataset: AnyDataset) -> None:
     _received.setdefault(client, {})[dataset.content_hash] = dataset
     logging.getLogger("distributed.worker").info("sugar received the data set %s", dataset.name)
 
@@ -195,7 +193,7 @@ class ClusterExecutor:
         self.submit(task, answer.worker)
         return []
 
-    def _send(self, dataset: Dataset | UserDataset, worker: str) -> None:
+    def _send(self, dataset: AnyDataset, worker: str) -> None:
         """If the worker has just died, the one that takes over its task will ask for the set."""
         ask = partial(self._client.run, workers=[worker], on_error="ignore")
         # Two tasks may have reported the same missing set before we sent it.

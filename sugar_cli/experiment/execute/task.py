@@ -11,17 +11,18 @@ from typing import Any, Protocol
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from sugar_cli.core.arrays import Arrays, Booleans, Integers
-from sugar_cli.core.dataset import Dataset, Split
+from sugar_cli.core.arrays import Arrays, Booleans, Floats, Integers
+from sugar_cli.core.dataset import Split
 from sugar_cli.core.errors import DivergedError, SugarError
+from sugar_cli.data.uci_files import BenchmarkTable
 from sugar_cli.experiment.execute.provenance import machine
 from sugar_cli.experiment.plan.errors import describe
-from sugar_cli.experiment.protocol.datasets import rows_of
+from sugar_cli.experiment.protocol import table_benchmark
+from sugar_cli.experiment.protocol.datasets import AnyDataset, rows_of
 from sugar_cli.experiment.protocol.folds import folds, restored, stored
 from sugar_cli.experiment.protocol.pair_benchmark import score_codes, with_pairs
 from sugar_cli.methods.base import Outcome, Problem, Stage, Streams
 from sugar_cli.store.stages import StageResult
-from sugar_cli.tables.dataset import UserDataset
 
 
 @dataclass(frozen=True)
@@ -70,7 +71,7 @@ def failure(key: str, cause: str) -> Done:
     return Done(key, StageResult("failed", cause))
 
 
-def perform(task: Task, dataset: Dataset | UserDataset) -> Done:
+def perform(task: Task, dataset: AnyDataset) -> Done:
     """Run the task. An error is not raised, but returned as a result that states its cause."""
     start = time.process_time()
     try:
@@ -85,7 +86,7 @@ def perform(task: Task, dataset: Dataset | UserDataset) -> Done:
     return replace(done, result=replace(done.result, seconds=seconds), machine=machine())
 
 
-def _train_and_score(task: Task, dataset: Dataset | UserDataset) -> Done:
+def _train_and_score(task: Task, dataset: AnyDataset) -> Done:
     if dataset.content_hash != task.data_hash:
         raise SugarError(f"The data set {task.dataset} was replaced during the run.")
     if task.stage.revision != task.revision:
@@ -93,7 +94,12 @@ def _train_and_score(task: Task, dataset: Dataset | UserDataset) -> Done:
     folder = Path.cwd()
     problem, test_rows = rows_of(dataset, task.counts, task.seed)
     paired = "given_pairs" in task.counts
-    outcome = _run(task, with_pairs(problem, task.counts, task.seed) if paired else problem)
+    benchmarked = isinstance(dataset, BenchmarkTable) and not paired
+    one_class = len(np.unique(problem.supervision.labels)) == 1
+    if benchmarked and one_class and (task.last or task.stage.reads_labels):
+        outcome = _only_class(problem)
+    else:
+        outcome = _run(task, with_pairs(problem, task.counts, task.seed) if paired else problem)
     finite = {name: float(v) for name, v in outcome.metrics.items() if math.isfinite(v)}
     metrics, plot_data = task.parent.metrics | finite, task.parent.plot_data | outcome.plot_data
     if not task.last:
@@ -108,6 +114,8 @@ def _train_and_score(task: Task, dataset: Dataset | UserDataset) -> Done:
         )
         result = StageResult(metrics=metrics | scores, plot_data=plot_data)
         return Done(task.key, result, valid_error, error)
+    if benchmarked:
+        return _scored_on_table(task.key, outcome, metrics, test_rows(), dataset.class_count)
     valid = _mistakes(outcome, problem.valid, outcome.valid_predictions)
     test = _mistakes(outcome, test_rows())
     if task.cross_validates:
@@ -120,6 +128,42 @@ def _train_and_score(task: Task, dataset: Dataset | UserDataset) -> Done:
 def _run(task: Task, problem: Problem, fold: int | None = None) -> Outcome:
     parent = restored(task.parent.arrays, fold)
     return task.stage.run(problem, parent, Streams.of(task.seed, task.place))
+
+
+def _only_class(problem: Problem) -> Outcome:
+    """What stands in for every method when all labels have one class, which many would refuse."""
+    known = problem.supervision
+    certain = np.eye(known.class_count)[known.labels[0]]
+    return Outcome(
+        predict=lambda x: np.full(len(x), known.labels[0]),
+        probabilities=lambda x: np.tile(certain, (len(x), 1)),
+    )
+
+
+def _scored_on_table(
+    key: str, outcome: Outcome, metrics: dict[str, float], test: Split, class_count: int
+) -> Done:
+    """The record is kept small, with no arrays and few digits, as the benchmark has thousands."""
+    probabilities = _probabilities(outcome, test, class_count)
+    mistakes = _mistakes(outcome, test)
+    scores = {"balanced_error": table_benchmark.balanced_error(mistakes, test.y)}
+    if probabilities is not None:
+        scores["log_loss"] = table_benchmark.log_loss(probabilities, test.y)
+        scores["calibration_error"] = table_benchmark.calibration_error(probabilities, test.y)
+    rounded = {name: float(f"{value:.5g}") for name, value in (metrics | scores).items()}
+    return Done(key, StageResult(metrics=rounded), None, _percent(mistakes))
+
+
+def _probabilities(outcome: Outcome, split: Split, class_count: int) -> Floats | None:
+    if not outcome.probabilities:
+        return None
+    found = np.asarray(outcome.probabilities(split.x), np.float64)
+    if not np.isfinite(found).all():
+        raise DivergedError("The probabilities are not finite.")
+    fits = found.shape == (len(split), class_count)
+    if not fits or found.min() < 0 or not np.allclose(found.sum(axis=1), 1, atol=1e-3):
+        raise SugarError("The probabilities of a row must be one for each class, and sum to 1.")
+    return found
 
 
 def _held_out_mistakes(task: Task, problem: Problem, folder: Path) -> Booleans:

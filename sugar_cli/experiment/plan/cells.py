@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from sugar_cli.core.errors import SugarError
+from sugar_cli.data.uci import TABLES, TableEntry
 from sugar_cli.experiment.plan.errors import SettingError
 from sugar_cli.experiment.plan.recipes import Cookbook
 from sugar_cli.experiment.plan.search import Round, Values
@@ -47,6 +48,10 @@ class Cell:
         return self.shared | self.own | self.overlay | self.point
 
     @property
+    def benchmark_table(self) -> TableEntry | None:
+        return None if self.dataset in self.file.spec.data else TABLES.get(self.dataset)
+
+    @property
     def searched(self) -> set[str]:
         return {name for search_round in self.rounds for name in search_round.names}
 
@@ -67,7 +72,7 @@ class Cell:
     def resolve(self, settings: Values, place: str = "") -> tuple[Recipe, Protocol]:
         """Check the settings. A message blames `place` for a value that the spec did not give."""
         try:
-            recipe, protocol = self.cookbook.resolve(settings)
+            recipe, protocol = self.cookbook.resolve(settings, self.benchmark_table is not None)
             if misfit := protocol.misfit(self.dataset):
                 raise SettingError(*misfit)
             return recipe, protocol

@@ -135,7 +135,16 @@ class EstimatorStage(Stage):
                 )
             return codes
 
-        return Outcome(encode=encode) if self.with_pairs else Outcome(predict=predict)
+        def probabilities(x: Floats) -> Floats:
+            with code.running():
+                given = np.asarray(estimator.predict_proba(np.array(x)))
+                classes = getattr(estimator, "classes_", np.unique(problem.supervision.labels))
+            return _for_all_classes(given, classes, problem.supervision.class_count)
+
+        if self.with_pairs:
+            return Outcome(encode=encode)
+        offered = hasattr(estimator, "predict_proba")
+        return Outcome(predict=predict, probabilities=probabilities if offered else None)
 
     def cost(self, shape: Shape) -> Cost:
         """The time is not known. The memory is that of the copies that the estimator is given."""
@@ -231,6 +240,20 @@ def unused_input_notes(trials: Iterable[Trial]) -> list[str]:
                 "class if it takes the label -1 to mean unlabelled."
             )
     return list(notes.values())
+
+
+def _for_all_classes(given: Floats, classes: Integers, class_count: int) -> Floats:
+    """`predict_proba` has a column for each of `classes`. Any other class gets 0."""
+    if given.ndim != 2 or given.shape[1] not in (len(classes), class_count):
+        raise SugarError(
+            f"`predict_proba` must give a column for each of the {len(classes)} classes that "
+            f"have a label, but gave the shape {given.shape}."
+        )
+    if given.shape[1] == class_count and len(classes) != class_count:
+        return given
+    spread = np.zeros((len(given), class_count))
+    spread[:, np.asarray(classes, np.int64)] = given
+    return spread
 
 
 def _refuse_misread(name: str, value: Any, default: Any) -> None:

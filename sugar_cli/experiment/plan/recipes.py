@@ -7,6 +7,7 @@ from pydantic import ValidationError
 
 from sugar_cli.core.errors import SugarError
 from sugar_cli.core.wording import suggestion
+from sugar_cli.experiment.plan.as_fit import as_fit
 from sugar_cli.experiment.plan.errors import SettingError
 from sugar_cli.experiment.plan.own_method import OwnMethod
 from sugar_cli.experiment.plan.search import Values
@@ -40,9 +41,10 @@ class Cookbook:
     def __init__(self, method: str, spec_folder: Path) -> None:
         self._method = _find_method(method, spec_folder)
         self.setting_names = self._method.setting_names | PROTOCOL_SETTINGS
+        self._offered_by_fit = method if method in registry.table_methods() else None
         self._recipes: dict[str, Recipe] = {}
 
-    def resolve(self, given: Values) -> tuple[Recipe, Protocol]:
+    def resolve(self, given: Values, on_benchmark_table: bool = False) -> tuple[Recipe, Protocol]:
         """Check the settings, and divide them into the method's and the protocol's.
 
         Raises `SettingError`.
@@ -51,9 +53,11 @@ class Cookbook:
             protocol = Protocol.model_validate(given)
             with_pairs = protocol.given_pairs is not None
             settings = {n: v for n, v in given.items() if n not in PROTOCOL_SETTINGS}
-            key = json.dumps([settings, with_pairs], sort_keys=True)
+            fitted = self._offered_by_fit if on_benchmark_table and not with_pairs else None
+            key = json.dumps([settings, with_pairs, fitted], sort_keys=True)
             if key not in self._recipes:
-                self._recipes[key] = self._method.recipe(settings, with_pairs)
+                recipe = self._method.recipe(settings, with_pairs)
+                self._recipes[key] = as_fit(fitted, settings) if fitted else recipe
         except ValidationError as error:
             place, cause = explain(error)
             raise SettingError(place.partition("[")[0].partition(".")[0], cause) from error

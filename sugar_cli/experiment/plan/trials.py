@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
-from sugar_cli.experiment.protocol.datasets import UserSummary
+from sugar_cli.experiment.protocol.datasets import TableSummary, UserSummary
 from sugar_cli.experiment.protocol.folds import forks
 from sugar_cli.methods.base import Stage
 from sugar_cli.store.history import DataSummary
@@ -64,6 +64,8 @@ class Trial:
     def stage_keys(self) -> list[str]:
         keys = []
         parent: Any = [self.data.content_hash, self.counts["train_rows"]]
+        if "labels_only" in self.counts:  # the labels then decide which rows every stage sees
+            parent += [self.counts["labels"], self.counts.get("split")]
         labels = [self.counts[n] for n in _SUPERVISION if n in self.counts]
         for stage, identity in zip(self.recipe.stages, self.recipe.identities, strict=True):
             parent = digest([identity, self.seed, parent, labels if stage.reads_labels else []])
@@ -73,9 +75,12 @@ class Trial:
     @cached_property
     def cache_keys(self) -> list[str]:
         """The keys in the stage cache. A first stage that no seed can change has seed 0's key."""
+        if isinstance(self.data, TableSummary):  # there the labels have a say in the encoding
+            return [digest([key, self.counts["labels"]]) for key in self.stage_keys]
         first = self.recipe.stages[0]
         same_rows = (
             self.counts["train_rows"] == self.data.train_rows
+            and "labels_only" not in self.counts
             and not isinstance(self.data, UserSummary)  # each seed divides a user's table anew
         )
         if self.seed and same_rows and not (first.is_random or first.reads_labels):

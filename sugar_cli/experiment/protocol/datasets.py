@@ -1,9 +1,10 @@
 """Where a run gets its data sets, and the seeded subsets of the protocol settings."""
 
-from collections.abc import Callable, Collection, Mapping, Sized
-from dataclasses import dataclass, field
+from collections.abc import Callable, Collection, Iterable, Mapping, Sized
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from pathlib import Path
+from typing import TypeAlias
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field
@@ -12,12 +13,19 @@ from sugar_cli.core.arrays import Integers
 from sugar_cli.core.dataset import Dataset, Split
 from sugar_cli.core.errors import SugarError
 from sugar_cli.core.supervision import Supervision
+from sugar_cli.core.wording import suggestion
 from sugar_cli.data.cache import load_dataset, verify_dataset
-from sugar_cli.data.catalogue import CATALOGUE, find_entry
+from sugar_cli.data.catalogue import CATALOGUE
+from sugar_cli.data.uci import TABLES
+from sugar_cli.data.uci_files import BenchmarkTable, load_table, table_path
+from sugar_cli.experiment.protocol import table_benchmark
 from sugar_cli.experiment.protocol.own_data import divide
 from sugar_cli.methods.base import Problem, Shape
 from sugar_cli.store.history import DataSummary
 from sugar_cli.tables.dataset import DataEntry, UserDataset, load_user_dataset
+from sugar_cli.tables.encoding import Encoding
+
+AnyDataset: TypeAlias = Dataset | UserDataset | BenchmarkTable
 
 _SUBSET_STREAM = 2014  # sets these streams apart from those of the stages
 _TRAIN, _VALID, _TEST = range(3)
@@ -30,42 +38,59 @@ class UserSummary(DataSummary):
     remarks: tuple[str, ...]
 
 
+class TableSummary(DataSummary):
+    """The summary of one of the benchmark's tables."""
+
+
 @dataclass(frozen=True)
 class DataSource:
-    """Loads a data set by the name that a spec gives it. Each worker gets a copy."""
+    """Loads a data set by the name that a spec gives it. Each worker gets a copy.
+
+    One of a spec's `own` tables hides a table of the benchmark that has the same name.
+    """
 
     data_dir: Path
     own: Mapping[str, DataEntry] = field(default_factory=dict)
 
     def __contains__(self, name: str) -> bool:
-        return name in self.own or name in CATALOGUE
+        return name in self.own or name in CATALOGUE or name in TABLES
 
     @staticmethod
     def check_name(name: str, own: Collection[str]) -> None:
-        try:
-            if name not in own:
-                find_entry(name)
-        except SugarError as error:
+        if name not in own and name not in CATALOGUE and name not in TABLES:
+            hint = suggestion(name, [*CATALOGUE, *TABLES])
             advice = (
                 f"Under `data`: {', '.join(own)}." if own else "Your own files go under `data`."
             )
-            raise SugarError(f"{error} {advice}") from error
+            raise SugarError(f"No data set is called {name!r}. {hint} {advice}")
 
-    def load(self, name: str) -> Dataset | UserDataset:
-        """Map a cached set into memory, or read the user's files. Raises `DataMissingError`."""
-        if name not in self.own:
-            return load_dataset(name, self.data_dir)
-        entry = self.own[name]
-        states = (path.stat() for path in entry.files.values() if path.exists())
-        return _read_once(name, entry, tuple((s.st_mtime_ns, s.st_size) for s in states))
+    def load(self, name: str) -> AnyDataset:
+        """Map a cached set into memory, or read a table's files. Raises `DataMissingError`."""
+        if name in self.own:
+            entry = self.own[name]
+            return _read_once(name, entry, _states(entry.files.values()))
+        if name in TABLES:
+            return _read_table_once(name, self.data_dir, _states([table_path(name, self.data_dir)]))
+        return load_dataset(name, self.data_dir)
 
     def verify(self, name: str) -> None:
         """Check every byte of a cached set. Raises `DataMissingError`."""
-        if name not in self.own:
+        if name not in self.own and name not in TABLES:
             verify_dataset(name, self.data_dir)
 
     def summary(self, name: str) -> DataSummary:
         dataset = self.load(name)
+        if isinstance(dataset, BenchmarkTable):
+            train, test = table_benchmark.sizes(dataset)
+            return TableSummary(
+                origin=dataset.origin,
+                content_hash=dataset.content_hash,
+                train_rows=train,
+                valid_rows=0,
+                test_rows=test,
+                features=Encoding.learn(dataset.x[:train], "none").width,
+                class_count=dataset.class_count,
+            )
         if isinstance(dataset, UserDataset):
             train, valid, test = dataset.sizes
             return UserSummary(
@@ -97,6 +122,16 @@ def _read_once(name: str, entry: DataEntry, file_states: object) -> UserDataset:
     return load_user_dataset(name, entry)
 
 
+@lru_cache(maxsize=1)
+def _read_table_once(name: str, data_dir: Path, file_states: object) -> BenchmarkTable:
+    return load_table(name, data_dir)
+
+
+def _states(paths: Iterable[Path]) -> tuple[tuple[int, int], ...]:
+    states = (path.stat() for path in paths if path.exists())
+    return tuple((state.st_mtime_ns, state.st_size) for state in states)
+
+
 class Protocol(BaseModel):
     """The settings that any method takes: how many rows, labels or pairs a trial has.
 
@@ -107,6 +142,7 @@ class Protocol(BaseModel):
 
     labels: int | None = Field(None, ge=1)
     label_fraction: float | None = Field(None, gt=0, le=1)
+    labels_only: bool = False  # the training rows that have no label are withheld
     train_rows: int | None = Field(None, ge=1)
     valid_rows: int | None = Field(None, ge=0)
     test_rows: int | None = Field(None, ge=1)
@@ -119,6 +155,8 @@ class Protocol(BaseModel):
         entry = CATALOGUE.get(dataset)
         if self.wrong_pair_fraction and self.given_pairs is None:
             return "wrong_pair_fraction", "it needs `given_pairs`."
+        if self.labels_only and self.given_pairs is not None:
+            return "labels_only", "a trial with pairs has no labels."
         if entry and entry.split_count:
             if self.given_pairs is not None:
                 return "given_pairs", f"{dataset} is transductive: it has no unseen rows to score."
@@ -139,7 +177,8 @@ class Protocol(BaseModel):
     def counts(self, data: DataSummary) -> dict[str, int]:
         """The numbers of rows, labels and pairs that these settings come to on `data`.
 
-        They are part of a trial's key, so `split` and the pairs appear only where they apply.
+        They are part of a trial's key, so `split`, `labels_only` and the pairs appear only where
+        they apply.
         """
         asked = {name: getattr(self, name) for name in ("train_rows", "valid_rows", "test_rows")}
         counts = {
@@ -150,6 +189,8 @@ class Protocol(BaseModel):
             wrong = round(self.wrong_pair_fraction * self.given_pairs)
             return {"labels": 0} | counts | {"given_pairs": self.given_pairs, "wrong_pairs": wrong}
         labels = min(self.labels or data.train_rows, counts["train_rows"])
+        if self.labels_only:
+            counts["labels_only"] = True
         if self.label_fraction:
             share = round(self.label_fraction * counts["train_rows"])
             labels = min(labels, max(share, data.class_count))
@@ -164,8 +205,9 @@ FRACTIONS = "label_fraction", "wrong_pair_fraction"  # keys and records hold the
 
 
 def shape_of(data: DataSummary, counts: Mapping[str, int]) -> Shape:
+    rows = counts["train_rows"] + (data.unlabelled_rows if isinstance(data, UserSummary) else 0)
     return Shape(
-        counts["train_rows"] + (data.unlabelled_rows if isinstance(data, UserSummary) else 0),
+        counts["labels"] if "labels_only" in counts else rows,
         data.features,
         counts["labels"],
         counts["valid_rows"],
@@ -175,7 +217,7 @@ def shape_of(data: DataSummary, counts: Mapping[str, int]) -> Shape:
 
 
 def rows_of(
-    dataset: Dataset | UserDataset, counts: Mapping[str, int], seed: int
+    dataset: AnyDataset, counts: Mapping[str, int], seed: int
 ) -> tuple[Problem, Callable[[], Split]]:
     """A trial's problem, and a function for its test rows, which only its last stage needs.
 
@@ -183,6 +225,20 @@ def rows_of(
     """
     if "given_pairs" in counts:
         counts = {**counts, "labels": counts["train_rows"]}
+    problem, test_rows = _all_rows(dataset, counts, seed)
+    if "labels_only" in counts:
+        known = problem.supervision
+        renumbered = replace(known, rows=np.arange(len(known.rows)))
+        problem = Problem(problem.x[known.rows], renumbered, problem.valid)
+    return problem, test_rows
+
+
+def _all_rows(
+    dataset: AnyDataset, counts: Mapping[str, int], seed: int
+) -> tuple[Problem, Callable[[], Split]]:
+    if isinstance(dataset, BenchmarkTable):
+        problem, test = table_benchmark.draw(dataset, counts, seed)
+        return problem, lambda: test
     if isinstance(dataset, UserDataset):
         problem, test = divide(dataset, counts, seed)
         return problem, lambda: test
