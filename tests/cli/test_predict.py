@@ -115,4 +115,4 @@ def test_memory_does_not_grow_with_the_rows(model, monkeypatch):
         finally:
             tracemalloc.stop()
 
-    assert peak(24_000) < 1.3 * peak(8000)
+    assert peak(12_000) < 1.3 * peak(4000)

@@ -35,7 +35,7 @@ def rows(seed=0, labels=None, **entry):
     return divide(data, counts | {"labels": labels or train}, seed)
 
 
-def test_built_in_methods_and_the_users_own_are_compared_with_no_code(sugar, tmp_path):
+def test_built_in_methods_and_the_users_own_are_compared_with_no_code(tmp_path, monkeypatch):
     write_spec(
         """
 sweep: {label_fraction: [0.01, 0.5]}
@@ -46,9 +46,9 @@ methods:
   - sklearn.linear_model.LogisticRegression"""
     )
     (tmp_path / "elsewhere").mkdir()
-    done = sugar("run", "../spec.yaml", "--jobs", 1, cwd=tmp_path / "elsewhere")
-    assert done.returncode == 0, done.stderr
-    trials = pd.read_csv("elsewhere/results/spec/trials.csv").query("selected")
+    monkeypatch.chdir(tmp_path / "elsewhere")
+    succeed("run", "../spec.yaml", "--jobs", 1)
+    trials = pd.read_csv("results/spec/trials.csv").query("selected")
     assert len(trials) == 8
     assert set(trials.data_origin) == {"user"}
     sizes = trials[["label_fraction", "labels", "valid_labels", "n_test"]].drop_duplicates()

@@ -55,7 +55,7 @@ def test_the_defaults_learn_iris_from_a_fifth_of_its_labels():
 @pytest.mark.parametrize("method", registry.table_methods())
 def test_every_method_learns_a_table_of_measurements(method):
     x, y = blobs()
-    short = {"pretrain_epochs": 3, "finetune_epochs": 40}
+    short = {"pretrain_epochs": 3, "finetune_epochs": 40, "epoch_steps": 10, "steps": 100}
     settings = {name: short[name] for name in short.keys() & registry.setting_names(method)}
     model = SugarClassifier(method=method, settings=settings).fit(x, y)
     assert model.score(*blobs(seed=1)) > 0.9
@@ -96,14 +96,26 @@ def test_with_pairs_alone_it_is_the_pairs_that_improve_the_features(similar_only
     assert learned("sugar-plus") > max(learned("sugar-plus", shuffle_labels=True), guided + 0.05)
 
 
-def test_the_default_method_is_the_one_that_has_the_settings_and_something_to_learn_from():
+def test_the_default_method_is_the_one_that_has_the_settings_and_something_to_learn_from(
+    monkeypatch,
+):
     x, y = blobs()
-    assert SugarClassifier(widths=16).fit(x, y).method_ == "sugar-plus"
-    assert SugarEncoder(widths=(50, 2)).fit(x, y).method_ == "sugar-auto"
-    assert SugarEncoder().fit(x, pairs=[(0, 3, 1)]).method_ == "sugar-plus"
-    assert SugarClassifier(alpha=0.5).fit(x, y).method_ == "sugar-auto"
-    assert SugarEncoder().fit(x).method_ == "sugar-auto"
-    assert SugarEncoder(settings={"steps": 10}).fit(x).method_ == "sugar-plus"
+
+    def stop(training):
+        raise StopIteration(training.choices.method)
+
+    def chosen(estimator, *arguments, **keywords):
+        with pytest.raises(StopIteration) as stopped:
+            estimator.fit(x, *arguments, **keywords)
+        return stopped.value.value
+
+    monkeypatch.setattr(Training, "run", stop)
+    assert chosen(SugarClassifier(widths=16), y) == "sugar-plus"
+    assert chosen(SugarEncoder(widths=(50, 2)), y) == "sugar-auto"
+    assert chosen(SugarEncoder(), pairs=[(0, 3, 1)]) == "sugar-plus"
+    assert chosen(SugarClassifier(alpha=0.5), y) == "sugar-auto"
+    assert chosen(SugarEncoder()) == "sugar-auto"
+    assert chosen(SugarEncoder(settings={"steps": 10})) == "sugar-plus"
     with pytest.raises(
         ValueError, match="steps is a setting of sugar-plus, and alpha of sugar-auto"
     ):

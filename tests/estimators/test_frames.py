@@ -1,6 +1,7 @@
 """DataFrames, missing labels and separate unlabelled rows in the estimators."""
 
 import pickle
+from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -26,6 +27,18 @@ def probabilities(frame, **arguments):
     return pickle.loads(pickle.dumps(model)).predict_proba(frame)
 
 
+@cache
+def usual_probabilities():
+    return probabilities(FRAME)
+
+
+@cache
+def usual_score_and_codes(class_count):
+    numbered = np.where(KNOWN, np.minimum(Y, class_count - 1), -1)
+    score = SugarClassifier(**BRIEF).fit(X, numbered).score(X, numbered)
+    return score, SugarEncoder(**BRIEF).fit_transform(X, numbered)
+
+
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize(
     "convert",
@@ -42,7 +55,7 @@ def probabilities(frame, **arguments):
     ],
 )
 def test_a_table_gives_the_same_model_in_any_container(convert):
-    np.testing.assert_array_equal(probabilities(convert(FRAME)), probabilities(FRAME))
+    np.testing.assert_array_equal(probabilities(convert(FRAME)), usual_probabilities())
 
 
 def test_a_categorical_type_makes_categories_of_numbers_and_intervals():
@@ -84,12 +97,10 @@ def test_a_matrix_may_have_gaps():
 )
 @pytest.mark.filterwarnings("error")
 def test_a_missing_label_means_unlabelled_and_the_classes_keep_their_type(y, classes):
-    numbered = np.where(KNOWN, np.minimum(Y, len(classes) - 1), -1)
-    model, usual = (SugarClassifier(**BRIEF).fit(X, labels) for labels in (y, numbered))
+    model, (score, codes) = SugarClassifier(**BRIEF).fit(X, y), usual_score_and_codes(len(classes))
     assert repr(model.classes_.tolist()) == repr(classes)
-    assert model.score(X, y) == usual.score(X, numbered)
-    codes = [SugarEncoder(**BRIEF).fit_transform(X, labels) for labels in (y, numbered)]
-    np.testing.assert_array_equal(*codes)
+    assert model.score(X, y) == score
+    np.testing.assert_array_equal(SugarEncoder(**BRIEF).fit_transform(X, y), codes)
 
 
 @pytest.mark.parametrize("gap", [None, np.nan, pd.NA, -1.0])
@@ -109,7 +120,7 @@ def test_text_labels_with_gaps_can_be_searched_on_folds_that_are_not_stratified(
 def test_separate_unlabelled_rows_give_the_model_of_one_table():
     rest = FRAME[20:].astype({"visits": float, "city": "category"})
     found = probabilities(FRAME[:20], y=LABELS[:20], unlabelled=rest)
-    np.testing.assert_array_equal(found, probabilities(FRAME)[:20])
+    np.testing.assert_array_equal(found, usual_probabilities()[:20])
     x, model = sparse.csr_array(X), EmbedNNClassifier(finetune_epochs=1)
     apart = model.fit(x[:30], Y[:30], unlabelled=x[30:]).predict_proba(x)
     np.testing.assert_array_equal(apart, model.fit(x, np.where(KNOWN, Y, -1)).predict_proba(x))
