@@ -84,6 +84,7 @@ def fit(
     """
     check_output(output, data, pairs)
 
+    from sugar_cli.estimators.fit_summary import summary_lines
     from sugar_cli.estimators.model_file import write_model
     from sugar_cli.estimators.table_fit import Request, fit_table
     from sugar_cli.estimators.training import Choices
@@ -95,6 +96,8 @@ def fit(
         method = default_method(settings, guided=label is not None or pairs is not None)
     choices = Choices(method, settings, seed)
     request = Request(data, label, id_name, pairs, unlabelled, drop, categorical, sheet)
-    model, report = fit_table(request, choices, warn)
-    write_model(followed(output), model)
-    click.echo("\n".join([*report, f"Wrote {click.format_filename(output)}."]))
+    fitted = fit_table(request, choices, warn)
+    write_model(followed(output), fitted.saved)
+    click.echo("\n".join([*summary_lines(fitted), f"Wrote {click.format_filename(output)}."]))
+    for caution in fitted.cautions:  # last, so that they stand beside the figures that they limit
+        warn(caution.text)

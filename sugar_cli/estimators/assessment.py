@@ -1,15 +1,20 @@
 """How far to trust a model, from trainings that never saw the labels or pairs that score them."""
 
 from dataclasses import dataclass, replace
-from warnings import catch_warnings
 
 import numpy as np
-from scipy.stats import binomtest
-from sklearn.linear_model import LogisticRegression
 
-from sugar_cli.core.arrays import Integers
+from sugar_cli.core.arrays import Floats, Integers
 from sugar_cli.core.stratify import stratified_folds
-from sugar_cli.estimators.training import Choices, Examples, Training, part_of
+from sugar_cli.estimators.held_out import HeldOut
+from sugar_cli.estimators.plain_models import (
+    FOREST,
+    LOGISTIC,
+    MAJORITY,
+    fit_logistic,
+    forest_predictions,
+)
+from sugar_cli.estimators.training import Choices, Examples, Training, part_of, some_of
 from sugar_cli.methods.base import Progress
 from sugar_cli.methods.pairs import distance_auc
 from sugar_cli.tables.pairs import Pairs
@@ -21,22 +26,20 @@ _BUDGET_SECONDS = (
 )
 _FOLD_STREAM = 5
 _RANDOM_PAIRS = 2000
-
-
-@dataclass(frozen=True)
-class Mistakes:
-    count: int
-    rows: int
-
-    def __str__(self) -> str:
-        low, high = binomtest(self.count, self.rows).proportion_ci(method="wilson")
-        return f"{self.count / self.rows:.1%} (95% interval {low:.1%} to {high:.1%})"
+_COUNTED_ROWS = 2000
 
 
 @dataclass(frozen=True)
 class ErrorEstimate:
-    model: Mistakes
-    logistic: Mistakes
+    """`plain` has each plain model's predictions for the held-out rows, by the model's name.
+
+    `logistic_counts` says how many rows logistic regression gave to each class: of the held-out
+    rows, and of a sample of the unlabelled ones (a mean over the folds).
+    """
+
+    held_out: HeldOut
+    plain: dict[str, Integers]
+    logistic_counts: tuple[Floats, Floats]
 
 
 @dataclass(frozen=True)
@@ -53,31 +56,44 @@ def affordable_folds(training: Training) -> int:
     return int(np.clip(_BUDGET_SECONDS // sum(training.seconds), 1, FOLDS))
 
 
-def estimate_error(
-    examples: Examples, choices: Choices, folds: int, progress: Progress
-) -> ErrorEstimate | None:
-    """A held-out row is left out altogether: of the encoding, the pre-training and the pairs."""
+def label_folds(examples: Examples, seed: int, folds: int) -> list[Integers]:
+    """The rows that each fold holds out. There are no folds if there are too few labels."""
     rows = examples.labelled
     # A class's only label cannot be spared.
     rows = rows[np.bincount(examples.labels[rows])[examples.labels[rows]] > 1]
     if len(rows) < LEAST_TO_SCORE:
+        return []
+    return [np.sort(rows[fold]) for fold in _held_out_folds(examples.labels[rows], seed, folds)]
+
+
+def estimate_error(
+    examples: Examples, choices: Choices, folds: int, progress: Progress
+) -> ErrorEstimate | None:
+    """A held-out row is left out altogether: of the encoding, the pre-training and the pairs."""
+    if not (held_out := label_folds(examples, choices.seed, folds)):
         return None
-    held_out = _held_out_folds(examples.labels[rows], choices.seed, folds)
-    mistakes = np.zeros(2, int)
-    for done, fold in enumerate(held_out):
-        kept = np.ones(len(examples.x), bool)
-        kept[rows[fold]] = False
-        training = Training(examples.take(kept), choices)
+    others = examples.x[some_of(examples.unlabelled, _COUNTED_ROWS, choices.seed)]
+    scored, plain, counts = [], [], np.zeros((2, examples.class_count))
+    for done, rows in enumerate(held_out):
+        training = Training(examples.without(rows), choices)
         model = training.run(part_of(progress, done / len(held_out), (done + 1) / len(held_out)))
-        x, known = examples.x[~kept], training.problem.supervision
-        # Its warnings, on convergence and on small classes, would be taken for the model's.
-        with catch_warnings(action="ignore", category=UserWarning):
-            logistic = LogisticRegression(max_iter=300)
-            logistic.fit(training.problem.x[known.rows], known.labels)
-        predictions = np.array([model.predict(x), logistic.predict(model.encoding(x))])
-        mistakes += (predictions != examples.labels[~kept]).sum(axis=1)
-    scored = sum(map(len, held_out))
-    return ErrorEstimate(*(Mistakes(int(count), scored) for count in mistakes))
+        scored.append(HeldOut(rows, examples.labels[rows], model.probabilities(examples.x[rows])))
+
+        known = training.problem.supervision
+        x, new = training.problem.x[known.rows], model.encoding(examples.x[rows])
+        logistic = fit_logistic(x, known.labels)
+        plain.append(
+            {
+                LOGISTIC: logistic.predict(new),
+                FOREST: forest_predictions(x, known.labels, new, choices.seed),
+                MAJORITY: np.full(len(rows), np.bincount(known.labels).argmax()),
+            }
+        )
+        np.add.at(counts[0], plain[-1][LOGISTIC], 1)
+        if len(others):
+            np.add.at(counts[1], logistic.predict(model.encoding(others)), 1 / len(held_out))
+    predictions = {name: np.concatenate([fold[name] for fold in plain]) for name in plain[0]}
+    return ErrorEstimate(HeldOut.joined(scored), predictions, (counts[0], counts[1]))
 
 
 def estimate_auc(

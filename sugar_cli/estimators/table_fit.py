@@ -1,6 +1,7 @@
 """What `sugar fit` does: read a table, estimate how well it can be learned, and train."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,11 +10,12 @@ from tqdm import tqdm
 
 from sugar_cli.core.errors import SugarError
 from sugar_cli.estimators import assessment
+from sugar_cli.estimators.assessment import ErrorEstimate, PairEstimate
+from sugar_cli.estimators.cautions import Caution, cautions
 from sugar_cli.estimators.model_file import TableModel
 from sugar_cli.estimators.table_output import is_output_name
 from sugar_cli.estimators.training import Choices, Examples, Training, part_of
 from sugar_cli.methods.base import Progress
-from sugar_cli.tables import summary
 from sugar_cli.tables.doubts import doubts_about_rows
 from sugar_cli.tables.labels import UNLABELLED, doubts_about, number_classes, without_marks
 from sugar_cli.tables.pairs import Pairs, read_pairs
@@ -40,29 +42,56 @@ class Request:
     sheet: str | None = None
 
 
-def fit_table(
-    request: Request, choices: Choices, warn: Callable[[str], None]
-) -> tuple[TableModel, list[str]]:
-    """The model, trained on every row, and the lines of a report on it."""
+@dataclass(frozen=True)
+class Fitted:
+    """The model, trained on every row, and what is known of it.
+
+    A model with classes may have an `estimate`, and one without may have a `pair_estimate`.
+    """
+
+    saved: TableModel
+    table: Table
+    examples: Examples
+    choices: Choices
+    main_settings: tuple[str, ...]
+    folds: int
+    estimate: ErrorEstimate | None
+    pair_estimate: PairEstimate | None
+    cautions: list[Caution]
+
+
+def fit_table(request: Request, choices: Choices, warn: Callable[[str], None]) -> Fitted:
     table, classes, examples = read_examples(request, warn)
     training = Training(examples, choices)
     if warning := training.pair_warning():
         warn(warning)
-    reading = summary.describe(table, training.encoding, choices.scaling)
-    report = [_describe_data(examples), *reading, _describe_model(training)]
-
+    main_settings = training.method.main_settings(labelled=bool(classes))
     folds = assessment.affordable_folds(training)
-    with tqdm(desc="Training", total=100, bar_format=_BAR, leave=False, disable=None) as bar:
+    estimate = pair_estimate = None
+    with progress_bar("Training") as progress:
+        first = 1 / (folds + 1)
+        model = training.run(part_of(progress, 0, first))
+        del training  # and with it an encoded copy of the table
+        rest = part_of(progress, first, 1)
+        if classes:
+            estimate = assessment.estimate_error(examples, choices, folds, rest)
+        elif examples.pairs:
+            pair_estimate = assessment.estimate_auc(examples, choices, folds, rest)
+    found = cautions(model, examples, classes, estimate) if classes else []
+    saved = TableModel(model, table.columns, classes)
+    return Fitted(
+        saved, table, examples, choices, main_settings, folds, estimate, pair_estimate, found
+    )
+
+
+@contextmanager
+def progress_bar(title: str) -> Iterator[Progress]:
+    with tqdm(desc=title, total=100, bar_format=_BAR, leave=False, disable=None) as bar:
 
         def progress(done: float) -> None:
             bar.update(int(100 * done) - bar.n)
 
-        first = 1 / (folds + 1)
-        model = training.run(part_of(progress, 0, first))
-        del training  # and with it an encoded copy of the table
-        assess = _report_error if classes else _report_auc
-        report += assess(examples, choices, folds, part_of(progress, first, 1))
-    return TableModel(model, table.columns, classes), report
+        yield progress
 
 
 def read_examples(
@@ -92,57 +121,3 @@ def read_examples(
         warn(doubt)
     pairs = read_pairs(request.pairs, table, labels, warn) if request.pairs else Pairs()
     return table, classes, Examples(table.x, labels, len(classes), pairs)
-
-
-def _describe_data(examples: Examples) -> str:
-    parts = [f"{len(examples.x):,} rows of {examples.x.shape[1]:,} features"]
-    if examples.class_count:
-        parts.append(f"{len(examples.labelled):,} labelled, in {examples.class_count:,} classes")
-    if pairs := examples.pairs:
-        similar = pairs.similar.sum()
-        parts.append(f"{similar:,} similar and {len(pairs) - similar:,} dissimilar pairs")
-    return f"Data: {'; '.join(parts)}."
-
-
-def _describe_model(training: Training) -> str:
-    shown = training.method.main_settings(labelled=len(training.problem.supervision.rows) > 0)
-    settings = [f"{name}={training.settings[name]}" for name in shown]
-    return f"Model: {', '.join([training.choices.method, *settings])}."
-
-
-def _report_error(
-    examples: Examples, choices: Choices, folds: int, progress: Progress
-) -> list[str]:
-    estimate = assessment.estimate_error(examples, choices, folds, progress)
-    if not estimate:
-        return [
-            f"No estimate of the error: that needs {assessment.LEAST_TO_SCORE} labelled rows, in "
-            "classes that have two labels or more.",
-            "The saved model is trained on all labels.",
-        ]
-    return [
-        f"Estimated error, on {estimate.model.rows:,} labelled rows held out from training:",
-        f"  {choices.method:<20} {estimate.model}",
-        f"  {'logistic regression':<20} {estimate.logistic}",
-        "The estimate comes from cross-validation. The saved model is trained on all labels.",
-    ]
-
-
-def _report_auc(examples: Examples, choices: Choices, folds: int, progress: Progress) -> list[str]:
-    use = "The model has no classes, so use it with `sugar encode`, not `sugar predict`."
-    if not examples.pairs:
-        return ["No estimate of quality: that needs labels (--label) or pairs (--pairs).", use]
-    estimate = assessment.estimate_auc(examples, choices, folds, progress)
-    if not estimate:
-        return [f"No estimate of the AUC: that needs {assessment.LEAST_TO_SCORE} pairs.", use]
-    stand_in = (
-        f"There are too few {estimate.stand_in} pairs, so random pairs stand in for "
-        f"{estimate.stand_in} ones. That lowers both figures."
-    )
-    return [
-        f"AUC on {estimate.pairs:,} held-out pairs (0.5 is chance, 1 is perfect):",
-        f"  learned features  {estimate.features:.3f}",
-        f"  scaled columns    {estimate.columns:.3f}",
-        *([stand_in] if estimate.stand_in else []),
-        use,
-    ]

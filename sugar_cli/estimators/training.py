@@ -44,6 +44,10 @@ class Examples:
         return np.flatnonzero(self.labels != UNLABELLED)
 
     @property
+    def unlabelled(self) -> Integers:
+        return np.flatnonzero(self.labels == UNLABELLED)
+
+    @property
     def known(self) -> Booleans:
         """Which rows have a label or are in a pair."""
         known = self.labels != UNLABELLED
@@ -67,12 +71,21 @@ class Examples:
         weights = None if self.weights is None else self.weights[kept]
         return Examples(self.x[kept], self.labels[kept], self.class_count, renumbered, weights)
 
+    def without(self, rows: Integers) -> "Examples":
+        kept = np.ones(len(self.labels), bool)
+        kept[rows] = False
+        return self.take(kept)
+
     def sample(self, count: int, seed: int) -> "Examples":
         """Every row that has a label or is in a pair, and at most `count` of the others."""
         kept = self.known
-        others = np.random.default_rng([seed, _SAMPLE_STREAM]).permutation(np.flatnonzero(~kept))
-        kept[others[:count]] = True
+        kept[some_of(np.flatnonzero(~kept), count, seed)] = True
         return self.take(kept)
+
+
+def some_of(rows: Integers, count: int, seed: int) -> Integers:
+    """At most `count` of `rows`, drawn at random, in rising order."""
+    return np.sort(np.random.default_rng([seed, _SAMPLE_STREAM]).permutation(rows)[:count])
 
 
 class Choices:

@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 
 from sugar_cli import SugarClassifier
+from sugar_cli.estimators import assessment
 from sugar_cli.estimators.model_file import read_model
 from tests.estimators.tables import (
     QUICK,
@@ -25,7 +26,13 @@ FIT_PAIRS = ("fit", "table.csv", "--pairs", "pairs.csv", "-o", "model.sugar")
 @pytest.fixture(autouse=True)
 def folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    table().to_csv("table.csv", index=False)
+    # With under 20 labels there is no estimate, and so one training instead of six.
+    table(labelled=18).to_csv("table.csv", index=False)
+
+
+@pytest.fixture
+def one_fold(monkeypatch):
+    monkeypatch.setattr(assessment, "affordable_folds", lambda training: 1)
 
 
 def write_pairs(pairs):
@@ -33,11 +40,14 @@ def write_pairs(pairs):
     Path("pairs.csv").write_text("".join(lines))
 
 
+@pytest.mark.filterwarnings("error")
 def test_two_commands_give_predictions_and_an_estimate(sugar):
-    fitted = sugar(*FIT, *QUICK)
-    assert (fitted.returncode, fitted.stderr) == (0, "")
+    table().to_csv("table.csv", index=False)
+    fitted = succeed(*FIT, *QUICK)
+    assert not fitted.stderr
+    assert "Recall" not in fitted.stdout
     assert "on 30 labelled rows held out" in fitted.stdout
-    for name in "sugar-auto", "logistic regression":
+    for name in "sugar-auto", "logistic regression", "random forest", "majority class":
         assert re.search(rf"{name} +[\d.]+% \(95% interval [\d.]+% to [\d.]+%\)", fitted.stdout)
     predicted = cells(sugar("predict", "model.sugar", "table.csv").stdout)
     assert np.mean(predicted.prediction == table(labelled=90).kind) > 0.95
@@ -60,7 +70,7 @@ def test_the_seed_decides_the_bytes_of_the_model():
     assert content(1) == content(1) != content(2)
 
 
-def test_the_saved_model_is_the_one_that_python_trains_on_all_labels():
+def test_the_saved_model_is_the_one_that_python_trains_on_all_labels(one_fold):
     x, y = blobs()
     np.savez("table.npz", x=x, y=np.where(np.arange(90) < 30, y, np.nan))
     succeed("fit", "table.npz", "--label", "y", "--seed", 3, *QUICK, "-o", "model.sugar")
@@ -94,7 +104,7 @@ def test_a_feature_that_counts_the_rows_is_pointed_out():
 
 
 @pytest.mark.parametrize("similar_only", [False, True])
-def test_pairs_alone_give_an_auc_beside_that_of_the_columns(similar_only):
+def test_pairs_alone_give_an_auc_beside_that_of_the_columns(similar_only, one_fold):
     x, y = hidden_classes()
     pd.DataFrame(x).add_prefix("c").to_csv("table.csv", index=False)
     pairs = some_pairs(y, 300)
@@ -162,7 +172,7 @@ def test_embednn_fits_predicts_and_encodes(method):
     assert cells(succeed("encode", "model.sugar", "table.csv").stdout).shape == (90, 101)
 
 
-def test_pairs_alone_guide_embednns_hidden_layer_but_not_its_output():
+def test_pairs_alone_guide_embednns_hidden_layer_but_not_its_output(one_fold):
     x, y = hidden_classes()
     pd.DataFrame(x).add_prefix("x").to_csv("table.csv", index=False)
     write_pairs(some_pairs(y, 200))

@@ -1,7 +1,10 @@
 import numpy as np
 import pytest
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.metrics import confusion_matrix
 
-from sugar_cli.estimators import assessment
+from sugar_cli.estimators import assessment, plain_models
+from sugar_cli.estimators.held_out import HeldOut, Mistakes, clearly_better
 from sugar_cli.estimators.training import Choices, Examples, Training
 from sugar_cli.methods.base import no_progress
 from sugar_cli.tables.pairs import Pairs
@@ -19,6 +22,7 @@ def trained_on(monkeypatch):
         return Training(examples, choices)
 
     monkeypatch.setattr(assessment, "Training", spy)
+    monkeypatch.setattr(plain_models, "_MOST_TREES", 1)
     return seen
 
 
@@ -28,7 +32,7 @@ def with_pairs(x, y, labels):
 
 
 def test_the_interval_is_wilsons():
-    assert str(assessment.Mistakes(10, 100)) == "10.0% (95% interval 5.5% to 17.4%)"
+    assert str(Mistakes(10, 100)) == "10.0% (95% interval 5.5% to 17.4%)"
 
 
 def test_labels_that_can_only_be_memorised_are_estimated_at_chance():
@@ -37,14 +41,20 @@ def test_labels_that_can_only_be_memorised_are_estimated_at_chance():
     choices = Choices("sugar-auto", {"pretrain_epochs": 1}, 0)
     assert (Training(examples, choices).run().predict(examples.x) == examples.labels).all()
     estimate = assessment.estimate_error(examples, choices, 5, no_progress)
-    assert min(estimate.model.count, estimate.logistic.count) > 18
+    held_out = estimate.held_out
+    for predictions in held_out.predictions, *estimate.plain.values():
+        assert held_out.mistakes_of(predictions).count > 18
 
 
 def test_each_label_is_held_out_once_with_its_row_and_its_pairs(trained_on):
     x, y = blobs()
     x[:, 0] = np.arange(90)
     examples = with_pairs(x, y, np.where(np.arange(90) < 30, y, -1))
-    assert assessment.estimate_error(examples, QUICK, 5, no_progress).model.rows == 30
+    held_out = assessment.estimate_error(examples, QUICK, 5, no_progress).held_out
+    assert sorted(held_out.rows) == list(range(30))
+    assert held_out.labels.tolist() == y[held_out.rows].tolist()
+    last = Training(trained_on[-1], QUICK).run().probabilities(x[held_out.rows[-6:]])
+    np.testing.assert_array_equal(held_out.probabilities[-6:], last)
     absent = [set(range(90)) - set(fold.x[:, 0]) for fold in trained_on]
     assert sorted(row for rows in absent for row in rows) == list(range(30))
     for fold, rows in zip(trained_on, absent, strict=True):
@@ -55,7 +65,8 @@ def test_each_label_is_held_out_once_with_its_row_and_its_pairs(trained_on):
 def test_a_lone_label_of_its_class_is_never_held_out(trained_on):
     x, y = blobs(rows=31)
     y[30] = 3
-    assert assessment.estimate_error(Examples(x, y, 4), QUICK, 5, no_progress).model.rows == 30
+    estimate = assessment.estimate_error(Examples(x, y, 4), QUICK, 5, no_progress)
+    assert sorted(estimate.held_out.rows) == list(range(30))
     assert all(3 in fold.labels for fold in trained_on)
 
 
@@ -70,3 +81,29 @@ def test_a_long_training_is_repeated_only_once():
     short = Training(Examples(*blobs(), 3), QUICK)
     long = Training(Examples(*blobs(), 3), Choices("sugar-1", {"pretrain_epochs": 100_000}, 0))
     assert list(map(assessment.affordable_folds, (short, long))) == [5, 1]
+
+
+def test_the_confusion_matrix_is_scikit_learns():
+    random = np.random.default_rng(0)
+    labels, probabilities = random.integers(3, size=50), random.dirichlet([1] * 4, size=50)
+    expected = confusion_matrix(labels, probabilities.argmax(axis=1))
+    np.testing.assert_array_equal(HeldOut(np.arange(50), labels, probabilities).confusion, expected)
+
+
+@pytest.mark.parametrize(
+    ("wins", "losses", "clear"), [(5, 0, True), (4, 0, False), (6, 1, False), (0, 0, False)]
+)
+def test_clearly_better_is_a_sign_test(wins, losses, clear):
+    # Five wins in five have the chance 1/32, four in four 1/16, and six in seven 8/128.
+    wrong = np.array([False] * wins + [True] * losses + [True, False] * 10)
+    other = np.array([True] * wins + [False] * losses + [True, False] * 10)
+    assert clearly_better(wrong, other) == clear
+
+
+def test_the_forest_predicts_as_scikit_learns_does():
+    x = np.random.default_rng(0).normal(size=(1200, 6))
+    y = (x[:, 0] + x[:, 1] + x[:, 3] > 0) + (x[:, 2] > 1) * 1
+    ours = plain_models.forest_predictions(x[:200], y[:200], x[200:], seed=0)
+    theirs = RandomForestClassifier(random_state=0).fit(x[:200], y[:200]).predict(x[200:])
+    assert np.mean(ours == theirs) > 0.9
+    assert np.mean(ours == y[200:]) == pytest.approx(np.mean(theirs == y[200:]), abs=0.03)

@@ -1,0 +1,44 @@
+"""The plain classifiers whose errors `sugar fit` shows beside that of its own model."""
+
+from warnings import catch_warnings
+
+import numpy as np
+from sklearn import config_context
+from sklearn.linear_model import LogisticRegression
+from sklearn.tree import DecisionTreeClassifier
+
+from sugar_cli.core.arrays import Floats, Integers
+
+MAJORITY, LOGISTIC, FOREST = "majority class", "logistic regression", "random forest"
+
+# A forest's time grows with its trees times their rows, and a comparison should cost little.
+_FEWEST_TREES, _MOST_TREES = 20, 100
+_ROWS_OF_ALL_TREES = 30_000
+_ROWS_OF_A_TREE = 20_000
+
+
+def fit_logistic(x: Floats, labels: Integers) -> LogisticRegression:
+    # Its warnings, on convergence and on small classes, would be taken for the model's.
+    with catch_warnings(action="ignore", category=UserWarning):
+        return LogisticRegression(max_iter=300).fit(x, labels)
+
+
+def forest_predictions(x: Floats, labels: Integers, new: Floats, seed: int) -> Integers:
+    """The classes of the rows `new`, by a random forest of `x`. Every class needs a label.
+
+    It is scikit-learn's forest with its default settings, grown here one tree at a time: on a few
+    hundred rows, that class spends most of its time on checking and copying its trees.
+    """
+    random = np.random.RandomState(seed)
+    tree = DecisionTreeClassifier(max_features="sqrt", random_state=random)
+    x, new = np.asfortranarray(x, np.float32), np.ascontiguousarray(new, np.float32)
+    votes = np.zeros((len(new), labels.max() + 1))
+    with (
+        config_context(skip_parameter_validation=True),
+        catch_warnings(action="ignore", category=UserWarning),
+    ):
+        for _ in range(np.clip(_ROWS_OF_ALL_TREES // len(x), _FEWEST_TREES, _MOST_TREES)):
+            drawn = random.randint(len(x), size=min(len(x), _ROWS_OF_A_TREE))
+            tree.fit(x, labels, np.bincount(drawn, minlength=len(x)), check_input=False)
+            votes += tree.predict_proba(new, check_input=False)
+    return votes.argmax(axis=1)
