@@ -32,12 +32,17 @@ class Caution:
 def cautions(
     model: Model, examples: Examples, classes: Sequence[str], estimate: ErrorEstimate | None
 ) -> list[Caution]:
-    rows = some_of(examples.unlabelled, _PREDICTED_ROWS, model.seed)
+    rows = checked_rows(examples, model.seed)
     predicted = np.bincount(model.predict(examples.x[rows]), minlength=len(classes))
     not_random = _not_random(examples, classes, estimate, model.seed)
     missed = _never_predicted(examples, classes, estimate, predicted)
     shifted = None if not_random or missed else _shifted(classes, estimate, predicted)
     return list(filter(None, [_no_better(estimate), not_random, missed, shifted]))
+
+
+def checked_rows(examples: Examples, seed: int) -> Integers:
+    """The unlabelled rows whose predictions are examined."""
+    return some_of(examples.unlabelled, _PREDICTED_ROWS, seed)
 
 
 def _no_better(estimate: ErrorEstimate | None) -> Caution | None:
@@ -95,8 +100,8 @@ def _never_predicted(
     if estimate:
         confusion = estimate.held_out.confusion
         missed |= (predicted == 0) & confusion.any(axis=1) & ~confusion.any(axis=0)
-        found_when_held_out = bool(confusion[:, missed].any())
-        if not found_when_held_out:
+        found_when_held_out = bool(confusion.diagonal()[missed].any())
+        if not confusion[:, missed].any():
             tried.append(_count(confusion.sum(), "held-out row"))
     if not missed.any():
         return None

@@ -3,11 +3,23 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.stats import binomtest
+from scipy.stats import binomtest, norm
 
 from sugar_cli.core.arrays import Booleans, Floats, Integers
 
 _CLEAR = 0.05  # the one-sided p-value below which one model is clearly better than another
+# Folds share their training rows, so their mistakes are not independent, and Wilson's interval
+# alone is too narrow. `python -m benchmarks.coverage` measures by how much.
+_VARIANCE_FACTOR = 2
+_Z = float(norm.ppf(0.975))
+
+
+def wilson(count: int, rows: int, variance_factor: float = 1) -> tuple[float, float]:
+    """Wilson's 95% interval, for a variance of that many times that of independent rows."""
+    rate, spread = count / rows, _Z**2 * variance_factor / rows
+    half = (spread * rate * (1 - rate) + spread**2 / 4) ** 0.5
+    low, high = ((rate + spread / 2 + side * half) / (1 + spread) for side in (-1, 1))
+    return low if count else 0, high if count < rows else 1
 
 
 @dataclass(frozen=True)
@@ -21,9 +33,7 @@ class Mistakes:
 
     @property
     def interval(self) -> tuple[float, float]:
-        """Wilson's 95% interval."""
-        low, high = binomtest(self.count, self.rows).proportion_ci(method="wilson")
-        return low, high
+        return wilson(self.count, self.rows, _VARIANCE_FACTOR)
 
     def __str__(self) -> str:
         low, high = self.interval
@@ -41,6 +51,9 @@ class HeldOut:
     @classmethod
     def joined(cls, folds: list["HeldOut"]) -> "HeldOut":
         return cls(*map(np.concatenate, zip(*(vars(fold).values() for fold in folds), strict=True)))
+
+    def take(self, kept: Booleans) -> "HeldOut":
+        return HeldOut(self.rows[kept], self.labels[kept], self.probabilities[kept])
 
     @property
     def predictions(self) -> Integers:

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from scipy.stats import binomtest
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.metrics import confusion_matrix
 
@@ -31,8 +32,10 @@ def with_pairs(x, y, labels):
     return Examples(x, labels, labels.max() + 1, Pairs(pairs[:, :2], pairs[:, 2] == 1))
 
 
-def test_the_interval_is_wilsons():
-    assert str(Mistakes(10, 100)) == "10.0% (95% interval 5.5% to 17.4%)"
+@pytest.mark.parametrize("count", [0, 10, 100])
+def test_the_interval_is_wilsons_for_half_as_many_rows(count):
+    expected = binomtest(count // 2, 50).proportion_ci(method="wilson")
+    assert Mistakes(count, 100).interval == pytest.approx(tuple(expected))
 
 
 def test_labels_that_can_only_be_memorised_are_estimated_at_chance():
