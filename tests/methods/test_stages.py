@@ -22,7 +22,7 @@ SMALL = {
     "epoch_steps": 10,
     "pair_weight": 0.1,
     "trees": 10,
-    "rounds": 5,
+    "rounds": 20,
 }
 
 

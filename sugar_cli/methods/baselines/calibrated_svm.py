@@ -30,7 +30,7 @@ class CalibratedSvm(Peer):
     kind = "svm-calibrated"
 
     c: float = Field(10.0, gt=0, le=1e6)
-    gamma_scale: Positive = 1.0  # γ is this, divided by the sum of the columns' variances
+    gamma_scale: Positive = 0.25  # γ is this, divided by the sum of the columns' variances
 
     def fit(self, problem: Problem, seed: int) -> Callable[[Floats], Floats]:
         x, labels = problem.x[problem.supervision.rows], problem.supervision.labels

@@ -3,6 +3,7 @@
 Their defaults are the settings that `benchmarks/table_peers.py` chose.
 """
 
+import warnings
 from abc import abstractmethod
 from collections.abc import Callable
 from typing import Any
@@ -41,7 +42,10 @@ class Peer(Method, Stage):
         self, problem: Problem, parent: Arrays, streams: Streams, progress: Progress = no_progress
     ) -> Outcome:
         classes = labelled_classes(problem.supervision, self.kind)
-        fitted = self.fit(problem, int(streams.weights.integers(2**31)))
+        with warnings.catch_warnings():
+            # With few labels, scikit-learn wonders whether they are measurements.
+            warnings.filterwarnings("ignore", "The number of unique classes")
+            fitted = self.fit(problem, int(streams.weights.integers(2**31)))
 
         def probabilities(x: Floats) -> Floats:
             spread = np.zeros((len(x), problem.supervision.class_count))

@@ -28,10 +28,10 @@ class Spreading(Peer):
 
     kind = "label-spreading"
 
-    kernel: Literal["knn", "rbf"] = "knn"
+    kernel: Literal["knn", "rbf"] = "rbf"
     neighbours: int = Field(10, ge=1, le=200)
-    gamma_scale: Positive = 20.0  # γ is this, divided by the sum of the columns' variances
-    alpha: float = Field(0.5, gt=0, lt=1)  # the weight of a row's neighbours against its label
+    gamma_scale: Positive = 30.0  # γ is this, divided by the sum of the columns' variances
+    alpha: float = Field(0.8, gt=0, lt=1)  # the weight of a row's neighbours against its label
 
     def fit(self, problem: Problem, seed: int) -> Callable[[Floats], Floats]:
         from sklearn.semi_supervised import LabelSpreading
@@ -65,9 +65,9 @@ class SelfTraining(Peer):
 
     kind = "self-training"
 
-    base: Literal["logistic", "extra-trees"] = "logistic"
+    base: Literal["logistic", "extra-trees"] = "extra-trees"
     c: Positive = 10.0  # of logistic regression
-    threshold: float = Field(0.9, ge=0, lt=1)
+    threshold: float = Field(0.95, ge=0, lt=1)
     rounds: Count = 3
 
     @property

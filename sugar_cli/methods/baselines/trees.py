@@ -45,8 +45,8 @@ class GradientBoosting(SupervisedPeer):
     rounds: Count = 100
     rate: Positive = 0.1
     leaves: int = Field(16, ge=2, le=10_000)
-    max_features: Share = 0.3
-    min_samples_leaf: Count = 3
+    max_features: Share = 0.1
+    min_samples_leaf: Count = 5
     l2: NonNegative = 1.0
 
     def classifier(self, seed: int) -> Any:

@@ -1,11 +1,15 @@
+import csv
+import json
 from dataclasses import replace
 
 import numpy as np
 import pytest
 from sklearn.svm import SVC
 
+from benchmarks import table_peers
 from sugar_cli.core.supervision import Supervision
 from sugar_cli.methods.baselines.calibrated_svm import coupled
+from sugar_cli.methods.registry import build
 from tests.methods.problems import blobs, few_labels, train
 
 PEERS = {
@@ -60,3 +64,13 @@ def test_a_row_that_no_label_reaches_gets_the_shares_of_the_labels():
     [outcome] = train("label-spreading", replace(problem, x=x), kernel="knn", neighbours=5)
     shares = np.bincount(problem.supervision.labels) / 10
     np.testing.assert_allclose(outcome.probabilities(x[50:51]), [shares])
+
+
+@pytest.mark.parametrize("name", table_peers.SEARCHES)
+def test_a_peers_defaults_are_what_its_recorded_search_chose(name):
+    lines = table_peers.RESULTS.read_text().splitlines()
+    rows = [row for row in csv.DictReader(lines) if row["peer"] == name]
+    assert [json.loads(row["settings"]) for row in rows] == table_peers.SEARCHES[name][1]
+    chosen = json.loads(table_peers.best_of(rows)["settings"])
+    chosen.pop("trees", None)
+    assert build(name, chosen).model_dump() == build(name, {}).model_dump()
