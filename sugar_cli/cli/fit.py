@@ -1,11 +1,14 @@
 """`sugar fit`."""
 
+import os
 from pathlib import Path
 
 import click
 
 from sugar_cli.cli.options import keys_and_values
 from sugar_cli.cli.user_files import INPUT, OUTPUT, check_output, followed, sheet_option, warn
+from sugar_cli.core.errors import SugarError
+from sugar_cli.core.files import atomic_write
 
 
 @click.command(short_help="Train a model on your own table.")
@@ -55,6 +58,12 @@ from sugar_cli.cli.user_files import INPUT, OUTPUT, check_output, followed, shee
     callback=keys_and_values,
     help="Fix a setting that would otherwise be chosen to suit the data.",
 )
+@click.option(
+    "--report",
+    metavar="FILE.html",
+    type=OUTPUT,
+    help="Also write a page about the model. Its further trainings take up to about two minutes.",
+)
 def fit(
     data: Path,
     output: Path,
@@ -68,6 +77,7 @@ def fit(
     method: str | None,
     seed: int,
     changes: list[tuple[str, str]],
+    report: Path | None,
 ) -> None:
     """Train on every row of DATA, with or without a label, and say how far to trust the result.
 
@@ -78,11 +88,15 @@ def fit(
     \b
     Examples:
       sugar fit table.csv --label kind -o model.sugar
+      sugar fit table.csv --label kind -o model.sugar --report report.html
       sugar fit book.xlsx --label kind --unlabelled NA --drop notes -o model.sugar
       sugar fit table.csv --id name --pairs pairs.csv -o model.sugar
       sugar fit table.npz --label y --set widths=200,100 -o model.sugar
     """
     check_output(output, data, pairs)
+    if report:
+        check_output(report, data, pairs)
+        _check_report(report, output)
 
     from sugar_cli.estimators.fit_summary import summary_lines
     from sugar_cli.estimators.model_file import write_model
@@ -101,3 +115,19 @@ def fit(
     click.echo("\n".join([*summary_lines(fitted), f"Wrote {click.format_filename(output)}."]))
     for caution in fitted.cautions:  # last, so that they stand beside the figures that they limit
         warn(caution.text)
+    if report:
+        from sugar_cli.fit_report.page import fit_page
+
+        page = fit_page(fitted, data)
+        with atomic_write(followed(report)) as file:
+            file.write(page)
+        click.echo(f"Wrote {click.format_filename(report)}.")
+
+
+def _check_report(report: Path, model: Path) -> None:
+    # Neither file need exist yet, and some file systems ignore letter case.
+    ours, theirs = (Path(os.path.realpath(path).casefold()) for path in (report, model))
+    if ours.is_relative_to(theirs) or theirs.is_relative_to(ours):
+        raise SugarError(f"The report and the model cannot both be at {model}. Rename one.")
+    if report.suffix.lower() not in (".html", ".htm"):
+        raise SugarError(f"The report is a web page, so its name must end in .html: {report}")

@@ -11,6 +11,7 @@ from sugar_cli.tables import summary
 
 _UNEQUAL = 1.5  # the largest class's labels over the smallest's, from which recall is shown
 _LISTED_CLASSES = 10
+_NAME_LETTERS = 50
 _USE_ENCODE = "The model has no classes, so use it with `sugar encode`, not `sugar predict`."
 
 
@@ -78,14 +79,21 @@ def recall_lines(held_out: HeldOut, classes: Sequence[str]) -> Iterator[str]:
     order = [kind for kind in np.lexsort((-rows, recall)) if rows[kind]]
     shown = order if len(order) <= _LISTED_CLASSES + 1 else order[:_LISTED_CLASSES]
     yield "Recall, the share of each class's held-out rows that the model found:"
-    for kind in shown:
-        name = f"{classes[kind]!r:.40}"
-        yield f"  {name:<20} {recall[kind]:>4.0%} ({found[kind]:,} of {rows[kind]:,})"
+    lines = [
+        (_short(classes[kind]), f"{recall[kind]:>4.0%} ({found[kind]:,} of {rows[kind]:,})")
+        for kind in shown
+    ]
     if rest := order[len(shown) :]:
-        yield f"  {f'{len(rest):,} other classes':<20} {recall[rest].min():>4.0%} or more"
+        lines.append((f"{len(rest):,} other classes", f"{recall[rest].min():>4.0%} or more"))
+    width = max(20, *(len(name) for name, _ in lines))
+    yield from (f"  {name:<{width}} {figures}" for name, figures in lines)
     if unscored := int((rows == 0).sum()):
         have = "1 class has" if unscored == 1 else f"{unscored:,} classes have"
         yield f"  {have} too few labels to tell."
+
+
+def _short(name: str) -> str:
+    return repr(name if len(name) <= _NAME_LETTERS else f"{name[: _NAME_LETTERS - 3]}...")
 
 
 def _auc_lines(fitted: Fitted) -> Iterator[str]:

@@ -7,7 +7,7 @@ from scipy.stats import binomtest, norm
 
 from sugar_cli.core.arrays import Booleans, Floats, Integers
 
-_CLEAR = 0.05  # the one-sided p-value below which one model is clearly better than another
+_CLEAR = 0.025  # the one-sided p-value below which one model is clearly better than another
 # Folds share their training rows, so their mistakes are not independent, and Wilson's interval
 # alone is too narrow. `python -m benchmarks.coverage` measures by how much.
 _VARIANCE_FACTOR = 2

@@ -46,7 +46,8 @@ class Request:
 class Fitted:
     """The model, trained on every row, and what is known of it.
 
-    A model with classes may have an `estimate`, and one without may have a `pair_estimate`.
+    A model with classes may have an `estimate`, and one without may have a `pair_estimate`. One
+    training takes about `seconds`. `warnings` were given before it, and `cautions` come after.
     """
 
     saved: TableModel
@@ -54,19 +55,27 @@ class Fitted:
     examples: Examples
     choices: Choices
     main_settings: tuple[str, ...]
+    seconds: float
     folds: int
     estimate: ErrorEstimate | None
     pair_estimate: PairEstimate | None
+    warnings: list[str]
     cautions: list[Caution]
 
 
 def fit_table(request: Request, choices: Choices, warn: Callable[[str], None]) -> Fitted:
-    table, classes, examples = read_examples(request, warn)
+    warnings: list[str] = []
+
+    def note(warning: str) -> None:
+        warnings.append(warning)
+        warn(warning)
+
+    table, classes, examples = read_examples(request, note)
     training = Training(examples, choices)
     if warning := training.pair_warning():
-        warn(warning)
+        note(warning)
     main_settings = training.method.main_settings(labelled=bool(classes))
-    folds = assessment.affordable_folds(training)
+    seconds, folds = sum(training.seconds), assessment.affordable_folds(training)
     estimate = pair_estimate = None
     with progress_bar("Training") as progress:
         first = 1 / (folds + 1)
@@ -77,10 +86,18 @@ def fit_table(request: Request, choices: Choices, warn: Callable[[str], None]) -
             estimate = assessment.estimate_error(examples, choices, folds, rest)
         elif examples.pairs:
             pair_estimate = assessment.estimate_auc(examples, choices, folds, rest)
-    found = cautions(model, examples, classes, estimate) if classes else []
-    saved = TableModel(model, table.columns, classes)
     return Fitted(
-        saved, table, examples, choices, main_settings, folds, estimate, pair_estimate, found
+        saved=TableModel(model, table.columns, classes),
+        table=table,
+        examples=examples,
+        choices=choices,
+        main_settings=main_settings,
+        seconds=seconds,
+        folds=folds,
+        estimate=estimate,
+        pair_estimate=pair_estimate,
+        warnings=warnings,
+        cautions=cautions(model, examples, classes, estimate) if classes else [],
     )
 
 

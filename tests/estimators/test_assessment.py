@@ -94,10 +94,10 @@ def test_the_confusion_matrix_is_scikit_learns():
 
 
 @pytest.mark.parametrize(
-    ("wins", "losses", "clear"), [(5, 0, True), (4, 0, False), (6, 1, False), (0, 0, False)]
+    ("wins", "losses", "clear"), [(6, 0, True), (5, 0, False), (7, 1, False), (0, 0, False)]
 )
 def test_clearly_better_is_a_sign_test(wins, losses, clear):
-    # Five wins in five have the chance 1/32, four in four 1/16, and six in seven 8/128.
+    # Six wins in six have the chance 1/64, five in five 1/32, and seven or more in eight 9/256.
     wrong = np.array([False] * wins + [True] * losses + [True, False] * 10)
     other = np.array([True] * wins + [False] * losses + [True, False] * 10)
     assert clearly_better(wrong, other) == clear

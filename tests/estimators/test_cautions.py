@@ -39,13 +39,13 @@ def test_a_sound_model_of_unequal_classes_gets_its_recall_and_shares_and_no_warn
 
 
 def test_the_recall_of_many_classes_lists_the_worst_and_sums_up_the_rest():
-    y = np.concatenate((np.arange(400) % 100, [0] * 4, [100]))
-    x = np.eye(101)[np.where(np.arange(405) == 7, 8, y)]
+    y = np.concatenate((np.arange(100) % 25, [0] * 4, [25]))
+    x = np.eye(26)[np.where(np.arange(105) == 7, 8, y)]
     lines = fit(x, y.astype(str), True).stdout.splitlines()
     recall = lines[[line.startswith("Recall") for line in lines].index(True) + 1 : -2]
     assert [" ".join(line.split()) for line in (recall[0], *recall[10:])] == [
         "'7' 75% (3 of 4)",
-        "90 other classes 100% or more",
+        "15 other classes 100% or more",
         "1 class has too few labels to tell.",
     ]
 
