@@ -10,7 +10,7 @@ from sugar_cli.core.errors import DataMissingError, SugarError
 from sugar_cli.core.files import atomic_write
 from sugar_cli.core.wording import suggestion
 from sugar_cli.report.formats import to_csv, to_latex, to_markdown
-from sugar_cli.report.outputs import PAPER_OUTPUTS, Output, own_output
+from sugar_cli.report.outputs import PAPER_OUTPUTS, Output, output_of_own_run, own_output
 from sugar_cli.report.page import PagePart, Section, page_parts, to_html
 from sugar_cli.report.provenance import provenance
 from sugar_cli.report.results.runs import TRIALS_FILE, Run, load_run
@@ -46,6 +46,8 @@ class Drawing:
             if not names and output.experiment not in (None, *experiments):
                 continue
             try:
+                if output not in PAPER_OUTPUTS:
+                    output = output_of_own_run(output.name, self.results / output.name)
                 self.sections.append(self._section(output))
             except SugarError as error:
                 self._notice(f"{output.name} is left out. {error}")
@@ -104,7 +106,8 @@ class Drawing:
                 self._add_figure(section, figure)
         if output.tables:
             made = output.tables(run)
-            section.tables, section.provenance = made.tables, provenance(run)
+            section.tables = made.tables
+            section.provenance = provenance(run) if output.itemised else None
             section.leading = made.leading if output.headline or run.added else 0
             latex = [
                 to_latex(table, output.name if number == 1 else f"{output.name}-{number}")

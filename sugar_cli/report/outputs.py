@@ -3,9 +3,13 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
+from pathlib import Path
 
 from matplotlib.figure import Figure
 
+from sugar_cli.report.benchmark import scores
+from sugar_cli.report.benchmark.figure import gain_figure
+from sugar_cli.report.benchmark.tables import benchmark_tables
 from sugar_cli.report.declared import check_columns, declared_differences, declared_tables
 from sugar_cli.report.embednn.figures import depth_figure, embedding_figure, labels_figure
 from sugar_cli.report.embednn.slides import DEEP, MNIST, SMALL, Slide
@@ -46,7 +50,8 @@ class Output:
 
     With `headline`, the first table is the main result and comes before the figure. `part`
     narrows the run to the trials that the output is about. `differences` compares a method that a
-    spec adds to the experiment with the others.
+    spec adds to the experiment with the others. With `itemised`, the page also lists the settings
+    behind every number.
     """
 
     name: str
@@ -57,11 +62,20 @@ class Output:
     headline: bool = False
     part: Callable[[Run], Run] | None = None
     differences: Callable[[Run, str], TableSet] = _spec_differences
+    itemised: bool = True
 
 
 def own_output(name: str) -> Output:
     """For an experiment of the user's. One that extends a shipped experiment gets its tables."""
     return Output(name, name, name, tables=_own_tables)
+
+
+def output_of_own_run(name: str, folder: Path) -> Output:
+    """As `own_output`, but a spec that extends the table benchmark gets that report whole."""
+    extension = read_extension(folder)
+    if extension and extension.extends == scores.EXPERIMENT:
+        return replace(TABLES_OUTPUT, name=name, title=name, experiment=name)
+    return own_output(name)
 
 
 def _own_tables(run: Run) -> TableSet:
@@ -133,6 +147,11 @@ def _beyond_and_additions(run: Run) -> TableSet:
     more = spec_tables(run)
     records = [record for record in more.records if record["method"] != PLUS]
     return TableSet(made.tables + more.tables, made.records + records)
+
+
+def _benchmark_or_spec_tables(run: Run) -> TableSet:
+    """A user's spec may have the benchmark's name and none of its tables."""
+    return benchmark_tables(run) if scores.groups_by_part(run) else spec_tables(run)
 
 
 def _slide_output(
@@ -229,4 +248,14 @@ BEYOND_OUTPUTS = (
         part=without_labels,
     ),
 )
-PAPER_OUTPUTS = SUGAR_OUTPUTS + EMBEDDING_OUTPUTS + BEYOND_OUTPUTS
+TABLES_OUTPUT = Output(
+    scores.EXPERIMENT,
+    "Tables: thirty real tables with few labels",
+    scores.EXPERIMENT,
+    gain_figure,
+    _benchmark_or_spec_tables,
+    headline=True,
+    part=scores.with_extra_peers,
+    itemised=False,
+)
+PAPER_OUTPUTS = (*SUGAR_OUTPUTS, *EMBEDDING_OUTPUTS, *BEYOND_OUTPUTS, TABLES_OUTPUT)

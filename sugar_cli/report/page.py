@@ -13,6 +13,7 @@ from sugar_cli.report.outputs import (
     EMBEDDING_OUTPUTS,
     PAPER_OUTPUTS,
     SUGAR_OUTPUTS,
+    TABLES_OUTPUT,
     Output,
 )
 from sugar_cli.report.reference import reference_command, reference_finding
@@ -69,6 +70,11 @@ _BEYOND = (
     "sugar-plus is this project's own method. It is in neither paper, and nothing here enters a "
     "verdict on them."
 )
+_TABLES = (
+    "Our methods beside the usual models, on tables from the UCI Machine Learning Repository. Each "
+    "method has one setting for all tables, chosen on the develop tables, whose figures therefore "
+    "flatter it. The confirm tables are the check, though they were looked at before the design."
+)
 
 
 @dataclass(frozen=True)
@@ -123,6 +129,7 @@ def page_parts(runs: Mapping[str, Run], sections: Sequence[Section]) -> list[Pag
         if (drawn := among(paper.outputs))
     ]
     parts.append(PagePart("Beyond both papers", _BEYOND, None, among(BEYOND_OUTPUTS), []))
+    parts.append(PagePart("Real tables", _TABLES, None, among([TABLES_OUTPUT]), []))
     others = [section for section in sections if section not in among(PAPER_OUTPUTS)]
     parts.append(PagePart("Other experiments", "", None, others, []))
     return [part for part in parts if part.sections]

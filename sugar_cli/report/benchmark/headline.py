@@ -1,0 +1,97 @@
+"""One table that says how far a method is ahead of the plain models, and how far it can trail."""
+
+from collections.abc import Callable
+from functools import partial
+
+from sugar_cli.report.benchmark.scores import (
+    CALIBRATION,
+    ERROR,
+    FOREST,
+    LABELS_ONLY,
+    LOG_LOSS,
+    LOGISTIC,
+    PLUS,
+    Group,
+    over_tables,
+)
+from sugar_cli.report.results.runs import Run
+from sugar_cli.report.tables import ResultTable, TableEntry, difference_entry, signed
+
+NOTHING = TableEntry("")
+PAIRED_NOTE = (
+    "A difference is paired on the trials that both sides have, and below zero it favours {}. "
+    "Brackets hold its 95% interval over tables."
+)
+_PLAIN_MODELS = LOGISTIC, FOREST, "extra-trees"
+
+
+def headline_table(run: Run, groups: list[Group], subject: str) -> ResultTable:
+    quantities: dict[str, Callable[[Group], TableEntry]] = {
+        "Mean error (%)": partial(_mean, subject, ERROR),
+        "Error minus the best single peer's": partial(_against_best, subject, ERROR),
+        "That peer": lambda group: TableEntry(group.best_peer(subject) or ""),
+        "Error minus each table's best plain model's": partial(_gap, subject, _PLAIN_MODELS),
+        f"Worst table against {LOGISTIC}": partial(_worst, subject, LOGISTIC),
+        f"Worst table against {FOREST}": partial(_worst, subject, FOREST),
+    }
+    for entry in dict.fromkeys([subject] if run.added else [subject, PLUS]):
+        name, alone = f"{entry} with unlabelled rows minus without", entry + LABELS_ONLY
+        quantities[name] = partial(_gap, entry, (alone,))
+        quantities[f"{name}, worst table"] = partial(_worst, entry, alone)
+    quantities |= {
+        "Log-loss": partial(_mean, subject, LOG_LOSS),
+        "Log-loss minus the best peer's": partial(_against_best, subject, LOG_LOSS),
+        "The peer with the least log-loss": lambda group: TableEntry(
+            group.best_peer(subject, LOG_LOSS) or ""
+        ),
+        "Calibration error (%)": partial(_mean, subject, CALIBRATION),
+    }
+    rows = [[TableEntry(name), *map(entry_of, groups)] for name, entry_of in quantities.items()]
+    notes = [
+        PAIRED_NOTE.format("the first side"),
+        f"The plain models are {', '.join(_PLAIN_MODELS)}. Each table's best is chosen with "
+        "hindsight, by its test error.",
+    ]
+    if any(subject in group.trials and not group.is_complete(subject) for group in groups):
+        notes.append(f"{subject} lacks some trials, which every figure here then leaves out.")
+    return ResultTable(
+        run.titled(f"{subject} on the {groups[0].part} tables"),
+        ["", *map(count_heading, groups)],
+        [row for row in rows if any(entry.text for entry in row[1:])],
+        notes,
+    )
+
+
+def count_heading(group: Group) -> str:
+    return f"{group.labels:,} labels"
+
+
+def gap_entry(gaps: dict[str, float]) -> TableEntry:
+    if not (gap := over_tables(gaps)):
+        return NOTHING
+    return difference_entry(gap) if len(gaps) > 1 else TableEntry(signed(gap.value))
+
+
+def mean_text(group: Group, entry: str, column: str) -> str:
+    mean = group.mean(entry, column)
+    return "" if mean is None else f"{mean:.{3 if column == LOG_LOSS else 2}f}"
+
+
+def _mean(entry: str, column: str, group: Group) -> TableEntry:
+    return TableEntry(mean_text(group, entry, column))
+
+
+def _gap(entry: str, rivals: tuple[str, ...], group: Group) -> TableEntry:
+    return gap_entry(group.gaps(entry, rivals))
+
+
+def _against_best(entry: str, column: str, group: Group) -> TableEntry:
+    peer = group.best_peer(entry, column)
+    return gap_entry(group.gaps(entry, [peer], column)) if peer else NOTHING
+
+
+def _worst(entry: str, rival: str, group: Group) -> TableEntry:
+    if not (gaps := group.gaps(entry, [rival])):
+        return NOTHING
+    table = max(gaps, key=gaps.__getitem__)
+    return TableEntry(signed(gaps[table]), f"({table})")
