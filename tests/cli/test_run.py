@@ -62,7 +62,7 @@ def test_a_run_leaves_rows_records_and_a_summary(project):
 
 def test_a_missing_set_is_announced_and_the_others_run(project):
     project.write(probe(), datasets=["convex", "rectangles"])
-    assert "sugar fetch-data convex" in project.run(status=1).stderr
+    assert "sugar fetch-data convex" in project.run_here(status=1).stderr
     assert [(t.dataset, t.status) for t in read_trials(project.results / "trials.csv")] == [
         ("rectangles", "ok"),
         ("convex", "skipped"),

@@ -42,7 +42,7 @@ def table(project):
 @pytest.fixture(scope="module")
 def unbroken(tmp_path_factory):
     project = study(Project(tmp_path_factory.mktemp("unbroken")))
-    project.run()
+    project.run_here()
     assert len({row["test_error"] for row in project.rows(status="ok")}) > 3
     return project
 
@@ -146,7 +146,7 @@ def test_failures_are_recorded_and_tried_again_but_divergence_is_not(project):
     )
     for trouble in ("fail", "die"):
         (project.folder / trouble).touch()
-    done = project.run(status=1)
+    done = project.run_here(status=1)
     assert "1 ok, 2 diverged, 2 failed" in done.stdout
     assert "2 trials failed" in done.stderr
     causes = [project.outcomes()[row["trial_id"]]["cause"] for row in project.rows()]

@@ -44,7 +44,7 @@ def test_stages_are_shared_and_a_cached_one_equals_a_fresh_one(project):
         {"method": "saa-3", "sweep": {"labels": [30, 60], "valid_rows": [50, 100]}},
         settings=SMALL,
     )
-    project.run("--jobs", "2")
+    project.run_here("--jobs", "2")
     stages = project.stamps(".stages/*.npz")
     assert len(stages) == 3 + 3
 

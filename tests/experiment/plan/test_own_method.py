@@ -4,6 +4,7 @@ import csv
 import os
 import re
 import shutil
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -52,7 +53,7 @@ def test_the_pairs_example_of_the_manual(project):
 def test_subsets_are_random_nested_and_free_of_test_rows(project):
     sweep = {"labels": [10, 30], "train_rows": [50, 90]}
     project.write(probe(settings={"trouble": "dump", "valid_rows": 40}), sweep=sweep, seeds=[0, 1])
-    project.run()
+    project.run_here()
     train, valid, _ = splits()
 
     def seen(name, part, split=train):
@@ -82,7 +83,7 @@ def test_estimators_are_seeded_and_their_settings_cannot_take_a_fixed_column(pro
         },
         "sklearn.linear_model.LinearRegression",
     )
-    assert "must give class numbers" in project.run(status=1).stderr
+    assert "must give class numbers" in project.run_here(status=1).stderr
 
     dataset = DataSource(project.folder / "data").load("rectangles")
     train, test = dataset.train, dataset.test
@@ -95,13 +96,15 @@ def test_estimators_are_seeded_and_their_settings_cannot_take_a_fixed_column(pro
     assert project.rows(method="CalibratedClassifierCV")[0]["setting_method"] == "isotonic"
 
 
-def test_the_source_of_an_imported_class_is_part_of_the_key(project):
+def test_the_source_of_an_imported_class_is_part_of_the_key(project, monkeypatch):
     library = project.folder / "library"
     library.mkdir()
     source = Path(shutil.move(project.folder / "probe.py", library / "installed.py"))
     environment = os.environ | {"PYTHONPATH": str(library)}
     project.write("installed.Probe")
-    project.run(env=environment)
+    monkeypatch.syspath_prepend(library)
+    project.run_here()
+    del sys.modules["installed"]
     source.write_text(source.read_text().replace("- 0.7", "- 0.45"))
     project.run(env=environment)
     assert [row["test_error"] for row in project.rows()] == ["25"]
@@ -139,10 +142,10 @@ def test_the_files_beside_a_method_are_its_own_and_part_of_its_key(project):
     write_natural(project.folder / "a", 0)
     write_natural(project.folder / "b", 2)
     project.write(*({"method": f"{name}/mine.py:Mine", "name": name} for name in "ab"))
-    project.run()
+    project.run_here()
     assert [row["test_error"] for row in project.rows()] == ["66.5", "67"]
     write_natural(project.folder / "a", 5)
-    assert "1 computed, 1 reused" in project.run().stdout
+    assert "1 computed, 1 reused" in project.run_here().stdout
     assert [row["test_error"] for row in project.rows()] == ["100", "67"]
 
 

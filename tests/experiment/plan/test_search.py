@@ -13,7 +13,7 @@ PROFILES = {"quick": {"seeds": [0], "settings": {"y": 0.25}}}
 def test_rounds_build_on_each_other_and_only_the_winner_gets_more_seeds(project):
     rounds = [{"grid": {"y": [0.2, 0.1]}}, {"bisect": {"x": [0, 1]}}]
     project.write(probe(settings={"x": 0.4}, search=rounds), seeds=[3, 4])
-    assert "x=0.6875 y=0.1" in project.run().stdout
+    assert "x=0.6875 y=0.1" in project.run_here().stdout
     bisection = [0.25, 0.5, 0.75, 0.625, 0.875, 0.6875, 0.8125]
     assert [fit[:3] for fit in project.fits()] == [
         *((0.4, y, 3) for y in (0.2, 0.1)),
