@@ -1,55 +1,12 @@
 """The tables that `benchmarks.tables` measures on."""
 
-import io
-import re
-from collections.abc import Sequence
-from pathlib import Path
-
 import numpy as np
 import pandas as pd
 
-from sugar_cli.core.arrays import Floats, Integers
+from sugar_cli.core.arrays import Integers
 
-# Each file, with the columns that are dropped because they give the class or the speaker away.
-UCI_TABLES: dict[str, Sequence[str]] = {
-    "bank-additional.csv": (),
-    "blood-transfusion-service-center.arff": (),
-    "car.arff": (),
-    "credit-approval.arff": (),
-    "credit-g.arff": (),
-    "first-order-theorem-proving.arff": (),
-    "ilpd.arff": (),
-    "letter.arff": (),
-    "MagicTelescope.arff": ("ID",),
-    "mfeat-zernike.arff": (),
-    "mushroom.arff": (),
-    "page-blocks.arff": (),
-    "pendigits.arff": (),
-    "segment.arff": (),
-    "semeion.arff": (),
-    "soybean.arff": (),
-    "spambase.arff": (),
-    "vehicle.arff": (),
-    "vowel.arff": ("Train or Test", "Speaker Number", "Sex"),
-    "yeast.arff": (),
-}
 CLUES = "month", "word", "gap in numbers", "gap in categories"
 _WORDS = 2000
-
-
-def by_hand(path: Path, drop: Sequence[str]) -> tuple[Floats, Integers, str]:
-    """The features, classes and label's name, by pandas alone: one-hot text and median filling."""
-    if path.suffix == ".csv":
-        frame = pd.read_csv(path, sep=";")
-    else:
-        header, data = re.split(r"(?im)^@data", path.read_text(encoding="utf-8"))
-        names = [n.strip("'") for n in re.findall(r"(?im)^@attribute\s+('[^']*'|\S+)", header)]
-        options = {"quotechar": "'", "comment": "%", "skipinitialspace": True, "na_values": "?"}
-        frame = pd.read_csv(io.StringIO(data), names=names, **options)
-    label = frame.columns[-1]
-    x = frame.drop(columns=[label, *drop])
-    x = pd.get_dummies(x.fillna(x.median(numeric_only=True)).fillna("missing"))
-    return x.to_numpy(np.float64), pd.factorize(frame[label])[0], label
 
 
 def mixed_table(rows: int, seed: int, copies: int = 1) -> pd.DataFrame:

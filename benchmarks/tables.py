@@ -1,4 +1,4 @@
-"""Measure how well tables are learned as they come: `python -m benchmarks.tables COMMAND`.
+"""Measure `sugar fit` and `predict` on generated tables: `python -m benchmarks.tables COMMAND`.
 
 docs/own-data-results.md gives the results. Set OMP_NUM_THREADS=1 to get its timings.
 """
@@ -11,19 +11,14 @@ from pathlib import Path
 import click
 import numpy as np
 import pandas as pd
-from sklearn.ensemble import ExtraTreesClassifier
-from sklearn.linear_model import LogisticRegression
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
 
-from benchmarks.table_samples import CLUES, UCI_TABLES, by_hand, mixed_table, with_clue
-from sugar_cli.core.arrays import Floats, Integers
+from benchmarks.table_samples import CLUES, mixed_table, with_clue
+from sugar_cli.core.arrays import Integers
 from sugar_cli.estimators.training import Choices, Examples, Training
 from sugar_cli.tables.labels import UNLABELLED
-from sugar_cli.tables.reader import Options, read_table
+from sugar_cli.tables.reader import read_table
 from sugar_cli.tables.values import Values
 
-MOST_ROWS = 3000
 TEST_SHARE = 0.3
 CHUNK_ROWS = 50_000
 
@@ -35,13 +30,13 @@ def main() -> None:
 
 def split(rows: int, seed: int) -> tuple[Integers, Integers]:
     """Training and test rows, drawn at random. The first training rows keep their labels."""
-    order = np.random.default_rng(seed).permutation(rows)[:MOST_ROWS]
+    order = np.random.default_rng(seed).permutation(rows)
     tested = round(TEST_SHARE * len(order))
     return order[tested:], order[:tested]
 
 
-def sugar_error(x: Values | Floats, y: Integers, labels: int, seed: int) -> float:
-    """The test error, in percent, of the model that `sugar fit` trains by default."""
+def sugar_error(x: Values, y: Integers, labels: int, seed: int) -> float:
+    """The test error, in percent, of sugar-plus as `sugar fit` trains it."""
     train, test = split(len(y), seed)
     classes, known = np.unique(y[train[:labels]], return_inverse=True)
     given = np.concatenate((known, np.full(len(train) - labels, UNLABELLED)))
@@ -49,42 +44,10 @@ def sugar_error(x: Values | Floats, y: Integers, labels: int, seed: int) -> floa
     return 100 * float(np.mean(classes[model.predict(x[test])] != y[test]))
 
 
-def peer_errors(x: Floats, y: Integers, labels: int, seed: int) -> dict[str, float]:
-    train, test = split(len(y), seed)
-    known = train[:labels]
-    peers = {
-        "logistic regression": make_pipeline(StandardScaler(), LogisticRegression(max_iter=1000)),
-        "extra trees": ExtraTreesClassifier(random_state=seed),
-    }
-    return {
-        name: 100 * (1 - peer.fit(x[known], y[known]).score(x[test], y[test]))
-        for name, peer in peers.items()
-    }
-
-
 def show(rows: list[dict[str, object]]) -> None:
     table = pd.DataFrame(rows).groupby("table", sort=False).mean()
     table.loc["mean"] = table.mean()
     click.echo(table.to_string(float_format="{:.2f}".format))
-
-
-@main.command()
-@click.argument("folder", type=click.Path(exists=True, file_okay=False, path_type=Path))
-@click.option("--labels", default=200, show_default=True)
-@click.option("--seeds", default=2, show_default=True)
-def uci(folder: Path, labels: int, seeds: int) -> None:
-    """Test errors on the UCI tables in FOLDER, as they come and encoded by hand."""
-    rows: list[dict[str, object]] = []
-    for name, drop in UCI_TABLES.items():
-        matrix, y, label = by_hand(folder / name, drop)
-        values = read_table(folder / name, Options(drop), label=label).x
-        for seed in range(seeds):
-            errors = {
-                "as it comes": sugar_error(values, y, labels, seed),
-                "by hand": sugar_error(matrix, y, labels, seed),
-            }
-            rows.append({"table": name, **errors, **peer_errors(matrix, y, labels, seed)})
-    show(rows)
 
 
 @main.command()
