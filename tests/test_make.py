@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 
 import pytest
+import yaml
 
 SCRIPTS = Path(__file__).parents[1] / ".ci"
 
@@ -99,3 +100,9 @@ def test_the_lowest_versions_are_the_lower_bounds(tmp_path):
 def test_every_dependency_has_a_lower_bound(tmp_path):
     done = lowest_versions(SCRIPTS.parent / "setup.cfg", tmp_path / "pins.txt")
     assert done.returncode == 0, done.stderr
+
+
+def test_reproduce_fetches_the_tables_of_the_quick_profile():
+    spec = yaml.safe_load((SCRIPTS.parent / "experiments" / "tables.yaml").read_text())
+    names = " ".join(spec["profiles"]["quick"]["datasets"])
+    assert f"$(PROFILE)),{names},tables)" in (SCRIPTS.parent / "Makefile").read_text()

@@ -5,6 +5,8 @@ from pathlib import Path
 
 from sugar_cli.core.errors import SugarError
 from sugar_cli.core.files import atomic_write, write_text
+from sugar_cli.report.benchmark.figure import gain_figure
+from sugar_cli.report.docs.benchmark_blocks import GAIN_FIGURE, benchmark_run
 from sugar_cli.report.docs.blocks import BLOCKS, required_run
 from sugar_cli.report.docs.markers import outdated_pages
 from sugar_cli.report.style import figure_style, render
@@ -21,6 +23,10 @@ def main() -> None:
         print(f"Rewrote {path}")
     with figure_style(), atomic_write(README_FIGURE) as file:
         file.write(render(figure_5b(required_run("fig5b")), "png"))
+    with figure_style():
+        if (run := benchmark_run()) and (figure := gain_figure(run)):
+            with atomic_write(GAIN_FIGURE) as file:
+                file.write(render(figure, "png"))
 
 
 if __name__ == "__main__":

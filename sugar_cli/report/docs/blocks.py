@@ -7,6 +7,7 @@ from functools import cache, partial
 
 from sugar_cli.core.errors import SugarError
 from sugar_cli.report.claims import EMBEDDING_CLAIMS, SUGAR_CLAIMS, Claim, judge
+from sugar_cli.report.docs.benchmark_blocks import BENCHMARK_BLOCKS
 from sugar_cli.report.docs.markers import Blocks
 from sugar_cli.report.formats import markdown_body, markdown_text
 from sugar_cli.report.outputs import PAPER_OUTPUTS, own_output
@@ -208,4 +209,5 @@ BLOCKS: Blocks = {
     "plus-labels": partial(_show, "beyond", "sugar-plus: test error"),
     "plus-ablations": partial(_show, "beyond", "sugar-plus: ablations"),
     "plus-pairs": partial(_show, "beyond-pairs"),
+    **BENCHMARK_BLOCKS,
 }

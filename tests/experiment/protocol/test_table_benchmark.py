@@ -8,9 +8,11 @@ from sklearn import metrics
 from sklearn.linear_model import LogisticRegression
 
 from sugar_cli import EmbedNNClassifier
+from sugar_cli.data.uci import TABLES
 from sugar_cli.data.uci_files import BenchmarkTable, table_path
 from sugar_cli.experiment.protocol import table_benchmark as protocol
 from sugar_cli.experiment.protocol.datasets import rows_of
+from sugar_cli.experiment.runner import load_experiments
 from sugar_cli.tables.values import Values
 
 DEVELOP, CONFIRM = "bank-marketing", "online-shoppers"  # the two whose files are CSV
@@ -147,3 +149,14 @@ def test_a_missing_table_names_its_command_and_an_own_table_hides_it(project):
     project.write("majority", datasets=["car"], data={"car": {"scikit_learn": "iris"}})
     project.run_here()
     assert [row["n_test"] for row in project.rows()] == ["30"]
+
+
+def test_the_shipped_spec_has_every_table_at_every_count_that_it_has_rows_for(tmp_path):
+    [experiment] = load_experiments(["tables"], "paper", [], [], tmp_path, tmp_path)
+    planned = {(cell.dataset, cell.point["labels"]) for cell in experiment.cells}
+    assert planned == {
+        (name, labels)
+        for name, table in TABLES.items()
+        for labels in (20, 50, 200, 1000)
+        if labels <= 0.7 * table.rows
+    }

@@ -1,0 +1,69 @@
+"""The generated blocks of the page on the table benchmark."""
+
+from functools import cache, partial
+from pathlib import Path
+
+from sugar_cli.data.uci import TABLES
+from sugar_cli.report.benchmark.scores import EXPERIMENT, subjects, with_extra_peers
+from sugar_cli.report.benchmark.tables import benchmark_tables
+from sugar_cli.report.docs.markers import Blocks
+from sugar_cli.report.formats import markdown_body, markdown_text
+from sugar_cli.report.reference import reference_run
+from sugar_cli.report.results.runs import Run
+from sugar_cli.report.tables import ResultTable, TableSet
+
+GAIN_FIGURE = Path("docs/tables-gain.png")
+_NOT_RUN = "This has not been run."
+
+
+@cache
+def benchmark_run() -> Run | None:
+    run = reference_run(EXPERIMENT)
+    return run and with_extra_peers(run)
+
+
+@cache
+def _made() -> TableSet:
+    run = benchmark_run()
+    return benchmark_tables(run) if run else TableSet([], [])
+
+
+def _part(part: str) -> str:
+    """The part's main tables, and then the others, each folded."""
+
+    def of_part(tables: list[ResultTable]) -> list[tuple[str, str]]:
+        kept = (table for table in tables if f"the {part} tables" in table.title)
+        return [(markdown_text(table.title), markdown_body(table)) for table in kept]
+
+    made = _made()
+    shown = [f"**{title}**\n\n{body}" for title, body in of_part(made.tables[: made.leading])]
+    shown += [
+        f"<details><summary>{title}</summary>\n\n{body}\n</details>\n"
+        for title, body in of_part(made.tables[made.leading :])
+    ]
+    return "\n".join(shown) or _NOT_RUN
+
+
+def _figure() -> str:
+    run = benchmark_run()
+    if not run or not subjects(run):
+        return _NOT_RUN
+    return f"![The gain of {subjects(run)[0]} over its peers on each table]({GAIN_FIGURE.name})"
+
+
+def _credits() -> str:
+    lines = ["| Table | Part | Rows | Columns | Classes | Creators |", "|---|---|--:|--:|--:|---|"]
+    lines += [
+        f"| [{t.name}]({t.page}) | {t.part} | {t.rows:,} | {t.columns} | {t.class_count} "
+        f"| {markdown_text(t.creators)} |"
+        for t in TABLES.values()
+    ]
+    return "\n".join(lines)
+
+
+BENCHMARK_BLOCKS: Blocks = {
+    "tables-develop": partial(_part, "develop"),
+    "tables-confirm": partial(_part, "confirm"),
+    "tables-gain": _figure,
+    "tables-credits": _credits,
+}
