@@ -14,7 +14,7 @@ from tests.tables.samples import mixed
 
 FIT = "fit", "table.csv", "--label", "kind", "-o", "model.sugar"
 SMALL = "--set", "widths=32,16"
-BRIEF = *SMALL, "--set", "steps=10"
+BRIEF = *SMALL, "--set", "steps=10", "--method", "sugar-plus"  # where only the reading matters
 ROWS = 400
 
 
@@ -98,7 +98,7 @@ def test_what_get_dummies_writes_is_read_as_flags():
 def test_the_saved_model_predicts_as_the_estimator_does_from_any_format():
     frame, labels = mixed(), ["a", "b", None] * 20
     frame.assign(kind=labels).to_csv("table.csv", index=False)
-    succeed(*FIT, *BRIEF)
+    succeed(*FIT, *SMALL, "--set", "steps=10")
     python = SugarClassifier(widths=(32, 16), settings={"steps": 10}).fit(frame, labels)
     with pd.ExcelWriter("new.xlsx") as book:
         frame[:3].to_excel(book, sheet_name="old", index=False)

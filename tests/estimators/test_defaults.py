@@ -93,7 +93,8 @@ def test_with_pairs_alone_it_is_the_pairs_that_improve_the_features(similar_only
 
     guided, columns = learned("sugar-auto"), auc(Scaling.learn(x, "auto")(new))
     assert guided > 0.05 + max(learned("sugar-auto", shuffle_labels=True), columns)
-    assert learned("sugar-plus") > max(learned("sugar-plus", shuffle_labels=True), guided + 0.05)
+    control = learned("sugar-plus", shuffle_labels=True, steps=100)
+    assert learned("sugar-plus", steps=100) > max(control, guided + 0.05)
 
 
 def test_the_default_method_is_the_one_that_has_the_settings_and_something_to_learn_from(

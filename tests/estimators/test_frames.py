@@ -15,7 +15,7 @@ from sugar_cli import EmbedNNClassifier, SugarClassifier, SugarEncoder
 from tests.estimators.tables import blobs
 from tests.tables.samples import mixed
 
-BRIEF = {"widths": 16, "settings": {"steps": 30}}
+BRIEF = {"method": "sugar-plus", "widths": 16, "settings": {"steps": 30}}
 FRAME = mixed()
 LABELS = ["a", "b"] * 10 + [None] * 40
 X, Y = blobs()

@@ -16,6 +16,7 @@ from sugar_cli import EmbedNNClassifier, SugarClassifier, SugarEncoder
 from tests.estimators.tables import FEATURES, blobs
 
 SHORT = {"pretrain_epochs": 2, "finetune_epochs": 20}
+SHORT_EMBEDDING = {"finetune_epochs": 1, "settings": {"epoch_steps": 30}}
 X, Y = blobs()
 SOME = np.where(np.arange(len(Y)) % 4 == 0, Y, -1)
 FRAME = pd.DataFrame(X, columns=FEATURES, index=np.arange(len(X)) + 100)
@@ -37,7 +38,7 @@ def expected_failures(estimator):
 
 
 @estimator_checks.parametrize_with_checks(
-    [SugarClassifier(**SHORT), SugarEncoder(**SHORT), EmbedNNClassifier(finetune_epochs=1)],
+    [SugarClassifier(**SHORT), SugarEncoder(**SHORT), EmbedNNClassifier(**SHORT_EMBEDDING)],
     expected_failed_checks=expected_failures,
 )
 def test_scikit_learns_checks(estimator, check):
