@@ -1,6 +1,7 @@
 """The lines in which `sugar fit` says what it trained, and how far to trust it."""
 
 from collections.abc import Iterator, Sequence
+from textwrap import wrap
 
 import numpy as np
 
@@ -12,16 +13,18 @@ from sugar_cli.tables import summary
 _UNEQUAL = 1.5  # the largest class's labels over the smallest's, from which recall is shown
 _LISTED_CLASSES = 10
 _NAME_LETTERS = 50
+_LINE = 100
+_SHARES = "  Shares:     "
 _USE_ENCODE = "The model has no classes, so use it with `sugar encode`, not `sugar predict`."
 
 
 def summary_lines(fitted: Fitted) -> list[str]:
-    model = fitted.saved.model
+    model, indent = fitted.saved.model, " " * len(_SHARES)
     return [
         f"Data: {describe_data(fitted)}.",
         *summary.describe(fitted.table, model.encoding, fitted.choices.scaling),
         f"Model: {describe_model(fitted)}.",
-        *([f"  Shares:     {shares}"] if (shares := describe_shares(fitted)) else []),
+        *wrap(describe_shares(fitted), _LINE, initial_indent=_SHARES, subsequent_indent=indent),
         *(_error_lines(fitted) if fitted.saved.classes else _auc_lines(fitted)),
     ]
 
