@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from sugar_cli.report.benchmark.headline import count_heading
+from sugar_cli.report.benchmark.headline import count_heading, run_note
 from sugar_cli.report.benchmark.scores import FOREST, LOGISTIC, Group, groups_by_part, subjects
 from sugar_cli.report.results.runs import Run
 from sugar_cli.report.style import (
@@ -54,12 +54,15 @@ def gain_figure(run: Run) -> Figure | None:
             _panel(row[counts.index(group.labels)], group, subject, order)
     for axes in grid[-1]:
         axes.set_xlabel("Gain (points of error)")
-    keys = [Line2D([], [], label="Gain over the best single peer", linewidth=6, **_BAR)]
-    keys += [Line2D([], [], label=f"Gain over {peer}", **mark) for peer, mark in _MARKS.items()]
+    figure.align_ylabels()
+    keys = [
+        Line2D([], [], label=f"Gain of {subject} over the best single peer", linewidth=6, **_BAR)
+    ]
+    keys += [Line2D([], [], label=f"over {peer}", **mark) for peer, mark in _MARKS.items()]
     add_legend(figure, keys, columns=len(keys))
     add_caption(
         figure,
-        run.profile_note(),
+        run_note(run, [group for groups in parts.values() for group in groups]),
         f"A gain is a peer's mean test error minus that of {subject}, on the same rows: to the "
         f"right of zero, {subject} is better. The best single peer has the least mean error over a "
         "panel's tables, and is named above it. A table with too few rows for a label count has "

@@ -48,6 +48,7 @@ def headline_table(run: Run, groups: list[Group], subject: str) -> ResultTable:
     }
     rows = [[TableEntry(name), *map(entry_of, groups)] for name, entry_of in quantities.items()]
     notes = [
+        run_note(run, groups),
         PAIRED_NOTE.format("the first side"),
         f"The plain models are {', '.join(_PLAIN_MODELS)}. Each table's best is chosen with "
         "hindsight, by its test error.",
@@ -59,6 +60,16 @@ def headline_table(run: Run, groups: list[Group], subject: str) -> ResultTable:
         ["", *map(count_heading, groups)],
         [row for row in rows if any(entry.text for entry in row[1:])],
         notes,
+    )
+
+
+def run_note(run: Run, groups: list[Group]) -> str:
+    seeds = len({seed for group in groups for _, seed in group.places})
+    tables = {table for group in groups for table in group.tables}
+    changed = sorted(table for table in tables if run.origins.get(table) != "original")
+    origin = run.origin_note(changed) if changed else "Data: original."
+    return (
+        f"{run.profile_note()} {f'Means of {seeds} seeds' if seeds > 1 else 'One seed'}. {origin}"
     )
 
 

@@ -29,7 +29,8 @@ Place: TypeAlias = tuple[str, int]  # a table and a seed
 class Group:
     """The finished trials of one part at one label count, by entry.
 
-    `places` has every table and seed on which any entry was run.
+    `places` has the tables and seeds on which the report's subject was run, so that the others
+    can be ranked beside it even if they have more. With no subject, it has those of any entry.
     """
 
     part: str
@@ -44,22 +45,17 @@ class Group:
     def is_complete(self, entry: str) -> bool:
         return self.trials[entry].keys() == self.places
 
-    def by_seed(
+    def by_table(
         self, entry: str, column: str = ERROR, among: Collection[Place] | None = None
-    ) -> dict[str, list[float]]:
-        """Each table's values. There are none if any trial lacks the column."""
+    ) -> dict[str, float]:
+        """Each table's mean. There are none if any trial lacks the column."""
         found = defaultdict(list)
         for place, trial in sorted(self.trials.get(entry, {}).items()):
             if among is None or place in among:
                 if not isinstance(value := trial.get(column), int | float):
                     return {}
                 found[place[0]].append(value)
-        return found
-
-    def by_table(
-        self, entry: str, column: str = ERROR, among: Collection[Place] | None = None
-    ) -> dict[str, float]:
-        return {table: fmean(each) for table, each in self.by_seed(entry, column, among).items()}
+        return {table: fmean(values) for table, values in found.items()}
 
     def mean(
         self, entry: str, column: str = ERROR, among: Collection[Place] | None = None
@@ -121,11 +117,14 @@ def groups_by_part(run: Run) -> dict[str, list[Group]]:
         if trial.dataset in TABLES and trial.selected and trial.labels:
             rows[TABLES[trial.dataset].part, trial.labels].append(trial)
     found: dict[str, list[Group]] = {part: [] for part in PARTS}
+    subject = subjects(run)[:1]
     for (part, labels), trials in sorted(rows.items()):
+        own = [trial for trial in trials if trial.label in subject]
+        places = frozenset((trial.dataset, trial.seed) for trial in own or trials)
         finished: dict[str, dict[Place, TrialRow]] = defaultdict(dict)
-        for trial in filter(lambda trial: trial.counts, trials):
-            finished[trial.label][trial.dataset, trial.seed] = trial
-        places = frozenset((trial.dataset, trial.seed) for trial in trials)
+        for trial in trials:
+            if trial.counts and (place := (trial.dataset, trial.seed)) in places:
+                finished[trial.label][place] = trial
         found[part].append(Group(part, labels, dict(finished), places))
     return {part: groups for part, groups in found.items() if groups}
 

@@ -9,6 +9,7 @@ from sugar_cli.report.benchmark.headline import (
     gap_entry,
     headline_table,
     mean_text,
+    run_note,
 )
 from sugar_cli.report.benchmark.scores import (
     BALANCED_ERROR,
@@ -57,7 +58,8 @@ def _overview(run: Run, groups: list[Group]) -> ResultTable:
     entries = dict.fromkeys(entry for group in groups for entry in group.trials)
     rows = [[TableEntry(entry), *(cell(entry, group) for group in groups)] for entry in entries]
     sizes = ", ".join(f"{len(group.tables)} at {count_heading(group)}" for group in groups)
-    notes = [_provenance(run, groups), f"Tables: {sizes}. The least error is bold."]
+    notes = [run_note(run, groups), f"Tables: {sizes}."]
+    notes.append("Ranks are in parentheses, and the least error is bold.")
     if short := [e for e in entries if any(e in g.trials and not g.is_complete(e) for g in groups)]:
         notes.append(f"Left out where they lack some trials: {', '.join(short)}.")
     return ResultTable(
@@ -82,7 +84,7 @@ def _scores(run: Run, group: Group, compared: list[str]) -> ResultTable:
         rows.append(row)
         short += [] if complete else [f"{entry} has {len(trials)}"]
     notes = [
-        _provenance(run, [group]),
+        run_note(run, [group]),
         *([PAIRED_NOTE.format(" or ".join(compared))] * any(compared)),
     ]
     if short:
@@ -102,16 +104,6 @@ def _is_best(group: Group, entry: str, column: str) -> bool:
         return False
     means = [mean for other in group.ranks if (mean := group.mean(other, column)) is not None]
     return bool(means) and group.mean(entry, column) == min(means)
-
-
-def _provenance(run: Run, groups: list[Group]) -> str:
-    seeds = len({seed for group in groups for _, seed in group.places})
-    tables = {table for group in groups for table in group.tables}
-    changed = sorted(table for table in tables if run.origins.get(table) != "original")
-    origin = run.origin_note(changed) if changed else "Data: original."
-    return (
-        f"{run.profile_note()} {f'Means of {seeds} seeds' if seeds > 1 else 'One seed'}. {origin}"
-    )
 
 
 def _records(run: Run, group: Group, compared: list[str]) -> Iterator[dict[str, Value]]:

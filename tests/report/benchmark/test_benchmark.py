@@ -82,6 +82,13 @@ def test_a_method_with_fewer_trials_is_only_compared_on_those():
     assert (rank, gap) == ("", "+2.00 [+2.00, +2.00]")
 
 
+def test_the_others_are_ranked_on_the_trials_that_the_subject_has():
+    table = [row for row in trials() if row["method"] != "sugar-blend" or row["seed"] == 0]
+    overview = titled(benchmark_tables(run_of(table)), "mean rank on the develop")
+    assert cells(overview)["logistic"] == ["29.00 (3.5)"]
+    assert "One seed" in overview.notes[0]
+
+
 def test_the_bars_are_each_tables_gain_over_the_best_peer():
     develop, _ = gain_figure(run_of(trials())).axes
     names = [label.get_text() for label in develop.get_yticklabels()]
