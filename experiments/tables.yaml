@@ -29,6 +29,10 @@ per_dataset:
 # `sugar fit` offers choose their settings as they do there.
 methods:
   - majority
+  - logistic
+  - random-forest
+  - extra-trees
+  - svm-calibrated
 
 profiles:
   quick:
