@@ -64,6 +64,11 @@ methods:
     variant: fixed-schedule
     settings: {<<: *few, labels: 100, valid_rows: 0}
 
+  # Two labels a class on average, drawn at random, so some classes have none. Nothing is tuned.
+  - &twenty {method: sugar-plus, variant: twenty-labels, seeds: [0, 1], settings: {labels: 20, valid_rows: 0}}
+  - {<<: *twenty, method: sugar-blend}
+  - {<<: *twenty, method: logistic}
+
   # Ablations: one change each, with few labels and with all.
   - &ablation
     method: sugar-plus
@@ -172,4 +177,5 @@ profiles:
           rectangles-images: *gentle
           mnist-back-image: *gentle
           mnist-rot-back-image: *gentle
+      sugar-blend: {settings: {widths: [128, 64], steps: 400}}
       embednn-i: {settings: {finetune_epochs: 4}}

@@ -13,6 +13,7 @@ sweep: {label_fraction: [0.05, 0.2]}
 # Each method has one set of settings for all tables. docs/own-data-results.md says where they
 # come from. Logistic regression keeps its default penalty, which scikit-learn 1.10 renames.
 methods:
+  - sugar-blend
   - sugar-plus
   - sugar-auto
   - method: sklearn.linear_model.LogisticRegression

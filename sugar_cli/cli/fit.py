@@ -39,8 +39,9 @@ from sugar_cli.core.files import atomic_write
 @click.option(
     "--method",
     metavar="NAME",
-    help="A network to train, such as sugar-3, dae or embednn-o.  [default: sugar-plus; "
-    "sugar-auto with no labels or pairs, or with a setting that only it has]",
+    help="The method, such as sugar-plus, sugar-3, dae or embednn-o.  [default: sugar-blend; "
+    "sugar-plus with pairs alone; sugar-auto with no labels or pairs, or with a setting that only "
+    "it has]",
 )
 @click.option(
     "--seed",
@@ -107,7 +108,7 @@ def fit(
 
     settings = {name: parse_setting(name, text) for name, text in changes}
     if method is None:
-        method = default_method(settings, guided=label is not None or pairs is not None)
+        method = default_method(settings, bool(label is not None or pairs), label is not None)
     choices = Choices(method, settings, seed)
     request = Request(data, label, id_name, pairs, unlabelled, drop, categorical, sheet)
     fitted = fit_table(request, choices, warn)

@@ -1,5 +1,6 @@
 """How far to trust a model, from trainings that never saw the labels or pairs that score them."""
 
+import math
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -24,6 +25,7 @@ LEAST_TO_SCORE = 20  # labels, or pairs
 _BUDGET_SECONDS = (
     60  # by the stages' own estimates, so that a result does not depend on the machine
 )
+_ENOUGH_HELD_OUT = 600
 _FOLD_STREAM = 5
 _RANDOM_PAIRS = 2000
 _COUNTED_ROWS = 2000
@@ -53,7 +55,10 @@ class PairEstimate:
 
 
 def affordable_folds(training: Training) -> int:
-    return int(np.clip(_BUDGET_SECONDS // sum(training.seconds), 1, FOLDS))
+    """As many as the budget allows, or as hold out 600 labels, which is enough for an estimate."""
+    labels = len(training.problem.supervision.rows)
+    enough = math.ceil(_ENOUGH_HELD_OUT * FOLDS / max(1, labels))
+    return int(np.clip(_BUDGET_SECONDS // sum(training.seconds), 1, min(FOLDS, enough)))
 
 
 def label_folds(examples: Examples, seed: int, folds: int) -> list[Integers]:

@@ -53,8 +53,9 @@ class _Sugar(Estimator):
 
 
 class SugarClassifier(Classifier, _Sugar):
-    """A semi-supervised neural network classifier for tables with few labels.
+    """A semi-supervised classifier for tables with few labels.
 
+    By default it blends a neural network with a forest, label propagation and other quick models.
     It learns from all rows, with or without a label, and trains the same model as `sugar fit`.
     X may be a DataFrame with text, dates and missing values. Mark unlabelled rows with -1 or None
     in `y`, or give them to `fit` as `unlabelled`. A parameter that is None is chosen to suit the
@@ -63,7 +64,7 @@ class SugarClassifier(Classifier, _Sugar):
     Parameters
     ----------
     method : str, default=None
-        Any name that `sugar fit --method` takes. None means "sugar-plus", or "sugar-auto" (the
+        Any name that `sugar fit --method` takes. None means "sugar-blend", or "sugar-auto" (the
         paper's SUGAR) if a layer has fewer than 16 units or a setting that only it has is given.
         The parameters from `alpha` to `finetune_epochs` are such settings.
     widths : int or sequence of int, default=None
@@ -109,7 +110,7 @@ class SugarClassifier(Classifier, _Sugar):
     >>> few_labels = np.where(np.arange(len(y)) % 5 == 0, y, -1)
     >>> model = SugarClassifier().fit(X, few_labels)
     >>> model.method_
-    'sugar-plus'
+    'sugar-blend'
     >>> model.predict(X[[1, 51, 102]])
     array([0, 1, 2])
 

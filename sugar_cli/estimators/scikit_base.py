@@ -69,7 +69,9 @@ class Estimator(BaseEstimator):
         }
         random = check_random_state(state)
         seed = int(state if isinstance(state, Integral) else random.randint(2**31))
-        return Choices(default_method(given, guided) if method is None else method, given, seed)
+        if method is None:
+            method = default_method(given, guided, isinstance(self, ClassifierMixin))
+        return Choices(method, given, seed)
 
     def _rows(self, x: ArrayLike) -> Given:
         check_is_fitted(self, "settings_")
@@ -91,7 +93,7 @@ class Classifier(ClassifierMixin, Estimator):
     semi_supervised = True  # a spec then gives it the unlabelled rows too
 
     def predict_proba(self, X: ArrayLike) -> Floats:
-        """Estimate the probability of each class for each row. The estimates are not calibrated.
+        """Estimate the probability of each class for each row. Only sugar-blend calibrates them.
 
         Parameters
         ----------

@@ -21,6 +21,7 @@ from sugar_cli.methods.baselines.trees import Forest, GradientBoosting
 from sugar_cli.methods.baselines.tsvm import TransductiveSvm
 from sugar_cli.methods.embednn.method import EmbedNN
 from sugar_cli.methods.graph.principal import PrincipalComponents
+from sugar_cli.methods.plus.blend import SugarBlend
 from sugar_cli.methods.plus.method import SugarPlus
 from sugar_cli.methods.sugar.auto import AutoSugar
 from sugar_cli.methods.sugar.stacks import NeuralNetwork, StackedAutoencoders, StackedSugars
@@ -41,6 +42,7 @@ _DENOISING = {"masking": 0.1}
 _CONTRACTIVE = {"contraction": 0.1}
 
 PRESETS = {
+    "sugar-blend": Preset(SugarBlend),
     "sugar-plus": Preset(SugarPlus),
     "sugar-auto": Preset(AutoSugar),
     "sugar": Preset(StackedSugars),

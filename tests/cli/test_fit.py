@@ -144,7 +144,7 @@ def test_it_warns_when_the_pairs_cannot_be_used(options, warning):
         (table()[["name", "kind"]].assign(a=1), (), "nothing to learn"),
         (table(), ("--id", "kind"), "must be different columns"),
         (table(), ("--id", "prediction"), "Rename the id column"),
-        (table(), ("--method", "magic"), "must be one of sugar-plus, sugar-auto"),
+        (table(), ("--method", "magic"), "must be one of sugar-blend, sugar-plus"),
         (table(), ("--set", "width=3"), "Did you mean 'widths'?"),
         (table(), ("--set", "widths"), "is not KEY=VALUE"),
         (table(), ("--set", "masking=2"), "masking: should be less than 1, not 2"),

@@ -111,7 +111,7 @@ def test_the_default_method_is_the_one_that_has_the_settings_and_something_to_le
         return stopped.value.value
 
     monkeypatch.setattr(Training, "run", stop)
-    assert chosen(SugarClassifier(widths=16), y) == "sugar-plus"
+    assert chosen(SugarClassifier(widths=16), y) == "sugar-blend"
     assert chosen(SugarEncoder(widths=(50, 2)), y) == "sugar-auto"
     assert chosen(SugarEncoder(), pairs=[(0, 3, 1)]) == "sugar-plus"
     assert chosen(SugarClassifier(alpha=0.5), y) == "sugar-auto"

@@ -45,7 +45,9 @@ def npy(values):
     return content.getvalue()
 
 
-@pytest.mark.parametrize(("name", "table"), [("format-1", 1), ("format-2", 1), ("format-3", 3)])
+@pytest.mark.parametrize(
+    ("name", "table"), [("format-1", 1), ("format-2", 1), ("format-3", 3), ("format-3-blend", 3)]
+)
 def test_a_file_of_each_format_still_gives_its_predictions(name, table):
     data = FIXTURES / f"format-{table}-table.csv"
     output = succeed("predict", FIXTURES / f"{name}.sugar", data).stdout

@@ -130,7 +130,7 @@ def test_pairs_that_cannot_be_used_give_a_warning():
         ({}, {"pairs": [(0, 3)]}, "shape"),
         ({"alpha": 2}, {}, "alpha: should be less than or equal to 1"),
         ({"l1": 0, "settings": {"l1": 1}}, {}, "l1 is given twice"),
-        ({"method": "svm-rbf"}, {}, "must be one of sugar-plus, sugar-auto"),
+        ({"method": "svm-rbf"}, {}, "must be one of sugar-blend, sugar-plus"),
     ],
 )
 def test_a_mistake_is_a_value_error_that_says_what_to_do(parameters, arguments, message):

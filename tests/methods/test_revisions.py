@@ -30,6 +30,7 @@ CASES = {
     "rbm": SHORT | {"weight_decay": 0.01},
     "sugar-auto": {"pretrain_epochs": 3, "finetune_epochs": 3},
     "sugar-plus": {"steps": 20, "field": 5, "learn_exponent": True, "reconstruction": 0.1},
+    "sugar-blend": {"steps": 20, "neighbours": 0},
     "pca": {"components": 3},
     "nnet": {"widths": 8, "finetune_epochs": 3},
     "gsm": GATED | {"factors": 6},
@@ -60,6 +61,7 @@ WIDE_CASES = {
     "sugar": CASES["sugar"] | {"pretrain_rate": 0.01},
     "sugar-auto": CASES["sugar-auto"],
     "sugar-plus": {"steps": 20, "widths": (32, 16)},
+    "sugar-blend": {"steps": 20, "widths": (32, 16)},
     "rbm": CASES["rbm"] | {"pretrain_rate": 0.01},
     "gsm": CASES["gsm"],
     "pca": CASES["pca"],
@@ -69,13 +71,15 @@ WIDE_CASES = {
     "dbn-nca": CASES["dbn-nca"] | {"pretrain_rate": 0.01},
     "embednn-o": EMBED | {"finetune_rate": 0.003},
 }
-ALL_CASES = [*CASES, *(f"{name} wide" for name in WIDE_CASES)]
+ALL_CASES = [*CASES, *(f"{name} wide" for name in WIDE_CASES), "sugar-plus no-graph"]
 
 
 def fingerprint(outcome, problem):
     """Random projections of all that a stage made. Unlike a hash, they survive rounding."""
     random = np.random.default_rng(0)
     parts = [outcome.arrays[name].ravel() for name in sorted(outcome.arrays)]
+    if "blend_power" in outcome.arrays:  # they hold eigenvectors, whose signs are arbitrary
+        parts = [outcome.probabilities(problem.valid.x).ravel()]
     apply = outcome.predict or outcome.encode
     values = np.concatenate(parts or [np.ravel(apply(problem.valid.x)) if apply else []])
     return [round(float(values @ random.normal(size=len(values))), 5) for _ in range(3)]
@@ -85,6 +89,8 @@ def fingerprints(case):
     """For each stage, under the revisions of the stages up to it."""
     name, _, wide = case.partition(" ")
     problem, settings = (WIDE_PROBLEM, WIDE_CASES[name]) if wide else (PROBLEM, CASES[name])
+    if wide == "no-graph":
+        settings = settings | {"neighbours": 0}
     stages, outcomes = build(name, settings).stages(), train(name, problem, **settings)
     revisions = [f"{stage.kind} {stage.revision}" for stage in stages]
     return {

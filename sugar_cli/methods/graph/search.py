@@ -106,13 +106,15 @@ def _smallest(table: Floats, count: int) -> Integers:
     """The columns of each row's `count` smallest values, smallest first.
 
     The columns are divided into groups. The k smallest values must lie in the k groups with the
-    smallest minima, so only those groups are sorted.
+    smallest minima, so only those groups are searched.
     """
     minima = table.reshape(len(table), _GROUP_SIZE, -1).min(axis=1)
     groups = np.argpartition(minima, count - 1, axis=1)[:, :count, None]
     members = (groups + minima.shape[1] * np.arange(_GROUP_SIZE)).reshape(len(table), -1)
-    order = np.argsort(np.take_along_axis(table, members, axis=1), axis=1)[:, :count]
-    return np.take_along_axis(members, order, axis=1)
+    rows = np.arange(len(table))[:, None]
+    values = table.ravel().take(members + rows * table.shape[1])
+    places = np.argpartition(values, count - 1, axis=1)[:, :count]
+    return members[rows, places[rows, np.argsort(values[rows, places], axis=1)]]
 
 
 def _smallest_with_ties(table: Floats, count: int, rows: int) -> Integers:

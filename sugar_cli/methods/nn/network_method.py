@@ -11,7 +11,7 @@ from sugar_cli.methods import cost
 from sugar_cli.methods.base import Problem
 from sugar_cli.methods.nn.activations import ACTIVATIONS
 from sugar_cli.methods.nn.network import Network
-from sugar_cli.methods.table_method import TableMethod
+from sugar_cli.methods.table_method import TableMethod, TrainedModel
 
 MAX_WEIGHTS = 50_000_000
 
@@ -20,7 +20,7 @@ class NetworkMethod(TableMethod):
     """A method that has the setting `widths` and, unless it overrides `restore`, `activation`."""
 
     @classmethod
-    def restore(cls, settings: Mapping[str, Any], arrays: Arrays) -> Network:
+    def restore(cls, settings: Mapping[str, Any], arrays: Arrays) -> TrainedModel:
         require_layers(arrays, settings["widths"])
         return Network.from_arrays(arrays, ACTIVATIONS[settings["activation"]])
 

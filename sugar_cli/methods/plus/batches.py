@@ -4,24 +4,22 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from sugar_cli.core.arrays import Arrays, Booleans, Floats, Integers
+from sugar_cli.core.arrays import Arrays, Booleans, Integers
 from sugar_cli.core.supervision import Supervision
 from sugar_cli.methods.base import Streams
 from sugar_cli.methods.nn.batches import endless
-from sugar_cli.methods.plus.graph import first_guesses, shares_are_plausible
 from sugar_cli.methods.plus.step import Batch, PlusTrainer
+from sugar_cli.methods.plus.targets import Targets
 
-_FIRST_PHASE = 0.2  # the fraction of the steps in which all guesses come from the graph
+_FIRST_PHASE = 0.2  # the fraction of the steps in which all guesses come from the committee
 _LEAST_FIRST_STEPS = 200  # the network must learn those guesses before it may revise them
-_NEIGHBOUR_WEIGHT = 0.3
-_SHARPNESS = 2
 _LEAST_LABELLED = 1 / 8  # the smallest fraction of a batch that is labelled
 _PAIR_SHARE = 1 / 4  # given pairs per batch, as a fraction of the batch size
 _LONGEST_WALK = 8
 
 
 def with_labels(
-    trainer: PlusTrainer, known: Supervision, graph: Arrays, streams: Streams
+    trainer: PlusTrainer, known: Supervision, graph: Arrays, guesses: Targets, streams: Streams
 ) -> Iterator[Batch]:
     """Batches in which two rows' similarity is the probability that they share a class."""
     x, size = trainer.x, trainer.settings.batch_size
@@ -29,20 +27,20 @@ def with_labels(
     share = max(_LEAST_LABELLED, len(known.rows) / len(x))
     labelled = endless(len(known.rows), max(1, round(share * size)), streams.batches)
     unlabelled = endless(len(others), size - round(share * size), streams.batches)
-    pairs, guesses = _given_pairs(known, size, graph, streams.pairs), Guesses(trainer, known, graph)
+    pairs = _given_pairs(known, size, graph, streams.pairs)
     shuffled_rows = streams.pairs.permutation(len(x)) if trainer.settings.shuffle_labels else None
     steps = trainer.settings.steps
     for done in range(steps):
         late = done >= max(_FIRST_PHASE * steps, min(_LEAST_FIRST_STEPS, steps / 2))
         ends, similar = next(pairs)
-        drawn = others[next(unlabelled)] if late or guesses.neighbours is not None else others[:0]
+        drawn = others[next(unlabelled)] if late or guesses.taught else others[:0]
         free = np.concatenate((known.rows[next(labelled)], drawn))
         rows = np.concatenate((free, ends))
-        targets = guesses.revised(rows) if late else guesses.first(rows)
+        targets = guesses.revised(rows, trainer.network) if late else guesses.first(rows)
         guide = (
             targets[: len(free)] if shuffled_rows is None else guesses.first(shuffled_rows[free])
         )
-        yield Batch(rows, guide @ guide.T, similar, targets)
+        yield Batch(rows, guide @ guide.T, similar, *guesses.weighted(rows, targets))
 
 
 def without_labels(
@@ -60,44 +58,6 @@ def without_labels(
         partners = _walk(anchors, graph, 1, _LONGEST_WALK, streams.batches)
         ends, similar = next(pairs)
         yield Batch(np.concatenate((anchors, partners, ends)), alike, similar)
-
-
-class Guesses:
-    """The class targets of rows: the label if there is one, and otherwise a guess."""
-
-    def __init__(self, trainer: PlusTrainer, known: Supervision, graph: Arrays) -> None:
-        self.x, self.network, self.classes = trainer.x, trainer.network, known.class_count
-        self.labels = np.full(len(self.x), -1)
-        self.labels[known.rows] = known.labels
-        spreads = graph and len(known.rows) < len(self.x) and shares_are_plausible(self.x, known)
-        self.neighbours = graph["neighbours"] if spreads else None
-        if self.neighbours is not None:  # keep each row's latest guess, for its neighbours
-            self.latest = first_guesses(graph, known)
-            self.latest[known.rows] = self._labelled(known.rows)
-
-    def first(self, rows: Integers) -> Floats:
-        """The guesses from the graph. With no graph, an unlabelled row gets a uniform target."""
-        if self.neighbours is not None:
-            return self.latest[rows]
-        targets = self._labelled(rows)
-        targets[self.labels[rows] < 0] = 1 / self.classes
-        return targets
-
-    def revised(self, rows: Integers) -> Floats:
-        """The network's predictions on clean rows, mixed with neighbours' guesses and sharpened."""
-        targets, is_open = self._labelled(rows), self.labels[rows] < 0
-        if is_open.any():
-            view = self.network.probabilities(self.x[rows[is_open]])
-            if self.neighbours is not None:
-                around = self.latest[self.neighbours[rows[is_open]]].mean(axis=1)
-                view += _NEIGHBOUR_WEIGHT * (around - view)
-                self.latest[rows[is_open]] = view
-            view **= _SHARPNESS
-            targets[is_open] = view / view.sum(axis=1, keepdims=True)
-        return targets
-
-    def _labelled(self, rows: Integers) -> Floats:
-        return (self.labels[rows, None] == np.arange(self.classes)).astype(np.float32)
 
 
 def _given_pairs(

@@ -6,9 +6,9 @@ import numpy as np
 from pydantic import Field
 
 from sugar_cli.core.arrays import Floats
+from sugar_cli.core.supervision import Supervision
 from sugar_cli.methods.base import BatchSize, Problem, Settings, Widths
 from sugar_cli.methods.graph.search import nearest
-from sugar_cli.methods.plus.graph import class_means
 from sugar_cli.methods.plus.network import require_moderate
 from sugar_cli.methods.traits import Traits
 
@@ -23,6 +23,12 @@ def row_spread(x: Floats) -> float:
     return float(np.sqrt(x[:: max(1, len(x) // _SAMPLE_ROWS)].var(axis=0).sum()))
 
 
+def class_means(x: Floats, known: Supervision) -> Floats:
+    """The mean labelled row of each class that has a label, in class order."""
+    classes = np.unique(known.labels)
+    return np.array([x[known.rows[known.labels == each]].mean(axis=0) for each in classes])
+
+
 class FixedSettings(Settings):
     """The settings with fixed defaults. A weight or a `field` of 0 turns that part off."""
 
@@ -32,6 +38,7 @@ class FixedSettings(Settings):
     field: int = Field(0, ge=0)  # the size of each first-layer unit's receptive field
     learn_exponent: bool = False
     shuffle_labels: bool = False  # a control, which affects only the pair losses
+    class_weight: Literal["balanced"] | None = None
 
 
 class PlusSettings(FixedSettings):

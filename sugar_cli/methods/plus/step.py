@@ -29,12 +29,16 @@ _GIVEN_PAIR_WEIGHT = 3  # relative to the contrastive loss, whose pairs are most
 
 @dataclass(frozen=True)
 class Batch:
-    """`rows` ends with the given pairs, two rows each. `alike` covers the rows before them."""
+    """`rows` ends with the given pairs, two rows each. `alike` covers the rows before them.
+
+    `weights` is a column of each row's weight in the class loss, or None if they are equal.
+    """
 
     rows: Integers
     alike: Floats
     similar: Booleans
     targets: Floats | None = None
+    weights: Floats | None = None
 
 
 class PlusTrainer:
@@ -65,7 +69,7 @@ class PlusTrainer:
         clean, logs = self.x[batch.rows], None
         if self.settings.learn_exponent and batch.targets is not None:
             clean, logs = raised(clean, self.network.exponent)
-        kept = self._kept(clean)
+        kept = self._kept(clean) if self.settings.masking else clean.dtype.type(1)
         noisy = clean * kept
         if batch.targets is not None and (self.radius or logs is not None):
             slope = self.input_gradient(noisy, batch.targets)
@@ -96,6 +100,8 @@ class PlusTrainer:
         weights, biases = [], []
         if network.output:
             wrong = (softmax(network.output(values[-1])) - batch.targets) / len(noisy)
+            if batch.weights is not None:
+                wrong *= batch.weights
             weights, biases = [wrong.T @ values[-1]], [wrong.sum(axis=0)]
             error += wrong @ network.output.weights
         for depth in reversed(range(len(network.hidden))):

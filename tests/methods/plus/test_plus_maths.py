@@ -1,24 +1,25 @@
 """sugar-plus's pieces, each against a literal float64 statement of it."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 from scipy.special import expit, log_expit, log_softmax, logsumexp
 
 from sugar_cli.core.supervision import Supervision
 from sugar_cli.methods.base import Streams
-from sugar_cli.methods.graph.search import nearest
 from sugar_cli.methods.nn.adam import Adam, scheduled
 from sugar_cli.methods.plus.fields import FieldPenalty, correlated_fields
-from sugar_cli.methods.plus.graph import class_shares, poisson_scores
 from sugar_cli.methods.plus.settings import PlusSettings
 from sugar_cli.methods.plus.step import Batch, PlusTrainer
+from sugar_cli.methods.plus.targets import Targets, Teaching
 from sugar_cli.methods.traits import Traits
 
 ROWS, FEATURES, FREE = 10, 7, 6
 SIMILAR = np.array([True, False])
 
 
-def trainer_and_batch(classes=3, unit_range=True, **settings):
+def trainer_and_batch(classes=3, unit_range=True, weighted=False, **settings):
     random = np.random.default_rng(0)
     x = random.random((ROWS, FEATURES))
     asked = PlusSettings(widths=(9, 8), **settings)
@@ -29,7 +30,8 @@ def trainer_and_batch(classes=3, unit_range=True, **settings):
     alike = random.random((FREE, FREE))
     alike[2] = 0
     targets = random.dirichlet(np.ones(classes), ROWS) if classes else None
-    return trainer, Batch(np.arange(ROWS), alike, SIMILAR, targets)
+    weights = random.uniform(0.1, 3, (ROWS, 1)) if weighted else None
+    return trainer, Batch(np.arange(ROWS), alike, SIMILAR, targets, weights)
 
 
 def codes_of(trainer, x):
@@ -61,8 +63,9 @@ def literal_loss(trainer, noisy, clean, batch):
         misfit = -clean * np.log(expit(out)) - (1 - clean) * np.log(1 - expit(out))
     else:
         misfit = (out - clean) ** 2 / 2
+    weights = 1 if batch.weights is None else batch.weights
     return (
-        (0 if batch.targets is None else class_loss(trainer, noisy, batch.targets))
+        (0 if batch.targets is None else class_loss(trainer, noisy, weights * batch.targets))
         + settings.pair_weight * (contrast - 3 * log_expit(margins).mean())
         + settings.reconstruction * misfit.sum(axis=1).mean()
     )
@@ -83,6 +86,7 @@ def differences(loss, values, step=1e-6):
     "case",
     [
         {},
+        {"weighted": True},
         {"reconstruction": 0.2},
         {"reconstruction": 0.2, "unit_range": False, "pair_weight": 0},
         {"reconstruction": 0.2, "classes": 0},
@@ -156,29 +160,37 @@ def test_only_weights_outside_the_field_shrink_and_never_past_zero():
     np.testing.assert_allclose(weights, [[2, 0.97, -0.97, 0]])
 
 
-def test_the_sweeps_solve_poissons_equation():
-    points = np.random.default_rng(0).normal(size=(30, 2)).astype(np.float32)
-    indices, distances = nearest(points, 8)
-    weights = np.zeros((30, 30))
-    np.put_along_axis(weights, indices, np.exp(-4 * distances / distances[:, -1:]), axis=1)
-    weights += weights.T
-    known = Supervision(np.array([3, 8, 20]), np.array([0, 1, 1]), 2)
-    sources = np.zeros((30, 2))
-    sources[known.rows] = [[0.5, -0.5], [-0.25, 0.25], [-0.25, 0.25]]
-    scores = poisson_scores({"neighbours": indices, "distances": distances}, known, 3000)
-    laplacian = np.diag(weights.sum(axis=1)) - weights
-    np.testing.assert_allclose(laplacian @ scores, sources, atol=1e-4)
+def known_with(weights):
+    return Supervision(np.arange(4), np.array([0, 0, 0, 1]), 3, weights=weights)
 
 
 @pytest.mark.parametrize(
-    ("counts", "expected"),
+    ("weights", "balanced", "expected"),
     [
-        # Two of one class have the chance 1/4 if the classes are equal, and else 1/3.
-        ([2, 0], 3 / 7 * 1 / 2 + 4 / 7 * 3 / 4),
-        ([90, 10], 91 / 102),
+        (None, True, [2 / 3, 2 / 3, 2 / 3, 2, 2 / 3 * 0.5 + 2 * 0.5]),
+        ([0.5, 0.5, 2, 1], True, [1 / 3, 1 / 3, 4 / 3, 2, 2 / 3 * 0.5 + 2 * 0.5]),
+        ([0.25, 0.25, 1, 2.5], False, [0.25, 0.25, 1, 2.5, 0.5 * 0.5 + 2.5 * 0.5]),
     ],
 )
-def test_class_shares_leave_equality_only_on_evidence(counts, expected):
-    labels = np.repeat([0, 1], counts)
-    shares = class_shares(Supervision(np.arange(len(labels)), labels, 2))
-    assert shares == pytest.approx([expected, 1 - expected])
+def test_a_guessed_row_weighs_as_its_classes_do(weights, balanced, expected):
+    known, rows = known_with(weights and np.array(weights)), np.arange(5)
+    targets = Targets(
+        np.zeros((5, 1)), known, Teaching(np.array([[0.5, 0.5, 0]]), None, 0), balanced
+    )
+    np.testing.assert_allclose(targets.weighted(rows, targets.first(rows))[1][:, 0], expected, 1e-6)
+
+
+def test_revised_guesses_follow_the_trust_and_keep_the_committees_class_shares():
+    guesses = np.tile([0.8, 0.2, 0], (6, 1))
+    network = SimpleNamespace(probabilities=lambda x: np.hstack([1 - x, x, 0 * x]))
+    x, rows = np.array([0, 0, 0, 0, 0.01, 0.01, 0.01, 0.01, 0.01, 0.25])[:, None], np.arange(4, 10)
+
+    def revised(trust):
+        targets = Targets(x, known_with(None), Teaching(guesses, None, trust), False)
+        return [targets.revised(rows, network) for _ in range(200)][-1]
+
+    np.testing.assert_allclose(revised(0), guesses)
+    # The network's mean is 0.95 : 0.05, so the odds are raised by 19 / 4 before they are squared.
+    odds = (0.25 / 0.75 * 19 / 4) ** 2
+    assert revised(1)[-1, 1] == pytest.approx(odds / (1 + odds), abs=1e-3)
+    np.testing.assert_allclose(revised(0.5), (guesses + revised(1)) / 2, atol=1e-6)

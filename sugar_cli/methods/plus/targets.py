@@ -1,0 +1,94 @@
+"""The class targets of sugar-plus: a row's label if it has one, and otherwise a guess."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from sugar_cli.core.arrays import Floats, Integers
+from sugar_cli.core.supervision import Supervision
+from sugar_cli.methods.plus.network import PlusNetwork
+
+_NEIGHBOUR_WEIGHT = 0.3
+_SHARPNESS = 2
+_FORGETTING = 0.05
+
+
+@dataclass(frozen=True)
+class Teaching:
+    """The committee's guesses for the unlabelled rows, in their order, and the graph of all rows.
+
+    `trust`, from 0 to 1, is how far the network may later replace those guesses by its own.
+    """
+
+    guesses: Floats
+    neighbours: Integers | None
+    trust: float
+
+
+def class_weights(known: Supervision, balanced: bool) -> Floats:
+    """How much a row of each class counts on average. A class with no label gets 0."""
+    counts = np.bincount(known.labels, minlength=known.class_count)
+    totals = np.bincount(known.labels, known.weights, known.class_count)
+    weights = ((counts > 0) if balanced else totals) / np.maximum(1, counts)
+    return weights * counts.sum() / (weights @ counts)
+
+
+class Targets:
+    """With no `teaching`, the guesses are the network's own."""
+
+    def __init__(
+        self, x: Floats, known: Supervision, teaching: Teaching | None, balanced: bool
+    ) -> None:
+        self.x, self.teaching, self.taught = x, teaching, teaching is not None
+        self.is_open = np.ones(len(x), bool)
+        self.is_open[known.rows] = False
+        self.initial = np.full((len(x), known.class_count), 1 / known.class_count, np.float32)
+        self.initial[known.rows] = known.labels[:, None] == np.arange(known.class_count)
+        if teaching:
+            self.shares = teaching.guesses.mean(axis=0).astype(np.float32)
+            self.initial[self.is_open] = teaching.guesses
+            self.latest = self.initial.copy()  # each row's latest guess, for its neighbours
+            self.usual = self.shares.copy()  # the running mean of the network's predictions
+        self.class_weights: Floats | None = None
+        if balanced or known.weights is not None:
+            self.class_weights = class_weights(known, balanced).astype(np.float32)
+            self.row_weights = np.ones((len(x), 1), np.float32)
+            if known.weights is not None:
+                usual = class_weights(known, False)[known.labels] * known.weights.mean()
+                self.row_weights[known.rows, 0] = known.weights / usual
+
+    def first(self, rows: Integers) -> Floats:
+        """The committee's guesses. With none, an unlabelled row gets a uniform target."""
+        return self.initial[rows]
+
+    def revised(self, rows: Integers, network: PlusNetwork) -> Floats:
+        """Those guesses mixed, as far as it is trusted, with the network's sharpened prediction."""
+        targets, is_open = self.initial[rows], self.is_open[rows]
+        teaching, rows = self.teaching, rows[is_open]
+        if not len(rows) or (teaching and not teaching.trust):
+            return targets
+        own = network.probabilities(self.x[rows])
+        if not teaching:
+            targets[is_open] = _sharpened(own)
+            return targets
+        if teaching.neighbours is not None:
+            own += _NEIGHBOUR_WEIGHT * (self.latest[teaching.neighbours[rows]].mean(axis=1) - own)
+            self.latest[rows] = own
+        # Sharpening drains the rare classes, so the guesses are held to the committee's shares.
+        self.usual += _FORGETTING * (own.mean(axis=0) - self.usual)
+        own = _sharpened((own + 1e-6) * self.shares / (self.usual + 1e-6))
+        targets[is_open] += teaching.trust * (own - targets[is_open])
+        return targets
+
+    def weighted(self, rows: Integers, targets: Floats) -> tuple[Floats, Floats | None]:
+        """Targets and a column of weights, whose cross-entropy counts each class by its weight."""
+        if self.class_weights is None:
+            return targets, None
+        targets = targets * self.class_weights
+        totals = targets.sum(axis=1, keepdims=True)
+        return targets / totals, totals * self.row_weights[rows]
+
+
+def _sharpened(probabilities: Floats) -> Floats:
+    raised = probabilities**_SHARPNESS
+    return raised / raised.sum(axis=1, keepdims=True)
