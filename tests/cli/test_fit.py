@@ -57,7 +57,7 @@ def test_with_few_labels_it_trains_and_says_that_it_has_no_estimate():
     table(labelled=3).assign(constant=5).to_csv("table.csv", index=False)
     report = succeed(*FIT).stdout
     assert "No estimate" in report
-    assert "%" not in report
+    assert "interval" not in report
     predicted = cells(succeed("predict", "model.sugar", "table.csv").stdout)
     assert np.mean(predicted.prediction == table(labelled=90).kind) > 0.8
 

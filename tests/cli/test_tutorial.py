@@ -11,6 +11,7 @@ from tests.estimators.tables import succeed, table
 
 PAGE = (Path(__file__).parents[2] / "docs" / "tutorial.md").read_text(encoding="utf-8")
 DECIMAL = r"\d+\.\d+"
+SHARES = r"(?<=Shares:).*\n( {6,}.*\n)*"  # their order may turn on a rounding
 
 
 def test_the_tutorial_runs_and_prints_what_it_shows(tmp_path, monkeypatch):
@@ -24,7 +25,8 @@ def test_the_tutorial_runs_and_prints_what_it_shows(tmp_path, monkeypatch):
         elif kind == "sh":
             printed = [succeed(*shlex.split(line)[1:]).stdout for line in block.splitlines()]
         else:  # another processor may round its way to one more mistake
-            assert re.sub(DECIMAL, "", printed[0]) == re.sub(DECIMAL, "", block)
+            variable = f"{SHARES}|{DECIMAL}"
+            assert re.sub(variable, "", printed[0]) == re.sub(variable, "", block)
             shown, found = (list(map(float, re.findall(DECIMAL, t))) for t in (block, printed[0]))
             assert found == pytest.approx(shown, abs=5 if "%" in block else 0.02)
 

@@ -118,7 +118,7 @@ def test_the_default_method_is_the_one_that_has_the_settings_and_something_to_le
     assert chosen(SugarEncoder()) == "sugar-auto"
     assert chosen(SugarEncoder(settings={"steps": 10})) == "sugar-plus"
     with pytest.raises(
-        ValueError, match="steps is a setting of sugar-plus, and alpha of sugar-auto"
+        ValueError, match="steps is a setting of sugar-blend, and alpha of sugar-auto"
     ):
         SugarClassifier(alpha=0.5, settings={"steps": 10}).fit(x, y)
 
