@@ -18,6 +18,7 @@ from sugar_cli.tables.values import Values
 _PREDICTED_ROWS = 10_000
 _COMPARED_ROWS = 2000
 _EXPECTED_ROWS = 5  # if a class should have this many unlabelled rows, it is odd to find none
+_RARE = 0.25  # classes that have at most this share of the rows between them
 _SHIFT = 3  # the ratio of a class's two shares of the predictions that is worth a warning
 
 
@@ -53,10 +54,18 @@ def _no_better(estimate: ErrorEstimate | None) -> Caution | None:
         return None
     ours, theirs = held_out.mistakes, held_out.mistakes_of(guesses)
     verdict = "no better" if ours.count >= theirs.count else "not clearly better"
+    advice = "It may need more labels, or columns that say more about the class."
+    rare = held_out.labels != guesses
+    found, rows = int((rare & ~held_out.wrong).sum()), int(rare.sum())
+    if rows <= _RARE * ours.rows and 2 * found > rows:
+        advice = (
+            f"But it found {found:,} of the {rows:,} rows of rarer classes, so judge it by its "
+            "recall if those matter most."
+        )
     return Caution(
         f"The model is {verdict} than always predicting the most common class: on "
         f"{ours.rows:,} held-out rows it made {_count(ours.count, 'mistake')}, and that rule made "
-        f"{theirs.count:,}. It may need more labels, or columns that say more about the class."
+        f"{theirs.count:,}. {advice}"
     )
 
 

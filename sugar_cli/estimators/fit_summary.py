@@ -1,7 +1,6 @@
 """The lines in which `sugar fit` says what it trained, and how far to trust it."""
 
 from collections.abc import Iterator, Sequence
-from textwrap import wrap
 
 import numpy as np
 
@@ -13,18 +12,17 @@ from sugar_cli.tables import summary
 _UNEQUAL = 1.5  # the largest class's labels over the smallest's, from which recall is shown
 _LISTED_CLASSES = 10
 _NAME_LETTERS = 50
-_LINE = 100
-_SHARES = "  Shares:     "
+_SHARES_A_LINE = 3
 _USE_ENCODE = "The model has no classes, so use it with `sugar encode`, not `sugar predict`."
 
 
 def summary_lines(fitted: Fitted) -> list[str]:
-    model, indent = fitted.saved.model, " " * len(_SHARES)
+    model = fitted.saved.model
     return [
         f"Data: {describe_data(fitted)}.",
         *summary.describe(fitted.table, model.encoding, fitted.choices.scaling),
         f"Model: {describe_model(fitted)}.",
-        *wrap(describe_shares(fitted), _LINE, initial_indent=_SHARES, subsequent_indent=indent),
+        *_share_lines(describe_shares(fitted)),
         *(_error_lines(fitted) if fitted.saved.classes else _auc_lines(fitted)),
     ]
 
@@ -46,10 +44,17 @@ def describe_model(fitted: Fitted) -> str:
     return ", ".join([model.method, *settings])
 
 
-def describe_shares(fitted: Fitted) -> str:
-    """The members of a blend, largest first. It is empty for any other model."""
+def describe_shares(fitted: Fitted) -> list[str]:
+    """The members of a blend that have a say, largest first. Any other model has none."""
     shares = sorted(fitted.saved.model.trained.shares().items(), key=lambda item: -item[1])
-    return ", ".join(f"{name} {share:.0%}" for name, share in shares)
+    return [f"{name} {share:.0%}" for name, share in shares if round(share, 2)]
+
+
+def _share_lines(shares: list[str]) -> Iterator[str]:
+    for start in range(0, len(shares), _SHARES_A_LINE):
+        end = start + _SHARES_A_LINE
+        heading, comma = "" if start else "Shares:", "," if shares[end:] else ""
+        yield f"  {heading:<11} {', '.join(shares[start:end])}{comma}"
 
 
 def _error_lines(fitted: Fitted) -> Iterator[str]:

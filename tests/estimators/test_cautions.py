@@ -57,6 +57,11 @@ def test_a_model_of_noise_is_no_better_than_the_majority_class():
     assert "that rule made 20." in warnings
 
 
+def test_a_model_that_finds_a_very_rare_class_is_not_dismissed():
+    x, names, _ = faults(every=30, rows=60)
+    assert "that rule made 2. But it found 2 of the 2 rows of rarer" in fit(x, names, True).stderr
+
+
 def test_a_perfect_estimate_does_not_hide_a_class_that_is_never_predicted():
     x, names, _ = faults(every=10)
     fitted = fit(x, names, np.arange(600) < 60, "--set", "drain=1000")
