@@ -5,7 +5,7 @@ from warnings import catch_warnings
 import numpy as np
 from sklearn import config_context
 from sklearn.linear_model import LogisticRegression
-from sklearn.tree import DecisionTreeClassifier
+from sklearn.tree import DecisionTreeRegressor
 
 from sugar_cli.core.arrays import Floats, Integers
 
@@ -24,21 +24,20 @@ def fit_logistic(x: Floats, labels: Integers) -> LogisticRegression:
 
 
 def forest_predictions(x: Floats, labels: Integers, new: Floats, seed: int) -> Integers:
-    """The classes of the rows `new`, by a random forest of `x`. Every class needs a label.
+    """The classes of the rows `new`, by a random forest of `x`.
 
-    It is scikit-learn's forest with its default settings, grown here one tree at a time: on a few
-    hundred rows, that class spends most of its time on checking and copying its trees.
+    It is scikit-learn's forest with its default settings, which on a few hundred rows spends most
+    of its time on checks. So the trees are grown here, as regressions on one-hot labels: their
+    squared error is the Gini impurity, and they are checked less.
     """
     random = np.random.RandomState(seed)
-    tree = DecisionTreeClassifier(max_features="sqrt", random_state=random)
-    x, new = np.asfortranarray(x, np.float32), np.ascontiguousarray(new, np.float32)
-    votes = np.zeros((len(new), labels.max() + 1))
-    with (
-        config_context(skip_parameter_validation=True),
-        catch_warnings(action="ignore", category=UserWarning),
-    ):
+    tree = DecisionTreeRegressor(max_features="sqrt", random_state=random)
+    x, new = np.asarray(x, np.float32), np.ascontiguousarray(new, np.float32)
+    one_hot = np.eye(labels.max() + 1)
+    votes = np.zeros((len(new), len(one_hot)))
+    with config_context(skip_parameter_validation=True):
         for _ in range(np.clip(_ROWS_OF_ALL_TREES // len(x), _FEWEST_TREES, _MOST_TREES)):
             drawn = random.randint(len(x), size=min(len(x), _ROWS_OF_A_TREE))
-            tree.fit(x, labels, np.bincount(drawn, minlength=len(x)), check_input=False)
-            votes += tree.predict_proba(new, check_input=False)
+            tree.fit(x[drawn], one_hot[labels[drawn]], check_input=False)
+            votes += tree.predict(new, check_input=False)
     return votes.argmax(axis=1)
