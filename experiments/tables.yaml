@@ -32,7 +32,10 @@ methods:
   - logistic
   - random-forest
   - extra-trees
+  - gradient-boosting
   - svm-calibrated
+  - label-spreading
+  - self-training
 
 profiles:
   quick:
