@@ -36,6 +36,8 @@ methods:
   - svm-calibrated
   - label-spreading
   - self-training
+  - sugar-auto
+  - embednn-o
 
 profiles:
   quick:
