@@ -19,4 +19,9 @@ methods:
   - tables_extra.py:CatBoost
   - tables_extra.py:RealMLP
 
+profiles:
+  quick:
+    datasets: [blood-transfusion, credit-approval, vehicle]
+    sweep: {labels: [50]}
+
 table: {rows: [dataset, labels], columns: method, baseline: logistic}

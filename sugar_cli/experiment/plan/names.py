@@ -18,8 +18,9 @@ def load_methods(file: SpecFile) -> list[Cookbook]:
     found: dict[str, Cookbook] = {}
     for index, entry in enumerate(file.spec.methods):
         if entry.method not in found:
+            written_in = file.base if file.base and file.is_inherited(index) else file
             try:
-                found[entry.method] = Cookbook(entry.method, file.path.parent)
+                found[entry.method] = Cookbook(entry.method, written_in.path.parent)
             except SugarError as error:
                 raise file.mistake(f"{file.entry_place(index)}.method", str(error)) from error
     return [found[entry.method] for entry in file.spec.methods]
