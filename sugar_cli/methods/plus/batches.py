@@ -36,7 +36,9 @@ def with_labels(
         drawn = others[next(unlabelled)] if late or guesses.taught else others[:0]
         free = np.concatenate((known.rows[next(labelled)], drawn))
         rows = np.concatenate((free, ends))
-        targets = guesses.revised(rows, trainer.network) if late else guesses.first(rows)
+        targets = (
+            guesses.revised(rows, trainer.network, done / steps) if late else guesses.first(rows)
+        )
         guide = (
             targets[: len(free)] if shuffled_rows is None else guesses.first(shuffled_rows[free])
         )

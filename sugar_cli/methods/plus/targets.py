@@ -8,7 +8,8 @@ from sugar_cli.core.arrays import Floats, Integers
 from sugar_cli.core.supervision import Supervision
 from sugar_cli.methods.plus.network import PlusNetwork
 
-_NEIGHBOUR_WEIGHT = 0.3
+# The neighbours' weight fades over this part of the training, as the network outgrows the graph.
+_FADING, _NEIGHBOUR_WEIGHTS = (0.2, 0.7), (0.3, 0.0)
 _SHARPNESS = 2
 _FORGETTING = 0.05
 
@@ -61,8 +62,11 @@ class Targets:
         """The committee's guesses. With none, an unlabelled row gets a uniform target."""
         return self.initial[rows]
 
-    def revised(self, rows: Integers, network: PlusNetwork) -> Floats:
-        """Those guesses mixed, as far as it is trusted, with the network's sharpened prediction."""
+    def revised(self, rows: Integers, network: PlusNetwork, done: float) -> Floats:
+        """Those guesses mixed, as far as it is trusted, with the network's sharpened prediction.
+
+        `done` is the fraction of the training that is over.
+        """
         targets, is_open = self.initial[rows], self.is_open[rows]
         teaching, rows = self.teaching, rows[is_open]
         if not len(rows) or (teaching and not teaching.trust):
@@ -72,7 +76,8 @@ class Targets:
             targets[is_open] = _sharpened(own)
             return targets
         if teaching.neighbours is not None:
-            own += _NEIGHBOUR_WEIGHT * (self.latest[teaching.neighbours[rows]].mean(axis=1) - own)
+            weight = float(np.interp(done, _FADING, _NEIGHBOUR_WEIGHTS))
+            own += weight * (self.latest[teaching.neighbours[rows]].mean(axis=1) - own)
             self.latest[rows] = own
         # Sharpening drains the rare classes, so the guesses are held to the committee's shares.
         self.usual += _FORGETTING * (own.mean(axis=0) - self.usual)

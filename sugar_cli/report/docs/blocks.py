@@ -207,6 +207,7 @@ BLOCKS: Blocks = {
     "audit-epsilon": partial(_show, "audit", "bridge grows"),
     "audit-shared-rate": _untuned_gain,
     "plus-labels": partial(_show, "beyond", "sugar-plus: test error"),
+    "plus-twenty": partial(_show, "beyond", "MNIST with 20 labels"),
     "plus-ablations": partial(_show, "beyond", "sugar-plus: ablations"),
     "plus-pairs": partial(_show, "beyond-pairs"),
     **BENCHMARK_BLOCKS,

@@ -32,13 +32,14 @@ from sugar_cli.report.tables import (
 from sugar_cli.report.verdicts import compare
 
 PLUS = "sugar-plus"
+_TWENTY = "twenty-labels"
 DEFAULTS = "defaults"  # the variant that runs as `sugar fit` does
 _REPRODUCTION = "table3", "fig5a", "embed-mnist", "embed-deep"
 _ARMS = {
     "fixed-schedule": "no validation labels, so the last step's network is kept",
     "no-pair-loss": "the pair loss is off",
     "shuffled-labels": "the pair loss gets shuffled labels, and the class loss the true ones",
-    "no-graph": "only the network guesses the classes of unlabelled rows",
+    "no-graph": "no graph and no committee, so only the network guesses the classes of unlabelled rows",
     "no-adversarial": "masking is the only noise",
     "no-masking": "the adversarial step is the only noise",
     "no-fields": "the first layer has no receptive fields",
@@ -120,8 +121,8 @@ def _rivals(
 
 def beyond_tables(run: Run) -> TableSet:
     found = cases(run)
-    headline, ablations = _headline(run, found), _ablations(run, found)
-    return TableSet(headline.tables + ablations.tables, headline.records + ablations.records)
+    parts = _headline(run, found), _twenty_labels(run), _ablations(run, found)
+    return TableSet([t for p in parts for t in p.tables], [r for p in parts for r in p.records])
 
 
 def _headline(run: Run, found: list[Case]) -> TableSet:
@@ -149,7 +150,7 @@ def _headline(run: Run, found: list[Case]) -> TableSet:
     notes = [
         f"{run.describe(cells)} {INTERVAL_NOTE}",
         "The tuned settings were chosen for each set on validation error, except on a stand-in. "
-        "The defaults are those of sugar fit.",
+        "The defaults are those of sugar fit --method sugar-plus.",
         "Our SUGAR is SUGAR-3 on the benchmark sets, and one layer on MNIST. Our best other is the "
         "method of the reproduction with the lowest validation error on the same data and labels.",
         "Best published is the lowest error that we know of for a fully connected network. It was "
@@ -159,6 +160,27 @@ def _headline(run: Run, found: list[Case]) -> TableSet:
     ]
     title = run.titled("sugar-plus: test error (%)")
     return TableSet([ResultTable(title, header, rows, notes)], records)
+
+
+def _twenty_labels(run: Run) -> TableSet:
+    methods = dict.fromkeys(row.method for row in run.cell(variant=_TWENTY).rows)
+    if not (cells := {method: run.cell(method=method, variant=_TWENTY) for method in methods}):
+        return TableSet([], [])
+    rows, records = [], []
+    for method, cell in cells.items():
+        by_seed = ", ".join(percent(trial.test_error or 0) for trial in cell.trials)
+        rows.append([TableEntry(method), TableEntry(error_entry(cell).text), TableEntry(by_seed)])
+        records.append(
+            _record(run, Case("mnist", 20, cell, {}), _TWENTY, cell) | {"method": method}
+        )
+    notes = [
+        run.describe(cells.values()),
+        "The labels are drawn at random, so a class may have none. Each method has its defaults, "
+        "and no validation labels.",
+        *lost_notes(cells.values()),
+    ]
+    title = run.titled("MNIST with 20 labels: test error (%)")
+    return TableSet([ResultTable(title, ["Method", "Mean", "By seed"], rows, notes)], records)
 
 
 def _has_design_digits(run: Run, case: Case) -> bool:

@@ -187,7 +187,7 @@ def test_revised_guesses_follow_the_trust_and_keep_the_committees_class_shares()
 
     def revised(trust):
         targets = Targets(x, known_with(None), Teaching(guesses, None, trust), False)
-        return [targets.revised(rows, network) for _ in range(200)][-1]
+        return [targets.revised(rows, network, 0.5) for _ in range(200)][-1]
 
     np.testing.assert_allclose(revised(0), guesses)
     # The network's mean is 0.95 : 0.05, so the odds are raised by 19 / 4 before they are squared.
