@@ -36,11 +36,13 @@ def split(rows: int, seed: int) -> tuple[Integers, Integers]:
 
 
 def sugar_error(x: Values, y: Integers, labels: int, seed: int) -> float:
-    """The test error, in percent, of sugar-plus as `sugar fit` trains it."""
+    """The test error, in percent, of the model that `sugar fit` trains by default."""
     train, test = split(len(y), seed)
     classes, known = np.unique(y[train[:labels]], return_inverse=True)
     given = np.concatenate((known, np.full(len(train) - labels, UNLABELLED)))
-    model = Training(Examples(x[train], given, len(classes)), Choices("sugar-plus", {}, seed)).run()
+    model = Training(
+        Examples(x[train], given, len(classes)), Choices("sugar-blend", {}, seed)
+    ).run()
     return 100 * float(np.mean(classes[model.predict(x[test])] != y[test]))
 
 

@@ -38,6 +38,10 @@ methods:
   - self-training
   - sugar-auto
   - embednn-o
+  - sugar-plus
+  - {method: sugar-plus, variant: labels-only, settings: {labels_only: true}}
+  - sugar-blend
+  - {method: sugar-blend, variant: labels-only, seeds: [0, 1], settings: {labels_only: true}}
 
 profiles:
   quick:

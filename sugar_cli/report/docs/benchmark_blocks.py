@@ -4,13 +4,21 @@ from functools import cache, partial
 from pathlib import Path
 
 from sugar_cli.data.uci import TABLES
-from sugar_cli.report.benchmark.scores import EXPERIMENT, subjects, with_extra_peers
+from sugar_cli.report.benchmark.headline import gap_entry, mean_text
+from sugar_cli.report.benchmark.scores import (
+    BLEND,
+    ERROR,
+    EXPERIMENT,
+    groups_by_part,
+    subjects,
+    with_extra_peers,
+)
 from sugar_cli.report.benchmark.tables import benchmark_tables
 from sugar_cli.report.docs.markers import Blocks
 from sugar_cli.report.formats import markdown_body, markdown_text
 from sugar_cli.report.reference import reference_run
 from sugar_cli.report.results.runs import Run
-from sugar_cli.report.tables import ResultTable, TableSet
+from sugar_cli.report.tables import ResultTable, TableEntry, TableSet
 
 GAIN_FIGURE = Path("docs/tables-gain.png")
 _NOT_RUN = "This has not been run."
@@ -44,6 +52,26 @@ def _part(part: str) -> str:
     return "\n".join(shown) or _NOT_RUN
 
 
+def _headline() -> str:
+    """The default's error on the confirm tables, beside that of the best peer."""
+    run = benchmark_run()
+    if not run or BLEND not in subjects(run):
+        return _NOT_RUN
+    rows = []
+    for group in groups_by_part(run)["confirm"]:
+        peer = group.best_peer(BLEND) or ""
+        rows.append(
+            [
+                TableEntry(f"{group.labels:,}"),
+                TableEntry(mean_text(group, BLEND, ERROR)),
+                TableEntry(mean_text(group, peer, ERROR), f"({peer})"),
+                gap_entry(group.gaps(BLEND, [peer])),
+            ]
+        )
+    header = ["Labels", BLEND, "Best peer", "Difference [95% interval]"]
+    return markdown_body(ResultTable("", header, rows, []))
+
+
 def _figure() -> str:
     run = benchmark_run()
     if not run or not subjects(run):
@@ -64,6 +92,7 @@ def _credits() -> str:
 BENCHMARK_BLOCKS: Blocks = {
     "tables-develop": partial(_part, "develop"),
     "tables-confirm": partial(_part, "confirm"),
+    "tables-headline": _headline,
     "tables-gain": _figure,
     "tables-credits": _credits,
 }
