@@ -39,7 +39,7 @@ _ARMS = {
     "fixed-schedule": "no validation labels, so the last step's network is kept",
     "no-pair-loss": "the pair loss is off",
     "shuffled-labels": "the pair loss gets shuffled labels, and the class loss the true ones",
-    "no-graph": "no graph and no committee, so only the network guesses the classes of unlabelled rows",
+    "no-graph": "no graph and no committee, so the guesses are the network's own",
     "no-adversarial": "masking is the only noise",
     "no-masking": "the adversarial step is the only noise",
     "no-fields": "the first layer has no receptive fields",
