@@ -177,5 +177,7 @@ profiles:
           rectangles-images: *gentle
           mnist-back-image: *gentle
           mnist-rot-back-image: *gentle
-      sugar-blend: {settings: {widths: [128, 64], steps: 400}}
+      sugar-plus/twenty-labels: &skip {datasets: []}
+      sugar-blend/twenty-labels: *skip
+      logistic/twenty-labels: *skip
       embednn-i: {settings: {finetune_epochs: 4}}

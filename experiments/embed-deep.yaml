@@ -52,7 +52,7 @@ methods:
 profiles:
   quick:
     seeds: [0]
-    settings: {train_rows: 5000, valid_rows: 500, test_rows: 2000, finetune_epochs: 8}
+    settings: {train_rows: 5000, valid_rows: 500, test_rows: 2000, finetune_epochs: 6}
     methods:
       embednn-o/fresh-seeds: {datasets: []}
       embednn-all/averaged-long: {datasets: []}

@@ -110,13 +110,13 @@ profiles:
     settings: {train_rows: 5000, valid_rows: 500, test_rows: 2000}
     methods:
       nn: {settings: {finetune_epochs: 4}}
-      embednn-o: &short {settings: {widths: 100, finetune_epochs: 12}}
+      embednn-o: &short {settings: {widths: 100, finetune_epochs: 8}}
       embednn-i: *short
       embednn-a: *short
       tsvm: {settings: {unlabelled_rows: 3000, basis_rows: 1000, components: 300}}
       rbm-linear: {settings: {pretrain_epochs: 10}}
       sesm: {settings: {pretrain_epochs: 4}}
       dbn-nca: &narrow
-        settings: {widths: [200, 200, 400, 30], pretrain_epochs: 10, finetune_epochs: 8}
+        settings: {widths: [200, 200, 400, 30], pretrain_epochs: 6, finetune_epochs: 5}
       dbn-rnca: *narrow
       sugar: {settings: {widths: 100, finetune_epochs: 20}}

@@ -43,7 +43,7 @@ methods:
 
 profiles:
   quick:
-    seeds: [0, 1]
+    seeds: [0]
     settings: {train_rows: 10000, valid_rows: 1000, finetune_epochs: 20}
     methods:
       sugar/tuning: &skip {datasets: []}

@@ -51,7 +51,7 @@ profiles:
   quick:
     seeds: [0]
     settings: {valid_rows: 1000, pretrain_epochs: 8, finetune_epochs: 20}
-    sweep: {train_rows: [1000, 3000, 10000]}
+    sweep: {train_rows: [1000, 2000, 5000]}
     methods:
       dae/tuning: &skip {datasets: []}
       cae/tuning: *skip
