@@ -2,11 +2,12 @@
 
 import os
 from pathlib import Path
+from typing import Any
 
 import click
 
 from sugar_cli.cli.options import keys_and_values
-from sugar_cli.cli.user_files import INPUT, OUTPUT, check_output, followed, sheet_option, warn
+from sugar_cli.cli.user_files import INPUT, OUTPUT, check_output, followed, reading_options, warn
 from sugar_cli.core.errors import SugarError
 from sugar_cli.core.files import atomic_write
 
@@ -14,22 +15,7 @@ from sugar_cli.core.files import atomic_write
 @click.command(short_help="Train a model on your own table.")
 @click.argument("data", type=INPUT)
 @click.option("-o", "--output", metavar="MODEL", type=OUTPUT, required=True, help="File to write.")
-@click.option("--label", metavar="COLUMN", help="The column of classes; empty where not known.")
-@click.option("--id", "id_name", metavar="COLUMN", help="A column that names the rows.")
-@click.option(
-    "--unlabelled",
-    metavar="VALUE",
-    multiple=True,
-    help="A label that means the class is not known, such as NA, -1 or ?.",
-)
-@click.option("--drop", metavar="COLUMN", multiple=True, help="A column to leave out.")
-@click.option(
-    "--categorical",
-    metavar="COLUMN",
-    multiple=True,
-    help="A column to read as categories, such as numeric codes.",
-)
-@sheet_option
+@reading_options
 @click.option(
     "--pairs",
     type=INPUT,
@@ -68,23 +54,18 @@ from sugar_cli.core.files import atomic_write
 def fit(
     data: Path,
     output: Path,
-    label: str | None,
-    id_name: str | None,
-    unlabelled: tuple[str, ...],
-    drop: tuple[str, ...],
-    categorical: tuple[str, ...],
-    sheet: str | None,
     pairs: Path | None,
     method: str | None,
     seed: int,
     changes: list[tuple[str, str]],
     report: Path | None,
+    **reading: Any,
 ) -> None:
     """Train on every row of DATA, with or without a label, and say how far to trust the result.
 
     DATA is a CSV or TSV file with a header (it may be gzipped), or an xlsx, Parquet, ARFF, .npy or
     .npz file. Its columns may hold numbers, booleans, categories, dates or free text, and values
-    may be missing. --unlabelled, --drop, --categorical and --set may be repeated.
+    may be missing. --unlabelled, --drop, --categorical, --answers and --set may be repeated.
 
     \b
     Examples:
@@ -94,23 +75,25 @@ def fit(
       sugar fit table.csv --id name --pairs pairs.csv -o model.sugar
       sugar fit table.npz --label y --set widths=200,100 -o model.sugar
     """
-    check_output(output, data, pairs)
+    check_output(output, data, pairs, *reading["answers"])
     if report:
-        check_output(report, data, pairs)
+        check_output(report, data, pairs, *reading["answers"])
         _check_report(report, output)
 
     from sugar_cli.estimators.fit_summary import summary_lines
     from sugar_cli.estimators.model_file import write_model
-    from sugar_cli.estimators.table_fit import Request, fit_table
+    from sugar_cli.estimators.table_fit import fit_table
+    from sugar_cli.estimators.table_input import Request
     from sugar_cli.estimators.training import Choices
     from sugar_cli.methods.default import default_method
     from sugar_cli.store.plain_yaml import parse_setting
 
     settings = {name: parse_setting(name, text) for name, text in changes}
+    request = Request(data, pairs=pairs, **reading)
     if method is None:
-        method = default_method(settings, bool(label is not None or pairs), label is not None)
+        labelled = request.label is not None or bool(request.answers)
+        method = default_method(settings, labelled or bool(pairs), labelled)
     choices = Choices(method, settings, seed)
-    request = Request(data, label, id_name, pairs, unlabelled, drop, categorical, sheet)
     fitted = fit_table(request, choices, warn)
     write_model(followed(output), fitted.saved)
     click.echo("\n".join([*summary_lines(fitted), f"Wrote {click.format_filename(output)}."]))

@@ -14,6 +14,7 @@ from sugar_cli.cli.plot import plot
 from sugar_cli.cli.predict import predict
 from sugar_cli.cli.process import errors_as_messages, prepare_streams
 from sugar_cli.cli.run import run
+from sugar_cli.cli.suggest import suggest
 
 _OWN_TABLE_COMMANDS = ("fit", "predict", "encode", "suggest")
 
@@ -77,3 +78,4 @@ main.add_command(export_splits)
 main.add_command(fit)
 main.add_command(predict)
 main.add_command(encode)
+main.add_command(suggest)

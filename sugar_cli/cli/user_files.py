@@ -1,10 +1,10 @@
-"""What `sugar fit`, `predict` and `encode` share: their files, and how they write them."""
+"""What the commands for a user's table share: their files, and how they write them."""
 
 import os
 import shutil
 import sys
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 import click
@@ -27,6 +27,37 @@ sheet_option = click.option(
     metavar="NAME",
     help="The sheet of an xlsx workbook.  [default: the first that has the columns]",
 )
+_READING_OPTIONS = (
+    click.option("--label", metavar="COLUMN", help="The column of classes; empty where not known."),
+    click.option("--id", metavar="COLUMN", help="A column that names the rows."),
+    click.option(
+        "--unlabelled",
+        metavar="VALUE",
+        multiple=True,
+        help="A label that means the class is not known, such as NA, -1 or ?.",
+    ),
+    click.option("--drop", metavar="COLUMN", multiple=True, help="A column to leave out."),
+    click.option(
+        "--categorical",
+        metavar="COLUMN",
+        multiple=True,
+        help="A column to read as categories, such as numeric codes.",
+    ),
+    sheet_option,
+    click.option(
+        "--answers",
+        type=INPUT,
+        multiple=True,
+        help="A file from `sugar suggest`, with its labels filled in. Repeat it for each round.",
+    ),
+)
+
+
+def reading_options(command: Callable[..., None]) -> Callable[..., None]:
+    """The options for reading a table to learn from, named as the fields of `Request`."""
+    for option in reversed(_READING_OPTIONS):
+        command = option(command)
+    return command
 
 
 def warn(message: str) -> None:

@@ -19,6 +19,7 @@ _PREDICTED_ROWS = 10_000
 _COMPARED_ROWS = 2000
 _EXPECTED_ROWS = 5  # if a class should have this many unlabelled rows, it is odd to find none
 _RARE = 0.25  # classes that have at most this share of the rows between them
+_SUGGESTED_SHARE = 0.1  # of the labels; fewer hardly change the estimate
 _SHIFT = 3  # the ratio of a class's two shares of the predictions that is worth a warning
 
 
@@ -31,11 +32,18 @@ class Caution:
 
 
 def cautions(
-    model: Model, examples: Examples, classes: Sequence[str], estimate: ErrorEstimate | None
+    model: Model,
+    examples: Examples,
+    classes: Sequence[str],
+    estimate: ErrorEstimate | None,
+    answered: int = 0,
 ) -> list[Caution]:
+    """`answered` is the number of labels that came from sheets of answers."""
     rows = checked_rows(examples, model.seed)
     predicted = np.bincount(model.predict(examples.x[rows]), minlength=len(classes))
-    not_random = _not_random(examples, classes, estimate, model.seed)
+    not_random = _suggested(examples, answered) or _not_random(
+        examples, classes, estimate, model.seed
+    )
     missed = _never_predicted(examples, classes, estimate, predicted)
     shifted = None if not_random or missed else _shifted(classes, estimate, predicted)
     return list(filter(None, [_no_better(estimate), not_random, missed, shifted]))
@@ -66,6 +74,18 @@ def _no_better(estimate: ErrorEstimate | None) -> Caution | None:
         f"The model is {verdict} than always predicting the most common class: on "
         f"{ours.rows:,} held-out rows it made {_count(ours.count, 'mistake')}, and that rule made "
         f"{theirs.count:,}. {advice}"
+    )
+
+
+def _suggested(examples: Examples, answered: int) -> Caution | None:
+    if answered < _SUGGESTED_SHARE * len(examples.labelled):
+        return None
+    return Caution(
+        f"{answered:,} of the {len(examples.labelled):,} labels are answers. If `sugar suggest` "
+        "chose their rows, they are harder and more varied than a random sample. The estimated "
+        "error is then likely to be too high, the probabilities too cautious, and the rare "
+        "classes too common.",
+        limits_estimate=True,
     )
 
 

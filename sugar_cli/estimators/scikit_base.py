@@ -6,8 +6,9 @@ from numbers import Integral
 from typing import Any, ClassVar, Literal
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike, NDArray
-from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.base import BaseEstimator, ClassifierMixin, clone
 from sklearn.metrics import accuracy_score
 from sklearn.utils import check_consistent_length, check_random_state, column_or_1d
 from sklearn.utils.validation import check_is_fitted
@@ -15,7 +16,14 @@ from sklearn.utils.validation import check_is_fitted
 from sugar_cli.core.arrays import Floats, Integers
 from sugar_cli.core.errors import SugarError
 from sugar_cli.estimators.scikit_rows import Given, new_rows, training_rows
-from sugar_cli.estimators.scikit_targets import as_labels, known_labels, labelled, pairs_of
+from sugar_cli.estimators.scikit_targets import (
+    as_labels,
+    known_labels,
+    labelled,
+    numbered,
+    pairs_of,
+)
+from sugar_cli.estimators.suggestions import labels_to_recheck, rows_to_label
 from sugar_cli.estimators.training import Choices, Examples, Training
 from sugar_cli.methods.default import default_method
 from sugar_cli.tables.encoding import Novelties
@@ -125,6 +133,74 @@ class Classifier(ClassifierMixin, Estimator):
         """
         best = self.predict_proba(X).argmax(axis=1)
         return self.classes_[best]
+
+    def suggest(self, X: ArrayLike, y: ArrayLike | None = None, count: int = 20) -> Integers:
+        """Choose the rows of X that are most worth labelling next.
+
+        The estimator need not be fitted, and is not changed: a copy of it is trained on X and y.
+
+        Parameters
+        ----------
+        X : DataFrame or array-like of shape (n_samples, n_features)
+            All the rows, with or without a label.
+        y : array-like of shape (n_samples,), default=None
+            The labels so far, marked as for `fit`. None means that there are none yet.
+        count : int, default=20
+            The most rows to choose, up to 1,000.
+
+        Returns
+        -------
+        rows : ndarray of shape (n_chosen,)
+            Positions in X, best first. There are fewer than `count` if all the other unlabelled
+            rows nearly copy a chosen or labelled one.
+        """
+        return rows_to_label(self._examples(X, y)[1], self._choices(guided=True), count)
+
+    def recheck(self, X: ArrayLike, y: ArrayLike, count: int = 20) -> pd.DataFrame:
+        """Find the labels that are most likely to be wrong, by five-fold cross-validation.
+
+        The estimator need not be fitted, and is not changed.
+
+        Parameters
+        ----------
+        X : DataFrame or array-like of shape (n_samples, n_features)
+            All the rows, with or without a label.
+        y : array-like of shape (n_samples,)
+            The labels, marked as for `fit`. There must be at least 20.
+        count : int, default=20
+            The most labels to list, up to 1,000.
+
+        Returns
+        -------
+        suspects : DataFrame
+            The rows for which another class is likelier, the most doubtful first. The columns are
+            `row` (a position in X), `label`, `label_probability`, `likelier` and
+            `likelier_probability`.
+        """
+        classes, examples = self._examples(X, y)
+        found = labels_to_recheck(examples, self._choices(guided=True), count)
+        return pd.DataFrame(
+            [
+                (
+                    s.row,
+                    classes[s.given],
+                    s.given_probability,
+                    classes[s.likelier],
+                    s.likelier_probability,
+                )
+                for s in found
+            ],
+            columns=["row", "label", "label_probability", "likelier", "likelier_probability"],
+        )
+
+    def _examples(self, X: ArrayLike, y: ArrayLike | None) -> tuple[NDArray[Any], Examples]:
+        given = training_rows(clone(self), X, None, self._sparse)
+        for warning in given.warnings:
+            warnings.warn(warning, stacklevel=3)
+        y = np.full(given.x.shape[0], UNLABELLED) if y is None else y
+        classes, labels = numbered(column_or_1d(as_labels(y), warn=True))
+        check_consistent_length(X, labels)
+        return classes, Examples(given.x, labels, len(classes))
 
     def score(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
         """Compute the accuracy on the rows that have a label.

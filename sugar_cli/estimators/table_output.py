@@ -48,7 +48,7 @@ def _csv(
 ) -> Iterator[bytes]:
     if table.unused:
         warn(f"Columns that the model was not trained on are ignored: {quoted(table.unused)}.")
-    yield _lines([[guard(table.id_name), *names] if table.id_name else names])
+    yield csv_lines([[guard(table.id_name), *names] if table.id_name else names])
     novelties = Novelties(saved.model.encoding)
     for x, ids in table:
         novelties.add(x)
@@ -56,7 +56,7 @@ def _csv(
             rows = cells(x[part])
             if table.id_name:
                 rows = ([guard(name), *row] for name, row in zip(ids[part], rows, strict=True))
-            yield _lines(rows)
+            yield csv_lines(rows)
     for warning in filter(None, [*table.source.remarks, novelties.warning()]):
         warn(warning)
 
@@ -66,7 +66,7 @@ def _text(numbers: Floats) -> Iterator[list[str]]:
     return ((pattern % tuple(row)).split() for row in numbers.tolist())
 
 
-def _lines(rows: Iterable[Sequence[str]]) -> bytes:
+def csv_lines(rows: Iterable[Sequence[str]]) -> bytes:
     lines: list[str] = []
     # Told to end lines with LF, csv would leave a cell with a CR in it unquoted.
     csv.writer(SimpleNamespace(write=lines.append)).writerows(rows)

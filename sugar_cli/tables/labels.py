@@ -52,10 +52,10 @@ def doubts_about(classes: Sequence[str], labels: Integers, option: str) -> list[
         f"{name!r} is taken as a class. If it means that a row has no label, add "
         f"{option.format(shlex.quote(name))}."
         for name in classes
-        if _spelling(name) in _PLACEHOLDERS
+        if spelling(name) in _PLACEHOLDERS
     ]
-    spellings = Counter(map(_spelling, classes))
-    if alike := [name for name in classes if spellings[_spelling(name)] > 1]:
+    spellings = Counter(map(spelling, classes))
+    if alike := [name for name in classes if spellings[spelling(name)] > 1]:
         doubts.append(f"{quoted(alike)} are taken as different classes, as they are typed.")
     if looks := _not_like_classes(classes, labelled := int((labels != UNLABELLED).sum())):
         doubts.append(
@@ -76,7 +76,8 @@ def _not_like_classes(classes: Sequence[str], labelled: int) -> str | None:
     return "a measurement" if has_fractions or len(classes) > max(20, labelled / 3) else None
 
 
-def _spelling(name: str) -> str:
+def spelling(name: str) -> str:
+    """What is left of a name once its letter case and any .0 are ignored."""
     return _whole_number(name_key(name))
 
 

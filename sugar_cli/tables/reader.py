@@ -28,6 +28,7 @@ class Options:
     categorical: Sequence[str] = ()
     sheet: str | None = None
     advice: str = ""
+    label_optional: bool = False
 
 
 @dataclass(frozen=True)
@@ -54,6 +55,8 @@ def read_table(
     expected = [*wanted.values(), *options.drop, *options.categorical]
     expected += like.feature_names if like and like.named else []
     source = open_source(path, Hints(tuple(expected), wanted.get("id"), options.sheet))
+    if options.label_optional and find(source, [wanted.get("label")]) == [None]:
+        wanted.pop("label", None)
     texts = dict(zip(wanted, require(source, list(wanted.values())), strict=True))
     if len(set(texts.values())) < len(texts):
         raise SugarError(f"The {' and the '.join(texts)} must be different columns of {path}.")

@@ -12,7 +12,8 @@ from sugar_cli.estimators import comparisons
 from sugar_cli.estimators.held_out import HeldOut, Mistakes
 from sugar_cli.estimators.recheck import SuspectLabel, suspect_labels
 from sugar_cli.estimators.reliance import column_reliance
-from sugar_cli.estimators.table_fit import Request, fit_table
+from sugar_cli.estimators.table_fit import fit_table
+from sugar_cli.estimators.table_input import Request
 from sugar_cli.estimators.training import Choices, Training
 from sugar_cli.fit_report.charts import error_chart
 from sugar_cli.fit_report.confidence import thresholds

@@ -1,0 +1,71 @@
+"""`sugar suggest`."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from sugar_cli.cli.user_files import (
+    INPUT,
+    check_output,
+    csv_output_option,
+    reading_options,
+    warn,
+    write_csv,
+)
+
+
+@click.command(short_help="List the rows of a table that are most worth labelling.")
+@click.argument("data", type=INPUT)
+@csv_output_option
+@click.option(
+    "--count",
+    metavar="N",
+    type=click.IntRange(1, 1000),
+    default=20,
+    show_default=True,
+    help="The most rows to list.",
+)
+@click.option("--recheck", is_flag=True, help="List the labels that are most likely to be wrong.")
+@reading_options
+@click.option(
+    "--seed",
+    metavar="N",
+    type=click.IntRange(0, 2**32 - 1),
+    default=0,
+    show_default=True,
+    help="The same seed and data give the same rows.",
+)
+def suggest(
+    data: Path, output: Path | None, count: int, recheck: bool, seed: int, **reading: Any
+) -> None:
+    """Write CSV with the rows of DATA that are most worth labelling, best first.
+
+    Each line has the row's id (or else its `row` number, from 0), an empty label, and the row's
+    own cells. Fill in the labels, and give the file to `fit` or `suggest` with --answers. DATA is
+    read as `fit` reads it, needs no labels to start with, and is never changed.
+
+    \b
+    Examples:
+      sugar suggest table.csv --label kind -o first.csv
+      sugar suggest table.csv --label kind --answers first.csv -o second.csv
+      sugar fit table.csv --label kind --answers first.csv --answers second.csv -o model.sugar
+      sugar suggest table.csv --label kind --recheck
+    """
+    check_output(output, data, *reading["answers"])
+
+    from sugar_cli.estimators.table_input import Request, read_input
+    from sugar_cli.estimators.table_suggest import (
+        labelling_sheet,
+        recheck_sheet,
+        require_no_answers,
+    )
+    from sugar_cli.estimators.training import Choices
+    from sugar_cli.methods.default import default_method
+
+    given = read_input(Request(data, **reading), warn, suggesting=True)
+    if output and output.exists():
+        require_no_answers(output, given)
+    choices = Choices(default_method({}, guided=True), {}, seed)
+    sheet = recheck_sheet if recheck else labelling_sheet
+    write_csv(output, [sheet(given, choices, count, warn)])

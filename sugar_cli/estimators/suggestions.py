@@ -1,0 +1,85 @@
+"""Which rows are most worth labelling next, and which given labels are worth a second look."""
+
+import numpy as np
+
+from sugar_cli.core.arrays import Floats, Integers, Rows
+from sugar_cli.core.errors import SugarError
+from sugar_cli.estimators import assessment
+from sugar_cli.estimators.held_out import HeldOut
+from sugar_cli.estimators.recheck import SuspectLabel, suspect_labels
+from sugar_cli.estimators.training import Choices, Examples, Training, part_of, some_of
+from sugar_cli.methods.base import Progress, no_progress
+from sugar_cli.methods.graph.cover import covering_rows
+from sugar_cli.methods.graph.principal import principal_axes
+from sugar_cli.tables.encoding import Encoding
+
+MAX_COUNT = 1000
+POOL_ROWS = 5000  # the unlabelled rows that are considered; memory grows with their square
+_COMPONENTS = 50
+_LEAST_WEIGHT = 0.05  # so that a class not yet seen is found even where the model is sure
+
+
+def rows_to_label(
+    examples: Examples, choices: Choices, count: int, progress: Progress = no_progress
+) -> Integers:
+    """Up to `count` unlabelled rows, best first."""
+    _require_count(count)
+    pool = some_of(examples.unlabelled, POOL_ROWS, choices.seed)
+    if not len(pool):
+        raise SugarError("Every row has a label already, so there is none to suggest.")
+    random = np.random.default_rng(choices.seed)
+    if examples.class_count < 2:
+        encoding = Encoding.learn(examples.x, choices.scaling)
+        weights = np.ones(len(pool))
+    else:
+        model = Training(examples.sample(POOL_ROWS, choices.seed), choices).run(progress)
+        encoding, weights = model.encoding, _uncertainty(model.probabilities(examples.x[pool]))
+    labelled = some_of(examples.labelled, POOL_ROWS, choices.seed)
+    points = _points(encoding(examples.x[np.concatenate((pool, labelled))]), random)
+    return pool[covering_rows(points[: len(pool)], points[len(pool) :], weights, count, random)]
+
+
+def labels_to_recheck(
+    examples: Examples, choices: Choices, count: int, progress: Progress = no_progress
+) -> list[SuspectLabel]:
+    """Up to `count` labels for which a model that never saw them finds another class likelier."""
+    _require_count(count)
+    kept = examples.known
+    kept[some_of(np.flatnonzero(~kept), POOL_ROWS, choices.seed)] = True
+    places, sample = np.flatnonzero(kept), examples.take(kept)
+    folds = assessment.label_folds(sample, choices.seed, assessment.FOLDS)
+    if not folds or examples.class_count < 2:
+        raise SugarError(
+            f"Rechecking needs {assessment.LEAST_TO_SCORE} labelled rows, in two classes or more "
+            "that each have two labels or more."
+        )
+    scored = []
+    for done, rows in enumerate(folds):
+        report = part_of(progress, done / len(folds), (done + 1) / len(folds))
+        model = Training(sample.without(rows), choices).run(report)
+        scored.append(
+            HeldOut(places[rows], sample.labels[rows], model.probabilities(sample.x[rows]))
+        )
+    return suspect_labels(HeldOut.joined(scored), count)
+
+
+def _require_count(count: int) -> None:
+    if not isinstance(count, int | np.integer) or not 1 <= count <= MAX_COUNT:
+        raise SugarError(
+            f"The count must be a whole number from 1 to {MAX_COUNT:,}, not {count!r}."
+        )
+
+
+def _uncertainty(probabilities: Floats) -> Floats:
+    """About 1 where the two likeliest classes tie, and near 0 where the model is sure."""
+    second, first = np.sort(probabilities, axis=1)[:, -2:].T
+    return 1 - (first - second) + _LEAST_WEIGHT
+
+
+def _points(x: Rows, random: np.random.Generator) -> Floats:
+    """The rows as the neighbour graph compares them: if wide, by angle on principal components."""
+    rows = np.asarray(x if isinstance(x, np.ndarray) else x.toarray(), np.float32)
+    if rows.shape[1] <= _COMPONENTS:
+        return rows - rows.mean(axis=0)
+    points = principal_axes(rows, _COMPONENTS, random)(rows)
+    return points / (np.linalg.norm(points, axis=1, keepdims=True) + 1e-9)

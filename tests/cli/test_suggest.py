@@ -1,0 +1,121 @@
+"""`sugar suggest`, and its sheets going back with --answers."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from sugar_cli import SugarClassifier
+from sugar_cli.estimators.table_input import Request, read_input
+from sugar_cli.methods.committee import forest
+from tests.estimators.tables import FEATURES, cells, refusal, succeed, table
+
+SUGGEST = "suggest", "table.csv", "--label", "kind"
+TRUTH = table(labelled=90).kind
+BRIEF = {"method": "nnet", "widths": 8, "finetune_epochs": 30}
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(forest, "TREES", 2)
+    table(labelled=0).drop(columns="kind").to_csv("table.csv", index=False)
+
+
+def labels_with(*answers, **options):
+    request = Request(Path("table.csv"), "kind", answers=list(map(Path, answers)), **options)
+    given = read_input(request, lambda _: None, suggesting=True)
+    labels = given.examples.labels
+    return {int(row): given.classes[labels[row]] for row in given.examples.labelled}
+
+
+def test_two_rounds_lead_from_no_labels_to_a_model_and_leave_the_table_alone():
+    before, answers = Path("table.csv").read_bytes(), []
+    for name in "first.csv", "second.csv":
+        sheet = cells(succeed(*SUGGEST, "--count", 6, *answers).stdout)
+        assert list(sheet) == ["row", "kind", "name", *FEATURES]
+        assert list(sheet.name) == [f"t{row}" for row in sheet.row]
+        assert set(sheet.kind) == {""}
+        sheet.assign(kind=TRUTH[sheet.row.astype(int)].to_numpy()).to_csv(name, index=False)
+        answers += ["--answers", name]
+    first, second = (pd.read_csv(name) for name in ("first.csv", "second.csv"))
+    assert first.kind[:3].nunique() == 3
+    assert not set(first.row) & set(second.row)
+    fitted = succeed("fit", *SUGGEST[1:], *answers, "-o", "m")
+    assert "12 of the 12 labels are answers" in fitted.stderr
+    assert np.mean(cells(succeed("predict", "m", "table.csv").stdout).prediction == TRUTH) > 0.95
+    assert Path("table.csv").read_bytes() == before
+
+
+@pytest.mark.parametrize("seen", [1, 2])
+def test_a_class_with_no_label_comes_first(seen):
+    y = TRUTH.where((TRUTH.index < 30) & (TRUTH.index % 3 < seen))
+    classifier = SugarClassifier(**BRIEF)
+    rows = classifier.suggest(table()[FEATURES], y, count=3)
+    assert rows[0] % 3 >= seen
+    assert y[rows].isna().all()
+    assert not hasattr(classifier, "n_features_in_")
+
+
+def test_near_copies_are_left_out_and_text_stays_text():
+    near = np.repeat([0, 5, 10], 10) + np.arange(30) * 1e-5
+    pd.DataFrame({"row": near, "@note": "=1+1", "size": near**2}).to_csv("table.csv", index=False)
+    result = succeed("suggest", "table.csv", "--drop", "@note")
+    sheet = cells(result.stdout)
+    assert list(sheet) == ["row", "label", "row (table)", "'@note", "size"]
+    assert sorted(sheet.row.astype(int) // 10) == [0, 1, 2]
+    assert set(sheet["'@note"]) == {"'=1+1"}
+    assert "Only 3 rows" in result.stderr
+
+
+def test_recheck_finds_wrong_labels_and_its_sheet_corrects_them():
+    frame = table(labelled=45)
+    frame.loc[[4, 20], "kind"] = "ash"
+    frame.to_csv("table.csv", index=False)
+    sheet = cells(succeed(*SUGGEST, "--id", "name", "--recheck", "--count", 2).stdout)
+    found = set(zip(sheet.name, sheet.kind, sheet.likelier, strict=True))
+    assert found == {("t4", "ash", "beech"), ("t20", "ash", "cedar")}
+    sheet.assign(kind=sheet.likelier).to_csv("fixed.csv", index=False)
+    assert labels_with("fixed.csv", id="name") == TRUTH[:45].to_dict()
+    suspects = SugarClassifier(**BRIEF).recheck(frame[FEATURES], frame.kind, count=2)
+    assert dict(zip(suspects.row, suspects.likelier, strict=True)) == {4: "beech", 20: "cedar"}
+
+
+def test_a_sheet_is_replaced_only_while_it_has_no_answers():
+    for _ in range(2):
+        succeed(*SUGGEST, "-o", "a.csv")
+    pd.read_csv("a.csv").assign(kind="ash").to_csv("a.csv", index=False)
+    assert "holds answers" in refusal(*SUGGEST, "-o", "a.csv")
+    assert set(pd.read_csv("a.csv").kind) == {"ash"}
+
+
+def test_a_sheet_may_come_back_as_a_spreadsheet_saves_it():
+    table(labelled=2).assign(name=[f"{row:03}" for row in range(90)]).to_csv(
+        "table.csv", index=False
+    )
+    Path("a.csv").write_text(
+        "Round one\n\nKind;Name\nAsh;3\n;4\n\nbeech;7\n'=x;8\n?;0\n", "utf-8-sig"
+    )
+    pd.DataFrame({"name": [7], "kind": ["cedar"]}).to_excel("b.xlsx", index=False)
+    found = labels_with("a.csv", "b.xlsx", id="name", unlabelled=["?"])
+    assert found == {1: "beech", 3: "ash", 7: "cedar", 8: "=x"}
+
+
+@pytest.mark.parametrize(
+    ("sheet", "options", "message"),
+    [
+        ("row,kind\n90,ash\n", (), "a.csv, line 2: table.csv has no row '90'"),
+        ("row,kind\n1,ash\n1,elm\n", (), "line 3 labels the same row as line 2"),
+        ("row,kind,length,age\n1,ash,500,-3\n", (), "line 2 is not row 1 of table.csv"),
+        ("row,kind\n1,ash\n", ("--id", "name"), "a.csv has no column 'name'"),
+        ("row,kind\n1,ash\n", ("-o", "a.csv"), "also an input"),
+        ("row,kind\n1,ash\n", ("--recheck",), "needs 20 labelled rows"),
+        ("row,kind\n" + "".join(f"{r},ash\n" for r in range(90)), (), "Every row has a label"),
+    ],
+    ids=range(7),
+)
+def test_a_mistake_is_named(sheet, options, message):
+    Path("a.csv").write_text(sheet)
+    assert message in refusal(*SUGGEST, "--answers", "a.csv", *options)
+    assert Path("a.csv").read_text() == sheet
