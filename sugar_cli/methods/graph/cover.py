@@ -12,7 +12,6 @@ from sugar_cli.core.arrays import Floats, Integers
 from sugar_cli.methods.nn.batches import map_blocks
 
 _NEAR_COPY = 0.99  # a row that is this similar to a labelled or chosen one is never chosen
-WIDTH = 1.0
 
 
 def covering_rows(
@@ -33,7 +32,7 @@ def covering_rows(
         return map_blocks(least, points)
 
     drawn = random.permutation(len(points))[: min(len(labelled) + count, 1 + len(points) // 4)]
-    width = WIDTH * max(to_nearest(points[drawn]).mean(), 1e-3 * points.var(axis=0).sum(), 1e-12)
+    width = max(to_nearest(points[drawn]).mean(), 1e-3 * points.var(axis=0).sum(), 1e-12)
     similarity = euclidean_distances(points, squared=True)
     np.exp(np.maximum(similarity / -width, -30, out=similarity), out=similarity)
     covered = np.exp(-to_nearest(labelled) / width) if len(labelled) else np.zeros(len(points))
