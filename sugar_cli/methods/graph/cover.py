@@ -1,7 +1,8 @@
 """Choosing the rows that best stand for a table, and most of all for its uncertain parts.
 
 A row is covered by the chosen or labelled row that is most similar to it. Rows are added one at a
-time, each raising the weighted coverage as much as it can (after Bae, Noh and Sutherland, 2024).
+time, each raising the weighted coverage as much as it can. This follows MaxHerding (Bae, Noh
+and Sutherland, 2024) and its weighted form, Uncertainty Herding.
 """
 
 import heapq
