@@ -56,7 +56,8 @@ def shown_columns(table: Table, own: Sequence[str]) -> dict[str, int]:
 
 def cells_of(source: Source, places: Sequence[int], rows: Integers) -> list[list[str]]:
     """The cells of some rows, as the file has them."""
-    found, start = {}, 0
+    found: dict[int, list[str]] = {}
+    start = 0
     for block in source.blocks(places):
         inside = rows[(rows >= start) & (rows < start + len(block.places))]
         columns = [as_text(block.cells[place].take(inside - start)).to_pylist() for place in places]
