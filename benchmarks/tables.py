@@ -88,7 +88,8 @@ def predict(sizes: tuple[int, ...]) -> None:
         training = mixed_table(5000, seed=0, copies=5)
         training.assign(kind=(training["amount 0"] > 20)[:200]).to_csv(table, index=False)
         # A row takes as long to predict however briefly the model was trained.
-        run_sugar("fit", table, "--label", "kind", "--set", "steps=10", "-o", model)
+        brief = "--method", "sugar-plus", "--set", "steps=10"
+        run_sugar("fit", table, "--label", "kind", *brief, "-o", model)
         chunk = mixed_table(CHUNK_ROWS, seed=1, copies=5).to_csv(index=False)
         header, _, lines = chunk.partition("\n")
         for size in sizes or (250_000, 500_000, 1_000_000):

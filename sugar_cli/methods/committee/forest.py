@@ -7,6 +7,7 @@ randomised (Geurts et al., 2006), and the others choose their thresholds as a ra
 import math
 from dataclasses import dataclass
 from typing import Any
+from warnings import catch_warnings
 
 import numpy as np
 
@@ -138,7 +139,8 @@ def grow(labelled: Floats, labels: Labels, seed: int) -> list[Tree]:
         weights = np.zeros(len(x))  # a tree skips the rows of weight 0, but keeps their classes
         weights[drawn] = labels.weights[drawn]
         count = min(MOST_CANDIDATES, math.ceil(candidates * x.shape[1]))
-        with config_context(skip_parameter_validation=True):
+        # With few labels to a class, scikit-learn would warn that they look like measurements.
+        with config_context(skip_parameter_validation=True), catch_warnings(action="ignore"):
             tree = kind(max_features=count, random_state=state)
             trees.append(Tree.of(tree.fit(x, labels.y, weights, check_input=False)))
     return trees

@@ -43,6 +43,12 @@ def test_any_small_problem_gives_probabilities_that_no_other_row_affects(seed):
     assert sum(model.shares().values()) == pytest.approx(1)
 
 
+def test_many_classes_with_one_label_each_raise_no_warning(recwarn):
+    x = np.random.default_rng(0).normal(size=(60, 3)).astype(np.float32)
+    blend(x, Supervision(np.arange(30), np.arange(30), 30))
+    assert not recwarn.list
+
+
 def test_the_stored_model_is_the_one_that_was_trained_and_has_the_codes_of_sugar_plus():
     problem = few_labels(blobs(noise=0.8), 30)
     outcome, x = train("sugar-blend", problem, **SMALL)[-1], problem.valid.x
