@@ -86,7 +86,7 @@ def _by_gain(groups: list[Group], subject: str) -> list[str]:
 
 def _panel(axes: Axes, group: Group, subject: str, order: list[str]) -> None:
     best = group.best_peer(subject)
-    axes.set_title(count_heading(group) + (f"\nbest peer: {best}" if best else ""), loc="left")
+    axes.set_title(count_heading(group) + (f"\npeer: {best}" if best else ""), loc="left")
     axes.axvline(0, color=INK, linewidth=0.8)
     axes.grid(axis="x")
     axes.tick_params(axis="x", labelbottom=True)
