@@ -1,6 +1,7 @@
 """How far to trust a model, from trainings that never saw the labels or pairs that score them."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -69,6 +70,22 @@ def label_folds(examples: Examples, seed: int, folds: int) -> list[Integers]:
     if len(rows) < LEAST_TO_SCORE:
         return []
     return [np.sort(rows[fold]) for fold in _held_out_folds(examples.labels[rows], seed, folds)]
+
+
+def cross_validate(
+    examples: Examples,
+    choices: Choices,
+    folds: list[Integers],
+    progress: Progress,
+    change: Callable[[Examples], Examples] = lambda kept: kept,
+) -> HeldOut:
+    """Predict each fold by a model of the other rows, which `change` may first thin out."""
+    scored = []
+    for done, rows in enumerate(folds):
+        training = Training(change(examples.without(rows)), choices)
+        model = training.run(part_of(progress, done / len(folds), (done + 1) / len(folds)))
+        scored.append(HeldOut(rows, examples.labels[rows], model.probabilities(examples.x[rows])))
+    return HeldOut.joined(scored)
 
 
 def estimate_error(

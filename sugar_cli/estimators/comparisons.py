@@ -9,13 +9,12 @@ from functools import partial
 
 import numpy as np
 
-from sugar_cli.core.arrays import Integers
 from sugar_cli.core.errors import SugarError
 from sugar_cli.core.stratify import stratified_order
-from sugar_cli.estimators.assessment import label_folds
+from sugar_cli.estimators.assessment import cross_validate, label_folds
 from sugar_cli.estimators.held_out import HeldOut
 from sugar_cli.estimators.table_fit import Fitted
-from sugar_cli.estimators.training import Examples, Training, part_of
+from sugar_cli.estimators.training import Examples, part_of
 from sugar_cli.methods.base import Progress
 from sugar_cli.tables.labels import UNLABELLED
 
@@ -64,27 +63,13 @@ def compare(fitted: Fitted, held_out: HeldOut, progress: Progress) -> Comparison
     for done, key in enumerate(chosen):
         part = part_of(progress, done / len(chosen), (done + 1) / len(chosen))
         try:
-            results[key] = _scored(fitted, folds, changes[key], part)
+            results[key] = cross_validate(examples, fitted.choices, folds, part, changes[key])
         except SugarError as error:  # fewer rows may not suit the user's settings
             failures.append(str(error))
     curve = {size: results[size] for size in sorted(filter(None, results))}
     curve[labels] = held_out.take(np.isin(held_out.rows, np.concatenate(folds)))
     over_budget = len(chosen) < len(changes)
     return Comparisons(curve, results.get(None), over_budget, list(dict.fromkeys(failures)))
-
-
-def _scored(
-    fitted: Fitted,
-    folds: list[Integers],
-    change: Callable[[Examples], Examples],
-    progress: Progress,
-) -> HeldOut:
-    examples, scored = fitted.examples, []
-    for done, rows in enumerate(folds):
-        training = Training(change(examples.without(rows)), fitted.choices)
-        model = training.run(part_of(progress, done / len(folds), (done + 1) / len(folds)))
-        scored.append(HeldOut(rows, examples.labels[rows], model.probabilities(examples.x[rows])))
-    return HeldOut.joined(scored)
 
 
 def _with_labels(examples: Examples, count: int, seed: int) -> Examples:

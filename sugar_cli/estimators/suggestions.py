@@ -1,13 +1,14 @@
 """Which rows are most worth labelling next, and which given labels are worth a second look."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from sugar_cli.core.arrays import Floats, Integers, Rows
 from sugar_cli.core.errors import SugarError
 from sugar_cli.estimators import assessment
-from sugar_cli.estimators.held_out import HeldOut
 from sugar_cli.estimators.recheck import SuspectLabel, suspect_labels
-from sugar_cli.estimators.training import Choices, Examples, Training, part_of, some_of
+from sugar_cli.estimators.training import Choices, Examples, Training, some_of
 from sugar_cli.methods.base import Progress, no_progress
 from sugar_cli.methods.graph.cover import covering_rows
 from sugar_cli.methods.graph.principal import principal_axes
@@ -44,8 +45,7 @@ def labels_to_recheck(
 ) -> list[SuspectLabel]:
     """Up to `count` labels for which a model that never saw them finds another class likelier."""
     _require_count(count)
-    kept = examples.known
-    kept[some_of(np.flatnonzero(~kept), POOL_ROWS, choices.seed)] = True
+    kept = examples.sampled(POOL_ROWS, choices.seed)
     places, sample = np.flatnonzero(kept), examples.take(kept)
     folds = assessment.label_folds(sample, choices.seed, assessment.FOLDS)
     if not folds or examples.class_count < 2:
@@ -53,14 +53,8 @@ def labels_to_recheck(
             f"Rechecking needs {assessment.LEAST_TO_SCORE} labelled rows, in two classes or more "
             "that each have two labels or more."
         )
-    scored = []
-    for done, rows in enumerate(folds):
-        report = part_of(progress, done / len(folds), (done + 1) / len(folds))
-        model = Training(sample.without(rows), choices).run(report)
-        scored.append(
-            HeldOut(places[rows], sample.labels[rows], model.probabilities(sample.x[rows]))
-        )
-    return suspect_labels(HeldOut.joined(scored), count)
+    held_out = assessment.cross_validate(sample, choices, folds, progress)
+    return suspect_labels(replace(held_out, rows=places[held_out.rows]), count)
 
 
 def _require_count(count: int) -> None:

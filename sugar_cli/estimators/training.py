@@ -77,10 +77,13 @@ class Examples:
         return self.take(kept)
 
     def sample(self, count: int, seed: int) -> "Examples":
+        return self.take(self.sampled(count, seed))
+
+    def sampled(self, count: int, seed: int) -> Booleans:
         """Every row that has a label or is in a pair, and at most `count` of the others."""
         kept = self.known
         kept[some_of(np.flatnonzero(~kept), count, seed)] = True
-        return self.take(kept)
+        return kept
 
 
 def some_of(rows: Integers, count: int, seed: int) -> Integers:

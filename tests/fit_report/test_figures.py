@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from sugar_cli.core.errors import SugarError
-from sugar_cli.estimators import comparisons
+from sugar_cli.estimators import assessment, comparisons
 from sugar_cli.estimators.held_out import HeldOut, Mistakes
 from sugar_cli.estimators.recheck import SuspectLabel, suspect_labels
 from sugar_cli.estimators.reliance import column_reliance
@@ -103,7 +103,7 @@ def test_the_comparisons_share_their_rows_and_keep_to_the_budget(
         seen.append(examples)
         return Training(examples, choices)
 
-    monkeypatch.setattr(comparisons, "Training", spy)
+    monkeypatch.setattr(assessment, "Training", spy)
     monkeypatch.setattr(comparisons, "BUDGET_SECONDS", (affordable + 0.5) * fitted.seconds)
     compared = comparisons.compare(fitted, fitted.estimate.held_out, no_progress)
     assert (list(compared.curve), compared.over_budget) == ([*sizes, 48], len(sizes) < 3)
@@ -122,7 +122,7 @@ def test_a_comparison_that_fails_is_left_out_with_its_reason(fitted, monkeypatch
             raise SugarError("Too few rows.")
         return Training(examples, choices)
 
-    monkeypatch.setattr(comparisons, "Training", choosy)
+    monkeypatch.setattr(assessment, "Training", choosy)
     compared = comparisons.compare(fitted, fitted.estimate.held_out, no_progress)
     assert (compared.labels_only, compared.failures) == (None, ["Too few rows."])
     assert len(compared.curve) == 4
