@@ -7,18 +7,15 @@ result one *tile* at a time: a block of it that is small enough to stay in vecto
 The tiles and the loops share this file because numba's cache watches only the file of the loop.
 """
 
-from collections.abc import Callable
 from itertools import product
-from typing import Any
 
 import numpy as np
 from numba import njit, types
-from numba.extending import intrinsic
 
 from sugar_cli.core.arrays import Floats
 from sugar_cli.methods.compute.caching import CAN_CACHE
 from sugar_cli.methods.compute.numpy_kernels import L1_SMOOTHING, ROUNDING_OFFSET
-from sugar_cli.methods.compute.simd import LANES, REGISTERS, Cursor, Emitter, Value
+from sugar_cli.methods.compute.simd import LANES, REGISTERS, Cursor, Emitter, Value, tile
 
 _ROWS = 5  # a tile holds _ROWS × _VECTORS running sums, which leaves registers for the operands
 _VECTORS = REGISTERS // 8
@@ -28,30 +25,6 @@ _BLOCK = 64  # the number of weight rows kept in the cache while all of the batc
 _WEIGHTS = types.Array(types.float32, 2, "A")
 _FACTORS = types.Array(types.float32, 2, "A", readonly=True)
 _BATCH = types.Array(types.float32, 2, "C", readonly=True)
-
-
-def _tile(write: Callable[..., None], **shape: int) -> Any:
-    """Make `write`, which emits one tile's instructions, callable from a compiled loop."""
-
-    @intrinsic
-    def tile(typing_context: Any, operands: Any, place: Any) -> Any:
-        def generate(context: Any, builder: Any, signature: Any, values: Any) -> Value:
-            def unpack(kinds: Any, packed: Value) -> list[Value]:
-                items = [(kind, builder.extract_value(packed, i)) for i, kind in enumerate(kinds)]
-                return [
-                    context.make_array(kind)(context, builder, item)
-                    if isinstance(kind, types.Array)
-                    else item
-                    for kind, item in items
-                ]
-
-            arguments = [*unpack(operands, values[0]), *unpack(place, values[1])]
-            write(Emitter(builder), *arguments, **shape)
-            return context.get_dummy_value()
-
-        return types.void(operands, place), generate
-
-    return tile
 
 
 def _write_dot(emit: Emitter, *arguments: Value, rows: int, units: int) -> None:
@@ -120,10 +93,10 @@ def _shrink(emit: Emitter, weight: Value, change: Value, decay: Value, l1: Value
 
 
 _dot, _dot_unit, _dot_row, _dot_one = (
-    _tile(_write_dot, rows=rows, units=units) for rows in (_ROWS, 1) for units in (_VECTORS, 1)
+    tile(_write_dot, rows=rows, units=units) for rows in (_ROWS, 1) for units in (_VECTORS, 1)
 )
 _sum, _sum_end, _sum_row, _sum_row_end, _step, _step_end, _step_row, _step_row_end = (
-    _tile(_write_sum, rows=rows, vectors=vectors, shrinks=shrinks)
+    tile(_write_sum, rows=rows, vectors=vectors, shrinks=shrinks)
     for shrinks in (False, True)
     for rows in (_ROWS, 1)
     for vectors in (_VECTORS, 1)

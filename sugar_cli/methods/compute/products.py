@@ -1,7 +1,5 @@
 """Products of a small batch (m rows) with a weight matrix (K × D), all in float32."""
 
-import os
-import warnings
 from functools import cache
 from types import ModuleType
 
@@ -9,32 +7,14 @@ import numpy as np
 
 from sugar_cli.core.arrays import Floats
 from sugar_cli.methods.compute import numpy_kernels
+from sugar_cli.methods.compute.fallback import compiled_or
 
 _NO_PENALTY = np.empty((0, 1), np.float32)
 
 
 @cache
 def _kernels() -> ModuleType:
-    """The compiled kernels if they work with the installed numba, and otherwise NumPy's."""
-    if os.environ.get("SUGAR_NO_SIMD"):
-        return numpy_kernels
-    try:
-        # Loading numba takes a second, which a run with nothing left to train should not pay.
-        from sugar_cli.methods.compute import kernels
-
-        for ours, expected in zip(_sample(kernels), _sample(numpy_kernels), strict=True):
-            if not np.allclose(ours, expected, rtol=1e-3, atol=1e-3):
-                raise ArithmeticError("they give wrong results")
-    except MemoryError:
-        raise
-    except Exception as error:  # a change in numba's internals can raise anything
-        cause = str(error).strip().partition("\n")[0] or type(error).__name__
-        warnings.warn(
-            f"sugar's compiled loops cannot be used ({cause}), so it uses NumPy, which is slower.",
-            stacklevel=1,
-        )
-        return numpy_kernels
-    return kernels
+    return compiled_or("kernels", numpy_kernels, _sample)
 
 
 def _sample(kernels: ModuleType) -> list[Floats]:

@@ -1,17 +1,18 @@
 """Helpers that write vector (SIMD) instructions, since numba will not keep a tile in registers.
 
 These classes run once, at compile time, and emit portable LLVM code. They use numba's internals;
-if those change, `products.py` falls back to NumPy. numba's cache does not notice a change to this
+if those change, `fallback.py` falls back to NumPy. numba's cache does not notice a change to this
 file, so delete the cache in `__pycache__` after making one.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, TypeAlias
 
 from llvmlite import ir
-from numba.core import cgutils, config
+from numba.core import cgutils, config, types
 from numba.core.codegen import get_host_cpu_features
+from numba.extending import intrinsic
 
 Value: TypeAlias = Any  # a value in the emitted code
 
@@ -71,6 +72,20 @@ class Emitter:
             ]
         places = (divmod(index, LANES) for index in range(count))
         return [self.builder.extract_element(vectors[i], _INT(lane)) for i, lane in places]
+
+    def transposed(self, vectors: list[Value]) -> list[Value]:
+        """The columns of a square whose rows are `vectors`, by swapping ever larger blocks."""
+        vectors, run = list(vectors), 1
+        while run < LANES:
+            low = [lane + (LANES - run if lane & run else 0) for lane in range(LANES)]
+            halves = _INDICES(low), _INDICES([lane + run for lane in low])
+            for i in (i for i in range(LANES) if not i & run):
+                a, b = vectors[i], vectors[i + run]
+                vectors[i], vectors[i + run] = (
+                    self.builder.shuffle_vector(a, b, half) for half in halves
+                )
+            run *= 2
+        return vectors
 
     def zeros(self, count: int) -> list[Value]:
         """Running sums, which the compiler keeps in registers."""
@@ -132,3 +147,27 @@ class Cursor:
         """Ask the processor to cache this position. It is harmless past the end of the matrix."""
         read, keep, data = _INT(0), _INT(3), _INT(1)
         self.emit.call("prefetch.p0", ir.VoidType(), self._pointer(_FLOAT), read, keep, data)
+
+
+def tile(write: Callable[..., None], **shape: int) -> Any:
+    """Make `write`, which emits one tile's instructions, callable from a compiled loop."""
+
+    @intrinsic
+    def emitted(typing_context: Any, operands: Any, place: Any) -> Any:
+        def generate(context: Any, builder: Any, signature: Any, values: Any) -> Value:
+            def unpack(kinds: Any, packed: Value) -> list[Value]:
+                items = [(kind, builder.extract_value(packed, i)) for i, kind in enumerate(kinds)]
+                return [
+                    context.make_array(kind)(context, builder, item)
+                    if isinstance(kind, types.Array)
+                    else item
+                    for kind, item in items
+                ]
+
+            arguments = [*unpack(operands, values[0]), *unpack(place, values[1])]
+            write(Emitter(builder), *arguments, **shape)
+            return context.get_dummy_value()
+
+        return types.void(operands, place), generate
+
+    return emitted
