@@ -4,19 +4,18 @@ from dataclasses import replace
 
 import numpy as np
 
-from sugar_cli.core.arrays import Floats, Integers, Rows
+from sugar_cli.core.arrays import Floats, Integers
 from sugar_cli.core.errors import SugarError
 from sugar_cli.estimators import assessment
 from sugar_cli.estimators.recheck import SuspectLabel, suspect_labels
 from sugar_cli.estimators.training import Choices, Examples, Training, some_of
 from sugar_cli.methods.base import Progress, no_progress
 from sugar_cli.methods.graph.cover import covering_rows
-from sugar_cli.methods.graph.principal import principal_axes
+from sugar_cli.methods.graph.principal import graph_points
 from sugar_cli.tables.encoding import Encoding
 
 MAX_COUNT = 1000
 POOL_ROWS = 5000  # the unlabelled rows that are considered; memory grows with their square
-_COMPONENTS = 50
 _LEAST_WEIGHT = 0.05  # so that a class not yet seen is found even where the model is sure
 
 
@@ -36,7 +35,9 @@ def rows_to_label(
         model = Training(examples.sample(POOL_ROWS, choices.seed), choices).run(progress)
         encoding, weights = model.encoding, _uncertainty(model.probabilities(examples.x[pool]))
     labelled = some_of(examples.labelled, POOL_ROWS, choices.seed)
-    points = _points(encoding(examples.x[np.concatenate((pool, labelled))]), random)
+    x = encoding(examples.x[np.concatenate((pool, labelled))])
+    dense = np.asarray(x if isinstance(x, np.ndarray) else x.toarray(), np.float32)
+    points = graph_points(dense, random)
     return pool[covering_rows(points[: len(pool)], points[len(pool) :], weights, count, random)]
 
 
@@ -68,12 +69,3 @@ def _uncertainty(probabilities: Floats) -> Floats:
     """About 1 where the two likeliest classes tie, and near 0 where the model is sure."""
     second, first = np.sort(probabilities, axis=1)[:, -2:].T
     return 1 - (first - second) + _LEAST_WEIGHT
-
-
-def _points(x: Rows, random: np.random.Generator) -> Floats:
-    """The rows as the neighbour graph compares them: if wide, by angle on principal components."""
-    rows = np.asarray(x if isinstance(x, np.ndarray) else x.toarray(), np.float32)
-    if rows.shape[1] <= _COMPONENTS:
-        return rows - rows.mean(axis=0)
-    points = principal_axes(rows, _COMPONENTS, random)(rows)
-    return points / (np.linalg.norm(points, axis=1, keepdims=True) + 1e-9)

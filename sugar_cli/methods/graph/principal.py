@@ -22,7 +22,9 @@ from sugar_cli.methods.base import (
 )
 from sugar_cli.methods.nn.batches import map_blocks
 
+GRAPH_COMPONENTS = 50
 _SAMPLE_ROWS = 20_000
+_SHORTEST = 1e-6
 
 
 def principal_axes(
@@ -35,6 +37,17 @@ def principal_axes(
     mean = sample.mean(axis=0)
     axes = randomized_svd(sample - mean, count, random_state=int(random.integers(2**31)))[2]
     return lambda rows: map_blocks(lambda block: (block - mean) @ axes.T, rows)
+
+
+def graph_points(x: Floats, random: np.random.Generator) -> Floats:
+    """The rows, placed so that their Euclidean distances say which of them are neighbours.
+
+    With over 50 columns, they are the first 50 principal components, scaled to length 1.
+    """
+    if x.shape[1] <= GRAPH_COMPONENTS:
+        return x - x.mean(axis=0)
+    points = principal_axes(x, GRAPH_COMPONENTS, random)(x)
+    return points / np.sqrt(np.vecdot(points, points) + _SHORTEST**2)[:, None]
 
 
 class ComponentSettings(Settings):

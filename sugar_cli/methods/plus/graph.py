@@ -14,11 +14,9 @@ from sugar_cli.methods.base import (
     Streams,
     no_progress,
 )
-from sugar_cli.methods.graph.principal import principal_axes
+from sugar_cli.methods.graph.principal import GRAPH_COMPONENTS, graph_points
 from sugar_cli.methods.graph.search import QUICK_BLOCK_ROWS, nearest, require_graph_size
-from sugar_cli.methods.plus.network import require_moderate, unit_rows
-
-COMPONENTS = 50
+from sugar_cli.methods.plus.network import require_moderate
 
 
 class PrincipalGraph(Stage):
@@ -42,15 +40,12 @@ class PrincipalGraph(Stage):
         x = problem.x
         require_graph_size(len(x))
         require_moderate(x)
-        if x.shape[1] > COMPONENTS:
-            points = unit_rows(principal_axes(x, COMPONENTS, streams.weights)(x))[0]
-        else:
-            points = x - x.mean(axis=0)
+        points = graph_points(x, streams.weights)
         found = nearest(points, self.neighbours, progress=progress, quick=True)
         return Outcome(dict(zip(("neighbours", "distances"), found, strict=True)))
 
     def cost(self, shape: Shape) -> Cost:
-        columns = min(shape.features, COMPONENTS)
+        columns = min(shape.features, GRAPH_COMPONENTS)
         products = shape.rows * (shape.rows * (columns + 50) + 10 * shape.features * columns)
         return Cost(
             cost.product_seconds(products), 4 * shape.rows * (QUICK_BLOCK_ROWS + 3 * columns)
