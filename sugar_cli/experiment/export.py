@@ -10,11 +10,13 @@ import io
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from threadpoolctl import threadpool_limits
 
 from sugar_cli.core.arrays import Integers
 from sugar_cli.core.dataset import Dataset
@@ -22,9 +24,11 @@ from sugar_cli.core.errors import DataMissingError, SugarError
 from sugar_cli.core.files import atomic_write, write_text
 from sugar_cli.core.spreadsheet import guard
 from sugar_cli.experiment.experiment import Experiment
+from sugar_cli.experiment.plan.trials import labelling_rounds
 from sugar_cli.experiment.progress import notify
-from sugar_cli.experiment.protocol.datasets import AnyDataset, Protocol, rows_of
+from sugar_cli.experiment.protocol.datasets import AnyDataset, Protocol, pool_of, rows_of
 from sugar_cli.experiment.protocol.folds import folds
+from sugar_cli.experiment.protocol.labelling import Round
 from sugar_cli.experiment.protocol.pair_benchmark import with_pairs
 from sugar_cli.methods.base import Problem
 
@@ -68,28 +72,42 @@ def _export_dataset(
     methods = defaultdict(list)
     for cell, seeds in experiment.asked.items():
         if cell.dataset == name:
-            counts = Protocol.model_validate(cell.given).counts(summary)
+            protocol = Protocol.model_validate(cell.given)
+            counts = protocol.counts(summary)
+            rounds = labelling_rounds(protocol, counts["labels"])
             for seed in seeds:
-                methods[tuple(counts.items()), seed].append(cell.entry.label)
+                methods[tuple(counts.items()), seed, rounds].append(cell.entry.label)
     notify(f"Exporting {name}.")
-    for (items, seed), labels in methods.items():
-        arrays = _arrays(dataset, dict(items), seed)
+
+    @cache
+    def chosen(rounds: tuple[Round, ...], train_rows: int, seed: int) -> Integers | None:
+        if not rounds:
+            return None
+        earlier = chosen(rounds[:-1], train_rows, seed)
+        with threadpool_limits(1):  # as in a run, so that the sums come out the same
+            return rounds[-1].run(pool_of(dataset, train_rows, seed), earlier, seed)
+
+    for (items, seed, rounds), labels in methods.items():
+        counts = dict(items)
+        arrays = _arrays(dataset, counts, seed, chosen(rounds, counts["train_rows"], seed))
         yield {
             "format": FORMAT,
             "dataset": name,
             "data_origin": summary.origin,
             "seed": seed,
             "split": 0,
-            **dict(items),
+            **counts,
             "train_rows": len(arrays["train_x"]),  # with a table's rows that never have a label
             "methods": "; ".join(dict.fromkeys(labels)),
             **{part: files.add(name, part, values) for part, values in arrays.items()},
         }
 
 
-def _arrays(dataset: AnyDataset, counts: Mapping[str, int], seed: int) -> dict[str, NDArray[Any]]:
+def _arrays(
+    dataset: AnyDataset, counts: Mapping[str, int], seed: int, chosen: Integers | None
+) -> dict[str, NDArray[Any]]:
     """The arrays of one split that have any rows, by their column in the index."""
-    problem, test_rows = rows_of(dataset, counts, seed)
+    problem, test_rows = rows_of(dataset, counts, seed, chosen)
     known = (with_pairs(problem, counts, seed) if "given_pairs" in counts else problem).supervision
     labels, test = np.full(len(problem.x), _NONE), test_rows()
     labels[known.rows] = known.labels

@@ -8,6 +8,7 @@ from sugar_cli.experiment.plan.cell_run import CellRun
 from sugar_cli.experiment.plan.trials import Trial
 from sugar_cli.experiment.protocol.datasets import shape_of
 from sugar_cli.experiment.protocol.folds import forked_cost
+from sugar_cli.experiment.protocol.labelling import Round
 from sugar_cli.methods.base import Cost
 from sugar_cli.methods.cost import slowdown
 from sugar_cli.store.stages import StageCache
@@ -33,7 +34,9 @@ class Forecast:
 
 
 def stage_cost(trial: Trial, place: int) -> Cost:
-    stage, shape = trial.recipe.stages[place], shape_of(trial.data, trial.counts)
+    stage, shape = trial.steps[place], shape_of(trial.data, trial.counts)
+    if isinstance(stage, Round):
+        return stage.cost(shape)
     return forked_cost(stage, shape) if trial.cross_validates(place) else stage.cost(shape)
 
 

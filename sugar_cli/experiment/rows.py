@@ -33,7 +33,7 @@ def trial_rows(cell_runs: Iterable[CellRun], records: Records, profile: str) -> 
                 "n_test": trial.counts["test_rows"],
                 "seconds": record.seconds,
             }
-            settings = trial.recipe.settings | trial.counts
+            settings = trial.settings
             del settings["labels"]
             settings.pop("split", None)
             given = cell_run.cell.given

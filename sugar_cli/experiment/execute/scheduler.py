@@ -91,14 +91,14 @@ class Scheduler:
         if parent.status != "ok":
             return self._conclude(trial, Done(trial.id, parent))
         commit()  # now, before hours pass and the checkout moves on
-        stage = trial.recipe.stages[place]
+        stage = trial.steps[place]
         self._in_flight[keys[place]] = place, [trial]
         return self._executor.submit(
             Task(
                 key=keys[place],
                 stage=stage,
                 revision=stage.revision,
-                place=place,
+                place=max(0, place - len(trial.rounds)),
                 last=place == len(keys) - 1,
                 cross_validates=trial.cross_validates(place),
                 dataset=trial.dataset,

@@ -18,8 +18,9 @@ from sugar_cli.data.uci_files import BenchmarkTable
 from sugar_cli.experiment.execute.provenance import machine
 from sugar_cli.experiment.plan.errors import describe
 from sugar_cli.experiment.protocol import table_benchmark
-from sugar_cli.experiment.protocol.datasets import AnyDataset, rows_of
+from sugar_cli.experiment.protocol.datasets import AnyDataset, pool_of, rows_of
 from sugar_cli.experiment.protocol.folds import folds, restored, stored
+from sugar_cli.experiment.protocol.labelling import CHOSEN, Round
 from sugar_cli.experiment.protocol.pair_benchmark import score_codes, with_pairs
 from sugar_cli.methods.base import Outcome, Problem, Stage, Streams
 from sugar_cli.store.stages import StageResult
@@ -27,13 +28,13 @@ from sugar_cli.store.stages import StageResult
 
 @dataclass(frozen=True)
 class Task:
-    """`place` is the stage's position in its trial, from 0.
+    """`place` is the stage's position in its method, from 0.
 
     `key` is the stage's cache key, or the trial's id if the stage is the `last`.
     """
 
     key: str
-    stage: Stage
+    stage: Stage | Round
     revision: int
     place: int
     last: bool
@@ -91,8 +92,12 @@ def _train_and_score(task: Task, dataset: AnyDataset) -> Done:
         raise SugarError(f"The data set {task.dataset} was replaced during the run.")
     if task.stage.revision != task.revision:
         raise SugarError(f"The worker has another revision of the stage {task.stage.kind}.")
-    folder = Path.cwd()
-    problem, test_rows = rows_of(dataset, task.counts, task.seed)
+    folder, chosen = Path.cwd(), task.parent.plot_data.get(CHOSEN)
+    if isinstance(task.stage, Round):
+        pool = pool_of(dataset, task.counts["train_rows"], task.seed)
+        chosen = task.stage.run(pool, chosen, task.seed)
+        return Done(task.key, StageResult(plot_data={CHOSEN: chosen}))
+    problem, test_rows = rows_of(dataset, task.counts, task.seed, chosen)
     paired = "given_pairs" in task.counts
     benchmarked = isinstance(dataset, BenchmarkTable) and not paired
     one_class = len(np.unique(problem.supervision.labels)) == 1
@@ -115,7 +120,7 @@ def _train_and_score(task: Task, dataset: AnyDataset) -> Done:
         result = StageResult(metrics=metrics | scores, plot_data=plot_data)
         return Done(task.key, result, valid_error, error)
     if benchmarked:
-        return _scored_on_table(task.key, outcome, metrics, test_rows(), dataset.class_count)
+        return _scored_on_table(task, outcome, metrics, test_rows(), dataset.class_count)
     valid = _mistakes(outcome, problem.valid, outcome.valid_predictions)
     test = _mistakes(outcome, test_rows())
     if task.cross_validates:
@@ -126,6 +131,7 @@ def _train_and_score(task: Task, dataset: AnyDataset) -> Done:
 
 
 def _run(task: Task, problem: Problem, fold: int | None = None) -> Outcome:
+    assert isinstance(task.stage, Stage)
     parent = restored(task.parent.arrays, fold)
     return task.stage.run(problem, parent, Streams.of(task.seed, task.place))
 
@@ -141,9 +147,9 @@ def _only_class(problem: Problem) -> Outcome:
 
 
 def _scored_on_table(
-    key: str, outcome: Outcome, metrics: dict[str, float], test: Split, class_count: int
+    task: Task, outcome: Outcome, metrics: dict[str, float], test: Split, class_count: int
 ) -> Done:
-    """The record is kept small, with no arrays and few digits, as the benchmark has thousands."""
+    """The record is kept small, with few arrays and digits, as the benchmark has thousands."""
     probabilities = _probabilities(outcome, test, class_count)
     mistakes = _mistakes(outcome, test)
     scores = {"balanced_error": table_benchmark.balanced_error(mistakes, test.y)}
@@ -151,7 +157,8 @@ def _scored_on_table(
         scores["log_loss"] = table_benchmark.log_loss(probabilities, test.y)
         scores["calibration_error"] = table_benchmark.calibration_error(probabilities, test.y)
     rounded = {name: float(f"{value:.5g}") for name, value in (metrics | scores).items()}
-    return Done(key, StageResult(metrics=rounded), None, _percent(mistakes))
+    chosen = {name: rows for name, rows in task.parent.plot_data.items() if name == CHOSEN}
+    return Done(task.key, StageResult(metrics=rounded, plot_data=chosen), None, _percent(mistakes))
 
 
 def _probabilities(outcome: Outcome, split: Split, class_count: int) -> Floats | None:

@@ -13,7 +13,7 @@ from typing import TypeAlias
 from sugar_cli.experiment.plan.cells import Cell
 from sugar_cli.experiment.plan.choices import StoredChoices, taken
 from sugar_cli.experiment.plan.search import Values
-from sugar_cli.experiment.plan.trials import Trial
+from sugar_cli.experiment.plan.trials import Trial, labelling_rounds
 from sugar_cli.store.history import DataSummary
 from sugar_cli.store.records import Record
 from sugar_cli.store.selection import Choice
@@ -125,7 +125,9 @@ class CellRun:
 
     def _trial(self, settings: Values, seed: int) -> Trial:
         recipe, protocol = self.cell.resolve(settings, f"the selection for {self.cell}: ")
-        trial = Trial(recipe, self.cell.dataset, self.data, protocol.counts(self.data), seed)
+        counts = protocol.counts(self.data)
+        rounds = labelling_rounds(protocol, counts["labels"])
+        trial = Trial(recipe, self.cell.dataset, self.data, counts, seed, rounds)
         return self.trials.setdefault(trial.id, trial)
 
 

@@ -3,11 +3,14 @@
 import hashlib
 import json
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
-from sugar_cli.experiment.protocol.datasets import TableSummary, UserSummary
+from sugar_cli.core.errors import SugarError
+from sugar_cli.estimators.training import Choices
+from sugar_cli.experiment.protocol.datasets import Protocol, TableSummary, UserSummary
 from sugar_cli.experiment.protocol.folds import forks
+from sugar_cli.experiment.protocol.labelling import MODEL, MOST_ROUNDS, Round
 from sugar_cli.methods.base import Stage
 from sugar_cli.store.history import DataSummary
 from sugar_cli.store.records import Record
@@ -19,7 +22,7 @@ def digest(content: Any, length: int = 32) -> str:
     return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()[:length]
 
 
-def stage_identity(stage: Stage) -> str:
+def stage_identity(stage: Stage | Round) -> str:
     """A hash of the kind, revision and settings, without settings left off (None, false or 0).
 
     So a stage can gain a setting that is off by default and keep its results. Leaving out other
@@ -32,6 +35,33 @@ def stage_identity(stage: Stage) -> str:
         if not (value in (None, 0) and value == fields[name].default)
     }
     return digest([stage.kind, stage.revision, settings])
+
+
+def labelling_rounds(protocol: Protocol, labels: int) -> tuple[Round, ...]:
+    """The rounds that choose so many labels. Chance needs none, and k-means needs one."""
+    chooser = protocol.labels_chosen_by
+    if chooser == "random":
+        return ()
+    step = labels if chooser == "k-means" else protocol.labels_per_round
+    if labels > MOST_ROUNDS * step:
+        raise SugarError(
+            f"Choosing {labels:,} labels, {step:,} at a time, passes the limit of {MOST_ROUNDS} "
+            "rounds. Raise `labels_per_round`."
+        )
+    return tuple(
+        Round(
+            chooser=chooser,
+            before=before,
+            count=min(step, labels - before),
+            identities=_model_identities() if before else (),
+        )
+        for before in range(0, labels, step)
+    )
+
+
+@cache
+def _model_identities() -> tuple[str, ...]:
+    return tuple(map(stage_identity, Choices(MODEL, {}, 0).asked.stages()))
 
 
 @dataclass(frozen=True)
@@ -51,7 +81,8 @@ class Recipe:
 class Trial:
     """One method, with one value for every setting, on one data set and one seed.
 
-    `counts` holds the protocol settings, as numbers of rows that the set really has.
+    `counts` holds the protocol settings, as numbers of rows that the set really has. Its
+    `steps` are the `rounds` that choose its labels, if chance does not, and then the stages.
     """
 
     recipe: Recipe
@@ -59,11 +90,29 @@ class Trial:
     data: DataSummary
     counts: dict[str, int]
     seed: int
+    rounds: tuple[Round, ...] = ()
+
+    @property
+    def steps(self) -> tuple[Round | Stage, ...]:
+        return (*self.rounds, *self.recipe.stages)
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """The method's and the protocol's, as a record holds them."""
+        settings = self.recipe.settings | self.counts
+        if not self.rounds:
+            return settings
+        first = self.rounds[0]
+        return settings | {"labels_chosen_by": first.chooser, "labels_per_round": first.count}
 
     @cached_property
     def stage_keys(self) -> list[str]:
+        """One for each of the `steps`."""
         keys = []
         parent: Any = [self.data.content_hash, self.counts["train_rows"]]
+        for each in self.rounds:
+            keys.append(digest([stage_identity(each), self.seed, parent]))
+            parent = [keys[-1]]
         if "labels_only" in self.counts:  # the labels then decide which rows every stage sees
             parent += [self.counts["labels"], self.counts.get("split")]
         labels = [self.counts[n] for n in _SUPERVISION if n in self.counts]
@@ -75,6 +124,8 @@ class Trial:
     @cached_property
     def cache_keys(self) -> list[str]:
         """The keys in the stage cache. A first stage that no seed can change has seed 0's key."""
+        if self.rounds:  # their keys say which labels there are
+            return self.stage_keys
         if isinstance(self.data, TableSummary):  # there the labels have a say in the encoding
             return [digest([key, self.counts["labels"]]) for key in self.stage_keys]
         first = self.recipe.stages[0]
@@ -98,7 +149,9 @@ class Trial:
     @cached_property
     def setting_id(self) -> str:
         """What the trials of one setting share, whatever their seed."""
-        return digest([self.recipe.identities, self.counts], 12)
+        return digest(
+            [[*map(stage_identity, self.rounds), *self.recipe.identities], self.counts], 12
+        )
 
     def record(self, **result: Any) -> Record:
         return Record(
@@ -108,7 +161,7 @@ class Trial:
             data_origin=self.data.origin,
             data_hash=self.data.content_hash,
             seed=self.seed,
-            settings=self.recipe.settings | self.counts,
-            stages=[f"{stage.kind}@{stage.revision}" for stage in self.recipe.stages],
+            settings=self.settings,
+            stages=[f"{stage.kind}@{stage.revision}" for stage in self.steps],
             **result,
         )

@@ -18,8 +18,8 @@ from sugar_cli.data.cache import load_dataset, verify_dataset
 from sugar_cli.data.catalogue import CATALOGUE
 from sugar_cli.data.uci import TABLES
 from sugar_cli.data.uci_files import BenchmarkTable, load_table, table_path
-from sugar_cli.experiment.protocol import table_benchmark
-from sugar_cli.experiment.protocol.own_data import divide
+from sugar_cli.experiment.protocol import own_data, table_benchmark
+from sugar_cli.experiment.protocol.labelling import Chooser, Pool, labelled_rows
 from sugar_cli.methods.base import Problem, Shape
 from sugar_cli.store.history import DataSummary
 from sugar_cli.tables.dataset import DataEntry, UserDataset, load_user_dataset
@@ -143,6 +143,8 @@ class Protocol(BaseModel):
     labels: int | None = Field(None, ge=1)
     label_fraction: float | None = Field(None, gt=0, le=1)
     labels_only: bool = False  # the training rows that have no label are withheld
+    labels_chosen_by: Chooser = "random"
+    labels_per_round: int = Field(20, ge=1, le=1000)
     train_rows: int | None = Field(None, ge=1)
     valid_rows: int | None = Field(None, ge=0)
     test_rows: int | None = Field(None, ge=1)
@@ -157,6 +159,11 @@ class Protocol(BaseModel):
             return "wrong_pair_fraction", "it needs `given_pairs`."
         if self.labels_only and self.given_pairs is not None:
             return "labels_only", "a trial with pairs has no labels."
+        if self.labels_chosen_by != "random":
+            if not (self.labels or self.label_fraction):
+                return "labels_chosen_by", "it needs `labels` or `label_fraction`."
+            if entry and entry.split_count:
+                return "labels_chosen_by", f"{dataset} has published splits, which fix its labels."
         if entry and entry.split_count:
             if self.given_pairs is not None:
                 return "given_pairs", f"{dataset} is transductive: it has no unseen rows to score."
@@ -216,16 +223,29 @@ def shape_of(data: DataSummary, counts: Mapping[str, int]) -> Shape:
     )
 
 
+def pool_of(dataset: AnyDataset, train_rows: int, seed: int) -> Pool:
+    """The rows among which a trial's labels can be chosen."""
+    if isinstance(dataset, BenchmarkTable):
+        rows = table_benchmark.parts(dataset, seed)[0][:train_rows]
+        return Pool(dataset.x[rows], dataset.y[rows])
+    if isinstance(dataset, UserDataset):
+        rows = own_data.parts(dataset, seed)[0][:train_rows]
+        return Pool(dataset.x[rows], dataset.y[rows], dataset.scaling)
+    rows = _order(dataset.train, seed, _TRAIN)[:train_rows]
+    return Pool(np.asarray(dataset.train.x[rows]), np.asarray(dataset.train.y[rows]))
+
+
 def rows_of(
-    dataset: AnyDataset, counts: Mapping[str, int], seed: int
+    dataset: AnyDataset, counts: Mapping[str, int], seed: int, chosen: Integers | None = None
 ) -> tuple[Problem, Callable[[], Split]]:
     """A trial's problem, and a function for its test rows, which only its last stage needs.
 
-    With `given_pairs` all training rows are labelled here, for `with_pairs` to draw from.
+    `chosen` is what the trial's rounds of labelling gave, if it has any. With `given_pairs` all
+    training rows are labelled here, for `with_pairs` to draw from.
     """
     if "given_pairs" in counts:
         counts = {**counts, "labels": counts["train_rows"]}
-    problem, test_rows = _all_rows(dataset, counts, seed)
+    problem, test_rows = _all_rows(dataset, counts, seed, chosen)
     if "labels_only" in counts:
         known = problem.supervision
         renumbered = replace(known, rows=np.arange(len(known.rows)))
@@ -234,24 +254,26 @@ def rows_of(
 
 
 def _all_rows(
-    dataset: AnyDataset, counts: Mapping[str, int], seed: int
+    dataset: AnyDataset, counts: Mapping[str, int], seed: int, chosen: Integers | None
 ) -> tuple[Problem, Callable[[], Split]]:
     if isinstance(dataset, BenchmarkTable):
-        problem, test = table_benchmark.draw(dataset, counts, seed)
+        problem, test = table_benchmark.draw(dataset, counts, seed, chosen)
         return problem, lambda: test
     if isinstance(dataset, UserDataset):
-        problem, test = divide(dataset, counts, seed)
+        problem, test = own_data.divide(dataset, counts, seed, chosen)
         return problem, lambda: test
     if dataset.labelled is not None:
         return _transductive(dataset, dataset.labelled[counts["split"]], counts, seed)
-    return problem_of(dataset, counts, seed), lambda: held_out_rows(dataset, counts, seed)
+    return problem_of(dataset, counts, seed, chosen), lambda: held_out_rows(dataset, counts, seed)
 
 
-def problem_of(dataset: Dataset, counts: Mapping[str, int], seed: int) -> Problem:
+def problem_of(
+    dataset: Dataset, counts: Mapping[str, int], seed: int, chosen: Integers | None = None
+) -> Problem:
     """What a method is given. The rows that keep their labels do not depend on `train_rows`."""
     train = dataset.train
     kept = _rows(train, counts["train_rows"], seed, _TRAIN)
-    labelled = _rows(train, counts["labels"], seed, _TRAIN)
+    labelled = labelled_rows(_order(train, seed, _TRAIN), counts, chosen)
     supervision = Supervision(
         np.searchsorted(kept, labelled), np.asarray(train.y[labelled]), dataset.class_count
     )
@@ -285,6 +307,10 @@ def _subset(split: Split, count: int, seed: int, stream: int) -> Split:
 
 
 def _rows(split: Sized, count: int, seed: int, stream: int) -> Integers:
+    return np.sort(_order(split, seed, stream)[:count])
+
+
+def _order(split: Sized, seed: int, stream: int) -> Integers:
     # NumPy keeps a bit generator's raw output the same for good, which `permutation` is not.
     draws = np.random.PCG64([seed, _SUBSET_STREAM, stream]).random_raw(len(split))
-    return np.sort(np.argsort(draws, kind="stable")[:count])
+    return np.argsort(draws, kind="stable")

@@ -13,6 +13,7 @@ from sugar_cli.core.arrays import Integers
 from sugar_cli.core.dataset import Split
 from sugar_cli.core.stratify import stratified_order
 from sugar_cli.core.supervision import Supervision
+from sugar_cli.experiment.protocol.labelling import labelled_rows
 from sugar_cli.methods.base import Problem
 from sugar_cli.tables.dataset import TEST, TRAIN, VALID, UserDataset
 from sugar_cli.tables.encoding import Encoding
@@ -21,26 +22,28 @@ from sugar_cli.tables.labels import UNLABELLED
 _STREAM = 2015
 
 
-def divide(data: UserDataset, counts: Mapping[str, int], seed: int) -> tuple[Problem, Split]:
-    """The problem and its test rows, in an encoding learned from the training rows alone."""
+def parts(data: UserDataset, seed: int) -> list[Integers]:
+    """The training, validation and test rows that have a class, each in a stratified order."""
     known = data.y != UNLABELLED
-    parts = {part: np.flatnonzero(known & (data.parts == part)) for part in (TRAIN, VALID, TEST)}
+    rows = {part: np.flatnonzero(known & (data.parts == part)) for part in (TRAIN, VALID, TEST)}
     for part, draw in (VALID, 0), (TEST, seed):
-        order = _stratified(parts[TRAIN], data.y, draw, part)
-        parts[TRAIN], drawn = np.split(order, [len(order) - data.drawn[part]])
-        parts[part] = np.concatenate((parts[part], drawn))
+        order = _stratified(rows[TRAIN], data.y, draw, part)
+        rows[TRAIN], drawn = np.split(order, [len(order) - data.drawn[part]])
+        rows[part] = np.concatenate((rows[part], drawn))
+    return [_stratified(rows[part], data.y, seed, 3 + part) for part in (TRAIN, VALID, TEST)]
 
-    def first(part: int, count: str) -> Integers:
-        return np.sort(_stratified(parts[part], data.y, seed, 3 + part)[: counts[count]])
 
-    rows = np.union1d(first(TRAIN, "train_rows"), np.flatnonzero(~known))
-    labelled = first(TRAIN, "labels")
+def divide(
+    data: UserDataset, counts: Mapping[str, int], seed: int, chosen: Integers | None = None
+) -> tuple[Problem, Split]:
+    """The problem and its test rows, in an encoding learned from the training rows alone."""
+    sizes = counts["train_rows"], counts["valid_rows"], counts["test_rows"]
+    train, *others = (rows[:size] for rows, size in zip(parts(data, seed), sizes, strict=True))
+    rows = np.union1d(train, np.flatnonzero(data.y == UNLABELLED))
+    labelled = labelled_rows(train, counts, chosen)
     labels = np.where(np.isin(rows, labelled), data.y[rows], UNLABELLED)
     encoding = Encoding.learn(x := data.x[rows], data.scaling, labels)
-    valid, test = (
-        Split(encoding(data.x[chosen]), data.y[chosen])
-        for chosen in (first(VALID, "valid_rows"), first(TEST, "test_rows"))
-    )
+    valid, test = (Split(encoding(data.x[part]), data.y[part]) for part in map(np.sort, others))
     supervision = Supervision(np.searchsorted(rows, labelled), data.y[labelled], data.class_count)
     return Problem(encoding(x), supervision, valid), test
 

@@ -12,6 +12,7 @@ from sugar_cli.core.arrays import Floats, Integers
 from sugar_cli.core.dataset import Split
 from sugar_cli.core.supervision import Supervision
 from sugar_cli.data.uci_files import BenchmarkTable
+from sugar_cli.experiment.protocol.labelling import labelled_rows
 from sugar_cli.methods.base import Problem
 from sugar_cli.tables.encoding import Encoding
 from sugar_cli.tables.labels import UNLABELLED
@@ -31,15 +32,20 @@ def sizes(table: BenchmarkTable) -> tuple[int, int]:
     return rows - test, test
 
 
-def draw(table: BenchmarkTable, counts: Mapping[str, int], seed: int) -> tuple[Problem, Split]:
-    """The problem and its test rows, in an encoding learned from the training rows alone.
-
-    The rows stay in their random order, since many of the files are sorted by class.
-    """
+def parts(table: BenchmarkTable, seed: int) -> tuple[Integers, Integers]:
+    """The training rows and the test rows, in random order: many files are sorted by class."""
     draws = np.random.PCG64([seed, _STREAM]).random_raw(len(table.y))
     test, train = np.split(np.argsort(draws, kind="stable")[:MOST_ROWS], [sizes(table)[1]])
-    test, train = test[: counts["test_rows"]], train[: counts["train_rows"]]
-    labelled = np.arange(counts["labels"])
+    return train, test
+
+
+def draw(
+    table: BenchmarkTable, counts: Mapping[str, int], seed: int, chosen: Integers | None = None
+) -> tuple[Problem, Split]:
+    """The problem and its test rows, in an encoding learned from the training rows alone."""
+    train, test = parts(table, seed)
+    train, test = train[: counts["train_rows"]], test[: counts["test_rows"]]
+    labelled = labelled_rows(np.arange(len(train)), counts, chosen)
     labels = np.full(len(train), UNLABELLED)
     labels[labelled] = table.y[train[labelled]]
     encoding = Encoding.learn(raw := table.x[train], "auto", labels)
