@@ -1,5 +1,6 @@
-"""Private. Fast matrix products for small batches, compiled with numba.
+"""Private. Fast matrix products and loops over batches, compiled with numba.
 
-Other packages call `products` for dense rows and `sparse_kernels` for sparse ones. This package
-imports nothing else from `methods`.
+The papers' methods, with their small batches, call `products` for dense rows and `sparse_kernels`
+for sparse ones. sugar-plus calls `layers` and `row_kernels`. This package imports nothing else
+from `methods`.
 """

@@ -7,6 +7,7 @@ import numpy as np
 from sugar_cli.core.arrays import Arrays, Booleans, Integers
 from sugar_cli.core.supervision import Supervision
 from sugar_cli.methods.base import Streams
+from sugar_cli.methods.compute.layers import forward
 from sugar_cli.methods.nn.batches import endless
 from sugar_cli.methods.plus.step import Batch, PlusTrainer
 from sugar_cli.methods.plus.targets import Targets
@@ -37,12 +38,14 @@ def with_labels(
         free = np.concatenate((known.rows[next(labelled)], drawn))
         rows = np.concatenate((free, ends))
         targets = (
-            guesses.revised(rows, trainer.network, done / steps) if late else guesses.first(rows)
+            guesses.revised(rows, trainer.probabilities, done / steps)
+            if late
+            else guesses.first(rows)
         )
         guide = (
             targets[: len(free)] if shuffled_rows is None else guesses.first(shuffled_rows[free])
         )
-        yield Batch(rows, guide @ guide.T, similar, *guesses.weighted(rows, targets))
+        yield Batch(rows, forward(guide, guide), similar, *guesses.weighted(rows, targets))
 
 
 def without_labels(

@@ -3,7 +3,9 @@
 import numpy as np
 
 from sugar_cli.core.arrays import Booleans, Floats
-from sugar_cli.methods.nn.activations import sigmoid, softmax
+from sugar_cli.methods.compute.layers import backward, forward
+from sugar_cli.methods.compute.row_kernels import contrast_error
+from sugar_cli.methods.nn.activations import sigmoid
 
 TEMPERATURE = 0.2
 THRESHOLD = 0.5  # the cosine at which a pair is as likely similar as not
@@ -14,13 +16,9 @@ def contrast_gradient(codes: Floats, alike: Floats) -> Floats:
 
     The loss is the mean over i of −Σⱼ aᵢⱼ log softmaxⱼ(uᵢ·uⱼ/τ), for j ≠ i. aᵢⱼ is `alike`, with
     each row scaled to sum to 1. A row that is similar to no other contributes nothing.
+    `alike` must be symmetric.
     """
-    alike = alike * (1 - np.eye(len(codes), dtype=codes.dtype))
-    totals = alike.sum(axis=1, keepdims=True)
-    scores = codes @ codes.T / TEMPERATURE
-    np.fill_diagonal(scores, -1e4)
-    error = (softmax(scores) * totals - alike) / (totals + 1e-6)
-    return (error + error.T) @ codes / (TEMPERATURE * len(codes))
+    return backward(contrast_error(forward(codes, codes), alike, TEMPERATURE), codes)
 
 
 def given_pair_gradient(codes: Floats, similar: Booleans) -> Floats:

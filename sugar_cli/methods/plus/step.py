@@ -14,12 +14,21 @@ import numpy as np
 
 from sugar_cli.core.arrays import Booleans, Floats, Integers
 from sugar_cli.methods.base import Streams
+from sugar_cli.methods.compute.layers import NOTHING, backward, forward, weight_gradient
+from sugar_cli.methods.compute.row_kernels import (
+    class_error,
+    column_sums,
+    directions,
+    masked,
+    stepped,
+    through_directions,
+)
 from sugar_cli.methods.nn.activations import RELU, sigmoid, softmax
 from sugar_cli.methods.nn.adam import Adam
 from sugar_cli.methods.nn.network import Layer
 from sugar_cli.methods.plus.fields import FieldPenalty, correlated_fields
 from sugar_cli.methods.plus.losses import contrast_gradient, given_pair_gradient
-from sugar_cli.methods.plus.network import PlusNetwork, raised, unit_rows
+from sugar_cli.methods.plus.network import PlusNetwork, raised
 from sugar_cli.methods.plus.settings import ResolvedSettings, row_spread
 
 WEIGHT_DECAY = 0.02
@@ -29,7 +38,8 @@ _GIVEN_PAIR_WEIGHT = 3  # relative to the contrastive loss, whose pairs are most
 
 @dataclass(frozen=True)
 class Batch:
-    """`rows` ends with the given pairs, two rows each. `alike` covers the rows before them.
+    """`rows` ends with the given pairs, two rows each. `alike` covers the rows before them,
+    and is symmetric.
 
     `weights` is a column of each row's weight in the class loss, or None if they are equal.
     """
@@ -51,7 +61,8 @@ class PlusTrainer:
         output = _layer(sizes[-1], classes, x.dtype, streams.weights) if classes else None
         self.network = PlusNetwork(RELU, hidden, output)
         self.layers = [*hidden, output] if output else hidden
-        self.decoder_biases = [np.zeros(size, x.dtype) for size in sizes[:-1]]
+        decoded = sizes[:-1] if settings.reconstruction else ()
+        self.decoder_biases = [np.zeros(size, x.dtype) for size in decoded]
         self.log_exponent = np.zeros(1, x.dtype)
         self.penalty = None
         if 0 < settings.field < x.shape[1]:
@@ -66,70 +77,81 @@ class PlusTrainer:
         self.exponent_optimiser = Adam(self.log_exponent)
 
     def step(self, batch: Batch, rate: float) -> None:
-        clean, logs = self.x[batch.rows], None
+        clean, logs = self.x.take(batch.rows, axis=0), None
         if self.settings.learn_exponent and batch.targets is not None:
             clean, logs = raised(clean, self.network.exponent)
-        kept = self._kept(clean) if self.settings.masking else clean.dtype.type(1)
-        noisy = clean * kept
+        noisy = clean
+        if self.settings.masking:
+            draws = np.frombuffer(self.noise.bytes(clean.size), np.uint8)
+            noisy = masked(clean, draws, int(256 * self.settings.masking))
         if batch.targets is not None and (self.radius or logs is not None):
             slope = self.input_gradient(noisy, batch.targets)
             if logs is not None:
-                self._move_exponent(np.vdot(slope, clean * kept * logs) / len(clean), rate)
-            noisy += self.radius * unit_rows(slope)[0]
+                self._move_exponent(np.vdot(slope, noisy * logs) / len(clean), rate)
+            noisy = stepped(noisy, slope, self.radius)
         gradients = self.gradients(noisy, clean, batch)
         for optimiser, gradient in zip(self.optimisers, gradients, strict=True):
             optimiser.step(gradient, rate)
         if self.penalty:
             self.penalty.step(rate)
 
+    def probabilities(self, rows: Integers) -> Floats:
+        """The network's prediction for some training rows, with no noise."""
+        x = self.x.take(rows, axis=0)
+        if self.network.exponent != 1:
+            x = raised(x, self.network.exponent)[0]
+        return softmax(self._scores(self._forward(x)[-1]))
+
     def input_gradient(self, x: Floats, targets: Floats) -> Floats:
         """The gradient of each row's cross-entropy with respect to that row."""
         values = self._forward(x)
-        error = softmax(self.layers[-1](values[-1])) - targets
+        error = class_error(self._scores(values[-1]), targets, 1.0)
         for layer, below in zip(self.layers[:0:-1], values[:0:-1], strict=True):
-            error = error @ layer.weights
-            error *= below > 0
-        return error @ self.layers[0].weights
+            error = backward(error, layer.weights, below)
+        return backward(error, self.layers[0].weights)
 
     def gradients(self, noisy: Floats, clean: Floats, batch: Batch) -> list[Floats]:
         """The gradients of the whole loss, in the order of `optimisers`."""
-        network, values = self.network, self._forward(noisy)
-        error, tied, decoder_biases = self._decoder_gradients(values[-1], clean)
+        hidden, output, values = self.network.hidden, self.network.output, self._forward(noisy)
+        codes, error, tied = values[-1], NOTHING, [NOTHING] * len(hidden)
+        decoder_biases: list[Floats] = []
         if self.settings.pair_weight:
-            error += self.settings.pair_weight * _pair_gradient(values[-1], batch)
+            error = _pair_gradient(codes, batch, self.settings.pair_weight)
+        if self.settings.reconstruction:
+            decoded, tied, decoder_biases = self._decoder_gradients(codes, clean)
+            error = error + decoded if len(error) else decoded
         weights, biases = [], []
-        if network.output:
-            wrong = (softmax(network.output(values[-1])) - batch.targets) / len(noisy)
+        if output and batch.targets is not None:
+            wrong = class_error(self._scores(codes), batch.targets, 1 / len(noisy))
             if batch.weights is not None:
                 wrong *= batch.weights
-            weights, biases = [wrong.T @ values[-1]], [wrong.sum(axis=0)]
-            error += wrong @ network.output.weights
-        for depth in reversed(range(len(network.hidden))):
-            error *= values[depth + 1] > 0
-            weights.insert(0, error.T @ values[depth])
-            biases.insert(0, error.sum(axis=0))
+            weights, biases = [weight_gradient(wrong, codes)], [column_sums(wrong)]
+            error = backward(wrong, output.weights, codes, error)
+        else:
+            error *= codes > 0
+        for depth in reversed(range(len(hidden))):
+            weights.insert(0, weight_gradient(error, values[depth], tied[depth]))
+            biases.insert(0, column_sums(error))
             if depth:
-                error = error @ network.hidden[depth].weights
-        for gradient, part in zip(weights, tied, strict=False):
-            gradient += part
+                error = backward(error, hidden[depth].weights, values[depth])
         return [*weights, *biases, *decoder_biases]
 
     def _forward(self, x: Floats) -> list[Floats]:
         values = [x]
         for layer in self.network.hidden:
-            values.append(RELU.apply(layer(values[-1])))
+            values.append(forward(values[-1], layer.weights, layer.bias, relu=True))
         return values
+
+    def _scores(self, codes: Floats) -> Floats:
+        return forward(codes, self.layers[-1].weights, self.layers[-1].bias)
 
     def _decoder_gradients(
         self, codes: Floats, clean: Floats
     ) -> tuple[Floats, list[Floats], list[Floats]]:
         """The reconstruction loss's gradients for the codes, the weights and the decoder biases."""
-        if not self.settings.reconstruction:
-            return np.zeros_like(codes), [], list(map(np.zeros_like, self.decoder_biases))
         hidden, values = self.network.hidden, [codes]
         for depth in reversed(range(len(hidden))):
-            out = values[0] @ hidden[depth].weights
-            out += self.decoder_biases[depth]
+            out = backward(values[0], hidden[depth].weights, start=self.decoder_biases[depth][None])
             values.insert(0, RELU.apply(out) if depth else out)
         # Cross-entropy after a sigmoid, and half the squared error without one, have this gradient.
         error = (sigmoid(values[0]) if self.settings.decoder == "sigmoid" else values[0]) - clean
@@ -138,16 +160,10 @@ class PlusTrainer:
         for depth, layer in enumerate(hidden):
             if depth:
                 error *= values[depth] > 0
-            weights.append(values[depth + 1].T @ error)
-            biases.append(error.sum(axis=0))
-            error = error @ layer.weights.T
+            weights.append(weight_gradient(values[depth + 1], error))
+            biases.append(column_sums(error))
+            error = forward(error, layer.weights)
         return error, weights, biases
-
-    def _kept(self, x: Floats) -> Floats:
-        """A mask that is zero for dropped inputs, and scales up the others to keep the mean."""
-        limit = int(256 * self.settings.masking)
-        draws = np.frombuffer(self.noise.bytes(x.size), np.uint8).reshape(x.shape)
-        return (draws >= limit) * x.dtype.type(256 / (256 - limit))
 
     def _move_exponent(self, gradient: float, rate: float) -> None:
         self.exponent_optimiser.step(np.array([gradient], self.x.dtype), rate)
@@ -160,12 +176,11 @@ def _layer(inputs: int, units: int, dtype: np.dtype, random: np.random.Generator
     return Layer(weights.astype(dtype), np.zeros(units, dtype))
 
 
-def _pair_gradient(codes: Floats, batch: Batch) -> Floats:
-    directions, lengths = unit_rows(codes)
-    error, free = np.zeros_like(codes), len(batch.alike)
-    if free:
-        error[:free] = contrast_gradient(directions[:free], batch.alike)
+def _pair_gradient(codes: Floats, batch: Batch, weight: float) -> Floats:
+    units, factors = directions(codes)
+    free = len(batch.alike)
+    error = contrast_gradient(units[:free], batch.alike)
     if len(batch.similar):
-        error[free:] = _GIVEN_PAIR_WEIGHT * given_pair_gradient(directions[free:], batch.similar)
-    error -= directions * np.vecdot(directions, error)[:, None]
-    return error / lengths
+        given = _GIVEN_PAIR_WEIGHT * given_pair_gradient(units[free:], batch.similar)
+        error = np.concatenate((error, given))
+    return through_directions(error, units, factors, weight)

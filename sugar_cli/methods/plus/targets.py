@@ -1,12 +1,12 @@
 """The class targets of sugar-plus: a row's label if it has one, and otherwise a guess."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
 from sugar_cli.core.arrays import Floats, Integers
 from sugar_cli.core.supervision import Supervision
-from sugar_cli.methods.plus.network import PlusNetwork
 
 # The neighbours' weight fades over this part of the training, as the network outgrows the graph.
 _FADING, _NEIGHBOUR_WEIGHTS = (0.2, 0.7), (0.3, 0.0)
@@ -38,12 +38,12 @@ class Targets:
     """With no `teaching`, the guesses are the network's own."""
 
     def __init__(
-        self, x: Floats, known: Supervision, teaching: Teaching | None, balanced: bool
+        self, rows: int, known: Supervision, teaching: Teaching | None, balanced: bool
     ) -> None:
-        self.x, self.teaching, self.taught = x, teaching, teaching is not None
-        self.is_open = np.ones(len(x), bool)
+        self.teaching, self.taught = teaching, teaching is not None
+        self.is_open = np.ones(rows, bool)
         self.is_open[known.rows] = False
-        self.initial = np.full((len(x), known.class_count), 1 / known.class_count, np.float32)
+        self.initial = np.full((rows, known.class_count), 1 / known.class_count, np.float32)
         self.initial[known.rows] = known.labels[:, None] == np.arange(known.class_count)
         if teaching:
             self.shares = teaching.guesses.mean(axis=0).astype(np.float32)
@@ -53,7 +53,7 @@ class Targets:
         self.class_weights: Floats | None = None
         if balanced or known.weights is not None:
             self.class_weights = class_weights(known, balanced).astype(np.float32)
-            self.row_weights = np.ones((len(x), 1), np.float32)
+            self.row_weights = np.ones((rows, 1), np.float32)
             if known.weights is not None:
                 usual = class_weights(known, False)[known.labels] * known.weights.mean()
                 self.row_weights[known.rows, 0] = known.weights / usual
@@ -62,7 +62,7 @@ class Targets:
         """The committee's guesses. With none, an unlabelled row gets a uniform target."""
         return self.initial[rows]
 
-    def revised(self, rows: Integers, network: PlusNetwork, done: float) -> Floats:
+    def revised(self, rows: Integers, predict: Callable[[Integers], Floats], done: float) -> Floats:
         """Those guesses mixed, as far as it is trusted, with the network's sharpened prediction.
 
         `done` is the fraction of the training that is over.
@@ -71,7 +71,7 @@ class Targets:
         teaching, rows = self.teaching, rows[is_open]
         if not len(rows) or (teaching and not teaching.trust):
             return targets
-        own = network.probabilities(self.x[rows])
+        own = predict(rows)
         if not teaching:
             targets[is_open] = _sharpened(own)
             return targets

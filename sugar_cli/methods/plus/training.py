@@ -21,14 +21,11 @@ from sugar_cli.methods.base import (
 )
 from sugar_cli.methods.committee.committee import WHOLE_GRAPH, Committee
 from sugar_cli.methods.committee.members import members_cost
-from sugar_cli.methods.nn.adam import scheduled
 from sugar_cli.methods.nn.best_epoch import Schedule
 from sugar_cli.methods.nn.network import require_finite, require_unit_range
 from sugar_cli.methods.pairs import shuffled
-from sugar_cli.methods.plus import batches
 from sugar_cli.methods.plus.network import PlusNetwork, require_moderate
 from sugar_cli.methods.plus.settings import PlusSettings
-from sugar_cli.methods.plus.step import PlusTrainer
 from sugar_cli.methods.plus.targets import Targets, Teaching
 from sugar_cli.methods.traits import Traits
 
@@ -55,6 +52,11 @@ class PlusTraining(PlusSettings, Stage):
         streams: Streams,
         progress: Progress,
     ) -> Outcome:
+        # These load numba, which a run with nothing left to train should not pay for.
+        from sugar_cli.methods.nn.adam import scheduled
+        from sugar_cli.methods.plus import batches
+        from sugar_cli.methods.plus.step import PlusTrainer
+
         settings, known = self.suited_to(problem), problem.supervision
         if self.shuffle_labels:
             known = replace(known, pairs=shuffled(known, streams.pairs.spawn(1)[0]).pairs)
@@ -65,7 +67,7 @@ class PlusTraining(PlusSettings, Stage):
         classes = known.class_count if len(known.rows) else 0
         trainer = PlusTrainer(settings, np.asarray(problem.x), classes, streams)
         if classes:
-            targets = Targets(trainer.x, known, teaching, self.class_weight == "balanced")
+            targets = Targets(len(trainer.x), known, teaching, self.class_weight == "balanced")
             source = batches.with_labels(trainer, known, graph, targets, streams)
         else:
             source = batches.without_labels(trainer, known, graph, streams)

@@ -1,6 +1,6 @@
 """sugar-plus's pieces, each against a literal float64 statement of it."""
 
-from types import SimpleNamespace
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -19,16 +19,17 @@ ROWS, FEATURES, FREE = 10, 7, 6
 SIMILAR = np.array([True, False])
 
 
-def trainer_and_batch(classes=3, unit_range=True, weighted=False, **settings):
+def trainer_and_batch(classes=3, unit_range=True, weighted=False, dtype=float, **settings):
     random = np.random.default_rng(0)
-    x = random.random((ROWS, FEATURES))
+    x = random.random((ROWS, FEATURES)).astype(dtype)
     asked = PlusSettings(widths=(9, 8), **settings)
     suited = asked.suited(Traits(ROWS, FEATURES, classes, 2, unit_range))
     trainer = PlusTrainer(suited, x, classes, Streams.of(0, 0))
     for optimiser in trainer.optimisers:
         optimiser.values += random.normal(0.1, 0.1, optimiser.values.shape)
     alike = random.random((FREE, FREE))
-    alike[2] = 0
+    alike += alike.T
+    alike[2] = alike[:, 2] = 0
     targets = random.dirichlet(np.ones(classes), ROWS) if classes else None
     weights = random.uniform(0.1, 3, (ROWS, 1)) if weighted else None
     return trainer, Batch(np.arange(ROWS), alike, SIMILAR, targets, weights)
@@ -57,7 +58,7 @@ def literal_loss(trainer, noisy, clean, batch):
             contrast -= batch.alike[i, others] @ (scores - logsumexp(scores)) / total / FREE
     margins = np.array([u[6] @ u[7] - 0.5, 0.5 - u[8] @ u[9]]) / 0.2
     first, second = trainer.network.hidden
-    below, middle = trainer.decoder_biases
+    below, middle = trainer.decoder_biases or (0, 0)
     out = np.maximum(codes @ second.weights + middle, 0) @ first.weights + below
     if settings.decoder == "sigmoid":
         misfit = -clean * np.log(expit(out)) - (1 - clean) * np.log(1 - expit(out))
@@ -100,6 +101,20 @@ def test_the_gradients_are_those_of_the_loss(case):
     for optimiser, gradient in zip(trainer.optimisers, found, strict=True):
         expected = differences(lambda: literal_loss(trainer, noisy, clean, batch), optimiser.values)
         np.testing.assert_allclose(gradient, expected, atol=1e-6)
+
+
+@pytest.mark.parametrize("case", [{}, {"reconstruction": 0.2, "classes": 0}])
+def test_the_compiled_float32_steps_follow_those_in_float64(case):
+    (exact, batch), (quick, _) = (trainer_and_batch(dtype=t, **case) for t in (float, np.float32))
+    single = {"alike": batch.alike.astype(np.float32)}
+    if batch.targets is not None:
+        single["targets"] = batch.targets.astype(np.float32)
+    for _ in range(5):
+        exact.step(batch, 0.01)
+        quick.step(replace(batch, **single), 0.01)
+    for ours, expected in zip(quick.optimisers, exact.optimisers, strict=True):
+        assert ours.values.dtype == np.float32
+        np.testing.assert_allclose(ours.values, expected.values, atol=1e-5)
 
 
 def test_the_adversarial_step_has_its_length_and_goes_up_the_class_loss(monkeypatch):
@@ -174,19 +189,19 @@ def known_with(weights):
 )
 def test_a_guessed_row_weighs_as_its_classes_do(weights, balanced, expected):
     known, rows = known_with(weights and np.array(weights)), np.arange(5)
-    targets = Targets(
-        np.zeros((5, 1)), known, Teaching(np.array([[0.5, 0.5, 0]]), None, 0), balanced
-    )
+    targets = Targets(5, known, Teaching(np.array([[0.5, 0.5, 0]]), None, 0), balanced)
     np.testing.assert_allclose(targets.weighted(rows, targets.first(rows))[1][:, 0], expected, 1e-6)
 
 
 def test_revised_guesses_follow_the_trust_and_keep_the_committees_class_shares():
     guesses = np.tile([0.8, 0.2, 0], (6, 1))
-    network = SimpleNamespace(probabilities=lambda x: np.hstack([1 - x, x, 0 * x]))
     x, rows = np.array([0, 0, 0, 0, 0.01, 0.01, 0.01, 0.01, 0.01, 0.25])[:, None], np.arange(4, 10)
 
+    def network(rows):
+        return np.hstack([1 - x, x, 0 * x])[rows]
+
     def revised(trust):
-        targets = Targets(x, known_with(None), Teaching(guesses, None, trust), False)
+        targets = Targets(10, known_with(None), Teaching(guesses, None, trust), False)
         return [targets.revised(rows, network, 0.5) for _ in range(200)][-1]
 
     np.testing.assert_allclose(revised(0), guesses)
