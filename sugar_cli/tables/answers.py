@@ -1,15 +1,18 @@
 """The sheet on which a person labels some rows of a table: its cells, and reading it back."""
 
-import math
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
+from typing import cast
 
 import numpy as np
+import pyarrow as pa
 
-from sugar_cli.core.arrays import Integers
+from sugar_cli.core.arrays import Booleans, Floats, Integers
 from sugar_cli.core.errors import SugarError
 from sugar_cli.core.spreadsheet import unguard
+from sugar_cli.tables.cells import numbers
 from sugar_cli.tables.columns import find, require
 from sugar_cli.tables.files.arrow import as_text
 from sugar_cli.tables.files.formats import open_source
@@ -19,6 +22,8 @@ from sugar_cli.tables.reader import Table
 
 ROW, LABEL = "row", "label"  # the sheet's names for an id and a label that the table lacks
 MAX_ANSWERS = 100_000
+_THOUSANDS = re.compile(r"[1-9]\d{0,2}([.,'\s]\d{3})+")
+_HEAD_BYTES = 4096
 
 
 def key_name(table: Table) -> str:
@@ -72,24 +77,34 @@ def with_answers(
     """The label cells, with each answer in its row's place. A later sheet overrules an earlier."""
     labels, row_of = list(labels), _row_finder(table)
     for path in paths:
-        spellings = _by_key(list(set(labels)), spelling)
+        spellings = _by_key(list(set(labels)), _loosely)
         answers = _read(path, table, row_of)
         if not answers:
             warn(f"{path} has no answers: its column {table.columns.label!r} is empty.")
         for row, answer in answers.items():
-            # A spreadsheet may capitalise a word, or write 1.0 as 1.
-            alike = spellings.setdefault(spelling(answer), [answer])
+            # A spreadsheet may capitalise a word, or write 1.0 or 01 as 1.
+            alike = spellings.setdefault(_loosely(answer), [answer])
             labels[row] = alike[0] if len(alike) == 1 else answer
     return labels
 
 
 def holds_other_labels(path: Path, table: Table, labels: Sequence[str]) -> bool:
-    """Whether the file is a sheet for this table, with an answer that is not among `labels`."""
+    """Whether the file is a sheet with an answer that is not among `labels`."""
+    names, row_of = (key_name(table), table.columns.label or LABEL), _row_finder(table)
     try:
-        answers = _read(path, table, _row_finder(table))
-    except SugarError:
-        return False
-    return any(spelling(answer) != spelling(labels[row]) for row, answer in answers.items())
+        sheet = open_source(path, Hints(names, names[0]))
+        if None in (places := find(sheet, names)):
+            return False
+        lines = [cells for _, cells in _lines(sheet, cast(list[int], places))]
+    except SugarError:  # a sheet that can no longer be read has been worked on
+        with path.open("rb") as file:
+            head = file.read(_HEAD_BYTES).replace(b"\0", b"")
+        return all(name.encode() in head for name in names)
+    return any(
+        (row := row_of(name)) is None or _loosely(answer) != _loosely(labels[row])
+        for name, answer in lines
+        if answer
+    )
 
 
 def _read(path: Path, table: Table, row_of: Callable[[str], int | None]) -> dict[int, str]:
@@ -103,7 +118,8 @@ def _read(path: Path, table: Table, row_of: Callable[[str], int | None]) -> dict
             continue
         if (row := row_of(name)) is None:
             raise SugarError(
-                f"{sheet.where(line)}: {table.source.title} has no {key} {name!r:.60}."
+                f"{sheet.where(line)}: {table.source.title} has no {key} {name!r:.60}. If a "
+                "spreadsheet has reformatted it, write it as the table has it."
             )
         earlier, earlier_line = answers.setdefault(row, (answer, line))
         if spelling(earlier) != spelling(answer):
@@ -123,19 +139,23 @@ def _lines(sheet: Source, places: Sequence[int]) -> Iterator[tuple[int, list[str
 
 
 def _row_finder(table: Table) -> Callable[[str], int | None]:
-    """A spreadsheet may save the id 007 as 7, so that is accepted if it fits only one row."""
-
-    def loosely(name: str) -> str:
-        return spelling(name).lstrip("0") or name[:1]
-
+    """A spreadsheet may save 007 as 7, or 1200 as 1,200. That is accepted if it fits one row."""
     rows = {name: row for row, name in enumerate(row_keys(table))}
-    alike = _by_key(list(rows), loosely)
+    alike = _by_key(list(rows), _loosely)
 
     def row_of(name: str) -> int | None:
-        names = [name] if name in rows else alike.get(loosely(name), [])
+        if name in rows:
+            return rows[name]
+        keys = {_loosely(name), *([re.sub(r"\D", "", name)] if _THOUSANDS.fullmatch(name) else [])}
+        names = [each for key in keys for each in alike.get(key, [])]
         return rows[names[0]] if len(names) == 1 else None
 
     return row_of
+
+
+def _loosely(name: str) -> str:
+    """What is left of a name once its letter case, its leading zeros and any .0 are ignored."""
+    return re.sub(r"^0+(?=\d)", "", spelling(name))
 
 
 def _by_key(names: Sequence[str], key: Callable[[str], str]) -> dict[str, list[str]]:
@@ -159,9 +179,10 @@ def _require_same_rows(sheet: Source, table: Table, rows_by_line: dict[int, int]
     lines = [(line, cells) for line, cells in _lines(sheet, list(shared)) if line in rows_by_line]
     rows = np.array([rows_by_line[line] for line, _ in lines])
     originals = cells_of(table.source, list(shared.values()), rows)
-    for (line, cells), row, original in zip(lines, rows, originals, strict=True):
-        filled = [(a, b) for a, b in zip(cells, original, strict=True) if a and b]
-        if sum(not _same(*pair) for pair in filled) > max(len(filled) > 2, len(filled) / 4):
+    ours, theirs = zip(*(cells for _, cells in lines), strict=True), zip(*originals, strict=True)
+    compared, differing = np.sum(list(map(_differences, ours, theirs)), axis=0)
+    for (line, _), row, count, most in zip(lines, rows, differing, compared, strict=True):
+        if count > max(most > 2, most / 4):
             raise SugarError(
                 f"{sheet.where(line)} is not row {row} of {table.source.title}: their cells "
                 "differ. If rows were moved, added or removed after `sugar suggest` ran, use the "
@@ -169,9 +190,18 @@ def _require_same_rows(sheet: Source, table: Table, rows_by_line: dict[int, int]
             )
 
 
-def _same(first: str, second: str) -> bool:
-    try:
-        numbers = (float(cell.replace(",", ".")) for cell in (first, second))
-        return math.isclose(*numbers, rel_tol=0.01, abs_tol=0.005)
-    except ValueError:
-        return name_key(first) == name_key(second)
+def _differences(ours: Sequence[str], theirs: Sequence[str]) -> tuple[Booleans, Booleans]:
+    """Which of a column's cells on the sheet can be compared with the table's, and which differ."""
+    first, second = _readings(ours), _readings(theirs)
+    close = np.isclose(first[:, None], second, rtol=0.01, atol=0.005).any(axis=(0, 1))
+    filled = np.array([bool(a and b) for a, b in zip(ours, theirs, strict=True)])
+    alike = np.array([name_key(a) == name_key(b) for a, b in zip(ours, theirs, strict=True)])
+    # A number that is now shown as a percentage or a price says nothing either way.
+    comparable = filled & (np.isnan(second).all(axis=0) | ~np.isnan(first).all(axis=0))
+    return comparable, comparable & ~close & ~alike
+
+
+def _readings(cells: Sequence[str]) -> Floats:
+    """The cells as numbers, by a decimal point and by a decimal comma. NaN stands for no number."""
+    text = numbers.bare(pa.array(cells, pa.string()), "")
+    return np.array([numbers.parsed(text, mark) for mark in ".,"])

@@ -90,6 +90,32 @@ def test_a_sheet_is_replaced_only_while_it_has_no_answers():
     assert set(pd.read_csv("a.csv").kind) == {"ash"}
 
 
+@pytest.mark.parametrize("sheet", [b"row;kind\n1;ch\xeane\n", b"row,kind\n1,ash\n900,elm\n"])
+def test_answers_that_cannot_be_used_yet_are_not_replaced_either(sheet):
+    Path("a.csv").write_bytes(sheet)
+    assert "holds answers" in refusal(*SUGGEST, "-o", "a.csv")
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        '"1,200",7,"1,200.50","2,400",12%',
+        "1.200;7;1.200,50;2.400;0,12",
+        "1 200;7;1 200,5;2 400;1,2E-01",
+    ],
+)
+def test_numbers_may_come_back_in_any_format(line):
+    rows = np.arange(1300)
+    frame = pd.DataFrame({"price": rows + 0.5, "count": 2 * rows, "share": rows / 1e4})
+    frame.assign(kind=pd.Series(["07"])).to_csv("table.csv", index=False)
+    mark = ";" if ";" in line else ","
+    header = mark.join(["row", "kind", *frame])
+    Path("a.csv").write_text(f"{header}\n{line}\n")
+    assert labels_with("a.csv") == {0: "07", 1200: "07"}
+    Path("a.csv").write_text("row;kind\n1,000;7\n")  # row 1, or row 1000
+    assert "has no row '1,000'" in refusal(*SUGGEST, "--answers", "a.csv")
+
+
 def test_a_sheet_may_come_back_as_a_spreadsheet_saves_it():
     table(labelled=2).assign(name=[f"{row:03}" for row in range(90)]).to_csv(
         "table.csv", index=False
