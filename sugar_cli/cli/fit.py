@@ -7,7 +7,16 @@ from typing import Any
 import click
 
 from sugar_cli.cli.options import keys_and_values
-from sugar_cli.cli.user_files import INPUT, OUTPUT, check_output, followed, reading_options, warn
+from sugar_cli.cli.user_files import (
+    INPUT,
+    OUTPUT,
+    check_output,
+    cores,
+    followed,
+    jobs_option,
+    reading_options,
+    warn,
+)
 from sugar_cli.core.errors import SugarError
 from sugar_cli.core.files import atomic_write
 
@@ -51,6 +60,7 @@ from sugar_cli.core.files import atomic_write
     type=OUTPUT,
     help="Also write a page about the model. Its further trainings take up to about two minutes.",
 )
+@jobs_option
 def fit(
     data: Path,
     output: Path,
@@ -59,6 +69,7 @@ def fit(
     seed: int,
     changes: list[tuple[str, str]],
     report: Path | None,
+    jobs: int | None,
     **reading: Any,
 ) -> None:
     """Train on every row of DATA, with or without a label, and say how far to trust the result.
@@ -93,7 +104,7 @@ def fit(
     if method is None:
         labelled = request.label is not None or bool(request.answers)
         method = default_method(settings, labelled or bool(pairs), labelled)
-    choices = Choices(method, settings, seed)
+    choices = Choices(method, settings, seed, cores(jobs))
     fitted = fit_table(request, choices, warn)
     write_model(followed(output), fitted.saved)
     click.echo("\n".join([*summary_lines(fitted), f"Wrote {click.format_filename(output)}."]))

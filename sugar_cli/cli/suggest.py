@@ -8,7 +8,9 @@ import click
 from sugar_cli.cli.user_files import (
     INPUT,
     check_output,
+    cores,
     csv_output_option,
+    jobs_option,
     reading_options,
     warn,
     write_csv,
@@ -36,8 +38,15 @@ from sugar_cli.cli.user_files import (
     show_default=True,
     help="The same seed and data give the same rows.",
 )
+@jobs_option
 def suggest(
-    data: Path, output: Path | None, count: int, recheck: bool, seed: int, **reading: Any
+    data: Path,
+    output: Path | None,
+    count: int,
+    recheck: bool,
+    seed: int,
+    jobs: int | None,
+    **reading: Any,
 ) -> None:
     """Write CSV with the rows of DATA that are most worth labelling, best first.
 
@@ -66,6 +75,6 @@ def suggest(
     given = read_input(Request(data, **reading), warn, suggesting=True)
     if output and output.exists():
         require_no_answers(output, given)
-    choices = Choices(default_method({}, guided=True), {}, seed)
+    choices = Choices(default_method({}, guided=True), {}, seed, cores(jobs))
     sheet = recheck_sheet if recheck else labelling_sheet
     write_csv(output, [sheet(given, choices, count, warn)])

@@ -27,6 +27,12 @@ sheet_option = click.option(
     metavar="NAME",
     help="The sheet of an xlsx workbook.  [default: the first that has the columns]",
 )
+jobs_option = click.option(
+    "--jobs",
+    metavar="N",
+    type=click.IntRange(1, 4096),
+    help="The most cores to train on. It changes no result.  [default: the number of cores]",
+)
 _READING_OPTIONS = (
     click.option("--label", metavar="COLUMN", help="The column of classes; empty where not known."),
     click.option("--id", metavar="COLUMN", help="A column that names the rows."),
@@ -58,6 +64,13 @@ def reading_options(command: Callable[..., None]) -> Callable[..., None]:
     for option in reversed(_READING_OPTIONS):
         command = option(command)
     return command
+
+
+def cores(jobs: int | None) -> int:
+    """`jobs`, or else the cores that this process may use, which a container may limit."""
+    from joblib import cpu_count
+
+    return jobs or cpu_count()
 
 
 def warn(message: str) -> None:

@@ -1,4 +1,4 @@
-"""Private. The few types that every layer shares: data sets, supervision, errors and their wording.
+"""Private. What every layer shares: data sets, supervision, errors and their wording, and threads.
 
 It imports no other package.
 """

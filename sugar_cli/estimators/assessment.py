@@ -1,14 +1,19 @@
 """How far to trust a model, from trainings that never saw the labels or pairs that score them."""
 
 import math
+import threading
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
+from typing import TypeVar
 
 import numpy as np
 
 from sugar_cli.core.arrays import Floats, Integers
+from sugar_cli.core.parallel import threads, together
 from sugar_cli.core.stratify import stratified_folds
 from sugar_cli.estimators.held_out import HeldOut
+from sugar_cli.estimators.model import Model
 from sugar_cli.estimators.plain_models import (
     FOREST,
     LOGISTIC,
@@ -16,10 +21,12 @@ from sugar_cli.estimators.plain_models import (
     fit_logistic,
     forest_predictions,
 )
-from sugar_cli.estimators.training import Choices, Examples, Training, part_of, some_of
+from sugar_cli.estimators.training import Choices, Examples, Training, some_of
 from sugar_cli.methods.base import Progress
 from sugar_cli.methods.pairs import distance_auc
 from sugar_cli.tables.pairs import Pairs
+
+Score = TypeVar("Score")
 
 FOLDS = 5
 LEAST_TO_SCORE = 20  # labels, or pairs
@@ -43,6 +50,12 @@ class ErrorEstimate:
     held_out: HeldOut
     plain: dict[str, Integers]
     logistic_counts: tuple[Floats, Floats]
+
+    @classmethod
+    def joined(cls, folds: list["ErrorEstimate"]) -> "ErrorEstimate":
+        plain = {name: np.concatenate([f.plain[name] for f in folds]) for name in folds[0].plain}
+        labelled, others = np.sum([fold.logistic_counts for fold in folds], axis=0)
+        return cls(HeldOut.joined([fold.held_out for fold in folds]), plain, (labelled, others))
 
 
 @dataclass(frozen=True)
@@ -80,12 +93,15 @@ def cross_validate(
     change: Callable[[Examples], Examples] = lambda kept: kept,
 ) -> HeldOut:
     """Predict each fold by a model of the other rows, which `change` may first thin out."""
-    scored = []
-    for done, rows in enumerate(folds):
-        training = Training(change(examples.without(rows)), choices)
-        model = training.run(part_of(progress, done / len(folds), (done + 1) / len(folds)))
-        scored.append(HeldOut(rows, examples.labels[rows], model.probabilities(examples.x[rows])))
-    return HeldOut.joined(scored)
+    return HeldOut.joined(
+        _for_each_fold(
+            lambda rows: change(examples.without(rows)),
+            lambda rows, training, model: _predicted(examples, rows, model),
+            choices,
+            folds,
+            progress,
+        )
+    )
 
 
 def estimate_error(
@@ -95,27 +111,25 @@ def estimate_error(
     if not (held_out := label_folds(examples, choices.seed, folds)):
         return None
     others = examples.x[some_of(examples.unlabelled, _COUNTED_ROWS, choices.seed)]
-    scored, plain, counts = [], [], np.zeros((2, examples.class_count))
-    for done, rows in enumerate(held_out):
-        training = Training(examples.without(rows), choices)
-        model = training.run(part_of(progress, done / len(held_out), (done + 1) / len(held_out)))
-        scored.append(HeldOut(rows, examples.labels[rows], model.probabilities(examples.x[rows])))
 
+    def score(rows: Integers, training: Training, model: Model) -> ErrorEstimate:
         known = training.problem.supervision
         x, new = training.problem.x[known.rows], model.encoding(examples.x[rows])
         logistic = fit_logistic(x, known.labels)
-        plain.append(
-            {
-                LOGISTIC: logistic.predict(new),
-                FOREST: forest_predictions(x, known.labels, new, choices.seed),
-                MAJORITY: np.full(len(rows), np.bincount(known.labels).argmax()),
-            }
-        )
-        np.add.at(counts[0], plain[-1][LOGISTIC], 1)
+        plain = {
+            LOGISTIC: logistic.predict(new),
+            FOREST: forest_predictions(x, known.labels, new, choices.seed),
+            MAJORITY: np.full(len(rows), np.bincount(known.labels).argmax()),
+        }
+        counts = np.zeros((2, examples.class_count))
+        np.add.at(counts[0], plain[LOGISTIC], 1)
         if len(others):
             np.add.at(counts[1], logistic.predict(model.encoding(others)), 1 / len(held_out))
-    predictions = {name: np.concatenate([fold[name] for fold in plain]) for name in plain[0]}
-    return ErrorEstimate(HeldOut.joined(scored), predictions, (counts[0], counts[1]))
+        return ErrorEstimate(_predicted(examples, rows, model), plain, (counts[0], counts[1]))
+
+    return ErrorEstimate.joined(
+        _for_each_fold(examples.without, score, choices, held_out, progress)
+    )
 
 
 def estimate_auc(
@@ -128,22 +142,48 @@ def estimate_auc(
     usable = np.flatnonzero(pairs.similar != lacking)
     if len(usable) < LEAST_TO_SCORE:
         return None
-    held_out = _held_out_folds(pairs.similar[usable], choices.seed, folds)
-    areas = []
-    for done, fold in enumerate(held_out):
-        others = pairs.take(np.delete(np.arange(len(pairs)), usable[fold]))
-        training = Training(replace(examples, pairs=others), choices)
-        model = training.run(part_of(progress, done / len(held_out), (done + 1) / len(held_out)))
-        scored = pairs.take(usable[fold])
+    held_out = [usable[f] for f in _held_out_folds(pairs.similar[usable], choices.seed, folds)]
+
+    def without(fold: Integers) -> Examples:
+        return replace(examples, pairs=pairs.take(np.delete(np.arange(len(pairs)), fold)))
+
+    def score(fold: Integers, training: Training, model: Model) -> list[float]:
+        scored = pairs.take(fold)
         if lacking is not None:
             scored = _with_random_pairs(scored, bool(lacking), len(examples.x), choices.seed)
-        x = model.encoding(examples.x)
-        areas.append(
-            [distance_auc(z, scored.rows, scored.similar) for z in (model.trained.encode(x), x)]
-        )
-    features, columns = np.mean(areas, axis=0)
+        rows, ends = np.unique(scored.rows.ravel(), return_inverse=True)
+        x = model.encoding(examples.x[rows])
+        return [
+            distance_auc(z, ends.reshape(-1, 2), scored.similar)
+            for z in (model.trained.encode(x), x)
+        ]
+
+    features, columns = np.mean(_for_each_fold(without, score, choices, held_out, progress), axis=0)
     stand_in = None if lacking is None else ("dissimilar", "similar")[lacking]
     return PairEstimate(features, columns, sum(map(len, held_out)), stand_in)
+
+
+def _for_each_fold(
+    without: Callable[[Integers], Examples],
+    score: Callable[[Integers, Training, Model], Score],
+    choices: Choices,
+    folds: list[Integers],
+    progress: Progress,
+) -> list[Score]:
+    """Train `without` each fold, and `score` that model on the fold."""
+    preparing = threading.Lock()  # it copies the whole table, which may be far more than is kept
+
+    def task(fold: Integers, report: Progress) -> Score:
+        with preparing:
+            training = Training(without(fold), choices)
+        return score(fold, training, training.run(report))
+
+    with threads(choices.jobs):
+        return together([partial(task, fold) for fold in folds], progress)
+
+
+def _predicted(examples: Examples, rows: Integers, model: Model) -> HeldOut:
+    return HeldOut(rows, examples.labels[rows], model.probabilities(examples.x[rows]))
 
 
 def _held_out_folds(classes: Integers, seed: int, folds: int) -> list[Integers]:

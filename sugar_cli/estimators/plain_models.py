@@ -1,13 +1,12 @@
 """The plain classifiers whose errors `sugar fit` shows beside that of its own model."""
 
-from warnings import catch_warnings
-
 import numpy as np
 from sklearn import config_context
 from sklearn.linear_model import LogisticRegression
 from sklearn.tree import DecisionTreeRegressor
 
 from sugar_cli.core.arrays import Floats, Integers
+from sugar_cli.core.parallel import without_sklearn_warnings
 
 MAJORITY, LOGISTIC, FOREST = "majority class", "logistic regression", "random forest"
 
@@ -18,8 +17,7 @@ _ROWS_OF_A_TREE = 20_000
 
 
 def fit_logistic(x: Floats, labels: Integers) -> LogisticRegression:
-    # Its warnings, on convergence and on small classes, would be taken for the model's.
-    with catch_warnings(action="ignore", category=UserWarning):
+    with without_sklearn_warnings():
         return LogisticRegression(max_iter=300).fit(x, labels)
 
 

@@ -40,6 +40,7 @@ class _Sugar(Estimator):
         finetune_epochs: int | None = None,
         settings: Mapping[str, Any] | None = None,
         random_state: int | np.random.RandomState | None = 0,
+        n_jobs: int | None = None,
     ) -> None:
         self.method = method
         self.widths = widths
@@ -50,6 +51,7 @@ class _Sugar(Estimator):
         self.finetune_epochs = finetune_epochs
         self.settings = settings
         self.random_state = random_state
+        self.n_jobs = n_jobs
 
 
 class SugarClassifier(Classifier, _Sugar):
@@ -87,6 +89,9 @@ class SugarClassifier(Classifier, _Sugar):
         Any other settings that `sugar fit --set` takes, such as `{"scaling": "range"}`.
     random_state : int, RandomState instance or None, default=0
         The seed. An integer gives the same model as `sugar fit --seed` does.
+    n_jobs : int, default=None
+        The most cores to train on. None means 1, unless `joblib.parallel_config` says otherwise,
+        and -1 means all. The model is the same at any number.
 
     Attributes
     ----------
@@ -139,6 +144,7 @@ class SugarClassifier(Classifier, _Sugar):
         class_weight: Literal["balanced"] | Mapping[Any, float] | None = None,
         settings: Mapping[str, Any] | None = None,
         random_state: int | np.random.RandomState | None = 0,
+        n_jobs: int | None = None,
     ) -> None:
         super().__init__(
             method=method,
@@ -150,6 +156,7 @@ class SugarClassifier(Classifier, _Sugar):
             finetune_epochs=finetune_epochs,
             settings=settings,
             random_state=random_state,
+            n_jobs=n_jobs,
         )
         self.class_weight = class_weight
 
@@ -225,6 +232,9 @@ class SugarEncoder(ClassNamePrefixFeaturesOutMixin, TransformerMixin, _Sugar):
         Any other settings that `sugar fit --set` takes, such as `{"scaling": "range"}`.
     random_state : int, RandomState instance or None, default=0
         The seed. An integer gives the same model as `sugar fit --seed` does.
+    n_jobs : int, default=None
+        The most cores to train on. None means 1, unless `joblib.parallel_config` says otherwise,
+        and -1 means all. The model is the same at any number.
 
     Attributes
     ----------
@@ -344,6 +354,9 @@ class EmbedNNClassifier(Classifier):
         Any other settings that `sugar fit --set` takes, such as `{"scaling": "range"}`.
     random_state : int, RandomState instance or None, default=0
         The seed. An integer gives the same model as `sugar fit --seed` does.
+    n_jobs : int, default=None
+        The most cores to train on. None means 1, unless `joblib.parallel_config` says otherwise,
+        and -1 means all. The model is the same at any number.
 
     Attributes
     ----------
@@ -384,6 +397,7 @@ class EmbedNNClassifier(Classifier):
         finetune_epochs: int | None = None,
         settings: Mapping[str, Any] | None = None,
         random_state: int | np.random.RandomState | None = 0,
+        n_jobs: int | None = None,
     ) -> None:
         self.method = method
         self.widths = widths
@@ -394,6 +408,7 @@ class EmbedNNClassifier(Classifier):
         self.finetune_epochs = finetune_epochs
         self.settings = settings
         self.random_state = random_state
+        self.n_jobs = n_jobs
 
     def fit(
         self,

@@ -7,6 +7,7 @@ from typing import Any, ClassVar, Literal
 
 import numpy as np
 import pandas as pd
+from joblib import effective_n_jobs
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin, clone
 from sklearn.metrics import accuracy_score
@@ -32,8 +33,9 @@ from sugar_cli.tables.values import Column
 
 
 class Estimator(BaseEstimator):
-    """Every parameter but `method`, `settings` and `random_state` is a setting of the method."""
+    """Every parameter but `method`, `settings`, `random_state` and `n_jobs` is a setting."""
 
+    n_jobs: int | None = None  # estimators that an earlier release pickled have none of their own
     _sparse: ClassVar[Literal["csr", False]] = False
     _columns: Mapping[int, Column] | None = None  # the first release's pickles have none
 
@@ -64,6 +66,7 @@ class Estimator(BaseEstimator):
     def _choices(self, guided: bool) -> Choices:
         own = self.get_params()
         method, others, state = own.pop("method"), own.pop("settings"), own.pop("random_state")
+        jobs = _job_count(own.pop("n_jobs"))
         if not isinstance(others, Mapping | None):
             raise SugarError(f"settings must be a dict, not {others!r}.")
         if isinstance(own.get("class_weight"), Mapping):  # it is in the rows' weights already
@@ -79,7 +82,7 @@ class Estimator(BaseEstimator):
         seed = int(state if isinstance(state, Integral) else random.randint(2**31))
         if method is None:
             method = default_method(given, guided, isinstance(self, ClassifierMixin))
-        return Choices(method, given, seed)
+        return Choices(method, given, seed, jobs)
 
     def _rows(self, x: ArrayLike) -> Given:
         check_is_fitted(self, "settings_")
@@ -95,6 +98,12 @@ class Estimator(BaseEstimator):
         tags.input_tags.sparse = bool(self._sparse)
         tags.input_tags.allow_nan = True
         return tags
+
+
+def _job_count(n_jobs: Any) -> int:
+    if n_jobs is not None and not (isinstance(n_jobs, Integral) and n_jobs):
+        raise SugarError(f"n_jobs must be None or a whole number other than 0, not {n_jobs!r}.")
+    return effective_n_jobs(n_jobs)
 
 
 class Classifier(ClassifierMixin, Estimator):

@@ -3,15 +3,17 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from typing import Any
 
 from tqdm import tqdm
 
+from sugar_cli.core.parallel import threads, together
 from sugar_cli.estimators import assessment
 from sugar_cli.estimators.assessment import ErrorEstimate, PairEstimate
 from sugar_cli.estimators.cautions import Caution, cautions
 from sugar_cli.estimators.model_file import TableModel
 from sugar_cli.estimators.table_input import Request, read_input
-from sugar_cli.estimators.training import Choices, Examples, Training, part_of
+from sugar_cli.estimators.training import Choices, Examples, Training
 from sugar_cli.methods.base import Progress
 from sugar_cli.tables.reader import Table
 
@@ -53,16 +55,18 @@ def fit_table(request: Request, choices: Choices, warn: Callable[[str], None]) -
         note(warning)
     main_settings = training.method.main_settings(labelled=bool(classes))
     seconds, folds = sum(training.seconds), assessment.affordable_folds(training)
-    estimate = pair_estimate = None
-    with progress_bar("Training") as progress:
-        first = 1 / (folds + 1)
-        model = training.run(part_of(progress, 0, first))
-        del training  # and with it an encoded copy of the table
-        rest = part_of(progress, first, 1)
+    prepared = [training]
+    del training  # so that its encoded copy of the table is freed as soon as it has run
+
+    def assess(progress: Progress) -> tuple[ErrorEstimate | None, PairEstimate | None]:
         if classes:
-            estimate = assessment.estimate_error(examples, choices, folds, rest)
-        elif examples.pairs:
-            pair_estimate = assessment.estimate_auc(examples, choices, folds, rest)
+            return assessment.estimate_error(examples, choices, folds, progress), None
+        return None, assessment.estimate_auc(examples, choices, folds, progress)
+
+    tasks: list[Callable[[Progress], Any]] = [lambda report: prepared.pop().run(report), assess]
+    with progress_bar("Training") as progress, threads(choices.jobs):
+        model, (estimate, pair_estimate) = together(tasks, progress, sizes=(1, folds))
+        doubts = cautions(model, examples, classes, estimate, given.answered) if classes else []
     return Fitted(
         saved=TableModel(model, table.columns, classes),
         table=table,
@@ -74,7 +78,7 @@ def fit_table(request: Request, choices: Choices, warn: Callable[[str], None]) -
         estimate=estimate,
         pair_estimate=pair_estimate,
         warnings=warnings,
-        cautions=cautions(model, examples, classes, estimate, given.answered) if classes else [],
+        cautions=doubts,
     )
 
 

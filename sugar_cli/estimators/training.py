@@ -11,6 +11,7 @@ from pydantic import ValidationError
 from sugar_cli.core.arrays import Arrays, Booleans, Floats, Integers, Rows
 from sugar_cli.core.dataset import Split
 from sugar_cli.core.errors import SugarError
+from sugar_cli.core.parallel import threads
 from sugar_cli.core.supervision import Supervision
 from sugar_cli.core.wording import suggestion
 from sugar_cli.estimators.model import Model
@@ -94,14 +95,15 @@ def some_of(rows: Integers, count: int, seed: int) -> Integers:
 class Choices:
     """What the user asked for, checked before any data is read. `scaling` counts as a setting.
 
-    `method` is the method's name, and `asked` is that method with the user's settings.
+    `method` is the method's name, and `asked` is that method with the user's settings. `jobs`
+    is the most cores to train on, which changes no result.
     """
 
-    def __init__(self, method: str, settings: Mapping[str, Any], seed: int) -> None:
+    def __init__(self, method: str, settings: Mapping[str, Any], seed: int, jobs: int = 1) -> None:
         kinds = registry.table_methods()
         if not isinstance(method, str) or method not in kinds:
             raise SugarError(f"The method must be one of {', '.join(kinds)}, not {method!r}.")
-        self.method, self.seed, given = method, seed, dict(settings)
+        self.method, self.seed, self.jobs, given = method, seed, jobs, dict(settings)
         known = registry.setting_names(method) | {"scaling"}
         if unknown := [name for name in given if name not in known]:
             hint = suggestion(unknown[0], known)
@@ -158,10 +160,11 @@ class Training:
     def run(self, progress: Progress = no_progress) -> Model:
         arrays: Arrays = {}
         ends = np.cumsum([0, *self.seconds]) / sum(self.seconds)
-        for place, stage in enumerate(self.stages):
-            streams = Streams.of(self.choices.seed, place)
-            report = part_of(progress, ends[place], ends[place + 1])
-            arrays = stage.run(self.problem, arrays, streams, report).arrays
+        with threads(self.choices.jobs):
+            for place, stage in enumerate(self.stages):
+                streams = Streams.of(self.choices.seed, place)
+                report = part_of(progress, ends[place], ends[place + 1])
+                arrays = stage.run(self.problem, arrays, streams, report).arrays
         return Model(self.choices.method, self.settings, self.choices.seed, self.encoding, arrays)
 
     def pair_warning(self) -> str | None:

@@ -37,3 +37,10 @@ def test_a_released_classifier_is_cloned_and_trained_again_without_a_class_weigh
     labels = np.arange(len(rows)) % 2
     found, expected = (each.fit(rows, labels).predict_proba(rows) for each in (old, new))
     np.testing.assert_array_equal(found, expected)
+
+
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.InconsistentVersionWarning")
+def test_a_released_estimator_is_cloned_without_n_jobs():
+    for old in pickle.loads(FIXTURE.read_bytes()).values():
+        assert "n_jobs" not in vars(old)
+        assert clone(old).n_jobs is None

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from sugar_cli.core.arrays import Arrays, Floats, Integers
+from sugar_cli.core.parallel import each
 from sugar_cli.core.supervision import Supervision
 from sugar_cli.methods.base import Progress
 from sugar_cli.methods.committee import propagation
@@ -70,15 +71,20 @@ class Committee:
         labels = Labels.of(known)
         folds = labels.folds(random)
         trainer = MemberTrainer(x, graph["neighbours"].shape[1] if graph else 0, random)
-        members, held_out = trainer.cross_validate(labels, folds, progress)
+        members, held_out = trainer.cross_validate(labels, folds, lambda done: progress(done / 2))
         others = np.delete(np.arange(len(x)), labels.rows)
         unlabelled = x[others]
-        opinions = {
-            name: Opinion(predictions, members.probabilities(name, unlabelled).astype(np.float32))
-            for name, predictions in held_out.items()
-        }
+
+        def opinion(name: str) -> Opinion:
+            guesses = members.probabilities(name, unlabelled)
+            return Opinion(held_out[name], guesses.astype(np.float32))
+
+        found = each(opinion, held_out, lambda done: progress((2 + done) / 4))
+        opinions = dict(zip(held_out, found, strict=True))
         if graph:
-            opinions[WHOLE_GRAPH] = _whole_graph(graph, labels, folds, others)
+            opinions[WHOLE_GRAPH] = _whole_graph(
+                graph, labels, folds, others, lambda done: progress((3 + done) / 4)
+            )
         return cls(labels, folds, members, opinions)
 
     @property
@@ -102,11 +108,12 @@ def _average(shares: Mapping[str, float], probabilities_of: Callable[[str], Floa
     return np.sum([share * probabilities_of(name) for name, share in shares.items() if share], 0)
 
 
-def _whole_graph(graph: Arrays, labels: Labels, folds: list[Integers], others: Integers) -> Opinion:
+def _whole_graph(
+    graph: Arrays, labels: Labels, folds: list[Integers], others: Integers, progress: Progress
+) -> Opinion:
     weights = propagation.edge_weights(graph["neighbours"], graph["distances"])
-    guesses = propagation.spread_labels(weights, labels)
-    held_out = [
-        propagation.spread_labels(weights, labels.without(fold))[labels.rows[fold]]
-        for fold in folds
-    ]
-    return Opinion(np.concatenate([guesses[:0], *held_out]), guesses[others])
+    asked = [(labels, others), *((labels.without(fold), labels.rows[fold]) for fold in folds)]
+    guesses, *held_out = each(
+        lambda case: propagation.spread_labels(weights, case[0])[case[1]], asked, progress
+    )
+    return Opinion(np.concatenate([guesses[:0], *held_out]), guesses)

@@ -7,11 +7,11 @@ randomised (Geurts et al., 2006), and the others choose their thresholds as a ra
 import math
 from dataclasses import dataclass
 from typing import Any
-from warnings import catch_warnings
 
 import numpy as np
 
 from sugar_cli.core.arrays import Floats, Integers
+from sugar_cli.core.parallel import without_sklearn_warnings
 from sugar_cli.methods.committee.labels import Labels
 
 TREES = 30  # for each fold
@@ -140,7 +140,7 @@ def grow(labelled: Floats, labels: Labels, seed: int) -> list[Tree]:
         weights[drawn] = labels.weights[drawn]
         count = min(MOST_CANDIDATES, math.ceil(candidates * x.shape[1]))
         # With few labels to a class, scikit-learn would warn that they look like measurements.
-        with config_context(skip_parameter_validation=True), catch_warnings(action="ignore"):
+        with config_context(skip_parameter_validation=True), without_sklearn_warnings():
             tree = kind(max_features=count, random_state=state)
             trees.append(Tree.of(tree.fit(x, labels.y, weights, check_input=False)))
     return trees

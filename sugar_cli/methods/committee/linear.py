@@ -1,11 +1,11 @@
 """Logistic regression, with a penalty that does not depend on the scale of the table."""
 
-import warnings
 from dataclasses import dataclass
 
 import numpy as np
 
 from sugar_cli.core.arrays import Floats
+from sugar_cli.core.parallel import without_sklearn_warnings
 from sugar_cli.methods.committee.labels import Labels
 from sugar_cli.methods.nn.activations import softmax
 
@@ -25,7 +25,7 @@ class Linear:
 
         coefficients = np.zeros((labelled.shape[1], labels.class_count))
         intercept, scale = np.zeros(labels.class_count), _ROW_LENGTH / (spread + 1e-9)
-        with warnings.catch_warnings(action="ignore"):  # on convergence, and on small classes
+        with without_sklearn_warnings():
             model = LogisticRegression(tol=1e-3).fit(scale * labelled, labels.y, labels.weights)
         scored = slice(-len(model.coef_), None)  # of two classes, only the second has a score
         coefficients[:, scored], intercept[scored] = scale * model.coef_.T, model.intercept_

@@ -2,11 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, fields
+from itertools import chain
+from operator import call
 from typing import Any, TypeAlias
 
 import numpy as np
 
 from sugar_cli.core.arrays import Arrays, Floats, Integers
+from sugar_cli.core.parallel import each
 from sugar_cli.methods import cost
 from sugar_cli.methods.base import Cost, Progress, Shape
 from sugar_cli.methods.committee import forest, kernel, linear, propagation, views
@@ -55,6 +58,15 @@ class Members:
         return map_blocks(lambda block: self.by_name[name](block - self.centre), x)
 
 
+@dataclass(frozen=True)
+class _Samples:
+    """What one training of the members draws at random, apart from its trees."""
+
+    many: Labels
+    some: Labels
+    nodes: tuple[Integers, Integers, Labels] | None
+
+
 class MemberTrainer:
     """Trains the members on any part of the labels. What needs no label is computed once."""
 
@@ -69,44 +81,58 @@ class MemberTrainer:
         self, labels: Labels, folds: list[Integers], progress: Progress
     ) -> tuple[Members, dict[str, Floats]]:
         """The members on all labels, and their predictions of the labels in `folds`, in order."""
-        trees, predictions = [], []
-        for done, fold in enumerate(folds, 1):
-            kept = labels.without(fold)
-            trees += (grown := self._grow(kept))
-            members, held_out = self._fit(kept, grown), self.x[labels.rows[fold]]
-            predictions.append({n: members.probabilities(n, held_out) for n in members.by_name})
-            progress(done / (len(folds) + 1))
-        for _ in range(len(folds), FOLDS - 1):
-            trees += self._grow(labels)
-        members, none = self._fit(labels, trees), np.zeros((0, labels.class_count))
+        # Everything random is drawn first, so that the order in which the work ends cannot matter.
+        groves, samples = [], []
+        for fold in folds:
+            groves.append(self._grove(kept := labels.without(fold)))
+            samples.append(self._samples(kept))
+        groves += [self._grove(labels) for _ in range(len(folds), FOLDS - 1)]
+        samples.append(self._samples(labels))
+        trees = each(call, groves, lambda done: progress(done / 2))
+
+        def fit(place: int) -> Any:
+            if place == len(folds):
+                return self._fit(samples[place], list(chain.from_iterable(trees)))
+            members, x = self._fit(samples[place], trees[place]), self.x[labels.rows[folds[place]]]
+            return {name: members.probabilities(name, x) for name in members.by_name}
+
+        *predictions, members = each(fit, range(len(samples)), lambda d: progress((1 + d) / 2))
+        none = np.zeros((0, labels.class_count))
         return members, {
-            name: np.concatenate([none, *(each[name] for each in predictions)])
+            name: np.concatenate([none, *(fold[name] for fold in predictions)])
             for name in members.by_name
         }
 
-    def _grow(self, labels: Labels) -> list[forest.Tree]:
-        labels = labels.sample(_MOST_LABELS, self.random)
-        return forest.grow(self._rows(labels), labels, int(self.random.integers(2**31)))
+    def _grove(self, labels: Labels) -> Callable[[], list[forest.Tree]]:
+        """The task of growing one fold's trees."""
+        labels, seed = labels.sample(_MOST_LABELS, self.random), int(self.random.integers(2**31))
+        return lambda: forest.grow(self._rows(labels), labels, seed)
 
-    def _fit(self, labels: Labels, trees: list[forest.Tree]) -> Members:
+    def _samples(self, labels: Labels) -> _Samples:
         many = labels.sample(linear.MOST_LABELS, self.random)
         some = labels.sample(kernel.MOST_LABELS, self.random)
+        nodes = propagation.graph_nodes(self.x, some, self.random) if self.neighbours else None
+        return _Samples(many, some, nodes)
+
+    def _fit(self, samples: _Samples, trees: list[forest.Tree]) -> Members:
+        many, some = samples.many, samples.some
         all_rows, some_rows = self._rows(many), self._rows(some)
         whitened = self.directions @ views.whitening(all_rows @ self.directions, many)
         importances = np.mean([tree.importances for tree in trees], axis=0)
         selected = views.selection(importances, self.spreads)
         by_name: dict[str, Member] = {
-            "forest": forest.Forest.of(trees, labels.class_count),
+            "forest": forest.Forest.of(trees, many.class_count),
             "linear": linear.Linear.fit(all_rows, many, float(np.linalg.norm(self.spreads))),
             "kernel": kernel.KernelRidge.fit(some_rows, some, whitened),
             "focused": kernel.KernelRidge.fit(some_rows, some, selected),
         }
-        if self.neighbours:
-            by_name["graph"] = self._propagation(some, whitened)
+        if samples.nodes:
+            by_name["graph"] = self._propagation(*samples.nodes, whitened)
         return Members(self.centre, by_name)
 
-    def _propagation(self, labels: Labels, view: Floats) -> Member:
-        rows, copies, labels = propagation.graph_nodes(self.x, labels, self.random)
+    def _propagation(
+        self, rows: Integers, copies: Integers, labels: Labels, view: Floats
+    ) -> Member:
         if len(rows) == 1:  # a graph needs two nodes
             rows, copies = rows.repeat(2), copies.repeat(2)
         neighbours = min(2 * self.neighbours, 1 + len(rows) // (2 * labels.class_count))

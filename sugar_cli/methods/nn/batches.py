@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from sugar_cli.core.arrays import Floats, Integers, Rows
+from sugar_cli.core.parallel import each
 
 BLOCK_ROWS = 1000
 
@@ -33,6 +34,9 @@ def map_blocks(function: Callable[[Rows], Floats], x: Rows) -> Floats:
     """Applies a row-wise `function` to `x` in blocks, so that temporary arrays stay small."""
     empty = function(x[:0])
     out = np.empty((x.shape[0], *empty.shape[1:]), empty.dtype)
-    for block in blocks(x.shape[0]):
+
+    def fill(block: slice) -> None:
         out[block] = function(x[block])
+
+    each(fill, blocks(x.shape[0]))
     return out
