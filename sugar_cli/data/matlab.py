@@ -1,5 +1,6 @@
 """The reader for Chapelle and Zien's .mat files: rows `X`, classes `y` and splits `idxLabs`."""
 
+import warnings
 from pathlib import Path
 from typing import Any
 
@@ -24,7 +25,8 @@ def read_mat(entry: Entry, path: Path) -> tuple[Split, Integers]:
 
 
 def _load(path: Path) -> dict[str, Any]:
-    with path.open("rb") as file:
+    # SciPy warns of a variable that is repeated or unreadable. Those that we need are checked.
+    with path.open("rb") as file, warnings.catch_warnings(action="ignore"):
         try:
             return loadmat(file)
         except Exception as error:  # for a damaged file, SciPy raises many kinds of error
@@ -35,6 +37,8 @@ def _matrix(content: dict[str, Any], name: str) -> Floats:
     if name not in content:
         raise ValueError(f"it has no variable {name}")
     values = content[name]
+    if isinstance(values, str):  # SciPy puts its message in the variable's place
+        raise ValueError(f"{name} cannot be read")
     if values.dtype.kind not in "iuf" or values.ndim != 2 or 0 in values.shape:
         raise ValueError(f"{name} is not a matrix of numbers")
     with np.errstate(over="ignore"):

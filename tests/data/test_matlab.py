@@ -27,6 +27,12 @@ def test_sparse_rows_become_dense(tmp_path):
     assert_array_equal(found.x, np.eye(10, 7))
 
 
+@pytest.mark.filterwarnings("error")
+def test_a_repeated_variable_gives_no_warning(tmp_path):
+    sound, header = mat("text"), 128
+    assert len(read(tmp_path, sound + sound[header:])[0]) == 10
+
+
 @pytest.mark.parametrize(
     ("changes", "cause"),
     [
