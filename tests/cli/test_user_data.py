@@ -67,6 +67,17 @@ def test_only_a_change_of_content_reruns_the_trials():
     assert "0 trials done, 1 left" in succeed("run", "spec.yaml", "--dry-run").stdout
 
 
+@pytest.mark.parametrize(("scaling", "graphs"), [("auto", 2), ("range", 1)])
+def test_label_counts_share_no_stage_where_the_labels_shape_the_encoding(scaling, graphs):
+    TABLE.assign(age=TABLE.age.mask(TABLE.kind == "ash")).to_csv("trees.csv", index=False)
+    few, many = (rows(labels=labels, scaling=scaling)[0].x for labels in (3, 45))
+    assert np.array_equal(few, many) == (graphs == 1)
+    method = "{method: embednn-o, settings: {widths: 4, finetune_epochs: 1, epoch_steps: 5}}"
+    write_spec(f"sweep: {{labels: [3, 45]}}\nmethods: [{method}]", scaling=scaling)
+    succeed("run", "spec.yaml", "--jobs", 1)
+    assert len(list(Path("results/.stages").glob("*.npz"))) == graphs
+
+
 def test_fractions_are_stratified_and_only_validation_rows_are_the_same_for_every_seed():
     def marks(x):
         return set(x[:, 0].tolist())

@@ -126,7 +126,10 @@ class Trial:
         """The keys in the stage cache. A first stage that no seed can change has seed 0's key."""
         if self.rounds:  # their keys say which labels there are
             return self.stage_keys
-        if isinstance(self.data, TableSummary):  # there the labels have a say in the encoding
+        # Where the labels have a say in the encoding, every stage depends on them.
+        if isinstance(self.data, TableSummary) or (
+            isinstance(self.data, UserSummary) and self.data.labels_shape_encoding
+        ):
             return [digest([key, self.counts["labels"]]) for key in self.stage_keys]
         first = self.recipe.stages[0]
         same_rows = (

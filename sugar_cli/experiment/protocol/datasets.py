@@ -36,6 +36,7 @@ class UserSummary(DataSummary):
 
     unlabelled_rows: int
     remarks: tuple[str, ...]
+    labels_shape_encoding: bool
 
 
 class TableSummary(DataSummary):
@@ -103,6 +104,7 @@ class DataSource:
                 class_count=dataset.class_count,
                 unlabelled_rows=len(dataset.y) - train - valid - test,
                 remarks=dataset.remarks,
+                labels_shape_encoding=dataset.scaling == "auto" and not dataset.x.is_plain(),
             )
         split_labels = 0 if dataset.labelled is None else dataset.labelled.shape[1]
         return DataSummary(
