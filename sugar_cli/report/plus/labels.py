@@ -30,6 +30,7 @@ from sugar_cli.report.tables import (
     signed,
 )
 from sugar_cli.report.verdicts import compare
+from sugar_cli.store.reference import reference_folder
 
 PLUS = "sugar-plus"
 _TWENTY = "twenty-labels"
@@ -96,9 +97,11 @@ def cases(run: Run) -> list[Case]:
 
 
 def _beside(run: Run, name: str) -> Run | None:
-    folder = run.folder.with_name(name)
+    """A spec that extends ours reuses the shipped trials, so it falls back on the shipped runs."""
+    folders = [run.folder.with_name(name), *([reference_folder() / name] if run.added else [])]
     try:
-        return load_run(folder, run.profile) if (folder / TRIALS_FILE).exists() else None
+        found = (load_run(f, run.profile) for f in folders if (f / TRIALS_FILE).exists())
+        return next(filter(None, found), None)
     except SugarError as error:
         run.notices.append(f"{run.name} is drawn without {name}. {error}")
         return None

@@ -1,7 +1,9 @@
+from dataclasses import replace
+
 import pytest
 
 from sugar_cli.report.plus.figures import pairs_figure, time_figure
-from sugar_cli.report.plus.labels import beyond_tables, with_labels
+from sugar_cli.report.plus.labels import beyond_tables, cases, with_labels
 from sugar_cli.report.plus.pairs import pairs_tables, without_labels
 from sugar_cli.report.results.runs import load_run
 from sugar_cli.report.style import figure_style
@@ -45,6 +47,14 @@ def test_rivals_share_the_data_and_labels_and_the_best_is_so_on_validation(run):
         ["convex (original)", "9.00", "27.00", "not run", "not run", "16.98"],
     ]
     assert [row[1:] for row in texts(ablations)] == [["no-graph", "5.50", "+3.00", "+3.00"]]
+
+
+def test_an_extension_has_the_shipped_rivals_unless_it_has_its_own(run, tmp_path):
+    extension = replace(with_labels(run), added=["mine"])
+    assert cases(extension)[0].rivals["sugar"].error == 20
+    (tmp_path / "embed-mnist/trials.csv").unlink()
+    assert {"sugar", "embednn-o"} <= cases(extension)[0].rivals.keys()
+    assert not cases(with_labels(run))[0].rivals
 
 
 def test_a_lead_is_paired_by_seed_and_tuning_runs_are_left_out(run):
