@@ -13,6 +13,7 @@ from sklearn.utils.validation import validate_data
 
 from sugar_cli.core.arrays import Rows
 from sugar_cli.core.errors import SugarError
+from sugar_cli.core.wording import in_quotes
 from sugar_cli.tables.cells.parser import Parser
 from sugar_cli.tables.files.frame import FrameSource, is_frame
 from sugar_cli.tables.files.source import listed
@@ -46,7 +47,7 @@ def training_rows(
     columns, left_out = kinds_of(source, block, source.usual, (), find_ids=named)
     values = Parser(source, columns, lambda: [block], _ADVICE).values(block)
     if left_out:
-        reasons = listed([f"{column.name!r:.60} ({column.reason})" for column in left_out])
+        reasons = listed([f"{in_quotes(column.name)} ({column.reason})" for column in left_out])
         source.remark(f"Some columns of X are left out: {reasons}.")
     return Given(values, dict(zip(columns, values.columns, strict=True)), source.remarks)
 

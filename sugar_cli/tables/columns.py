@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from sugar_cli.core.errors import SugarError
+from sugar_cli.core.wording import in_quotes
 from sugar_cli.tables.files.source import Source, name_key, quoted
 from sugar_cli.tables.values import Column
 
@@ -74,6 +75,6 @@ def find(source: Source, names: Sequence[str | None]) -> list[int | None]:
         first, second, *_ = twice[0]
         raise SugarError(
             f"{source.title}: columns {first + 1} and {second + 1} are both named "
-            f"{source.names[first]!r:.60} (letter case and spacing do not count). Rename one."
+            f"{in_quotes(source.names[first])} (letter case and spacing do not count). Rename one."
         )
     return [found[0] if found else None for found in matches]

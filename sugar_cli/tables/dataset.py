@@ -12,6 +12,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_valida
 from sugar_cli.core.arrays import Integers
 from sugar_cli.core.dataset import Origin
 from sugar_cli.core.errors import DataMissingError, SugarError
+from sugar_cli.core.wording import in_quotes
 from sugar_cli.tables import encoding
 from sugar_cli.tables.labels import UNLABELLED, doubts_about, number_classes, without_marks
 from sugar_cli.tables.scaling import ScalingName
@@ -207,7 +208,8 @@ def _parts(table: "Table", labels: list[str], whole: int) -> Integers:
             parts[row] = _PARTS[cell.casefold()]
         elif cell or labelled[row]:
             raise SugarError(
-                f"{table.where(row)}: the split must be train, valid or test, not {cell!r:.60}."
+                f"{table.where(row)}: the split must be train, valid or test, "
+                f"not {in_quotes(cell)}."
             )
     if (unscorable := (parts != TRAIN) & ~labelled).any():
         raise SugarError(

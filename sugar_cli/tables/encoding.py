@@ -8,6 +8,7 @@ import numpy as np
 
 from sugar_cli.core.arrays import Floats, Integers, Rows
 from sugar_cli.core.errors import SugarError
+from sugar_cli.core.wording import in_quotes
 from sugar_cli.tables import emphasis
 from sugar_cli.tables.date_parts import DatePart, date_features, part_width, varying_parts
 from sugar_cli.tables.files.source import listed, quoted
@@ -145,9 +146,9 @@ class Encoding:
         else:
             name = values.number_columns[gaps.any(axis=0).argmax()].name
             raise SugarError(
-                f"The column {name!r:.60} has a missing value, and this model cannot fill one in: "
-                "it was trained on a sparse matrix or by an earlier release. Fill the value in, "
-                "or train again."
+                f"The column {in_quotes(name)} has a missing value, and this model cannot fill "
+                "one in: it was trained on a sparse matrix or by an earlier release. Fill the "
+                "value in, or train again."
             )
         yield scaled
         yield gaps[:, list(self.with_gaps)]
@@ -199,7 +200,10 @@ class Novelties:
     def warning(self) -> str | None:
         sentences = []
         if self.categories:
-            examples = [f"{new!r:.40} in {name!r:.60}" for name, new in self.categories.items()]
+            examples = [
+                f"{in_quotes(new, 40)} in {in_quotes(name)}"
+                for name, new in self.categories.items()
+            ]
             sentences.append(
                 f"Some categories are new to the model, such as {listed(examples)}. They count as "
                 "none of the known ones."

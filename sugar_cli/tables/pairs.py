@@ -8,6 +8,7 @@ import numpy as np
 
 from sugar_cli.core.arrays import Booleans, Integers
 from sugar_cli.core.errors import SugarError
+from sugar_cli.core.wording import in_quotes
 from sugar_cli.tables.files import layout, text
 from sugar_cli.tables.labels import UNLABELLED
 from sugar_cli.tables.reader import Table
@@ -73,10 +74,10 @@ def read_pairs(path: Path, table: Table, labels: Integers, warn: Callable[[str],
             continue
         for end, row in zip(ends, found, strict=True):
             if row is None:
-                raise SugarError(f"{place}: {end!r:.60} is not a row. {known}")
+                raise SugarError(f"{place}: {in_quotes(end)} is not a row. {known}")
         if mark.casefold() not in _SIMILAR:
             raise SugarError(
-                f"{place}: the third cell must be similar or dissimilar, not {mark!r:.60}."
+                f"{place}: the third cell must be similar or dissimilar, not {in_quotes(mark)}."
             )
         rows.append(found)
         similar.append(_SIMILAR[mark.casefold()])
@@ -126,7 +127,7 @@ def _row_finder(table: Table) -> tuple[Callable[[str], int | None], str]:
     for row, name in enumerate(table.texts["id"]):
         if name and rows.setdefault(name, row) != row:
             raise SugarError(
-                f"{table.where(row)} has the id {name!r:.60}, as does {table.source.place} "
+                f"{table.where(row)} has the id {in_quotes(name)}, as does {table.source.place} "
                 f"{table.places[rows[name]]}. Pairs need each row to have its own."
             )
     return rows.get, f"Rows are values of the column {table.columns.id!r} in {table.source.title}."

@@ -8,6 +8,7 @@ import numpy as np
 
 from sugar_cli.core.arrays import Integers
 from sugar_cli.core.errors import SugarError
+from sugar_cli.core.wording import in_quotes
 from sugar_cli.tables.cells.kinds import LeftOut, kind_of
 from sugar_cli.tables.cells.parser import Parser
 from sugar_cli.tables.columns import Columns, find, match, require
@@ -124,7 +125,7 @@ def kinds_of(
         columns = {p: k for p, k in kinds.items() if isinstance(k, Column) and not k.has_words}
         left_out = [left for p, left in zip(places, left_out, strict=True) if p not in columns]
     if not columns:
-        reasons = listed([f"{column.name!r:.60} ({column.reason})" for column in left_out])
+        reasons = listed([f"{in_quotes(column.name)} ({column.reason})" for column in left_out])
         raise SugarError(f"{source.title} has nothing to learn from. Left out: {reasons}.")
     return columns, left_out
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from sugar_cli.core.wording import in_quotes
 from sugar_cli.tables.encoding import Encoding
 from sugar_cli.tables.files.source import listed
 from sugar_cli.tables.reader import Table
@@ -48,9 +49,9 @@ def _parts(table: Table, encoding: Encoding, scaling: ScalingName) -> Iterator[t
         if columns := [column for column in x.columns if column.kind == kind]:
             yield heading, listed([_named(column, sizes.get(column)) for column in columns], 12)
     if gaps := x.gap_counts():
-        yield "Missing", listed([f"{count:,} in {name!r:.60}" for name, count in gaps.items()])
+        yield "Missing", listed([f"{count:,} in {in_quotes(name)}" for name, count in gaps.items()])
     if table.left_out:
-        reasons = [f"{column.name!r:.60} ({column.reason})" for column in table.left_out]
+        reasons = [f"{in_quotes(column.name)} ({column.reason})" for column in table.left_out]
         yield "Left out", listed(reasons, most=20)
     if text := _scaling(table, encoding, scaling):
         yield "Scaling", text
@@ -62,7 +63,7 @@ def _named(column: Column, categories: int | None) -> str:
         note = f"{categories:,} value{'' if categories == 1 else 's'}"
     if column.day_first is not None:
         note = "day first" if column.day_first else "month first"
-    return f"{column.name!r:.60}" + (f" ({note})" if note else "")
+    return in_quotes(column.name) + (f" ({note})" if note else "")
 
 
 def _scaling(table: Table, encoding: Encoding, name: ScalingName) -> str:

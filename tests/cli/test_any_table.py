@@ -89,6 +89,11 @@ def test_fit_says_how_it_read_the_table():
     assert not succeed("predict", "model.sugar", "table.csv").stderr
 
 
+def test_a_long_name_is_cut_inside_its_quotes():
+    table().rename(columns={"mass": "m" * 80}).to_csv("table.csv", index=False)
+    assert f"'width', '{'m' * 57}...'," in " ".join(succeed(*FIT, *BRIEF).stdout.split())
+
+
 def test_what_get_dummies_writes_is_read_as_flags():
     frame = table().drop(columns="name").assign(site=["north", "south"] * 45)
     pd.get_dummies(frame, columns=["site"]).to_csv("table.csv", index=False)

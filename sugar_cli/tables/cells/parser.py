@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 
 from sugar_cli.core.arrays import Booleans, Floats
 from sugar_cli.core.errors import SugarError
+from sugar_cli.core.wording import in_quotes
 from sugar_cli.tables.cells import numbers, words
 from sugar_cli.tables.cells.dates import Dates
 from sugar_cli.tables.files.arrow import as_text, is_numeric
@@ -78,7 +79,7 @@ class Parser:
             more = f" The column has {count - 1:,} more like it." if count > 1 else ""
             lines.append(
                 f"{self.source.where(block.places[row])}, column "
-                f"{self.columns[place].name!r:.60}: {cell!r:.60} {mistake.cause}.{more}"
+                f"{in_quotes(self.columns[place].name)}: {in_quotes(cell)} {mistake.cause}.{more}"
             )
         if others := [self.columns[place].name for place in list(mistakes)[_MOST_DETAILED:]]:
             lines.append(f"These columns have mistakes too: {quoted(others, most=100)}.")
@@ -141,8 +142,8 @@ class Parser:
         # A program that writes 360 with no decimals would write 1.28, and not 1.280.
         if (doubtful & words.matches(text, ".*0")).any() and words.matches(text, r"-?\d+").any():
             self.source.remark(
-                f"In the column {self.columns[place].name!r:.60}, {usual!r} is read as the decimal "
-                "mark. If it separates thousands, save the file without such separators."
+                f"In the column {in_quotes(self.columns[place].name)}, {usual!r} is read as the "
+                "decimal mark. If it separates thousands, save the file without such separators."
             )
         return usual
 
@@ -171,8 +172,8 @@ class Parser:
         # The word is new, or training would have made categories of the column.
         if (np.isnan(values) & ~words.is_gap(text)).any():
             self.source.remark(
-                f"The column {self.columns[place].name!r:.60} has values that are neither true "
-                "nor false. They are taken as missing."
+                f"The column {in_quotes(self.columns[place].name)} has values that are neither "
+                "true nor false. They are taken as missing."
             )
         return values
 
@@ -202,8 +203,8 @@ class Parser:
             _refuse(dates.is_time, "is a time among dates. Add its date, or leave the cell empty")
         if dates.doubtful_century.any():
             self.source.remark(
-                f"The column {self.columns[place].name!r:.60} has years of two digits, which are "
-                "read as 1969 to 2068. If some are earlier, write the years with four digits."
+                f"The column {in_quotes(self.columns[place].name)} has years of two digits, which "
+                "are read as 1969 to 2068. If some are earlier, write the years with four digits."
             )
         return seconds
 
@@ -218,9 +219,9 @@ class Parser:
                         return order
         if column.day_first is not None:
             self.source.remark(
-                f"The dates in {column.name!r:.60} do not show whether the day or the month comes "
-                f"first. They are read {'day' if column.day_first else 'month'} first, as those of "
-                "the training table were."
+                f"The dates in {in_quotes(column.name)} do not show whether the day or the month "
+                f"comes first. They are read {'day' if column.day_first else 'month'} first, as "
+                "those of the training table were."
             )
         return column.day_first
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Literal
 
 from sugar_cli.core.errors import SugarError
+from sugar_cli.core.wording import in_quotes
 from sugar_cli.tables.files.grid import blocks_of
 from sugar_cli.tables.files.layout import Line, Row
 from sugar_cli.tables.files.source import Block, Source
@@ -44,7 +45,7 @@ class ArffSource(Source):
         if not found or found[2].lower().startswith("relational"):
             raise SugarError(
                 f"{self.where(self._header_lines)} should be @data, or an @attribute that is "
-                f"numeric, nominal, a string or a date. It is {text!r:.60}."
+                f"numeric, nominal, a string or a date. It is {in_quotes(text)}."
             )
         return _unquoted(found[1]), found[2]
 
@@ -76,7 +77,8 @@ class ArffSource(Source):
             found = re.fullmatch(r"(\d{1,9})\s+(.+)", entry)
             if not found or int(found[1]) >= len(cells):
                 raise SugarError(
-                    f"{self.where(line)}: {entry!r:.60} is not an attribute's number and a value."
+                    f"{self.where(line)}: {in_quotes(entry)} is not an attribute's number "
+                    "and a value."
                 )
             cells[int(found[1])] = found[2]
         return cells

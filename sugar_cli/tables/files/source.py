@@ -9,6 +9,7 @@ from typing import Any, Literal, TypeAlias
 
 from sugar_cli.core.arrays import Integers
 from sugar_cli.core.errors import SugarError
+from sugar_cli.core.wording import in_quotes
 
 Cells: TypeAlias = Any  # one column, as an Arrow array of text or of the file's own type
 
@@ -94,7 +95,7 @@ def is_id_name(name: str) -> bool:
 
 def quoted(names: Sequence[str], most: int = 8) -> str:
     """List names in a message."""
-    return listed([f"{name!r:.60}" for name in names], most)
+    return listed([in_quotes(name) for name in names], most)
 
 
 def listed(items: Sequence[str], most: int = 8) -> str:
