@@ -1,4 +1,4 @@
-"""Run the benchmarks, or those named: `python -m benchmarks [steps] [scaling] [runner]`."""
+"""Run the benchmarks, or those named: steps, scaling or runner."""
 
 import os
 from importlib import import_module
@@ -14,7 +14,10 @@ RESULTS = Path("results/bench.csv")
 
 @click.command(help=__doc__)
 @click.argument("parts", nargs=-1, type=click.Choice(PARTS))
-def main(parts: tuple[str, ...]) -> None:
+@click.option(
+    "--case", "cases", multiple=True, help="Time only this step, such as plus-step-narrow."
+)
+def main(parts: tuple[str, ...], cases: tuple[str, ...]) -> None:
     # The libraries read these as they load, so they are imported only afterwards.
     for library in "OMP", "OPENBLAS", "MKL":
         os.environ[f"{library}_NUM_THREADS"] = "1"
@@ -22,8 +25,9 @@ def main(parts: tuple[str, ...]) -> None:
     import pandas as pd
 
     rows = []
-    for part in parts or PARTS:
-        for row in import_module(f"benchmarks.{part}").measure():
+    for part in parts or (("steps",) if cases else PARTS):
+        module = import_module(f"benchmarks.{part}")
+        for row in module.measure(cases) if part == "steps" else module.measure():
             click.echo(f"{row['case']} against {row['peer']}: {row['ratio']:.2f}×", err=True)
             rows.append(row)
     table = pd.DataFrame(rows)

@@ -1,16 +1,16 @@
-"""The same training steps in PyTorch, with float32, autograd and in-place updates.
+"""The papers' steps as PyTorch is usually written: with autograd, in float32.
 
 The penalties' gradients are written by hand, which is faster than leaving them to autograd.
 """
 
 from collections.abc import Sequence
-from itertools import pairwise
 
 import torch
 from torch.nn import functional
 
 from sugar_cli.core.arrays import Floats, Integers
 from sugar_cli.methods.compute.kernels import L1_SMOOTHING
+from sugar_cli.methods.embednn.pair_sources import PairBatch
 from sugar_cli.methods.embednn.step import StepSettings
 from sugar_cli.methods.sugar.layer import SugarLayer
 
@@ -57,13 +57,21 @@ class TorchSugar(TorchAutoencoder):
             self.weights.lerp_(self.projection, self.settings.pretrain_rate * self.settings.epsilon)
 
 
+def _network(start: Sequence[Floats], activation: torch.nn.Module) -> torch.nn.Sequential:
+    """`start` holds each layer's weights and then its bias."""
+    layers = []
+    for weights, bias in zip(start[::2], start[1::2], strict=True):
+        linear = torch.nn.Linear(*weights.T.shape)
+        linear.load_state_dict({"weight": torch.tensor(weights), "bias": torch.tensor(bias)})
+        layers += [linear, activation]
+    return torch.nn.Sequential(*layers[:-1])
+
+
 class TorchClassifier:
-    def __init__(self, sizes: Sequence[int], rate: float) -> None:
-        layers = []
-        for inputs, units in pairwise(sizes):
-            layers += [torch.nn.Linear(inputs, units), torch.nn.Sigmoid()]
-        self.network = torch.nn.Sequential(*layers[:-1])
-        self.optimiser = torch.optim.SGD(self.network.parameters(), rate, fused=True)
+    def __init__(self, start: Sequence[Floats], rate: float) -> None:
+        self.network = _network(start, torch.nn.Sigmoid())
+        self.parameters = list(self.network.parameters())
+        self.optimiser = torch.optim.SGD(self.parameters, rate, fused=True)
 
     def step(self, rows: Floats, labels: Integers) -> None:
         self.optimiser.zero_grad()
@@ -75,16 +83,13 @@ class TorchClassifier:
 class TorchEmbedNN:
     """Mode O with the hinge and margin losses. Labels and pairs share one pass, as in ours."""
 
-    def __init__(self, settings: StepSettings, inputs: int, classes: int, rate: float) -> None:
-        (units,), self.settings = settings.widths, settings
-        linear = torch.nn.Linear
-        self.network = torch.nn.Sequential(
-            linear(inputs, units), torch.nn.Tanh(), linear(units, classes)
-        )
-        self.optimiser = torch.optim.SGD(self.network.parameters(), rate, fused=True)
-        self.targets = 2 * torch.eye(classes) - 1
+    def __init__(self, settings: StepSettings, start: Sequence[Floats], rate: float) -> None:
+        self.settings, self.network = settings, _network(start, torch.nn.Tanh())
+        self.parameters = list(self.network.parameters())
+        self.optimiser = torch.optim.SGD(self.parameters, rate, fused=True)
+        self.targets = 2 * torch.eye(len(start[-1])) - 1
 
-    def step(self, rows: Floats, labels: Integers) -> None:
+    def step(self, rows: Floats, labels: Integers, _: PairBatch) -> None:
         """`rows` are the labelled ones, the anchors, and then the anchors' neighbours."""
         self.optimiser.zero_grad()
         scores, anchors, neighbours = self.network(torch.from_numpy(rows)).chunk(3)
