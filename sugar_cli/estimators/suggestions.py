@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from sugar_cli.core.arrays import Floats, Integers
+from sugar_cli.core.arrays import Floats, Integers, Rows
 from sugar_cli.core.errors import SugarError
 from sugar_cli.estimators import assessment
 from sugar_cli.estimators.recheck import SuspectLabel, suspect_labels
@@ -16,7 +16,8 @@ from sugar_cli.tables.encoding import Encoding
 
 MAX_COUNT = 1000
 POOL_ROWS = 5000  # the unlabelled rows that are considered; memory grows with their square
-_LEAST_WEIGHT = 0.05  # so that a class not yet seen is found even where the model is sure
+_OPINION_SPREAD = 0.5  # of the spread of the rows themselves
+_LEAST_WEIGHT = 0.02  # so that a class not yet seen is found even where the model is sure
 
 
 def rows_to_label(
@@ -27,17 +28,16 @@ def rows_to_label(
     pool = some_of(examples.unlabelled, POOL_ROWS, choices.seed)
     if not len(pool):
         raise SugarError("Every row has a label already, so there is none to suggest.")
-    random = np.random.default_rng(choices.seed)
+    rows = np.concatenate((pool, some_of(examples.labelled, POOL_ROWS, choices.seed)))
+    x, random = examples.x[rows], np.random.default_rng(choices.seed)
     if examples.class_count < 2:
-        encoding = Encoding.learn(examples.x, choices.scaling)
+        points = _points(Encoding.learn(examples.x, choices.scaling)(x), random)
         weights = np.ones(len(pool))
     else:
         model = Training(examples.sample(POOL_ROWS, choices.seed), choices).run(progress)
-        encoding, weights = model.encoding, _uncertainty(model.probabilities(examples.x[pool]))
-    labelled = some_of(examples.labelled, POOL_ROWS, choices.seed)
-    x = encoding(examples.x[np.concatenate((pool, labelled))])
-    dense = np.asarray(x if isinstance(x, np.ndarray) else x.toarray(), np.float32)
-    points = graph_points(dense, random)
+        probabilities = model.probabilities(x)
+        points = _with_opinions(_points(model.encoding(x), random), probabilities)
+        weights = _uncertainty(probabilities[: len(pool)])
     return pool[covering_rows(points[: len(pool)], points[len(pool) :], weights, count, random)]
 
 
@@ -68,4 +68,21 @@ def _require_count(count: int) -> None:
 def _uncertainty(probabilities: Floats) -> Floats:
     """About 1 where the two likeliest classes tie, and near 0 where the model is sure."""
     second, first = np.sort(probabilities, axis=1)[:, -2:].T
-    return 1 - (first - second) + _LEAST_WEIGHT
+    return (1 - (first - second)) ** 2 + _LEAST_WEIGHT
+
+
+def _points(x: Rows, random: np.random.Generator) -> Floats:
+    dense = x if isinstance(x, np.ndarray) else x.toarray()
+    return graph_points(np.asarray(dense, np.float32), random)
+
+
+def _with_opinions(points: Floats, probabilities: Floats) -> Floats:
+    """The points, with further coordinates that part the rows which the model tells apart.
+
+    Without them, a sure row's label would count as covering an unsure neighbour. The distances
+    between square roots of probabilities are Hellinger's.
+    """
+    parts = (points, 1), (np.sqrt(probabilities, dtype=np.float32), _OPINION_SPREAD)
+    return np.hstack(
+        [(z - z.mean(0)) * (size / (np.linalg.norm(z.std(0)) + 1e-9)) for z, size in parts]
+    )
