@@ -13,6 +13,7 @@ import numpy as np
 from sugar_cli.core.arrays import Floats, Integers
 from sugar_cli.core.parallel import without_sklearn_warnings
 from sugar_cli.methods.committee.labels import Labels
+from sugar_cli.methods.graph.search import COMPILED_ROWS
 
 TREES = 30  # for each fold
 MOST_LABELS = 4000  # for each tree
@@ -103,6 +104,11 @@ class Forest:
 
     def _leaves(self, x: Floats) -> Integers:
         """The leaf that each row reaches in each tree, row by row."""
+        if len(x) >= COMPILED_ROWS:
+            from sugar_cli.methods.committee import descent
+
+            arrays = self.roots, self.columns, self.thresholds, self.children
+            return descent.leaves(np.ascontiguousarray(x, np.float32), *arrays).ravel()
         values, children = x.astype(np.float32).ravel(), self.children.ravel()
         leaves = np.tile(np.arange(len(self.columns))[self.roots], len(x))
         moving, nodes = np.arange(len(leaves)), leaves.copy()

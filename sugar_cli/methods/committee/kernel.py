@@ -9,7 +9,7 @@ import numpy as np
 
 from sugar_cli.core.arrays import Floats
 from sugar_cli.methods.committee.labels import Labels
-from sugar_cli.methods.committee.views import squared_distances
+from sugar_cli.methods.graph.search import squared_distances
 
 MOST_LABELS = 2000  # the time grows with their cube
 _TYPICAL_DISTANCE = 1.15  # the view is scaled to give two rows this root-mean-square distance

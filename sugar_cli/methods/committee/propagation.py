@@ -7,13 +7,13 @@ import numpy as np
 
 from sugar_cli.core.arrays import Floats, Integers
 from sugar_cli.methods.committee.labels import Labels, balancing_factors, class_shares, reweighted
-from sugar_cli.methods.committee.views import squared_distances
-from sugar_cli.methods.graph.search import nearest
+from sugar_cli.methods.graph.search import COMPILED_ROWS, nearest, nearest_among
 from sugar_cli.methods.nn.activations import softmax
 
 MOST_ROWS = 3000
 COMPONENTS = 50
 _TEMPERATURE = 0.5
+_MOST_COMPILED_CLASSES = 12  # with more, SciPy is as fast
 
 
 def heat(distances: Floats) -> Floats:
@@ -45,11 +45,23 @@ def poisson_scores(weights: Any, labels: Labels, sweeps: int) -> Floats:
     sources = np.zeros((len(degrees), labels.class_count), np.float32)
     np.add.at(sources, labels.rows, units - units.mean(axis=1, keepdims=True))
     sources /= degrees[:, None]
+    if len(degrees) >= COMPILED_ROWS and labels.class_count <= _MOST_COMPILED_CLASSES:
+        return _compiled_sweeps(walk, sources, sweeps)
     scores = sources
     for _ in range(sweeps):
         scores = walk @ scores
         scores += sources
     return scores
+
+
+def _compiled_sweeps(walk: Any, sources: Floats, sweeps: int) -> Floats:
+    from sugar_cli.methods.graph.kernels import SWEPT_COLUMNS, sweep
+
+    matrix = walk.indptr.astype(np.uint32), walk.indices.astype(np.uint32), walk.data
+    padded = np.pad(sources, ((0, 0), (0, -sources.shape[1] % SWEPT_COLUMNS)))
+    parts = np.hsplit(padded, padded.shape[1] // SWEPT_COLUMNS)
+    scores = np.hstack([sweep(*matrix, part.copy(), sweeps) for part in parts])
+    return scores[:, : sources.shape[1]].copy()
 
 
 def spread_labels(weights: Any, labels: Labels, copies: Integers | None = None) -> Floats:
@@ -93,12 +105,9 @@ class Propagation:
 
     def __call__(self, x: Floats) -> Floats:
         points = _in_view(x, self.view, bool(self.by_angle.item()))
-        table = squared_distances(points, self.points.astype(np.float64))
         count = min(int(self.neighbours.item()), len(self.points))
-        # Rounding, which depends on the other rows in a product, must not decide among ties.
-        table = table.astype(np.float32)
-        found = np.argpartition(table, count - 1, axis=1)[:, :count]
-        weights = heat(np.take_along_axis(table, found, axis=1).astype(np.float64))
+        found, distances = nearest_among(points, self.points.astype(np.float64), count)
+        weights = heat(distances.astype(np.float64))
         weights /= weights.sum(axis=1, keepdims=True)
         return np.einsum("rn,rnc->rc", weights, self.guesses[found])
 

@@ -46,10 +46,3 @@ def selection(importances: Floats, spreads: Floats) -> Floats:
     view = np.zeros((len(weights), len(columns)))
     view[columns, np.arange(len(columns))] = (weights / (spreads + _LEAST_SPREAD))[columns]
     return view
-
-
-def squared_distances(rows: Floats, others: Floats) -> Floats:
-    table = rows @ (-2 * others.T)
-    table += np.vecdot(others, others)
-    table += np.vecdot(rows, rows)[:, None]
-    return np.maximum(table, 0, out=table)

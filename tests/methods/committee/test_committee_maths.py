@@ -173,3 +173,18 @@ def test_no_member_can_predict_held_out_labels_that_are_noise():
     for opinion in committee.opinions.values():
         assert np.mean(opinion.held_out.argmax(axis=1) == committee.held_out.y) < 0.6
     assert np.mean(committee.members.probabilities("forest", x[:200]).argmax(axis=1) == y) > 0.95
+
+
+def test_the_compiled_loops_give_the_numbers_of_numpy_and_scipy(monkeypatch):
+    x = np.random.default_rng(0).normal(size=(200, 5)).astype(np.float32)
+    labels = Labels(np.arange(60), np.arange(60) % 6, np.ones(60), 6)
+    trees = forest.Forest.of(forest.grow(x[:60], labels, seed=0), 6)
+    weights = propagation.edge_weights(*nearest(x, 5))
+    results = []
+    for least in 0, 10_000:
+        for module in forest, propagation:
+            monkeypatch.setattr(module, "COMPILED_ROWS", least)
+        results.append((trees(x), propagation.poisson_scores(weights, labels, 25)))
+    np.testing.assert_array_equal(results[0][0], results[1][0])
+    # On some processors, SciPy is built to fuse a multiplication with its addition.
+    np.testing.assert_allclose(results[0][1], results[1][1], atol=1e-5)

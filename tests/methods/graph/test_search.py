@@ -62,3 +62,25 @@ def test_ties_fall_as_in_a_plain_partition_of_all_distances(form, count):
     chosen = np.argpartition(table, count - 1, axis=1)[:, :count]
     expected = [sorted(found, key=lambda j: (table[i, j], j)) for i, found in enumerate(chosen)]
     np.testing.assert_array_equal(search.nearest(form(x), count)[0], expected)
+
+
+def with_some_ties(rows, seed):
+    """Half of the rows lie on a coarse grid, and the others have no ties."""
+    x = np.random.default_rng(seed).normal(size=(rows, 4))
+    x[::2] = x[::2].round()
+    return x
+
+
+@pytest.mark.parametrize(("rows", "count"), [(11, 10), (33, 3), (700, 20)])
+def test_the_compiled_search_breaks_ties_as_numpys_does(monkeypatch, rows, count):
+    """Stored trials and models depend on this."""
+    x, new = with_some_ties(rows, 0), with_some_ties(50, 1)
+    results = []
+    for least in 0, 10_000:
+        monkeypatch.setattr(search, "COMPILED_ROWS", least)
+        among = search.nearest_among(new, x, count)
+        own = search.nearest(x.astype(np.float32), count, quick=True)
+        results.append([*own, *(np.sort(part, axis=1) for part in among)])
+    np.testing.assert_equal(*results)
+    exact = np.sort(cdist(new, x, "sqeuclidean"), axis=1)[:, :count]
+    np.testing.assert_allclose(results[0][-1], exact, atol=1e-5)
