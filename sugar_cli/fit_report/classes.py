@@ -9,6 +9,8 @@ from sugar_cli.core.arrays import Floats, Integers
 from sugar_cli.estimators.held_out import HeldOut
 
 _MOST_CELLS = 3000
+_FEWEST_MISSED = 5
+_WEAK_ERROR = 0.25
 
 
 @dataclass(frozen=True)
@@ -51,6 +53,15 @@ def class_results(
     return [
         ClassResult(classes[kind], shares[kind], *counts[kind].tolist()) for kind in order.tolist()
     ]
+
+
+def weak_class(results: Sequence[ClassResult], error: float) -> ClassResult | None:
+    """The first class that is missed so often that the `error` of all rows would hide it."""
+    least = max(2 * error, _WEAK_ERROR)
+    for each in results:
+        if each.held_out - each.found >= max(_FEWEST_MISSED, least * each.held_out):
+            return each
+    return None
 
 
 def confusion_cells(confusion: Integers) -> list[Cell]:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 
@@ -22,7 +23,7 @@ _DAY = 86_400
 
 @dataclass(frozen=True)
 class ColumnReading:
-    """`examples` are the most common values of a category, which `values` introduces."""
+    """`examples` are a category's most common values, or a text's first. `values` leads to them."""
 
     name: str
     kind: str
@@ -46,6 +47,8 @@ def column_readings(table: Table) -> list[ColumnReading]:
         examples: tuple[str, ...] = ()
         if column.kind == "category":
             values, examples = _categories(words[column].tolist())
+        elif column.kind == "text":
+            values, examples = "Such as", tuple(islice(filter(None, words[column]), 1))
         elif column in numbers:
             values = _range(column, numbers[column])
         missing = gaps.get(column.name, 0)
@@ -68,7 +71,8 @@ def _range(column: Column, cells: Floats) -> str:
     ends = float(known.min()), float(known.max())
     if column.kind == "number":
         low, high = (f"{end:,.0f}" if 1e4 <= abs(end) < 1e15 else f"{end:.5g}" for end in ends)
-        return f"{low} to {high}" + (f", in {column.unit}" if column.unit else "")
+        span = f"Always {low}" if ends[0] == ends[1] else f"{low} to {high}"
+        return span + (f", in {column.unit}" if column.unit else "")
     stamps = [str(np.datetime64(round(end), "s")).split("T") for end in ends]
     times_alone = ends[0] >= 0 and ends[1] < _DAY
     order = {None: "", True: ", written day first", False: ", written month first"}

@@ -62,6 +62,7 @@ def _about_classes(fitted: Fitted, progress: Progress) -> dict[str, Any]:
     thresholds = confidence.thresholds(held_out, unlabelled)
     return content | {
         "error": held_out.mistakes,
+        "weak_class": classes.weak_class(content["results"], held_out.mistakes.rate),
         "plain": errors.against_plain_models(estimate),
         "confusion": held_out.confusion,
         "cells": classes.confusion_cells(held_out.confusion),
@@ -69,6 +70,7 @@ def _about_classes(fitted: Fitted, progress: Progress) -> dict[str, Any]:
         "labels_only": errors.against_labels_only(compared),
         "curve": errors.against_fewer_labels(compared),
         "thresholds": thresholds,
+        "threshold": confidence.worth_using(thresholds),
         "threshold_chart": confidence.threshold_chart(thresholds),
         "suspects": suspect_labels(held_out, _SUSPECTS),
     }

@@ -16,7 +16,8 @@ from sugar_cli.estimators.table_fit import fit_table
 from sugar_cli.estimators.table_input import Request
 from sugar_cli.estimators.training import Choices, Training
 from sugar_cli.fit_report.charts import error_chart
-from sugar_cli.fit_report.confidence import thresholds
+from sugar_cli.fit_report.classes import ClassResult, weak_class
+from sugar_cli.fit_report.confidence import thresholds, worth_using
 from sugar_cli.fit_report.errors import against_fewer_labels, against_labels_only
 from sugar_cli.methods.base import no_progress
 from sugar_cli.tables.values import Column, Values
@@ -46,6 +47,26 @@ def test_a_threshold_counts_the_mistakes_among_the_rows_that_reach_it():
         (0.6, 0.75, 0.75, Mistakes(2, 30)),
         (0.9, 0.5, 0.5, Mistakes(0, 20)),
     ]
+
+
+@pytest.mark.parametrize(
+    ("first", "expected"),
+    [
+        ([0.45] * 6 + [0.55] * 4 + [0.85] * 8 + [0.15] * 2 + [0.97] * 20, 0.9),
+        ([0.45] * 12 + [0.55] * 16 + [0.97] * 12, 0.6),  # it keeps under half, but no other helps
+        ([0.45] * 3 + [0.55] * 7 + [0.97] * 24 + [0.03] * 6, None),  # 20% against 22.5%
+        ([0.55] * 10 + [0.97] * 30, None),
+    ],
+)
+def test_a_threshold_is_only_offered_if_its_gain_is_clear(first, expected):
+    found = worth_using(thresholds(two_classes(first), np.zeros((0, 2))))
+    assert (found and found.probability) == expected
+
+
+def test_a_class_is_weak_if_it_has_many_mistakes_and_twice_the_usual_error():
+    tiny, rare = ClassResult("tiny", None, 3, 3, 0, 0), ClassResult("rare", None, 20, 20, 10, 12)
+    assert weak_class([tiny, rare], 0.2) == rare
+    assert weak_class([tiny, rare], 0.3) is None
 
 
 def test_reliance_is_the_probability_that_moves_when_a_column_is_shuffled():

@@ -65,7 +65,7 @@ def test_the_page_answers_each_question_and_leaves_the_model_as_it_was():
     ]
     assert "Expect about 2.2% of its predictions to be wrong" in text["top"]
     assert "line 82: -99999 lies far from all other values of 'age'" in text["top"]
-    assert "1 of 45 held-out rows wrong. It is clearly better than" in text["error"]
+    assert re.search("on 45 labelled rows .* 1 of them wrong. It is clearly better", text["error"])
     assert "ash 15 0 0 beech 0 14 0 cedar 0 1 15" in text["classes"]
     assert "Going from 18 labels to 36" in text["labels"]
     assert re.search(r"t4 line 6 cedar \d+% likely beech \d+% likely Each", text["recheck"])
@@ -92,6 +92,14 @@ def test_users_text_stays_text_and_the_page_needs_nothing_else():
     assert all(text in page.text["columns"] for text in ("<i>mass", "</table><s>", "&amp;"))
 
 
+def test_long_names_that_start_alike_can_be_told_apart():
+    question = "How far do you agree with this statement about your last visit: "
+    frame = table(rows=30, labelled=9).rename(columns={"mass": f"{question}A"})
+    text = report(frame.assign(**{f"{question}B": 5}), *LABELLED).text
+    assert f"{question}B Numbers Always 5" in text["columns"]
+    assert all(f"{question}{end}" in text["reliance"] for end in "AB")
+
+
 def test_many_classes_get_a_picture_and_lists_and_many_rows_a_sample(monkeypatch):
     monkeypatch.setattr(assessment, "affordable_folds", lambda training: 1)
     monkeypatch.setattr(code_map, "_MOST_ROWS", 50)
@@ -105,6 +113,15 @@ def test_many_classes_get_a_picture_and_lists_and_many_rows_a_sample(monkeypatch
     assert (page.count("matrix"), page.count("confusion")) == (1, 0)
     assert "90 more classes" in page.text["classes"]
     assert 50 <= int(re.search(r"a sample of (\d+) rows", page.text["map"])[1]) <= 70
+
+
+def test_comparisons_on_fewer_rows_than_the_estimate_say_so(monkeypatch):
+    def first_fold(*arguments):
+        return assessment.label_folds(*arguments)[:1]
+
+    monkeypatch.setattr(comparisons, "label_folds", first_fold)
+    text = report(table(rows=40), *LABELLED).text
+    assert all("only some of the 30 above" in text[part] for part in ("labels", "unlabelled"))
 
 
 def test_with_few_labels_it_says_that_it_has_no_estimate():
