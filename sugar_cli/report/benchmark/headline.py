@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from statistics import median
 
 from sugar_cli.report.benchmark.scores import (
     CALIBRATION,
@@ -30,6 +31,8 @@ def headline_table(run: Run, groups: list[Group], subject: str) -> ResultTable:
         "Mean error (%)": partial(_mean, subject, ERROR),
         "Error minus the best single peer's": partial(_against_best, subject, ERROR),
         "That peer": lambda group: TableEntry(group.best_peer(subject) or ""),
+        "Against that peer, the median table": partial(_median_against_best, subject),
+        "Error minus each table's best peer's": partial(_against_each_best, subject),
         "Error minus each table's best plain model's": partial(_gap, subject, _PLAIN_MODELS),
         f"Worst table against {LOGISTIC}": partial(_worst, subject, LOGISTIC),
         f"Worst table against {FOREST}": partial(_worst, subject, FOREST),
@@ -50,8 +53,8 @@ def headline_table(run: Run, groups: list[Group], subject: str) -> ResultTable:
     notes = [
         run_note(run, groups),
         PAIRED_NOTE.format("the first side"),
-        f"The plain models are {', '.join(_PLAIN_MODELS)}. Each table's best is chosen with "
-        "hindsight, by its test error.",
+        f"The plain models are {', '.join(_PLAIN_MODELS)}. A table's best peer or plain model is "
+        "chosen with hindsight, by its test error, which favours it.",
     ]
     if any(subject in group.trials and not group.is_complete(subject) for group in groups):
         notes.append(f"{subject} lacks some trials, which every figure here then leaves out.")
@@ -99,6 +102,19 @@ def _gap(entry: str, rivals: tuple[str, ...], group: Group) -> TableEntry:
 def _against_best(entry: str, column: str, group: Group) -> TableEntry:
     peer = group.best_peer(entry, column)
     return gap_entry(group.gaps(entry, [peer], column)) if peer else NOTHING
+
+
+def _median_against_best(entry: str, group: Group) -> TableEntry:
+    """One or two tables can carry a mean."""
+    if not (peer := group.best_peer(entry)) or not (gaps := group.gaps(entry, [peer]).values()):
+        return NOTHING
+    wins = sum(round(gap, 9) < 0 for gap in gaps)
+    return TableEntry(signed(median(gaps)), f"(better on {wins} of {len(gaps)})")
+
+
+def _against_each_best(entry: str, group: Group) -> TableEntry:
+    peers = group.peers(entry)
+    return gap_entry(group.gaps(entry, peers)) if peers else NOTHING
 
 
 def _worst(entry: str, rival: str, group: Group) -> TableEntry:

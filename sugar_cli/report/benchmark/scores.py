@@ -74,13 +74,21 @@ class Group:
             return {}
         return {table: own[table] - min(other[table] for other in others) for table in own}
 
+    def peers(self, entry: str) -> list[str]:
+        """The peers that have all of the entry's trials."""
+        among = self.shared(entry)
+        return [
+            peer
+            for peer, trials in self.trials.items()
+            if peer != entry and _is_peer(peer) and among <= trials.keys()
+        ]
+
     def best_peer(self, entry: str, column: str = ERROR) -> str | None:
-        """Of the peers that have all of the entry's trials, the one with the least mean there."""
+        """The peer with the least mean on the entry's trials."""
         among = self.shared(entry)
         means = {
             peer: mean
-            for peer, trials in self.trials.items()
-            if peer != entry and _is_peer(peer) and among <= trials.keys()
+            for peer in self.peers(entry)
             if (mean := self.mean(peer, column, among)) is not None
         }
         return min(means, key=means.__getitem__, default=None)

@@ -51,6 +51,8 @@ def test_the_headline_by_hand_and_each_part_apart():
         "Mean error (%)": "24.67",
         "Error minus the best single peer's": "−2.33",
         "That peer": "extra-trees",  # sugar-plus is better, but no peer
+        "Against that peer, the median table": "−1.00 (better on 3 of 3)",
+        "Error minus each table's best peer's": "−0.67",
         "Error minus each table's best plain model's": "−0.67",
         "Worst table against logistic": "+2.00 (yeast)",
         "Worst table against random-forest": "+2.00 (yeast)",
@@ -62,6 +64,12 @@ def test_the_headline_by_hand_and_each_part_apart():
         "Calibration error (%)": "4.00",
     }
     assert cells(titled(made, "sugar-blend on the confirm"))["Mean error (%)"] == ["27.00"]
+
+
+def test_each_tables_best_peer_need_not_be_a_plain_model():
+    made = benchmark_tables(run_of(trials(ERRORS | {"svm-calibrated": (40, 21, 40, 60, 20)})))
+    found = cells(titled(made, "sugar-blend on the develop"))
+    assert found["Error minus each table's best peer's"][0].startswith("+4.33")  # 1, 10 and 2
 
 
 def test_ranks_and_intervals_are_scipys():
