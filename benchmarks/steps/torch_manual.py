@@ -13,6 +13,7 @@ from sugar_cli.methods.compute.kernels import L1_SMOOTHING
 from sugar_cli.methods.embednn.pair_sources import PairBatch
 from sugar_cli.methods.embednn.step import StepSettings
 from sugar_cli.methods.sugar.bridge import Bridge
+from sugar_cli.methods.sugar.hashing import LONGEST_SERIES_STEP, series_terms
 from sugar_cli.methods.sugar.layer import SugarLayer
 
 _sigmoid_backward = torch.ops.aten.sigmoid_backward.default
@@ -94,6 +95,13 @@ class ManualSugar(ManualAutoencoder):
 
 
 def _inverse_root_factor(middle: Tensor, gram: Tensor) -> Tensor:
+    step = middle.mm(gram)
+    if (size := float(step.norm())) < LONGEST_SERIES_STEP:
+        factor = term = -0.5 * middle
+        for power in range(1, series_terms(size)):
+            term = step.mm(term).mul_(-(2 * power + 1) / (2 * power + 2))
+            factor = factor + term
+        return factor
     ridged = gram.clone()
     ridged.diagonal().add_(1e-12 * gram.trace() + 1e-30)
     root = torch.linalg.cholesky_ex(ridged).L

@@ -15,12 +15,25 @@ from numba import njit, types
 from sugar_cli.core.arrays import Floats
 from sugar_cli.methods.compute.caching import CAN_CACHE
 from sugar_cli.methods.compute.numpy_kernels import L1_SMOOTHING, ROUNDING_OFFSET
-from sugar_cli.methods.compute.simd import LANES, REGISTERS, Cursor, Emitter, Value, tile
+from sugar_cli.methods.compute.simd import (
+    HAS_AVX512,
+    LANES,
+    REGISTERS,
+    Cursor,
+    Emitter,
+    Value,
+    tile,
+)
 
 _ROWS = 5  # a tile holds _ROWS × _VECTORS running sums, which leaves registers for the operands
 _VECTORS = REGISTERS // 8
-_DEPTH = 20  # the number of weight rows read side by side; the prefetcher cannot follow more
+_WIDTH = _VECTORS * LANES
+_WHOLE = 2**30
+# `combine` passes over the weights in blocks of this many rows and columns. Narrow tiles gain from
+# a tall block that stays in the first cache. Wide ones read as many rows as the prefetcher follows.
+_DEPTH, _SPAN = (20, _WHOLE) if HAS_AVX512 else (128, _WIDTH)
 _BLOCK = 64  # the number of weight rows kept in the cache while all of the batch passes over them
+_SMALL_BATCH = 32  # with more rows than this, the codes of an update are worth transposing
 
 _WEIGHTS = types.Array(types.float32, 2, "A")
 _FACTORS = types.Array(types.float32, 2, "A", readonly=True)
@@ -53,34 +66,60 @@ def _write_dot(emit: Emitter, *arguments: Value, rows: int, units: int) -> None:
         out[place].store_scalar(total)
 
 
-def _write_sum(emit: Emitter, *arguments: Value, rows: int, vectors: int, shrinks: bool) -> None:
-    """out[i, d] += Σ_k left[i, k]·right[k, d] for k in start..stop, minus any penalties."""
-    out, left, right, decay, l1, row, column, start, stop = arguments
+def _write_sum(emit: Emitter, *arguments: Value, rows: int, vectors: int, updates: bool) -> None:
+    """out[i, d] += Σ_k left[i, k]·right[k, d] for k in start..stop, minus any penalties.
+
+    If it `updates` weights, `right` comes from `_panels`.
+    """
+    out, left, right, decay, l1, shrinks, row, column, start, stop = arguments
     builder = emit.builder
     remaining = builder.sub(builder.extract_value(out.shape, 1), column)
     mask = emit.first_lanes(remaining) if vectors == 1 else None
     out = Cursor.at_start(emit, out)[row, column]
     left = Cursor.at_start(emit, left, contiguous_rows=False)[row, 0]
-    right = Cursor.at_start(emit, right)[0, column]
+    if updates:
+        panel, inside = (part(column, column.type(_WIDTH)) for part in (builder.udiv, builder.urem))
+        right = Cursor(emit, right.data, [column.type(4 * _WIDTH), column.type(4)])
+        right = right[builder.mul(panel, stop), inside]
+    else:
+        right = Cursor.at_start(emit, right)[0, column]
     decay = Cursor.at_start(emit, decay)[row, 0]
     width = vectors * LANES
-    columns = range(0, width, LANES)
+    columns, next_lines = range(0, width, LANES), range(width, 2 * width, 16)
     sums = dict(zip(product(range(rows), columns), emit.zeros(rows * vectors), strict=True))
 
-    for i, d in sums:
-        out[i, width + d].prefetch()
+    for place in product(range(rows), next_lines):
+        out[place].prefetch()
     with emit.loop(start, stop) as k:
-        if not shrinks:
-            for d in columns:
-                right[k, width + d].prefetch()
+        for d in () if updates else next_lines:
+            right[k, d].prefetch()
         for (i, d), total in sums.items():
             factor = emit.broadcast(left[i, k].load_scalar())
             emit.add_product(total, factor, right[k, d].load(mask))
-    for (i, d), total in sums.items():
-        old, change = out[i, d].load(mask), builder.load(total)
-        if shrinks:
-            change = _shrink(emit, old, change, decay[i, 0].load_scalar(), l1)
-        out[i, d].store(builder.fadd(old, change), mask)
+
+    def store(shrunk: bool) -> None:
+        for (i, d), total in sums.items():
+            old, change = out[i, d].load(mask), builder.load(total)
+            if shrunk:
+                change = _shrink(emit, old, change, decay[i, 0].load_scalar(), l1)
+            out[i, d].store(builder.fadd(old, change), mask)
+
+    if not updates:
+        return store(False)
+    with builder.if_else(shrinks) as branches:
+        for branch, shrunk in zip(branches, (True, False), strict=True):
+            with branch:
+                store(shrunk)
+
+
+def _write_copy(emit: Emitter, *arguments: Value) -> None:
+    """out[row + k, to + d] = source[k, column + d], for every k and one vector of d."""
+    out, source, row, to, column = arguments
+    rows, columns = (emit.builder.extract_value(source.shape, axis) for axis in (0, 1))
+    mask = emit.first_lanes(emit.builder.sub(columns, column))
+    out, source = Cursor.at_start(emit, out)[row, to], Cursor.at_start(emit, source)
+    with emit.loop(rows.type(0), rows) as k:
+        out[k, 0].store(source[k, column].load(mask))
 
 
 def _shrink(emit: Emitter, weight: Value, change: Value, decay: Value, l1: Value) -> Value:
@@ -92,12 +131,13 @@ def _shrink(emit: Emitter, weight: Value, change: Value, decay: Value, l1: Value
     return emit.builder.fsub(emit.builder.fadd(change, offset), offset)
 
 
+_copy = tile(_write_copy)
 _dot, _dot_unit, _dot_row, _dot_one = (
     tile(_write_dot, rows=rows, units=units) for rows in (_ROWS, 1) for units in (_VECTORS, 1)
 )
 _sum, _sum_end, _sum_row, _sum_row_end, _step, _step_end, _step_row, _step_row_end = (
-    tile(_write_sum, rows=rows, vectors=vectors, shrinks=shrinks)
-    for shrinks in (False, True)
+    tile(_write_sum, rows=rows, vectors=vectors, updates=updates)
+    for updates in (False, True)
     for rows in (_ROWS, 1)
     for vectors in (_VECTORS, 1)
 )
@@ -122,31 +162,61 @@ def _aligned_copy(batch: Floats) -> Floats:
     return copy[:, :columns]
 
 
+@njit((_BATCH,), cache=CAN_CACHE)
+def _transposed(codes: Floats) -> Floats:
+    rows, units = codes.shape
+    out = np.empty((units, rows), np.float32)
+    for first in range(0, units, 16):
+        for i in range(rows):
+            for k in range(first, min(first + 16, units)):
+                out[np.uintp(k), i] = codes[i, np.uintp(k)]
+    return out
+
+
+@njit((_BATCH,), cache=CAN_CACHE)
+def _panels(batch: Floats) -> Floats:
+    """The batch cut into strips of `_WIDTH` columns, one below the other: a tile reads one run."""
+    rows, columns = batch.shape
+    memory = np.empty(rows * (columns + _WIDTH) + 16, np.float32)
+    start = (64 - np.intp(memory.ctypes.data) % 64) % 64 // 4
+    count = -(-columns // _WIDTH)
+    panels = memory[start : start + count * rows * _WIDTH].reshape(count * rows, _WIDTH)
+    for d in range(0, columns, LANES):
+        _copy((panels, batch), (d // _WIDTH * rows, d % _WIDTH, d))
+    return panels
+
+
 @njit((_WEIGHTS, _FACTORS, _FACTORS, _FACTORS, types.float32, types.boolean), cache=CAN_CACHE)
 def _add_product(
-    out: Floats, left: Floats, right: Floats, decay: Floats, l1: float, shrinks: bool
+    out: Floats, left: Floats, right: Floats, decay: Floats, l1: float, updates: bool
 ) -> None:
     rows, columns = out.shape
-    tiled_rows, tiled_columns = rows - rows % _ROWS, columns - columns % (_VECTORS * LANES)
-    operands = out, left, right, decay, l1
-    # The penalties must be applied only once, so with them the whole sum is taken in one pass.
-    depth = len(right) if shrinks or len(right) < rows else _DEPTH
-    for start in range(0, len(right), depth):
-        stop = min(start + depth, len(right))
-        for i in range(0, tiled_rows, _ROWS):
-            for d in range(0, tiled_columns, _VECTORS * LANES):
-                place = i, d, start, stop
-                _step(operands, place) if shrinks else _sum(operands, place)
-            for d in range(tiled_columns, columns, LANES):
-                place = i, d, start, stop
-                _step_end(operands, place) if shrinks else _sum_end(operands, place)
-        for i in range(tiled_rows, rows):
-            for d in range(0, tiled_columns, _VECTORS * LANES):
-                place = i, d, start, stop
-                _step_row(operands, place) if shrinks else _sum_row(operands, place)
-            for d in range(tiled_columns, columns, LANES):
-                place = i, d, start, stop
-                _step_row_end(operands, place) if shrinks else _sum_row_end(operands, place)
+    tiled_rows, tiled_columns = rows - rows % _ROWS, columns - columns % _WIDTH
+    operands = out, left, right, decay, l1, len(decay) > 0
+    # The penalties must be applied only once, so an update takes the whole sum in one pass.
+    depth, span = (_WHOLE, _WHOLE) if updates else (_DEPTH, _SPAN)
+    for start in range(0, left.shape[1], depth):
+        stop = min(start + depth, left.shape[1])
+        for first in range(0, columns, span):
+            last = min(first + span, columns)
+            whole, ends = (
+                range(first, min(last, tiled_columns), _WIDTH),
+                range(tiled_columns, last, LANES),
+            )
+            for i in range(0, tiled_rows, _ROWS):
+                for d in whole:
+                    place = i, d, start, stop
+                    _step(operands, place) if updates else _sum(operands, place)
+                for d in ends:
+                    place = i, d, start, stop
+                    _step_end(operands, place) if updates else _sum_end(operands, place)
+            for i in range(tiled_rows, rows):
+                for d in whole:
+                    place = i, d, start, stop
+                    _step_row(operands, place) if updates else _sum_row(operands, place)
+                for d in ends:
+                    place = i, d, start, stop
+                    _step_row_end(operands, place) if updates else _sum_row_end(operands, place)
 
 
 @njit((_BATCH, _FACTORS), cache=CAN_CACHE)
@@ -157,8 +227,9 @@ def project(batch: Floats, weights: Floats) -> Floats:
     out = np.empty((rows, units), np.float32)
     operands = out, _aligned_copy(batch), weights
     tiled_rows, tiled_units = rows - rows % _ROWS, units - units % _VECTORS
-    for start in range(0, units, _BLOCK):
-        stop = min(start + _BLOCK, units)
+    block = _BLOCK if rows > _SMALL_BATCH or HAS_AVX512 else _BLOCK // 4
+    for start in range(0, units, block):
+        stop = min(start + block, units)
         for i in range(0, tiled_rows, _ROWS):
             for k in range(start, min(stop, tiled_units), _VECTORS):
                 _dot(operands, (i, k))
@@ -190,5 +261,5 @@ def combine(codes: Floats, weights: Floats) -> Floats:
 def update(weights: Floats, codes: Floats, batch: Floats, decay: Floats, l1: float) -> None:
     if weights.shape != (codes.shape[1], batch.shape[1]) or len(codes) != len(batch):
         raise ValueError("shapes do not match")
-    shrinks = len(decay) == len(weights)
-    _add_product(weights, codes.T, _aligned_copy(batch), decay, l1, shrinks)
+    left = _transposed(codes) if len(codes) > _SMALL_BATCH else codes.T
+    _add_product(weights, left, _panels(batch), decay, l1, True)

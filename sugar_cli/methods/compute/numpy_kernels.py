@@ -1,4 +1,4 @@
-"""The functions of `kernels.py` in plain NumPy, for machines where those cannot be compiled.
+"""`kernels.py` and `activation_kernels.py` in NumPy, for machines that cannot compile them.
 
 The maths is the same, so results differ only by rounding. Small batches are slower.
 """
@@ -35,3 +35,13 @@ def update(weights: Floats, codes: Floats, batch: Floats, decay: Floats, l1: flo
         change += ROUNDING_OFFSET
         change -= ROUNDING_OFFSET
     weights += change
+
+
+def activate(values: Floats, bias: Floats, logistic: bool) -> None:
+    scale = 0.5 if logistic else 1
+    values[:] = scale * np.tanh(scale * (values + bias)) + (1 - scale)
+
+
+def back_through(error: Floats, codes: Floats, bias: Floats, logistic: bool) -> None:
+    error *= (codes if logistic else 1) - codes * codes
+    bias += error.sum(axis=0)

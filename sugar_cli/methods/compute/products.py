@@ -1,4 +1,4 @@
-"""Products of a small batch (m rows) with a weight matrix (K × D), all in float32."""
+"""The passes of a small batch (m rows) through a layer with weights W (K × D), in float32."""
 
 from functools import cache
 from types import ModuleType
@@ -26,6 +26,20 @@ def _sample(kernels: ModuleType) -> list[Floats]:
     return [weights, kernels.project(batch, weights), kernels.combine(codes, weights)]
 
 
+@cache
+def _activation_kernels() -> ModuleType:
+    def sample(kernels: ModuleType) -> list[Floats]:
+        codes, error = np.random.default_rng(0).normal(0, 5, (2, 3, 45)).astype(np.float32)
+        bias = np.ones(45, np.float32)
+        kernels.activate(codes, bias, True)
+        kernels.back_through(error, codes, bias, True)
+        return [codes, error, bias]
+
+    if _kernels() is numpy_kernels:
+        return numpy_kernels
+    return compiled_or("activation_kernels", numpy_kernels, sample)
+
+
 def working_copy(weights: Floats) -> Floats:
     """A copy of `weights` in the layout that the functions below need."""
     copy = _kernels().aligned_zeros(*weights.shape)[:, : weights.shape[1]]
@@ -41,6 +55,18 @@ def project(batch: Floats, weights: Floats) -> Floats:
 def combine(codes: Floats, weights: Floats) -> Floats:
     """Z W, from m × K to m × D."""
     return _kernels().combine(codes, weights)
+
+
+def activate(values: Floats, bias: Floats, logistic: bool) -> Floats:
+    """s(`values` + `bias`) in place, where s is the logistic sigmoid or else tanh."""
+    _activation_kernels().activate(values, bias, logistic)
+    return values
+
+
+def back_through(error: Floats, codes: Floats, bias: Floats, logistic: bool) -> Floats:
+    """Multiplies `error` by s′ at `codes`, and adds its rows to `bias`, both in place."""
+    _activation_kernels().back_through(error, codes, bias, logistic)
+    return error
 
 
 def update(

@@ -53,9 +53,11 @@ class Emitter:
         return self.call(f"fmuladd.v{LANES}f32", _VECTOR, a, b, c)
 
     def inverse_root(self, a: Value) -> Value:
-        """1/√a, to four digits or better."""
+        """1/√a, with a relative error below 4e-4."""
         if HAS_AVX512:
             return self.call("x86.avx512.rsqrt14.ps.512", _VECTOR, a, a, ir.IntType(16)(-1))
+        if LANES == 8:
+            return self.call("x86.avx.rsqrt.ps.256", _VECTOR, a)
         root = self.call(f"sqrt.v{LANES}f32", _VECTOR, a, fastmath=("fast",))
         return self.builder.fdiv(self.constant(1), root, flags=("fast",))
 

@@ -109,11 +109,9 @@ class EmbeddingTrainer:
             error *= -rate * self.pair_weight / settings.batch_size
             return error
 
-        first = self.input.forward(rows)
-        first += network.hidden[0].bias
-        codes = [activation.apply(first)]
+        codes = [activation.forward(self.input.forward(rows), network.hidden[0].bias)]
         for layer in network.hidden[1:]:
-            codes.append(activation.apply(_forward(layer, codes[-1])))
+            codes.append(activation.forward(project(codes[-1], layer.weights), layer.bias))
 
         if network.output:
             scores = _forward(network.output, codes[-1])
@@ -136,11 +134,12 @@ class EmbeddingTrainer:
             if (head := self.heads.get(depth)) is not None:
                 inputs = _through(head, codes[depth][count:], activation)
                 error[count:] += _back_through(head, inputs, pair_error(inputs.pop()), activation)
-            error *= activation.slope(codes[depth])
+            layer = network.hidden[depth]
+            activation.backward(error, codes[depth], layer.bias)
             if depth:
-                error = _backward(network.hidden[depth], codes[depth - 1], error)
+                own_error, error = error, combine(error, layer.weights)
+                update(layer.weights, own_error, codes[depth - 1])
         self.input.update(error)
-        network.hidden[0].bias += error.sum(axis=0)
 
     def _class_gradient(self, outputs: Floats, labels: Integers) -> Floats:
         own = labels[:, None] == np.arange(outputs.shape[1])

@@ -7,6 +7,7 @@ from typing import Literal, TypeAlias
 import numpy as np
 
 from sugar_cli.core.arrays import Floats
+from sugar_cli.methods.compute.products import activate, back_through
 
 ActivationName: TypeAlias = Literal["sigmoid", "tanh"]
 
@@ -36,6 +37,16 @@ class Activation:
     slope: Callable[[Floats], Floats]  # s′
     bend: Callable[[Floats], Floats]  # s″ / s′
     gain: float  # scales the initial weights (Glorot and Bengio, 2010)
+
+    def forward(self, values: Floats, bias: Floats) -> Floats:
+        """s(values + bias), in place. Like `backward`, it is compiled, and not for ReLU."""
+        assert self is not RELU
+        return activate(values, bias, logistic=self.apply is sigmoid)
+
+    def backward(self, error: Floats, codes: Floats, bias: Floats) -> Floats:
+        """Multiplies an update of the `codes` by s′, and applies it to the `bias`, in place."""
+        assert self is not RELU
+        return back_through(error, codes, bias, logistic=self.apply is sigmoid)
 
 
 # Only sugar-plus uses ReLU. The papers' methods need bounded codes.

@@ -28,22 +28,19 @@ def finetune_step(
 ) -> None:
     """One gradient step, in place, on the batch's mean log-loss plus ½ decay Σ‖W‖²."""
     assert network.output
-    layers, inputs = [*network.hidden, network.output], [x]
-    for layer in layers:
-        out = project(inputs[-1], layer.weights)
-        out += layer.bias
-        inputs.append(softmax(out) if layer is network.output else network.activation.apply(out))
+    activation, above, inputs = network.activation, network.output, [x]
+    for layer in network.hidden:
+        inputs.append(activation.forward(project(inputs[-1], layer.weights), layer.bias))
 
-    error = inputs.pop()
+    error = softmax(project(inputs[-1], above.weights) + above.bias)
     error[np.arange(len(x)), labels] -= 1
     error *= -rate / len(x)
-    for layer, below in zip(reversed(layers), reversed(inputs), strict=True):
-        own_error = error
-        if layer is not layers[0]:
-            error = combine(own_error, layer.weights)
-            error *= network.activation.slope(below)
-        update(layer.weights, own_error, below, rate * decay)
-        layer.bias += own_error.sum(axis=0)
+    above.bias += error.sum(axis=0)
+    for layer in reversed(network.hidden):
+        codes, passed = inputs.pop(), combine(error, above.weights)
+        update(above.weights, error, codes, rate * decay)
+        above, error = layer, activation.backward(passed, codes, layer.bias)
+    update(above.weights, error, x, rate * decay)
 
 
 class Finetuning(Schedule, Stage):

@@ -14,8 +14,8 @@ from pydantic import Field, model_validator
 
 from sugar_cli.core.arrays import Floats
 from sugar_cli.methods.base import NonNegative, Positive, Settings
-from sugar_cli.methods.compute.products import combine, project, update
-from sugar_cli.methods.nn.activations import ACTIVATIONS, ActivationName, sigmoid
+from sugar_cli.methods.compute.products import activate, combine, project, update
+from sugar_cli.methods.nn.activations import ACTIVATIONS, ActivationName
 from sugar_cli.methods.nn.network import Layer
 
 LossName: TypeAlias = Literal["cross-entropy", "squared"]
@@ -65,26 +65,23 @@ class MainNetwork:
         scale = -rate * self.alpha / len(x)
 
         corrupted = self._corrupt(x)
-        codes = project(corrupted, layer.weights)
-        codes += layer.bias
-        self.activation.apply(codes)
-        slope = self.activation.slope(codes)
+        codes = self.activation.forward(project(corrupted, layer.weights), layer.bias)
 
         output_error = self._output_error(x, codes)
         output_error *= scale
         code_error = project(output_error, layer.weights)
         decay: float | Floats = rate * settings.weight_decay
         if settings.contraction:
+            slope = self.activation.slope(codes)
             pull = (2 * scale * settings.contraction) * slope
             squared_norms = np.vecdot(layer.weights, layer.weights)
             code_error += pull * self.activation.bend(codes) * squared_norms
             decay = decay - (pull * slope).sum(axis=0)
-        code_error *= slope
+        self.activation.backward(code_error, codes, layer.bias)
 
         # W is both encoder and decoder: stacking the two gradients updates it in one pass.
         left, right = np.concatenate((code_error, codes)), np.concatenate((corrupted, output_error))
         update(layer.weights, left, right, decay, rate * self.l1)
-        layer.bias += code_error.sum(axis=0)
         self.decoder_bias += output_error.sum(axis=0)
 
     def _corrupt(self, x: Floats) -> Floats:
@@ -97,10 +94,9 @@ class MainNetwork:
     def _output_error(self, x: Floats, codes: Floats) -> Floats:
         """∂L/∂(Wᵀz + c)."""
         output = combine(codes, self.layer.weights)
-        output += self.decoder_bias
         if self.settings.decoder == "linear":
-            return output - x
-        sigmoid(output)
+            return output + self.decoder_bias - x
+        activate(output, self.decoder_bias, logistic=True)
         error = output - ((x + 1) / 2 if self.signed else x)
         if self.settings.loss == "squared":
             error *= output - output * output

@@ -12,6 +12,8 @@ whose inverse root is I + A F Aᵀ for an m × m matrix F. So step and projectio
 three thin products and O(KDm) in all.
 """
 
+import math
+
 import numpy as np
 from scipy.linalg import lapack
 
@@ -20,6 +22,8 @@ from sugar_cli.core.errors import DivergedError
 from sugar_cli.core.supervision import Supervision
 from sugar_cli.methods.compute.products import combine, project, update
 from sugar_cli.methods.nn.batches import blocks
+
+LONGEST_SERIES_STEP = 0.02
 
 
 def hashing_step(projection: Floats, x: Floats, weighted_omega: Floats) -> None:
@@ -39,10 +43,31 @@ def hashing_step(projection: Floats, x: Floats, weighted_omega: Floats) -> None:
 
 
 def _inverse_root_factor(middle: Floats, gram: Floats) -> Floats:
-    """F with (I + A M Aᵀ)^(−½) = I + A F Aᵀ, given M and AᵀA = LLᵀ.
+    """F with (I + A M Aᵀ)^(−½) = I + A F Aᵀ, given M and G = AᵀA.
 
-    With LᵀML = V diag(t) Vᵀ and r = √(1 + t), F = −½M + MLV diag(g) (MLV)ᵀ, where
-    g = (r + 2) / (2r(r + 1)²). Nothing is inverted, so repeated rows do no harm.
+    After a short step, the binomial series F = (−½ + ⅜MG − …) M needs only a few terms.
+    """
+    step = middle @ gram
+    size = math.sqrt(np.vdot(step, step))
+    if not size < LONGEST_SERIES_STEP:
+        return _factor_from_eigenvalues(middle, gram)
+    factor = term = -0.5 * middle
+    for power in range(1, series_terms(size)):
+        term = step @ term * (-(2 * power + 1) / (2 * power + 2))
+        factor = factor + term
+    return factor
+
+
+def series_terms(size: float) -> int:
+    """How many leave a relative error below that of float32, when ‖MG‖ is `size`."""
+    return math.ceil(math.log(1e-8) / math.log(max(size, 1e-8)))
+
+
+def _factor_from_eigenvalues(middle: Floats, gram: Floats) -> Floats:
+    """The same F after a step of any length.
+
+    With G = LLᵀ, LᵀML = V diag(t) Vᵀ and r = √(1 + t), F = −½M + MLV diag(g) (MLV)ᵀ,
+    where g = (r + 2) / (2r(r + 1)²). Nothing is inverted, so repeated rows do no harm.
     """
     # The small ridge lets the Cholesky factorisation succeed when A has dependent columns.
     ridge = 1e-12 * gram.trace() + 1e-30

@@ -12,15 +12,25 @@ import pytest
 
 from sugar_cli.methods import compute
 from sugar_cli.methods.compute import products
-from sugar_cli.methods.compute.products import combine, project, update, working_copy
+from sugar_cli.methods.compute.products import (
+    activate,
+    back_through,
+    combine,
+    project,
+    update,
+    working_copy,
+)
 
 
 @pytest.fixture
 def chosen_afresh(monkeypatch):
     monkeypatch.delenv("SUGAR_NO_SIMD", raising=False)
-    products._kernels.cache_clear()
+    choices = products._kernels, products._activation_kernels
+    for choice in choices:
+        choice.cache_clear()
     yield
-    products._kernels.cache_clear()
+    for choice in choices:
+        choice.cache_clear()
 
 
 @pytest.fixture(params=["kernels", "numpy_kernels"])
@@ -32,7 +42,7 @@ def either_implementation(request, monkeypatch, chosen_afresh):
 
 def check_products(seed):
     random = np.random.default_rng(seed)
-    m, k, d = (int(random.integers(1, limit)) for limit in (24, 140, 150))
+    m, k, d = (int(random.integers(1, limit)) for limit in (45, 140, 150))
     w, x, z = (random.standard_normal(shape, np.float32) for shape in ((k, d), (m, d), (m, k)))
     exact = w.astype(np.float64)
     np.testing.assert_allclose(project(x, working_copy(w)), x @ exact.T, atol=1e-4)
@@ -47,6 +57,27 @@ def check_products(seed):
 def test_products_match_numpy(either_implementation):
     for seed in range(60):
         check_products(seed)
+
+
+@pytest.mark.parametrize("logistic", [True, False])
+def test_activations_match_their_formulas(either_implementation, logistic):
+    random = np.random.default_rng(0)
+    values = np.linspace(-25, 25, 7 * 301, dtype=np.float32).reshape(7, -1)
+    bias, error = random.random(301, np.float32), random.random(values.shape, np.float32)
+    exact = values.astype(np.float64) + bias
+    exact = 1 / (1 + np.exp(-exact)) if logistic else np.tanh(exact)
+    codes = activate(values, bias, logistic)
+    np.testing.assert_allclose(codes, exact, atol=5e-7, rtol=0)
+    expected = error * (exact * (1 - exact) if logistic else 1 - exact**2)
+    moved = bias + expected.sum(axis=0)
+    np.testing.assert_allclose(back_through(error, codes, bias, logistic), expected, atol=1e-6)
+    np.testing.assert_allclose(bias, moved, atol=5e-6)
+
+
+def test_an_activation_saturates_and_passes_nan_on(either_implementation):
+    values = np.array([[-np.inf, -1e30, 1e30, np.inf, np.nan]], np.float32)
+    codes = activate(values, np.zeros(5, np.float32), logistic=True)
+    np.testing.assert_allclose(codes[0], [0, 0, 1, 1, np.nan], atol=2e-7)
 
 
 def test_numpy_takes_over_when_numbas_internals_have_moved(chosen_afresh, monkeypatch):

@@ -12,7 +12,7 @@ from sugar_cli.methods.nn.batches import endless
 from sugar_cli.methods.pairs import pair_batches
 from sugar_cli.methods.sugar import layer as sugar_layer
 from sugar_cli.methods.sugar.bridge import Bridge, orthonormalise
-from sugar_cli.methods.sugar.hashing import hashing_step
+from sugar_cli.methods.sugar.hashing import _inverse_root_factor, hashing_step
 from sugar_cli.methods.sugar.layer import SugarLayer, SugarTrainer
 from tests.methods import oracle
 from tests.methods.problems import blobs
@@ -118,6 +118,18 @@ def test_a_hashing_step_is_a_gradient_step_and_a_projection(seed):
     ours = working_copy(p)
     hashing_step(ours, x, weighted)
     np.testing.assert_allclose(ours, oracle.polar(p + p @ x.T @ weighted @ x), atol=2e-6)
+
+
+@pytest.mark.parametrize("size", [0, 1e-9, 1e-4, 0.019, 0.021, 0.5])
+def test_the_inverse_root_is_exact_after_short_and_long_steps(size):
+    random = np.random.default_rng(0)
+    codes, middle = random.normal(size=(8, 5)), random.normal(size=(5, 5))
+    middle += middle.T
+    middle *= size / np.linalg.norm(middle @ codes.T @ codes)
+    values, vectors = np.linalg.eigh(codes @ middle @ codes.T)
+    expected = vectors * np.expm1(-0.5 * np.log1p(values)) @ vectors.T
+    ours = codes @ _inverse_root_factor(middle, codes.T @ codes) @ codes.T
+    np.testing.assert_allclose(ours, expected, rtol=0, atol=1e-8 * size)
 
 
 @pytest.mark.parametrize("shape", [(5, 9), (9, 5), (7, 7)])
