@@ -32,6 +32,11 @@ def test_help_loads_no_numerical_library():
     assert python("-c", code).splitlines()[-1] == "loaded:"
 
 
+def test_a_worker_starts_without_the_libraries_that_few_trials_need():
+    code = "import sys, sugar_cli.experiment.execute.local; print(*sys.modules)"
+    assert not {"pandas", "pyarrow", "sklearn", "numba"} & set(python("-c", code).split())
+
+
 def test_help_lists_each_command_under_its_job():
     text = CliRunner().invoke(main, ["--help"]).stdout
     papers, own_table = text.partition("Reproduce the papers:")[2].split("Train on your own table:")

@@ -101,7 +101,8 @@ class Outcome:
 
 
 class Settings(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+    # A process uses few of the methods, and building a validator for each would slow its start.
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, defer_build=True)
 
 
 class Stage(Settings):

@@ -3,15 +3,18 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from sugar_cli.core.arrays import Booleans, Integers
 from sugar_cli.core.errors import SugarError
 from sugar_cli.core.wording import in_quotes
-from sugar_cli.tables.files import layout, text
+from sugar_cli.tables.files import layout
 from sugar_cli.tables.labels import UNLABELLED
-from sugar_cli.tables.reader import Table
+
+if TYPE_CHECKING:
+    from sugar_cli.tables.reader import Table
 
 MAX_PAIRS = 2_000_000
 _SIMILAR = dict.fromkeys(["similar", "1", "yes", "true"], True) | dict.fromkeys(
@@ -60,7 +63,7 @@ def checked(pairs: Pairs, labels: Integers, name: Callable[[int], str], prefix: 
     return Pairs(rows, pairs.similar).take(firsts)
 
 
-def read_pairs(path: Path, table: Table, labels: Integers, warn: Callable[[str], None]) -> Pairs:
+def read_pairs(path: Path, table: "Table", labels: Integers, warn: Callable[[str], None]) -> Pairs:
     """Lines of two rows and a mark, below an optional header."""
     row_of, known = _row_finder(table)
     rows: list[list[int | None]] = []
@@ -94,6 +97,8 @@ def read_pairs(path: Path, table: Table, labels: Integers, warn: Callable[[str],
 
 def _lines(path: Path) -> Iterator[tuple[int, list[str]]]:
     """The two rows and the mark of each line that is not blank."""
+    from sugar_cli.tables.files import text  # late, or every worker loads Arrow and pandas
+
     if not path.is_file():
         raise SugarError(f"{path} is not a regular file.")
     if text.count_lines(path, 0, " \r\n", MAX_PAIRS + 1) > MAX_PAIRS + 1:  # one may be a header
@@ -113,7 +118,7 @@ def _lines(path: Path) -> Iterator[tuple[int, list[str]]]:
             yield line, cells
 
 
-def _row_finder(table: Table) -> tuple[Callable[[str], int | None], str]:
+def _row_finder(table: "Table") -> tuple[Callable[[str], int | None], str]:
     """From a cell to the row that it names, and a sentence on how rows are named."""
     count = len(table.x)
     if "id" not in table.texts:

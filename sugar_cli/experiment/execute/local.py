@@ -4,6 +4,7 @@ Each worker has its own pipe to the main process. A process pool would be shorte
 death of one worker fails every task that is running.
 """
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -154,6 +155,7 @@ def _set_environment(values: Mapping[str, str | None]) -> None:
 
 def _serve(pipe: Connection, source: DataSource, safe_path: str | None) -> None:
     """The life of a worker: perform tasks until the main process closes the pipe."""
+    gc.freeze()  # the libraries stay loaded, so no collection need look at them again
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # on Windows this is not inherited
     _set_environment({_SAFE_PATH: safe_path})  # a script that a method starts needs its folder
     threading.Thread(target=_exit_with_main_process, daemon=True).start()
