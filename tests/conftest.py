@@ -1,3 +1,4 @@
+import gc
 import os
 import subprocess
 import sys
@@ -5,6 +6,7 @@ from multiprocessing import forkserver
 from pathlib import Path
 
 import pytest
+from threadpoolctl import threadpool_limits
 
 from sugar_cli.experiment.execute import local
 
@@ -19,6 +21,15 @@ def workers_start_quickly():
         forkserver.ensure_running()
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(local, "_START_METHOD", "forkserver")
+        yield
+
+
+@pytest.fixture(autouse=True, scope="session")
+def this_process_runs_quickly():
+    """By now the tests have loaded their libraries. The garbage collector can skip those, and their
+    threads would only compete with the other test process. Child processes inherit neither."""
+    gc.freeze()
+    with threadpool_limits(1):
         yield
 
 

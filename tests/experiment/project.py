@@ -2,10 +2,12 @@
 
 import csv
 import json
+import os
 import shutil
 import signal
 import subprocess
 import sys
+import threading
 import time
 from contextlib import chdir, contextmanager, suppress
 from pathlib import Path
@@ -49,7 +51,7 @@ def wait_until(condition, process):
     while not (found := condition()):
         assert process.poll() is None, "the process ended too soon"
         assert time.monotonic() < deadline
-        time.sleep(0.1)
+        time.sleep(0.02)
     return found
 
 
@@ -61,7 +63,7 @@ def assert_gone(processes):
     deadline = time.monotonic() + PATIENCE
     while any(map(running, processes)):
         assert time.monotonic() < deadline, "a process was left behind"
-        time.sleep(0.1)
+        time.sleep(0.02)
 
 
 class Project:
@@ -136,6 +138,25 @@ class Project:
     def hanging(self):
         """The ids of the processes in which a probe has hung."""
         return [int(path.name.split("-")[1]) for path in self.folder.glob("hanging-*")]
+
+    @contextmanager
+    def killing_a_hung_worker(self, ready=lambda: True):
+        """A probe hangs until it is `ready` to be killed. The next one does not hang."""
+        over, deadline = threading.Event(), time.monotonic() + PATIENCE
+
+        def kill():
+            while not over.wait(0.02):
+                if self.hanging() and (ready() or time.monotonic() > deadline):
+                    os.kill(self.hanging()[0], signal.SIGKILL)
+                    return (self.folder / "hang").unlink()
+
+        (self.folder / "hang").touch()
+        threading.Thread(target=kill, daemon=True).start()
+        try:
+            yield
+        finally:
+            over.set()
+        assert time.monotonic() < deadline
 
     def fits(self):
         """The x, y, seed and thread count of each `Probe.fit` since the last call."""

@@ -88,13 +88,8 @@ def test_after_ctrl_c(project, unbroken):
 
 
 def test_a_killed_worker_is_replaced(project, unbroken):
-    study(project)
-    (project.folder / "hang").touch()
-    with project.running("--jobs", 2) as run:
-        [worker] = wait_until(project.hanging, run)
-        os.kill(worker, signal.SIGKILL)
-        (project.folder / "hang").unlink()
-        assert run.wait(PATIENCE) == 0
+    with study(project).killing_a_hung_worker():
+        assert "A worker died" in project.run_here("--jobs", "2").stderr
     assert len(project.fits()) == 2
     assert project.outcomes() == unbroken.outcomes()
     assert table(project) == table(unbroken)
@@ -102,13 +97,15 @@ def test_a_killed_worker_is_replaced(project, unbroken):
 
 def test_after_a_full_disk(project, unbroken):
     resource = pytest.importorskip("resource")
-
-    def fill():
-        """There is room for a first layer, and not for all three."""
-        sizes = [path.stat().st_size for path in unbroken.stamps(STAGES)]
-        resource.setrlimit(resource.RLIMIT_FSIZE, ((min(sizes) + max(sizes)) // 2,) * 2)
-
-    error = study(project).run(status=1, preexec_fn=fill).stderr
+    study(project)
+    sizes = [path.stat().st_size for path in unbroken.stamps(STAGES)]
+    usual = resource.getrlimit(resource.RLIMIT_FSIZE)
+    # There is room for a first layer, and not for all three.
+    resource.setrlimit(resource.RLIMIT_FSIZE, ((min(sizes) + max(sizes)) // 2, usual[1]))
+    try:
+        error = project.run_here(status=1).stderr
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, usual)
     assert "Cannot write results/.stages/" in error
     assert project.stamps(STAGES)
     assert_carries_on(project, unbroken)

@@ -2,7 +2,7 @@
 
 import json
 import os
-import signal
+import re
 import socket
 import subprocess
 import sys
@@ -15,6 +15,12 @@ from sugar_cli.experiment.execute import cluster as cluster_module
 from tests.experiment.project import PATIENCE, SMALL, probe, splits, transductive, wait_until
 
 LOOPBACK = "--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"
+# Dask's profiler and web pages take more of a short test's time than the work does.
+LEAN = {
+    "DASK_DISTRIBUTED__WORKER__PROFILE__ENABLED": "False",
+    "DASK_DISTRIBUTED__WORKER__HTTP__ROUTES": "[]",
+    "DASK_DISTRIBUTED__SCHEDULER__HTTP__ROUTES": "[]",
+}
 
 
 class Cluster:
@@ -22,7 +28,7 @@ class Cluster:
 
     def __init__(self, folder, probe_folder):
         self.folder, self.processes = folder, []
-        self.environment = os.environ | {"PROBE_FOLDER": str(probe_folder)}
+        self.environment = os.environ | LEAN | {"PROBE_FOLDER": str(probe_folder)}
 
     def start(self):
         listing = self.folder / "scheduler.json"
@@ -78,31 +84,30 @@ def test_results_equal_the_local_ones_even_when_a_worker_is_killed(project, clus
     )
     project.run_here("--out", "local")
     workers = {worker.pid: worker for worker in (cluster.add_worker(), cluster.add_worker())}
-    (project.folder / "hang").touch()
-    with project.running("--scheduler", cluster.address, "--jobs", 2) as run:
-        wait_until(lambda: project.hanging() and project.stamps(".stages/*.npz"), run)
-        os.kill(project.hanging()[0], signal.SIGKILL)
-        (project.folder / "hang").unlink()
-        assert run.wait(PATIENCE) == 0, (project.folder / "log").read_text()
+    with project.killing_a_hung_worker(lambda: project.stamps(".stages/*.npz")):
+        project.run_here("--scheduler", cluster.address, "--jobs", "2")
     assert len(project.outcomes()) == 7
     assert project.outcomes() == project.outcomes(project.folder / "local/study")
     for worker in workers.values():
         assert cluster.log(worker).count("sugar received the data set rectangles") == 1
 
 
-def test_a_wrong_worker_or_a_lost_scheduler_gives_a_clear_error(project, cluster):
+def test_a_wrong_worker_or_a_lost_scheduler_gives_a_clear_error(project, cluster, monkeypatch):
     project.write(probe())
     message = "has sugar 0.0.0, and this is sugar"
-    log = project.folder / "log"
-    with project.running("--scheduler", cluster.address) as run:
-        wait_until(lambda: "Waiting for workers" in log.read_text(), run)
-        late = cluster.add_worker("import sugar_cli\nsugar_cli.__version__ = '0.0.0'")
-        assert run.wait(PATIENCE) == 1
-    assert message in log.read_text()
-    assert message in project.run("--scheduler", cluster.address, status=1).stderr
+
+    def join_late(notice):
+        assert "Waiting for workers" in notice
+        cluster.add_worker("import sugar_cli\nsugar_cli.__version__ = '0.0.0'")
+
+    monkeypatch.setattr(cluster_module, "notify", join_late)
+    for culprit in "A worker", "The worker tcp":  # it joins during the first run
+        error = project.run_here("--scheduler", cluster.address, status=1).stderr
+        assert re.search(f"{culprit}.* {message}", error)
     assert not project.outcomes()
 
-    late.kill()
+    log = project.folder / "log"
+    cluster.processes[-1].kill()
     wait_until(lambda: "Remove worker" in cluster.log(cluster.scheduler), cluster.scheduler)
     with project.running("--scheduler", cluster.address) as run:
         wait_until(lambda: "Waiting for workers" in log.read_text(), run)
@@ -122,7 +127,7 @@ def answer_as_a_web_server(listener):
 
 @pytest.mark.parametrize("case", ["closed", "silent", "dashboard", "scheme", "empty"])
 def test_an_address_with_no_scheduler(project, monkeypatch, case):
-    monkeypatch.setattr(cluster_module, "_CONNECT_SECONDS", 1)
+    monkeypatch.setattr(cluster_module, "_CONNECT_SECONDS", 0.3)
     project.write(probe())
     with socket.socket() as port:
         port.bind(("127.0.0.1", 0))
