@@ -14,7 +14,8 @@ from tests.tables.samples import mixed
 
 FIT = "fit", "table.csv", "--label", "kind", "-o", "model.sugar"
 SMALL = "--set", "widths=32,16"
-BRIEF = *SMALL, "--set", "steps=10", "--method", "sugar-plus"  # where only the reading matters
+# For where only the reading matters.
+BRIEF = *SMALL, "--set", "steps=10", "--set", "neighbours=0", "--method", "sugar-plus"
 ROWS = 400
 
 

@@ -4,7 +4,7 @@ import warnings
 from functools import partial
 
 import pytest
-from threadpoolctl import threadpool_info
+from threadpoolctl import threadpool_info, threadpool_limits
 
 from sugar_cli.core.parallel import each, threads, together, without_sklearn_warnings
 
@@ -104,6 +104,6 @@ def test_warnings_of_tasks_are_shown_and_the_filters_are_left_as_they_were():
 
 
 def test_blas_has_one_thread_in_every_task():
-    with threads(2):
+    with threadpool_limits(2), threads(2):
         pools = each(lambda _: threadpool_info(), range(2))
     assert {pool["num_threads"] for found in pools for pool in found} == {1}

@@ -15,7 +15,8 @@ from sugar_cli import EmbedNNClassifier, SugarClassifier, SugarEncoder
 from tests.estimators.tables import blobs
 from tests.tables.samples import mixed
 
-BRIEF = {"method": "sugar-plus", "widths": 16, "settings": {"steps": 30}}
+# With no neighbours there is no committee, which would take most of the time.
+BRIEF = {"method": "sugar-plus", "widths": 16, "settings": {"steps": 30, "neighbours": 0}}
 FRAME = mixed()
 LABELS = ["a", "b"] * 10 + [None] * 40
 X, Y = blobs()

@@ -1,7 +1,6 @@
 """A user's class or a scikit-learn estimator as a method, and what it is shown."""
 
 import csv
-import os
 import re
 import shutil
 import sys
@@ -100,13 +99,12 @@ def test_the_source_of_an_imported_class_is_part_of_the_key(project, monkeypatch
     library = project.folder / "library"
     library.mkdir()
     source = Path(shutil.move(project.folder / "probe.py", library / "installed.py"))
-    environment = os.environ | {"PYTHONPATH": str(library)}
     project.write("installed.Probe")
     monkeypatch.syspath_prepend(library)
     project.run_here()
     del sys.modules["installed"]
     source.write_text(source.read_text().replace("- 0.7", "- 0.45"))
-    project.run(env=environment)
+    project.run_here()
     assert [row["test_error"] for row in project.rows()] == ["25"]
 
 
