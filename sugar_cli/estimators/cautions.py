@@ -49,6 +49,11 @@ def cautions(
     return list(filter(None, [_no_better(estimate), not_random, missed, shifted]))
 
 
+def has_chosen_labels(examples: Examples, answered: int) -> bool:
+    """Whether enough of the labels are answers, to questions that `sugar suggest` may have put."""
+    return answered >= max(1, _SUGGESTED_SHARE * len(examples.labelled))
+
+
 def checked_rows(examples: Examples, seed: int) -> Integers:
     """The unlabelled rows whose predictions are examined."""
     return some_of(examples.unlabelled, _PREDICTED_ROWS, seed)
@@ -78,7 +83,7 @@ def _no_better(estimate: ErrorEstimate | None) -> Caution | None:
 
 
 def _suggested(examples: Examples, answered: int) -> Caution | None:
-    if answered < _SUGGESTED_SHARE * len(examples.labelled):
+    if not has_chosen_labels(examples, answered):
         return None
     return Caution(
         f"{answered:,} of the {len(examples.labelled):,} labels are answers. If `sugar suggest` "

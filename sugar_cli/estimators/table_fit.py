@@ -10,7 +10,7 @@ from tqdm import tqdm
 from sugar_cli.core.parallel import threads, together
 from sugar_cli.estimators import assessment
 from sugar_cli.estimators.assessment import ErrorEstimate, PairEstimate
-from sugar_cli.estimators.cautions import Caution, cautions
+from sugar_cli.estimators.cautions import Caution, cautions, has_chosen_labels
 from sugar_cli.estimators.model_file import TableModel
 from sugar_cli.estimators.table_input import Request, read_input
 from sugar_cli.estimators.training import Choices, Examples, Training
@@ -50,6 +50,8 @@ def fit_table(request: Request, choices: Choices, warn: Callable[[str], None]) -
 
     given = read_input(request, note)
     table, classes, examples = given.table, given.classes, given.examples
+    if has_chosen_labels(examples, given.answered):
+        choices = choices.for_chosen_labels()
     training = Training(examples, choices)
     if warning := training.pair_warning():
         note(warning)

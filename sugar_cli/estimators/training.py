@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from copy import copy
 from dataclasses import dataclass, field
 from typing import Any, cast, get_args
 
@@ -117,6 +118,11 @@ class Choices:
         self.asked = cast(TableMethod, asked)
         if self.asked.needs_unit_range and self.scaling == "auto":
             self.scaling = "range"
+
+    def for_chosen_labels(self) -> "Choices":
+        changed = copy(self)
+        changed.asked = self.asked.for_chosen_labels()
+        return changed
 
     def resolve(self, problem: Problem) -> TableMethod:
         """The method, with the settings that were left open chosen to suit the data."""

@@ -63,6 +63,10 @@ class TableMethod(Method):
         """The method to train: the given settings, with the others chosen to suit the data."""
         return self
 
+    def for_chosen_labels(self) -> "TableMethod":
+        """The method to use if the labelled rows are known not to be a random sample."""
+        return self
+
     def stages_without_labels(self, name: str) -> tuple[Stage, ...]:
         """The stages to run when no row has a label. Raises `SugarError` if none would learn."""
         if not self.abilities.without_labels:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -92,6 +92,8 @@ class BlendTraining(TaughtTraining):
     kind = "blend-training"
     revision = 1
 
+    chosen_labels: bool = False
+
     def run(
         self, problem: Problem, parent: Arrays, streams: Streams, progress: Progress = no_progress
     ) -> Outcome:
@@ -108,7 +110,8 @@ class BlendTraining(TaughtTraining):
             opinions[NETWORK] = plain._judged(problem, committee, streams)
         vote = committee.vote(opinions)
         balanced = self.class_weight == "balanced"
-        factors = class_weights(known, balanced)[classes] * (1 if balanced else vote.factors)
+        to_shares = 1 if balanced or self.chosen_labels else vote.factors
+        factors = class_weights(known, balanced)[classes] * to_shares
         vote = Vote(_shares(vote, committee.members, known), vote.power, factors)
         blend = Blend(PlusNetwork.restored(outcome.arrays), committee.members, vote, classes)
         metrics = {f"share_{name}": share for name, share in vote.shares.items()}
@@ -163,9 +166,18 @@ def _shares(vote: Vote, members: Members, known: Supervision) -> dict[str, float
 class SugarBlend(SugarPlus):
     """It has the settings of sugar-plus. With `neighbours=0`, it leaves out only the graphs."""
 
+    chosen_labels: bool = False  # they were not drawn at random, so their class shares mislead
+
     def stages(self) -> tuple[Stage, ...]:
         graph = PrincipalGraph.reading(self) if self.neighbours else NoGraph()
         return graph, BlendTraining.reading(self)
+
+    def suited_to_table(self, problem: Problem) -> Self:
+        suited = super().suited_to_table(problem)
+        return suited.model_copy(update={"chosen_labels": self.chosen_labels})
+
+    def for_chosen_labels(self) -> Self:
+        return self.model_copy(update={"chosen_labels": self.given.get("chosen_labels", True)})
 
     @classmethod
     def restore(cls, settings: Mapping[str, Any], arrays: Arrays) -> TrainedModel:
