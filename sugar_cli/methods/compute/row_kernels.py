@@ -9,7 +9,7 @@ from functools import partial
 import numpy as np
 from numba import njit
 
-from sugar_cli.core.arrays import Floats
+from sugar_cli.core.arrays import Booleans, Floats
 from sugar_cli.methods.compute.caching import CAN_CACHE
 
 # Sums may be reordered, so that they vectorise. NaN and infinity must still spread, to be noticed.
@@ -156,3 +156,14 @@ def adam(values: Floats, moments: Floats, gradient: Floats, numbers: tuple[float
         means[place] = _ZERO if abs(mean) < _LEAST_MOMENT else mean
         squares[place] = _ZERO if square < _LEAST_MOMENT else square
         flat[place] = kept * flat[place] - rate * mean / (np.sqrt(square) + epsilon)
+
+
+@_compiled()
+def shrink(weights: Floats, chosen: Booleans, reach: float) -> None:
+    """Moves the `chosen` weights towards zero by `reach`, but not past it."""
+    flat, flags = weights.reshape(-1), chosen.reshape(-1)
+    longest, none = weights.dtype.type(reach), weights.dtype.type(0)
+    for place in range(len(flat)):
+        weight, limit = flat[place], longest if flags[place] else none
+        move = limit if weight > limit else weight
+        flat[place] = weight - (-limit if move < -limit else move)

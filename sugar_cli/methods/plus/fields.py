@@ -7,6 +7,7 @@ Weights outside a unit's field start at zero and have an L1 penalty, but they ar
 import numpy as np
 
 from sugar_cli.core.arrays import Booleans, Floats
+from sugar_cli.methods.compute.row_kernels import shrink
 
 _SAMPLE_ROWS = 5000
 _PENALTY = 0.3  # in units of an Adam step, so a weight with a steady gradient can grow
@@ -31,10 +32,9 @@ def correlated_fields(x: Floats, units: int, size: int, random: np.random.Genera
 class FieldPenalty:
     def __init__(self, weights: Floats, fields: Booleans) -> None:
         """Zeroes the initial `weights` outside the fields, and scales up those inside."""
-        self.weights, self.reach = weights, _PENALTY * (~fields).astype(weights.dtype)
+        self.weights, self.outside = weights, ~fields
         weights *= fields / np.sqrt(fields.mean(axis=1, keepdims=True))
 
     def step(self, rate: float) -> None:
         """The proximal step of L1, which shrinks weights towards zero but not past it."""
-        reach = rate * self.reach
-        self.weights -= np.maximum(np.minimum(self.weights, reach), -reach)
+        shrink(self.weights, self.outside, _PENALTY * rate)
