@@ -15,11 +15,17 @@ from numba import njit, types
 
 from sugar_cli.core.arrays import Floats, Integers
 from sugar_cli.methods.compute.caching import CAN_CACHE
-from sugar_cli.methods.compute.simd import LANES, Cursor, Emitter, Value, tile
+from sugar_cli.methods.compute.simd import LANES, REGISTERS, Cursor, Emitter, Value, tile
 
-_ROWS, _DENSE_WIDTH = 6, 2 * LANES  # twelve running sums leave registers for the operands
+_ROWS, _DENSE_WIDTH = 6, REGISTERS // 8 * LANES  # the running sums take ¾ of the registers
+_THIN_ROWS = 8  # of a tile that is one vector wide, for the last columns
 _SPARSE_WIDTH = 8 * LANES  # a sparse tile has one row, as each row has its own zeros
-_MOST_NONZERO = 0.35  # above this share, the dense tiles are faster
+_MOST_NONZERO = 0.4  # above this share, the dense tiles are faster
+# A sparse tile loads a vector for each multiply-add, and only the first cache keeps up with that.
+# So all rows pass over one block of the right matrix's rows before any goes on to the next. A block
+# is longer where it would give a row too few terms to pay for the pause.
+_LEAST_BLOCK, _BLOCK_TERMS = 64, 18
+_AHEAD = 8  # rows; the processor does not foresee reads that are a whole row apart
 
 _MATRIX = types.Array(types.float32, 2, "C", readonly=True)
 # For each way in which eight numbers can be zero or not, the places of those that are not.
@@ -77,12 +83,12 @@ class _Sums:
                     self.out[place].store(builder.select(is_low, floor, value), masks[place])
 
 
-def _write_dense(emit: Emitter, *arguments: Value, rows: int) -> None:
+def _write_dense(emit: Emitter, *arguments: Value, rows: int, width: int) -> None:
     """out[i, j] = Σ_k left[i, k]·panel[k, j], for one tile."""
     *result, left, panel, depth, row, column = arguments
-    sums = _Sums(emit, result, (row, column), [rows, _DENSE_WIDTH])
+    sums = _Sums(emit, result, (row, column), [rows, width])
     left = Cursor.at_start(emit, left)[row, 0]
-    panel = Cursor(emit, panel.data, [depth.type(4 * _DENSE_WIDTH), depth.type(4)])
+    panel = Cursor(emit, panel.data, [depth.type(4 * width), depth.type(4)])
     with emit.loop(depth.type(0), depth) as k:
         for (i, j), total in sums.totals.items():
             emit.add_product(total, emit.broadcast(left[i, k].load_scalar()), panel[k, j].load())
@@ -90,29 +96,41 @@ def _write_dense(emit: Emitter, *arguments: Value, rows: int) -> None:
 
 
 def _write_sparse(emit: Emitter, *arguments: Value) -> None:
-    """The same for one row, with k running over the first `count` of that row's `places`."""
-    *result, left, panel, places, count, row, column = arguments
+    """The same for one row, over the listed terms from `first` to `stop`.
+
+    Between one block of terms and the next, the sums wait in `partial`.
+    """
+    *result, panel, partial, places, factors, first, stop, resumes, ends, row, column = arguments
     builder = emit.builder
     sums = _Sums(emit, result, (row, column), [1, _SPARSE_WIDTH])
-    left = Cursor.at_start(emit, left)[row, 0]
-    panel = Cursor(emit, panel.data, [count.type(4 * _SPARSE_WIDTH), count.type(4)])
-    first = builder.mul(row, builder.extract_value(places.shape, 1))
-    with emit.loop(first, builder.add(first, count)) as place:
-        k = builder.zext(builder.load(builder.gep(places.data, [place])), count.type)
-        factor = emit.broadcast(left[0, k].load_scalar())
+    strides = [row.type(4 * _SPARSE_WIDTH), row.type(4)]
+    panel, partial = Cursor(emit, panel.data, strides), Cursor(emit, partial.data, strides)[row, 0]
+    with builder.if_then(resumes):
+        for place, total in sums.totals.items():
+            builder.store(partial[place].load(), total)
+    with emit.loop(first, stop) as term:
+        k, factor = (builder.load(builder.gep(each.data, [term])) for each in (places, factors))
+        k, factor = builder.zext(k, row.type), emit.broadcast(factor)
         for (_, j), total in sums.totals.items():
             emit.add_product(total, factor, panel[k, j].load())
-    sums.finish()
+    with builder.if_else(ends) as (last, earlier):
+        with last:
+            sums.finish()
+        with earlier:
+            for place, total in sums.totals.items():
+                partial[place].store(builder.load(total))
 
 
 def _write_copy(emit: Emitter, *arguments: Value) -> None:
-    """out[k, j] = source[k, column + j], for every k and one vector of j."""
-    out, source, column, to = arguments
-    rows, columns = (emit.builder.extract_value(source.shape, axis) for axis in (0, 1))
-    mask = emit.first_lanes(emit.builder.sub(columns, column))
-    out, source = Cursor.at_start(emit, out), Cursor.at_start(emit, source)
-    with emit.loop(rows.type(0), rows) as k:
-        out[k, to].store(source[k, column].load(mask))
+    """out[k, j] = source[k, column + j], for every k and j of `out`."""
+    out, source, column = arguments
+    builder = emit.builder
+    rows, columns = (builder.extract_value(source.shape, axis) for axis in (0, 1))
+    width, remaining = builder.extract_value(out.shape, 1), builder.sub(columns, column)
+    out, source = Cursor.at_start(emit, out), Cursor.at_start(emit, source)[0, column]
+    with emit.loop(rows.type(0), rows) as k, emit.loop(width.type(0), width, LANES) as j:
+        source[k, j][_AHEAD, 0].prefetch()
+        out[k, j].store(source[k, j].load(emit.first_lanes(builder.sub(remaining, j))))
 
 
 def _write_flip(emit: Emitter, *arguments: Value) -> None:
@@ -133,32 +151,41 @@ def _write_flip(emit: Emitter, *arguments: Value) -> None:
             out[k, to][i, 0].store(vector)
 
 
-def _write_places(emit: Emitter, *arguments: Value) -> None:
-    """Lists the columns in which `row` is not zero, eight at a time, up to the column `stop`."""
-    places, counts, left, table, row, stop = arguments
+def _write_terms(emit: Emitter, *arguments: Value) -> None:
+    """Lists the numbers of `row` that are not zero, and their columns, eight at a time."""
+    places, factors, ends, left, table, part, row, first, stop = arguments
     builder = emit.builder
     numbers, indices = ir.VectorType(ir.FloatType(), 8), ir.VectorType(ir.IntType(32), 8)
 
     def eight(array: Value, first: Value, kind: ir.Type) -> Value:
         return builder.bitcast(builder.gep(array.data, [first]), kind.as_pointer())
 
-    count = builder.gep(counts.data, [row])
-    first = builder.mul(row, builder.extract_value(places.shape, 1))
+    end = builder.gep(ends.data, [part])
+    count = emit.variable(builder.load(end))
     values = Cursor.at_start(emit, left)[row, 0]
-    with emit.loop(stop.type(0), stop, 8) as k:
+    with emit.loop(first, stop, 8) as k:
         found = builder.load(builder.bitcast(values[0, k].address, numbers.as_pointer()), align=4)
         bits = builder.bitcast(builder.fcmp_unordered("!=", found, numbers(None)), ir.IntType(8))
         pattern = builder.zext(bits, stop.type)
         offsets = builder.load(eight(table, builder.mul(pattern, stop.type(8)), indices), align=4)
+        packed = numbers(None)
+        for lane in map(ir.IntType(32), range(8)):  # LLVM makes one shuffle of this where it can
+            number = builder.extract_element(found, builder.extract_element(offsets, lane))
+            packed = builder.insert_element(packed, number, lane)
         base = builder.insert_element(indices(None), builder.trunc(k, ir.IntType(32)), k.type(0))
         columns = builder.add(offsets, builder.shuffle_vector(base, base, indices(None)))
         so_far = builder.load(count)
-        builder.store(columns, eight(places, builder.add(first, so_far), indices), align=4)
+        builder.store(columns, eight(places, so_far, indices), align=4)
+        builder.store(packed, eight(factors, so_far, numbers), align=4)
         builder.store(builder.add(so_far, builder.ctpop(pattern)), count)
+    builder.store(builder.load(count), end)
 
 
-_dense, _dense_two, _dense_one = (tile(_write_dense, rows=rows) for rows in (_ROWS, 2, 1))
-_sparse, _copy, _flip, _places = map(tile, (_write_sparse, _write_copy, _write_flip, _write_places))
+_dense, _dense_two, _dense_one = (
+    tile(_write_dense, rows=rows, width=_DENSE_WIDTH) for rows in (_ROWS, 2, 1)
+)
+_thin, _thin_one = (tile(_write_dense, rows=rows, width=LANES) for rows in (_THIN_ROWS, 1))
+_sparse, _copy, _flip, _terms = map(tile, (_write_sparse, _write_copy, _write_flip, _write_terms))
 
 
 @njit(inline="always")
@@ -171,24 +198,32 @@ def _buffer(rows: int, columns: int) -> Floats:
 
 
 @njit(inline="always")
-def _is_sparse(matrix: Floats) -> bool:
+def _share_nonzero(matrix: Floats) -> float:
     nonzero = 0
     sampled = range(0, len(matrix), len(matrix) // 8 + 1)
     for i in sampled:
         for k in range(matrix.shape[1]):
             nonzero += matrix[i, k] != 0
-    return nonzero < _MOST_NONZERO * len(sampled) * matrix.shape[1]
+    return nonzero / max(1, len(sampled) * matrix.shape[1])
 
 
 @njit(inline="always")
-def _nonzero_places(left: Floats, rows: int, depth: int) -> tuple[Integers, Integers]:
-    places, counts = np.empty((rows, depth + 8), np.int32), np.zeros(rows, np.intp)
-    for i in range(rows):
-        _places((places, counts, left, _NONZERO_PLACES), (i, depth - depth % 8))
-        for k in range(depth - depth % 8, depth):
-            places[i, counts[i]] = k
-            counts[i] += left[i, k] != 0
-    return places, counts
+def _nonzero_terms(
+    left: Floats, rows: int, depth: int, block: int
+) -> tuple[Integers, Floats, Integers]:
+    """Their columns and values, by block of columns and then by row, and where each part ends."""
+    places, factors = np.empty(rows * depth + 8, np.int32), np.empty(rows * depth + 8, np.float32)
+    ends, part = np.zeros(rows * -(-depth // block) + 1, np.intp), 0
+    for first in range(0, depth, block):
+        stop = min(first + block, depth)
+        for i in range(rows):
+            part += 1
+            ends[part] = ends[part - 1]
+            _terms((places, factors, ends, left, _NONZERO_PLACES), (part, i, first, stop & -8))
+            for k in range(stop & -8, stop):
+                places[ends[part]], factors[ends[part]] = k, left[i, k]
+                ends[part] += left[i, k] != 0
+    return places, factors, ends
 
 
 @njit(
@@ -212,28 +247,44 @@ def product(
     start_fits = start.shape[1] == columns and len(start) in (1, rows)
     if depth != right_depth or not start_fits or (len(gate) and gate.shape != (rows, columns)):
         raise ValueError("shapes do not match")
-    out = np.empty((rows, columns), np.float32)
-    sparse_columns = columns - columns % _SPARSE_WIDTH if _is_sparse(left) else 0
+    out = _buffer(rows, columns)[:rows]
+    share = _share_nonzero(left) if columns >= _SPARSE_WIDTH and depth else 1
+    sparse_columns = columns - columns % _SPARSE_WIDTH if share < _MOST_NONZERO else 0
+    block = max(_LEAST_BLOCK, int(_BLOCK_TERMS / (share + 1e-3)) & -8)
     if flip_left:
         # An odd number of cache lines apart, rows do not evict each other.
         flipped = _buffer(rows, ((depth + 15) // 16 | 1) * 16)
         for k in range(0, depth, LANES):
             _flip((flipped, left), (k, k))
         left = flipped
-    places, counts = _nonzero_places(left, rows if sparse_columns else 0, depth)
+    sparse_rows = rows if sparse_columns else 0
+    places, factors, ends = _nonzero_terms(left, sparse_rows, depth, block)
     result = out, start, floor, gate, 4 * columns * (len(start) > 1), len(gate) > 0
-    wide = _buffer(depth if sparse_columns else 0, _SPARSE_WIDTH)
-    narrow = _buffer(depth, _DENSE_WIDTH)
-    sparse, dense = (*result, left, wide, places), (*result, left, narrow)
+    memory = _buffer(depth, _SPARSE_WIDTH if sparse_columns else _DENSE_WIDTH)
+    sparse = (*result, memory, _buffer(sparse_rows, _SPARSE_WIDTH), places, factors)
+    dense = (*result, left, memory)
     column = 0
     while column < columns:
-        panel = wide if column < sparse_columns else narrow
-        for j in range(0, panel.shape[1], LANES):
-            place = column + j, j
-            _flip((panel, right), place) if flip_right else _copy((panel, right), place)
+        is_thin = columns - column <= _DENSE_WIDTH - LANES
+        width = _SPARSE_WIDTH if column < sparse_columns else LANES if is_thin else _DENSE_WIDTH
+        panel = memory.reshape(-1, width)
+        if flip_right:
+            for j in range(0, width, LANES):
+                _flip((panel, right), (column + j, j))
+        else:
+            _copy((panel, right), (column,))
         if column < sparse_columns:
-            for i in range(rows):
-                _sparse(sparse, (counts[i], i, column))
+            part = 0
+            for k in range(0, depth, block):
+                for i in range(rows):
+                    terms = ends[part], ends[part + 1], k > 0, k + block >= depth
+                    _sparse(sparse, (*terms, i, column))
+                    part += 1
+        elif is_thin:
+            for i in range(0, rows - _THIN_ROWS + 1, _THIN_ROWS):
+                _thin(dense, (depth, i, column))
+            for i in range(rows - rows % _THIN_ROWS, rows):
+                _thin_one(dense, (depth, i, column))
         else:
             for i in range(0, rows - _ROWS + 1, _ROWS):
                 _dense(dense, (depth, i, column))
@@ -241,5 +292,5 @@ def product(
                 _dense_two(dense, (depth, i, column))
             if rows % 2:
                 _dense_one(dense, (depth, rows - 1, column))
-        column += panel.shape[1]
+        column += width
     return out

@@ -14,12 +14,16 @@ from sugar_cli.methods.compute.fallback import compiled_or
 
 NOTHING = np.empty((0, 0), np.float32)
 _NO_FLOOR = -np.inf
+_LARGE_BLOCK_BYTES = 31 * 2**20  # glibc ignores blocks above 32 MiB
 
 
 @cache
 def _kernels(dtype: np.dtype) -> ModuleType:
     if dtype != np.float32:
         return numpy_layer_kernels
+    # glibc returns freed memory to the system, and a step then spends a third of its time on page
+    # faults to get it back. It keeps up to twice the largest block that it has seen freed.
+    np.empty(_LARGE_BLOCK_BYTES, np.uint8)
     return compiled_or("layer_kernels", numpy_layer_kernels, _sample)
 
 

@@ -89,9 +89,12 @@ class Emitter:
             run *= 2
         return vectors
 
+    def variable(self, start: Value) -> Value:
+        """The address of a variable, which the compiler keeps in a register."""
+        return cgutils.alloca_once_value(self.builder, start)
+
     def zeros(self, count: int) -> list[Value]:
-        """Running sums, which the compiler keeps in registers."""
-        return [cgutils.alloca_once_value(self.builder, self.constant(0)) for _ in range(count)]
+        return [self.variable(self.constant(0)) for _ in range(count)]
 
     def add_product(self, total: Value, a: Value, b: Value) -> None:
         self.builder.store(self.multiply_add(a, b, self.builder.load(total)), total)

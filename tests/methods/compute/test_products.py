@@ -107,9 +107,10 @@ def test_a_read_only_install_on_a_processor_with_no_wide_vectors(tmp_path):
 from sugar_cli.methods import compute
 compute.__path__ = [{str(copy)!r}]
 from sugar_cli.methods.compute import simd, sparse_kernels
+from tests.methods.compute.test_layers import check_layer
 from tests.methods.compute.test_products import check_products
 assert simd.LANES == 4
-for seed in range(30): check_products(seed)
+for seed in range(30): check_products(seed), check_layer(seed)
 """
     machine = dict.fromkeys(["HOME", "XDG_CACHE_HOME", "NUMBA_CACHE_DIR"], str(blocked))
     machine["NUMBA_CPU_NAME"] = "generic"
