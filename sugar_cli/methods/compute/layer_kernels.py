@@ -84,12 +84,19 @@ class _Sums:
 
 
 def _write_dense(emit: Emitter, *arguments: Value, rows: int, width: int) -> None:
-    """out[i, j] = Σ_k left[i, k]·panel[k, j], for one tile."""
-    *result, left, panel, depth, row, column = arguments
+    """out[i, j] = Σ_k left[i, k]·panel[k, j], for one tile.
+
+    A full tile meanwhile fetches its part of the next panel: `depth` places, `stride` bytes apart.
+    """
+    *result, left, panel, depth, row, column = arguments[:-2] if rows == _ROWS else arguments
     sums = _Sums(emit, result, (row, column), [rows, width])
     left = Cursor.at_start(emit, left)[row, 0]
     panel = Cursor(emit, panel.data, [depth.type(4 * width), depth.type(4)])
     with emit.loop(depth.type(0), depth) as k:
+        if rows == _ROWS:
+            address, stride = arguments[-2:]
+            ahead = Cursor(emit, emit.builder.inttoptr(address, panel.address.type), [stride] * 2)
+            ahead[k, 0].prefetch(cache=2)
         for (i, j), total in sums.totals.items():
             emit.add_product(total, emit.broadcast(left[i, k].load_scalar()), panel[k, j].load())
     sums.finish()
@@ -226,6 +233,16 @@ def _nonzero_terms(
     return places, factors, ends
 
 
+@njit(inline="always")
+def _next_panel(right: Floats, flip: bool, column: int, part: int, parts: int) -> tuple[int, int]:
+    """The address and stride of one part of the memory from which that panel will be copied."""
+    address, row_bytes = int(np.intp(right.ctypes.data)), 4 * right.shape[1]
+    if not flip:
+        return address + 4 * column + min(32 * part, 4 * _DENSE_WIDTH), row_bytes
+    stride = 4 * _DENSE_WIDTH // parts + 1
+    return address + column * row_bytes + part * stride * right.shape[1], stride
+
+
 @njit(
     (_MATRIX, types.boolean, _MATRIX, types.boolean, _MATRIX, types.float32, _MATRIX),
     cache=CAN_CACHE,
@@ -287,7 +304,8 @@ def product(
                 _thin_one(dense, (depth, i, column))
         else:
             for i in range(0, rows - _ROWS + 1, _ROWS):
-                _dense(dense, (depth, i, column))
+                ahead = _next_panel(right, flip_right, column + width, i // _ROWS, rows // _ROWS)
+                _dense(dense, (depth, i, column, *ahead))
             for i in range(rows - rows % _ROWS, rows - 1, 2):
                 _dense_two(dense, (depth, i, column))
             if rows % 2:

@@ -148,9 +148,9 @@ class Cursor:
             name = f"masked.store.v{LANES}f32.p0"
             self.emit.call(name, ir.VoidType(), vector, pointer, _INT(4), mask)
 
-    def prefetch(self) -> None:
-        """Ask the processor to cache this position. It is harmless past the end of the matrix."""
-        read, keep, data = _INT(0), _INT(3), _INT(1)
+    def prefetch(self, cache: int = 1) -> None:
+        """Ask for this position in that level of `cache`. It is harmless outside the matrix."""
+        read, keep, data = _INT(0), _INT(4 - cache), _INT(1)
         self.emit.call("prefetch.p0", ir.VoidType(), self._pointer(_FLOAT), read, keep, data)
 
 
