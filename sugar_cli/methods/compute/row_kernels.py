@@ -21,6 +21,8 @@ _LOWEST_SCORE = np.float32(-30)  # lower ones lead to denormal numbers, which ar
 _LEAST_MOMENT = np.float32(1e-25)
 _FLOOR = np.float32(1e-6)
 _TAYLOR = tuple(np.float32(1 / np.prod(np.arange(1.0, n + 1))) for n in range(8, -1, -1))
+_ARTANH = tuple(np.float32(2 / n) for n in (7, 5, 3, 1))
+_LOG_TWO, _ROOT_HALF_BITS = np.float32(np.log(2)), np.float32(0.5**0.5).view(np.int32)
 
 
 @_compiled(inline="always")
@@ -32,6 +34,30 @@ def _exp(x: np.floating) -> np.floating:
     for _ in range(5):
         power *= power
     return power
+
+
+@_compiled(inline="always")
+def _log(x: np.float32) -> np.float32:
+    """log x for a positive x. With x = 2ⁿm and m near 1, log m = 2 artanh((m − 1)/(m + 1))."""
+    bits = np.float32(x).view(np.int32)
+    twos = np.int32(bits - _ROOT_HALF_BITS) >> 23
+    m = np.int32(bits - (twos << 23)).view(np.float32)
+    z = (m - _ONE) / (m + _ONE)
+    a, b, c, d = _ARTANH
+    return np.float32(np.int32(twos)) * _LOG_TWO + z * (((a * z * z + b) * z * z + c) * z * z + d)
+
+
+@_compiled()
+def powers(x: Floats, exponent: float) -> tuple[Floats, Floats]:
+    """`plus.network.raised` for float32, to five digits."""
+    out, logs = np.empty_like(x), np.empty_like(x)
+    flat, flat_out, flat_logs = x.reshape(-1), out.reshape(-1), logs.reshape(-1)
+    for place in range(len(flat)):
+        log = np.float32(exponent) * _log(max(flat[place], _FLOOR))
+        flat_logs[place] = max(log, _LOWEST_SCORE)
+    for place in range(len(flat)):
+        flat_out[place] = _exp(flat_logs[place])
+    return out, logs
 
 
 @_compiled()

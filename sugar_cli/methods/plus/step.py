@@ -20,6 +20,7 @@ from sugar_cli.methods.compute.row_kernels import (
     column_sums,
     directions,
     masked,
+    powers,
     stepped,
     through_directions,
 )
@@ -79,7 +80,7 @@ class PlusTrainer:
     def step(self, batch: Batch, rate: float) -> None:
         clean, logs = self.x.take(batch.rows, axis=0), None
         if self.settings.learn_exponent and batch.targets is not None:
-            clean, logs = raised(clean, self.network.exponent)
+            clean, logs = self._raised(clean)
         noisy = clean
         if self.settings.masking:
             draws = np.frombuffer(self.noise.bytes(clean.size), np.uint8)
@@ -99,7 +100,7 @@ class PlusTrainer:
         """The network's prediction for some training rows, with no noise."""
         x = self.x.take(rows, axis=0)
         if self.network.exponent != 1:
-            x = raised(x, self.network.exponent)[0]
+            x = self._raised(x)[0]
         return softmax(self._scores(self._forward(x)[-1]))
 
     def input_gradient(self, x: Floats, targets: Floats) -> Floats:
@@ -135,6 +136,9 @@ class PlusTrainer:
             if depth:
                 error = backward(error, hidden[depth].weights, values[depth])
         return [*weights, *biases, *decoder_biases]
+
+    def _raised(self, x: Floats) -> tuple[Floats, Floats]:
+        return (powers if x.dtype == np.float32 else raised)(x, self.network.exponent)
 
     def _forward(self, x: Floats) -> list[Floats]:
         values = [x]

@@ -59,3 +59,12 @@ def test_the_compiled_softmax_holds_for_scores_far_apart():
     scores = np.random.default_rng(0).standard_normal((50, 7), np.float32) * 20
     found = row_kernels.class_error(scores.copy(), np.zeros_like(scores), 1.0)
     np.testing.assert_allclose(found, softmax(scores.astype(float), axis=1), 2e-5, 1e-12)
+
+
+@pytest.mark.parametrize("exponent", [0.4, 1.0, 20.0])
+def test_the_compiled_powers_hold_from_zero_to_one(exponent):
+    x = np.r_[0, np.geomspace(1e-7, 1, 500), np.linspace(0, 1, 499)].astype(np.float32)
+    expected = np.maximum(np.maximum(x.astype(float), 1e-6) ** exponent, np.exp(-30))
+    found, logs = row_kernels.powers(x.reshape(20, 50), exponent)
+    np.testing.assert_allclose(found.ravel(), expected, 3e-5, 1e-15)
+    np.testing.assert_allclose(logs.ravel(), np.log(expected), 1e-6, 1e-6)

@@ -103,7 +103,9 @@ def test_the_gradients_are_those_of_the_loss(case):
         np.testing.assert_allclose(gradient, expected, atol=1e-6)
 
 
-@pytest.mark.parametrize("case", [{}, {"reconstruction": 0.2, "classes": 0}])
+@pytest.mark.parametrize(
+    "case", [{}, {"reconstruction": 0.2, "classes": 0}, {"learn_exponent": True, "field": 3}]
+)
 def test_the_compiled_float32_steps_follow_those_in_float64(case):
     (exact, batch), (quick, _) = (trainer_and_batch(dtype=t, **case) for t in (float, np.float32))
     single = {"alike": batch.alike.astype(np.float32)}
