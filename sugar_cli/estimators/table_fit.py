@@ -32,6 +32,7 @@ class Fitted:
     table: Table
     examples: Examples
     choices: Choices
+    has_chosen_labels: bool
     main_settings: tuple[str, ...]
     seconds: float
     folds: int
@@ -50,7 +51,7 @@ def fit_table(request: Request, choices: Choices, warn: Callable[[str], None]) -
 
     given = read_input(request, note)
     table, classes, examples = given.table, given.classes, given.examples
-    if has_chosen_labels(examples, given.answered):
+    if chosen := has_chosen_labels(examples, given.answered):
         choices = choices.for_chosen_labels()
     training = Training(examples, choices)
     if warning := training.pair_warning():
@@ -74,6 +75,7 @@ def fit_table(request: Request, choices: Choices, warn: Callable[[str], None]) -
         table=table,
         examples=examples,
         choices=choices,
+        has_chosen_labels=chosen,
         main_settings=main_settings,
         seconds=seconds,
         folds=folds,

@@ -79,15 +79,28 @@ def test_the_page_answers_each_question_and_leaves_the_model_as_it_was():
     assert Path("model.sugar").read_bytes() == with_report
 
 
+def test_the_error_on_answers_is_not_promised_for_other_rows():
+    frame = table(labelled=45)
+    frame.loc[4, "kind"] = "cedar"
+    frame[["name", "kind"]].to_csv("answers.csv", index=False)
+    text = report(frame.drop(columns="kind"), *LABELLED, "--answers", "answers.csv").text
+    assert "got 1 of 45 labelled rows wrong" in text["top"]
+    assert "Expect" not in text["top"]
+    assert "If sugar suggest chose their rows" in text["top"]
+    assert "only a rough guide" in text["labels"]
+
+
 def test_users_text_stays_text_and_the_page_needs_nothing_else():
     names = "<script>alert(1)</script>", '"><img src=x> $x^2$ {{ 7 * 7 }}', "猫と子猫"
     frame = table(rows=30, labelled=24, classes=names).rename(columns={"mass": "<i>mass"})
     frame = frame.assign(name="<u>" + frame.name, site=["</table><s>", "&amp;"] * 15)
     frame.loc[0, "kind"] = names[1]
+    frame.loc[29, "<i>mass"] = -99999  # so that a warning quotes the name
     page = report(frame, *LABELLED)
     assert not {"script", "img", "u", "s", "link"} & {tag for tag, _ in page.tags}
     assert all(found.get("href", "#")[0] == "#" and "src" not in found for _, found in page.tags)
     assert all(name in page.text["classes"] and name in page.text["map"] for name in names)
+    assert "<i>mass" in page.text["top"]
     assert "<u>t0" in page.text["recheck"]
     assert all(text in page.text["columns"] for text in ("<i>mass", "</table><s>", "&amp;"))
 
