@@ -12,6 +12,7 @@ from tests.estimators.tables import succeed, table
 PAGE = (Path(__file__).parents[2] / "docs" / "tutorial.md").read_text(encoding="utf-8")
 DECIMAL = r"\d+\.\d+"
 SHARES = r"(?<=Shares:).*\n( {6,}.*\n)*"  # their order may turn on a rounding
+RECALLS = r"(?<=found:\n)(  .*\n)*"
 
 
 def test_the_tutorial_runs_and_prints_what_it_shows(tmp_path, monkeypatch):
@@ -25,13 +26,17 @@ def test_the_tutorial_runs_and_prints_what_it_shows(tmp_path, monkeypatch):
         elif kind == "sh":
             printed = [succeed(*shlex.split(line)[1:]).stdout for line in block.splitlines()]
         else:  # another processor may round its way to one more mistake
-            variable = f"{SHARES}|{DECIMAL}"
+            variable = f"{SHARES}|{RECALLS}|{DECIMAL}"
             assert re.sub(variable, "", printed[0]) == re.sub(variable, "", block)
             shown, found = (list(map(float, re.findall(DECIMAL, t))) for t in (block, printed[0]))
             assert found == pytest.approx(shown, abs=5 if "%" in block else 0.02)
 
-    right = pd.read_csv("predictions.csv").prediction == names["cultivar"]
-    assert right.mean() > 0.9
+    right, sure = names["right"], names["sure"]
+    found = right.sum(), len(right), right[sure].sum(), sure.sum()
+    shown = re.search(r"that (\d+) of (\d+) are right, and (\d+) of the (\d+) sure", PAGE).groups()
+    assert found == pytest.approx(tuple(map(int, shown)), abs=3)
+    assert len(right) == 178 - 40
+    assert "labels are answers" in Path("wine.html").read_text(encoding="utf-8")
     assert len(pd.read_csv("features.csv")) == 178
     assert set(pd.read_csv("results/compare/trials.csv").status) == {"ok"}
 
