@@ -1,0 +1,106 @@
+"""Measure `sugar suggest`: `python -m benchmarks.suggest COMMAND`.
+
+docs/suggest.md gives the results. Set OMP_NUM_THREADS=1 to get its timings.
+"""
+
+import tempfile
+from pathlib import Path
+
+import click
+import numpy as np
+import pandas as pd
+from sklearn.datasets import make_classification
+
+from benchmarks.tables import run_sugar
+from sugar_cli.core.arrays import Integers
+from sugar_cli.data.uci import TABLES
+from sugar_cli.data.uci_files import BenchmarkTable, load_table
+from sugar_cli.estimators.assessment import FOLDS, estimate_error
+from sugar_cli.estimators.cautions import cautions
+from sugar_cli.estimators.training import Choices, Examples, Training
+from sugar_cli.experiment.protocol import table_benchmark
+from sugar_cli.experiment.protocol.labelling import CHOSEN, MODEL
+from sugar_cli.methods.base import no_progress
+from sugar_cli.report.results.runs import load_run
+from sugar_cli.tables.labels import UNLABELLED
+
+ROWS, COLUMNS, CLASSES, LABELS = 50_000, 50, 5, 200
+
+
+@click.group(help=__doc__)
+def main() -> None:
+    pass
+
+
+@main.command()
+def time() -> None:
+    """The whole command's time and peak memory, on a CSV file of 50,000 rows and 50 columns."""
+    x, y = make_classification(ROWS, COLUMNS, n_informative=10, n_classes=CLASSES, random_state=0)
+    frame = pd.DataFrame(x.round(4)).add_prefix("x")
+    with tempfile.TemporaryDirectory() as folder:
+        table = Path(folder, "table.csv")
+        for labels, options in (0, ()), (LABELS, ()), (LABELS, ("--recheck",)):
+            frame.assign(kind=pd.Series(y[:labels], dtype=str)).to_csv(table, index=False)
+            output = Path(folder, f"{labels}{len(options)}.csv")
+            seconds, megabytes = run_sugar(
+                "suggest", table, "--label", "kind", *options, "-o", output
+            )
+            case = " ".join([f"{labels} labels", *options])
+            click.echo(f"{case}: {seconds:.1f} s of CPU time, {megabytes:.0f} MB of memory")
+
+
+def judged(table: BenchmarkTable, labelled: Integers, choices: Choices) -> dict[str, float]:
+    """What `sugar fit` says of the model, beside what the test rows say. All are percentages."""
+    train, test = table_benchmark.parts(table, choices.seed)
+    classes, known = np.unique(table.y[train[labelled]], return_inverse=True)
+    labels = np.full(len(train), UNLABELLED)
+    labels[labelled] = known
+    examples = Examples(table.x[train], labels, len(classes))
+    model = Training(examples, choices).run()
+    estimate = estimate_error(examples, choices, FOLDS, no_progress)
+    assert estimate
+    probabilities = model.probabilities(table.x[test])
+    predicted, mistakes = classes[probabilities.argmax(axis=1)], estimate.held_out.mistakes
+    error, (low, high) = np.mean(predicted != table.y[test]), mistakes.interval
+    warnings = cautions(model, examples, list(map(str, classes)), estimate)
+    largest = np.bincount(table.y).argmax()
+    shares = {
+        "estimated error": mistakes.rate,
+        "test error": error,
+        "estimate too high": mistakes.rate > error,
+        "test error below the interval": error < low,
+        "test error above the interval": error > high,
+        "error that the probabilities imply": 1 - probabilities.max(axis=1).mean(),
+        "largest class, of the test rows": np.mean(table.y[test] == largest),
+        "largest class, of the labels": np.mean(classes[known] == largest),
+        "largest class, of the predictions": np.mean(predicted == largest),
+        "largest class, mean probability": probabilities[:, classes == largest].sum(axis=1).mean(),
+        "warned without --answers": any(warning.limits_estimate for warning in warnings),
+    }
+    return {name: 100 * float(share) for name, share in shares.items()}
+
+
+@main.command()
+@click.option("--data-dir", type=click.Path(path_type=Path), default="data", show_default=True)
+@click.option(
+    "--results", type=click.Path(exists=True, path_type=Path), default="results/reference"
+)
+@click.option("--labels", default=100, show_default=True)
+@click.option("--seed", default=0, show_default=True)
+def bias(data_dir: Path, results: Path, labels: int, seed: int) -> None:
+    """How far the labels of `sugar run suggest` mislead `sugar fit`, on the develop tables."""
+    run = load_run(results / "suggest")
+    assert run
+    rows, choices = {}, Choices(MODEL, {}, seed)
+    for trial in run.cell(variant="suggest", labels=labels, seed=seed).rows:
+        if trial.dataset in TABLES and TABLES[trial.dataset].part == "develop":
+            table, chosen = load_table(trial.dataset, data_dir), run.plot_data(trial)[CHOSEN]
+            rows["suggest", trial.dataset] = judged(table, chosen, choices.for_chosen_labels())
+            rows["random", trial.dataset] = judged(table, np.arange(labels), choices)
+    frame = pd.DataFrame.from_dict(rows, orient="index")
+    click.echo(frame.loc["suggest"].round(1).to_csv())
+    click.echo(frame.groupby(level=0).mean().T.round(1).to_string())
+
+
+if __name__ == "__main__":
+    main()
