@@ -10,6 +10,8 @@ import torch
 
 from benchmarks.steps import papers, plus
 from benchmarks.steps.case import Case, cpu_seconds
+from benchmarks.steps.torch_products import LIBRARIES
+from sugar_cli.methods.compute import layers
 
 CASES: dict[str, Callable[[], Case]] = {
     name + suffix: partial(make, size)
@@ -24,11 +26,12 @@ CASES: dict[str, Callable[[], Case]] = {
 
 
 def sgemm_peak() -> float:
-    """Multiply-adds per second in a large float32 product: the better of NumPy and PyTorch."""
-    square = np.ones((1000, 1000), np.float32)
+    """Multiply-adds per second in a large float32 product: the best of any library here."""
+    square = np.ones((768, 768), np.float32)
     tensor = torch.from_numpy(square)
-    products = (lambda: square @ square), (lambda: tensor @ tensor)
-    return 1000**3 / min(cpu_seconds(product, 1) for product in products * 8)
+    products = [partial(each, square, square) for each in (np.matmul, layers.backward)]
+    products += [partial(library.mm, tensor, tensor) for library in LIBRARIES.values()]
+    return len(square) ** 3 / min(cpu_seconds(product, 1) for product in products * 8)
 
 
 def measure(names: Collection[str] = ()) -> Iterator[dict[str, Any]]:

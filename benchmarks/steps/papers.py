@@ -11,8 +11,10 @@ from sklearn.neural_network import MLPClassifier
 
 from benchmarks.problems import CLASSES, PIXELS, digit_like
 from benchmarks.steps import torch_autograd as autograd
+from benchmarks.steps import torch_compiled as compiled
 from benchmarks.steps import torch_manual as manual
 from benchmarks.steps.case import Case, Program, cpu_seconds, parameters
+from benchmarks.steps.torch_products import LIBRARIES, Blas
 from sugar_cli.core.arrays import Arrays, Floats, Integers
 from sugar_cli.methods.base import Problem, Streams
 from sugar_cli.methods.cost import weight_count
@@ -49,11 +51,14 @@ def _on_batches(step: Callable[[Integers], Any], size: int) -> Callable[[], Any]
     return lambda: step(next(batches))
 
 
+def _by_hand(program: Callable[[type[Blas]], Program]) -> dict[str, Program]:
+    return {name: program(library) for name, library in LIBRARIES.items()}
+
+
 def sugar_step(size: int, **changes: Any) -> Case:
     settings, x = SugarLayer(**{"widths": (500,), "batch_size": size} | changes), _problem().x
     ours = SugarTrainer(settings, x, _pairs(size), Streams.of(0, 0))
     layer = ours.main.layer
-    by_hand = manual.ManualSugar(settings, layer.weights, ours.projection)
     literal = autograd.TorchSugar(settings, layer.weights, ours.projection)
     lazy = autograd.TorchSugar(settings, layer.weights, ours.projection)
 
@@ -72,10 +77,15 @@ def sugar_step(size: int, **changes: Any) -> Case:
         ours.settle()
         return [layer.weights, layer.bias, ours.projection]
 
-    def manual_arrays() -> list[Any]:
-        if by_hand.pending_steps:
-            by_hand.settle()
-        return [by_hand.weights, by_hand.bias, by_hand.projection]
+    def manual_program(library: type[Blas]) -> Program:
+        peer = manual.ManualSugar(settings, layer.weights, ours.projection, library)
+
+        def arrays() -> list[Any]:
+            if peer.pending_steps:
+                peer.settle()
+            return [peer.weights, peer.bias, peer.projection]
+
+        return Program(steps(peer), arrays)
 
     def lazy_seconds(count: int) -> float:
         return cpu_seconds(lazy_step, count) + cpu_seconds(lazy.project, 1) * size / EPOCH_ROWS
@@ -86,7 +96,7 @@ def sugar_step(size: int, **changes: Any) -> Case:
         _round_steps(size),
         Program(_on_batches(ours.step, size), our_arrays),
         {
-            "torch-manual": Program(steps(by_hand), manual_arrays),
+            **_by_hand(manual_program),
             "torch-lazy": Program(lazy_step, None, lazy_seconds),
             # Its float32 eigenproblem moves P by more than a step does, so it is not compared.
             "torch": Program(literal_step, None, lambda _: cpu_seconds(literal_step, 2)),
@@ -108,7 +118,8 @@ def ae_step(size: int) -> Case:
         _round_steps(size),
         Program(_on_batches(ours.step, size), lambda: [layer.weights, layer.bias]),
         {
-            "torch-manual": program(manual.ManualAutoencoder(settings, layer.weights)),
+            **_by_hand(lambda it: program(manual.ManualAutoencoder(settings, layer.weights, it))),
+            **compiled.peers(program, compiled.Autoencoder, settings, layer.weights),
             "torch": program(autograd.TorchAutoencoder(settings, layer.weights)),
         },
     )
@@ -139,7 +150,8 @@ def finetuning_step(size: int) -> Case:
         steps,
         Program(_on_batches(our_step, size), lambda: parameters(network)),
         {
-            "torch-manual": program(manual.ManualClassifier(parameters(network), rate)),
+            **_by_hand(lambda it: program(manual.ManualClassifier(parameters(network), rate, it))),
+            **compiled.peers(program, compiled.Classifier, parameters(network), rate),
             "torch": program(autograd.TorchClassifier(parameters(network), rate)),
             "sklearn": Program(scikit_epoch, None, lambda _: cpu_seconds(scikit_epoch, 1) / steps),
         },
@@ -172,7 +184,8 @@ def embednn_step(size: int) -> Case:
         2 * _round_steps(size),
         Program(lambda: ours.step(rate), lambda: parameters(ours.network)),
         {
-            "torch-manual": program(manual.ManualEmbedNN(stage, start, rate)),
+            **_by_hand(lambda it: program(manual.ManualEmbedNN(stage, start, rate, it))),
+            **compiled.peers(program, compiled.EmbedNN, stage, start, rate),
             "torch": program(autograd.TorchEmbedNN(stage, start, rate)),
         },
     )

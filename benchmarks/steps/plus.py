@@ -6,8 +6,10 @@ from itertools import cycle
 import numpy as np
 
 from benchmarks.problems import CLASSES, digit_like
+from benchmarks.steps import torch_compiled as compiled
 from benchmarks.steps.case import Case, Program, parameters
 from benchmarks.steps.torch_plus import ManualPlus
+from benchmarks.steps.torch_products import LIBRARIES
 from sugar_cli.core.arrays import Floats, Integers
 from sugar_cli.methods.base import Streams
 from sugar_cli.methods.cost import weight_count
@@ -47,9 +49,16 @@ def _case(
     settings: ResolvedSettings, x: Floats, labels: Integers, classes: int, round_steps: int
 ) -> Case:
     trainer = PlusTrainer(settings, x, classes, Streams.of(0, 0))
-    peer = ManualPlus(settings, x, parameters(trainer.network), Streams.of(0, 0).noise, _RATE)
-    size = settings.batch_size
-    ours, theirs = (_batches(labels, classes, size) for _ in range(2))
+    start, size = parameters(trainer.network), settings.batch_size
+    ours = _batches(labels, classes, size)
+
+    def arguments() -> tuple[ResolvedSettings, Floats, list[Floats], np.random.Generator, float]:
+        return settings, x, start, Streams.of(0, 0).noise, _RATE
+
+    def program(peer: ManualPlus) -> Program:
+        batches = _batches(labels, classes, size)
+        return Program(lambda: peer.step(next(batches)), lambda: peer.parameters)
+
     # Two passes, each forward and back. The first needs no gradient of the weights, and the
     # second none of the inputs.
     weights = weight_count([x.shape[1], *settings.widths, classes])
@@ -58,7 +67,8 @@ def _case(
         size * a_row,
         round_steps,
         Program(lambda: trainer.step(next(ours), _RATE), lambda: parameters(trainer.network)),
-        {"torch-manual": Program(lambda: peer.step(next(theirs)), lambda: peer.parameters)},
+        {name: program(ManualPlus(*arguments(), it)) for name, it in LIBRARIES.items()}
+        | compiled.peers(program, compiled.Plus, *arguments()),
     )
 
 

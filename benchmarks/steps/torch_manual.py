@@ -8,6 +8,7 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor
 
+from benchmarks.steps.torch_products import Blas
 from sugar_cli.core.arrays import Floats, Integers
 from sugar_cli.methods.compute.kernels import L1_SMOOTHING
 from sugar_cli.methods.embednn.pair_sources import PairBatch
@@ -21,7 +22,8 @@ _tanh_backward = torch.ops.aten.tanh_backward.default
 
 
 class ManualAutoencoder:
-    def __init__(self, settings: SugarLayer, weights: Floats) -> None:
+    def __init__(self, settings: SugarLayer, weights: Floats, library: type[Blas]) -> None:
+        self.library = library
         self.rate, self.alpha, self.l1 = settings.pretrain_rate, settings.alpha, settings.l1
         self.weights = torch.tensor(weights)
         self.bias, self.decoder_bias = (torch.zeros(size) for size in weights.shape)
@@ -33,11 +35,12 @@ class ManualAutoencoder:
 
     def descend(self, x: Tensor) -> None:
         w, scale = self.weights, -self.rate * self.alpha / len(x)
-        codes = torch.addmm(self.bias, x, w.T).sigmoid_()
-        output_error = torch.addmm(self.decoder_bias, codes, w).sigmoid_().sub_(x)
-        code_error = _sigmoid_backward(output_error.mm(w.T), codes)
+        codes = self.library.layer(self.bias, x, w.T, "sigmoid")
+        output_error = self.library.layer(self.decoder_bias, codes, w, "sigmoid").sub_(x)
+        code_error = _sigmoid_backward(self.library.mm(output_error, w.T), codes)
         self.shrink()
-        w.addmm_(torch.cat((code_error, codes)).T, torch.cat((x, output_error)), alpha=scale)
+        left, right = torch.cat((code_error, codes)).T, torch.cat((x, output_error))
+        self.library.addmm_(w, left, right, alpha=scale)
         self.bias.add_(code_error.sum(0), alpha=scale)
         self.decoder_bias.add_(output_error.sum(0), alpha=scale)
 
@@ -57,8 +60,10 @@ class ManualAutoencoder:
 class ManualSugar(ManualAutoencoder):
     """With the low-rank projection of `hashing.py`, and the accumulated bridge of `bridge.py`."""
 
-    def __init__(self, settings: SugarLayer, weights: Floats, projection: Floats) -> None:
-        super().__init__(settings, weights)
+    def __init__(
+        self, settings: SugarLayer, weights: Floats, projection: Floats, library: type[Blas]
+    ) -> None:
+        super().__init__(settings, weights, library)
         self.projection = torch.tensor(projection)
         self.pull, self.pending_steps = self.rate * settings.epsilon, 0
         self.period = Bridge.period_for(self.pull)
@@ -72,14 +77,15 @@ class ManualSugar(ManualAutoencoder):
             self.settle()
 
     def ascend(self, x: Tensor, omega: Tensor) -> None:
-        p = self.projection
-        codes = x.mm(p.T)
+        p, mm = self.projection, self.library.mm
+        codes = mm(x, p.T)
         precise = codes.double()
         gram = precise.mm(precise.T)
-        growth = torch.addmm(omega, omega.mm(x.mm(x.T).double()), omega, beta=2)
+        growth = torch.addmm(omega, omega.mm(mm(x, x.T).double()), omega, beta=2)
         correction = _inverse_root_factor(growth, gram)
         on_rows = torch.addmm(omega, correction.mm(gram), omega)
-        p.addmm_(codes.T, on_rows.float().mm(x).addmm_(correction.float(), codes.mm(p)))
+        change = self.library.addmm_(mm(on_rows.float(), x), correction.float(), mm(codes, p))
+        self.library.addmm_(p, codes.T, change)
 
     @torch.inference_mode()
     def settle(self) -> None:
@@ -88,10 +94,10 @@ class ManualSugar(ManualAutoencoder):
         self.weights.add_(change, alpha=self.pull * self.pending_steps)
         self.pending_steps, defect = 0, 1.0
         while defect > 0.01:
-            excess = p.mm(p.T)
+            excess = self.library.mm(p, p.T)
             excess.diagonal().sub_(1)
             defect = float(excess.norm())
-            p.sub_(excess.mm(p), alpha=0.5)
+            p.sub_(self.library.mm(excess, p), alpha=0.5)
 
 
 def _inverse_root_factor(middle: Tensor, gram: Tensor) -> Tensor:
@@ -114,7 +120,8 @@ def _inverse_root_factor(middle: Tensor, gram: Tensor) -> Tensor:
 
 
 class ManualClassifier:
-    def __init__(self, start: Sequence[Floats], rate: float) -> None:
+    def __init__(self, start: Sequence[Floats], rate: float, library: type[Blas]) -> None:
+        self.library = library
         self.parameters, self.rate = [torch.tensor(each) for each in start], rate
         self.layers = list(zip(self.parameters[::2], self.parameters[1::2], strict=True))
         self.targets = torch.eye(len(start[-1]))
@@ -126,22 +133,25 @@ class ManualClassifier:
     def descend(self, x: Tensor, labels: Tensor) -> None:
         values, scale = [x], -self.rate / len(x)
         for weights, bias in self.layers[:-1]:
-            values.append(torch.addmm(bias, values[-1], weights.T).sigmoid_())
+            values.append(self.library.layer(bias, values[-1], weights.T, "sigmoid"))
         weights, bias = self.layers[-1]
         error = torch.addmm(bias, values[-1], weights.T).softmax(1)
         error.sub_(self.targets.index_select(0, labels))
         for depth in reversed(range(len(values))):
             (weights, bias), own_error = self.layers[depth], error
             if depth:
-                error = _sigmoid_backward(own_error.mm(weights), values[depth])
-            weights.addmm_(own_error.T, values[depth], alpha=scale)
+                error = _sigmoid_backward(self.library.mm(own_error, weights), values[depth])
+            self.library.addmm_(weights, own_error.T, values[depth], alpha=scale)
             bias.add_(own_error.sum(0), alpha=scale)
 
 
 class ManualEmbedNN:
     """Mode O with one hidden layer, and the hinge and margin losses."""
 
-    def __init__(self, settings: StepSettings, start: Sequence[Floats], rate: float) -> None:
+    def __init__(
+        self, settings: StepSettings, start: Sequence[Floats], rate: float, library: type[Blas]
+    ) -> None:
+        self.library = library
         self.parameters, self.rate = [torch.tensor(each) for each in start], rate
         self.margin, self.pair_weight = settings.margin, settings.pair_weight
         self.targets = 2 * torch.eye(len(start[-1])) - 1
@@ -154,7 +164,7 @@ class ManualEmbedNN:
     def descend(self, x: Tensor, labels: Tensor, signs: Tensor) -> None:
         weights, bias, output_weights, output_bias = self.parameters
         count, scale = len(labels), -self.rate / len(labels)
-        codes = torch.addmm(bias, x, weights.T).tanh_()
+        codes = self.library.layer(bias, x, weights.T, "tanh")
         scores = torch.addmm(output_bias, codes, output_weights.T)
         targets = self.targets.index_select(0, labels)
         hinge = (targets * scores[:count]).lt_(1).mul_(targets).neg_()
@@ -166,5 +176,5 @@ class ManualEmbedNN:
         code_error = _tanh_backward(error.mm(output_weights), codes)
         output_weights.addmm_(error.T, codes, alpha=scale)
         output_bias.add_(error.sum(0), alpha=scale)
-        weights.addmm_(code_error.T, x, alpha=scale)
+        self.library.addmm_(weights, code_error.T, x, alpha=scale)
         bias.add_(code_error.sum(0), alpha=scale)

@@ -7,6 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from benchmarks.steps.torch_products import Blas
 from sugar_cli.core.arrays import Floats
 from sugar_cli.methods.plus.losses import TEMPERATURE
 from sugar_cli.methods.plus.settings import ResolvedSettings, row_spread
@@ -25,8 +26,9 @@ class ManualPlus:
         start: Sequence[Floats],
         noise: np.random.Generator,
         rate: float,
+        library: type[Blas],
     ) -> None:
-        self.x, self.noise, self.rate = x, noise, rate
+        self.x, self.noise, self.rate, self.library = x, noise, rate, library
         self.pair_weight, self.limit = settings.pair_weight, int(256 * settings.masking)
         self.radius = settings.adversarial * row_spread(x)
 
@@ -55,19 +57,19 @@ class ManualPlus:
     def descend(self, x: Tensor, targets: Tensor, alike: Tensor) -> None:
         values, error = self._forward(x, targets)
         for depth in reversed(range(1, len(values))):
-            error = _relu_backward(error.mm(self.weights[depth]), values[depth], 0)
-        slope = error.mm(self.weights[0])
+            error = _relu_backward(self.library.mm(error, self.weights[depth]), values[depth], 0)
+        slope = self.library.mm(error, self.weights[0])
         x.addcdiv_(slope, _lengths(slope), value=self.radius)
 
         values, error = self._forward(x, targets)
         error.div_(len(x))
         for depth in reversed(range(len(values))):
-            torch.mm(error.T, values[depth], out=self.gradients[2 * depth])
+            self.library.store(self.gradients[2 * depth], error.T, values[depth])
             torch.sum(error, 0, out=self.gradients[2 * depth + 1])
             if depth == len(values) - 1:
                 below = self._pair_gradient(values[depth], alike).addmm_(error, self.weights[depth])
             elif depth:
-                below = error.mm(self.weights[depth])
+                below = self.library.mm(error, self.weights[depth])
             if depth:
                 error = _relu_backward(below, values[depth], 0)
         self._adam()
@@ -76,7 +78,7 @@ class ManualPlus:
         """Each layer's input, and the error of the class scores."""
         values = [x]
         for weights, bias in zip(self.transposed[:-1], self.biases, strict=False):
-            values.append(torch.addmm(bias, values[-1], weights).relu_())
+            values.append(self.library.layer(bias, values[-1], weights, "relu"))
         # A softmax over a few classes is much quicker with the rows along the vectors.
         scores = torch.addmm(self.biases[-1][:, None], self.weights[-1], values[-1].T)
         return values, scores.softmax(0).T.sub_(targets)
@@ -86,10 +88,11 @@ class ManualPlus:
         units = codes / lengths
         alike = alike * self.others
         totals = alike.sum(1, keepdim=True)
-        shares = torch.addmm(self.not_itself, units, units.T, alpha=1 / TEMPERATURE).softmax(1)
+        scores = self.library.addmm_(self.not_itself.clone(), units, units.T, alpha=1 / TEMPERATURE)
+        shares = scores.softmax(1)
         scale = -self.pair_weight / (TEMPERATURE * len(codes))
         error = alike.addcmul_(shares, totals, value=-1).mul_(scale / totals.add_(1e-6))
-        gradient = (error + error.T).mm(units)
+        gradient = self.library.mm(error + error.T, units)
         gradient.addcmul_(units, (units * gradient).sum(1, keepdim=True), value=-1)
         return gradient.div_(lengths)
 

@@ -4,12 +4,14 @@ import pytest
 
 pytest.importorskip("torch")
 
-from benchmarks.steps import CASES, papers, torch_manual, torch_plus
+from benchmarks.steps import CASES, papers, torch_compiled, torch_manual, torch_plus
 
 
 @pytest.mark.parametrize("name", [name for name in CASES if not name.endswith("-b100")])
 def test_the_peers_give_our_numbers(name):
-    CASES[name]().require_agreement()
+    case = CASES[name]()
+    case.peers.pop(torch_compiled.NAME, None)  # it takes too long to compile
+    case.require_agreement()
 
 
 def strong_sugar(**changes):
