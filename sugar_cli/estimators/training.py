@@ -18,6 +18,7 @@ from sugar_cli.core.wording import suggestion
 from sugar_cli.estimators.model import Model
 from sugar_cli.methods import registry
 from sugar_cli.methods.base import Problem, Progress, Shape, Streams, no_progress
+from sugar_cli.methods.nn.batches import blocks
 from sugar_cli.methods.table_method import TableMethod
 from sugar_cli.tables.encoding import Encoding
 from sugar_cli.tables.labels import UNLABELLED
@@ -151,17 +152,30 @@ class Training:
         if examples.label_weights is not None and not choices.asked.abilities.weights:
             examples = _with_copies_for_weights(examples, choices.method)
         self.encoding = Encoding.learn(examples.x, choices.scaling, examples.labels)
+        spare = None
         if limit := choices.asked.max_unlabelled_rows:
-            examples = examples.sample(limit, choices.seed)
+            kept = examples.sampled(limit, choices.seed)
+            spare, examples = self._spare(examples, kept), examples.take(kept)
         x, rows, pairs = self.encoding(examples.x), examples.labelled, examples.pairs
         labels, weights = examples.labels[rows], examples.label_weights
         known = Supervision(rows, labels, examples.class_count, pairs.rows, pairs.similar, weights)
-        self.problem = Problem(x, known, Split(x[:0], labels[:0]))
+        self.problem = Problem(x, known, Split(x[:0], labels[:0]), spare)
         self.method = method = choices.resolve(self.problem)
         self.settings = method.model_dump(mode="json")
         self.stages = method.stages() if len(rows) else method.stages_without_labels(choices.method)
         shape = Shape(x.shape[0], x.shape[1], len(rows), 0, 0, examples.class_count)
         self.seconds = [stage.cost(shape).seconds for stage in self.stages]
+
+    def _spare(self, examples: Examples, kept: Booleans) -> Floats | None:
+        """Those of the other rows that the method can use, encoded."""
+        count = self.choices.asked.spare_rows(self.encoding.width)
+        if kept.all() or not count or not len(examples.labelled):
+            return None
+        rows = some_of(np.flatnonzero(~kept), count, self.choices.seed)
+        spare = np.empty((len(rows), self.encoding.width), np.float32)
+        for block in blocks(len(rows)):
+            spare[block] = self.encoding(examples.x[rows[block]])
+        return spare
 
     def run(self, progress: Progress = no_progress) -> Model:
         arrays: Arrays = {}

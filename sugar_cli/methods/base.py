@@ -31,11 +31,15 @@ def no_progress(done: float) -> None:
 
 @dataclass(frozen=True)
 class Problem:
-    """Everything that a method may see, which never includes test rows. `valid` may be empty."""
+    """Everything that a method may see, which never includes test rows. `valid` may be empty.
+
+    `spare` has unlabelled rows that a large table left out of `x`, if the method asked for them.
+    """
 
     x: Floats
     supervision: Supervision
     valid: Split
+    spare: Floats | None = None
 
 
 @dataclass(frozen=True)

@@ -82,7 +82,7 @@ class Committee:
         found = each(opinion, held_out, lambda done: progress((2 + done) / 4))
         opinions = dict(zip(held_out, found, strict=True))
         if graph:
-            opinions[WHOLE_GRAPH] = _whole_graph(
+            opinions[WHOLE_GRAPH] = whole_graph(
                 graph, labels, folds, others, lambda done: progress((3 + done) / 4)
             )
         return cls(labels, folds, members, opinions)
@@ -108,7 +108,7 @@ def _average(shares: Mapping[str, float], probabilities_of: Callable[[str], Floa
     return np.sum([share * probabilities_of(name) for name, share in shares.items() if share], 0)
 
 
-def _whole_graph(
+def whole_graph(
     graph: Arrays, labels: Labels, folds: list[Integers], others: Integers, progress: Progress
 ) -> Opinion:
     weights = propagation.edge_weights(graph["neighbours"], graph["distances"])

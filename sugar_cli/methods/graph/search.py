@@ -19,6 +19,9 @@ MAX_ROWS = 200_000  # the time grows with the square of the rows
 BLOCK_CELLS = 12_000_000  # distances held at once
 QUICK_BLOCK_ROWS = 100
 COMPILED_ROWS = 500  # fewer are not worth the time that numba takes to load
+_MOST_OTHERS = 10_000  # only the graph of a large table has more nodes
+_MANY_BLOCK_ROWS = 50
+_RUNNERS_UP = 5
 _GROUP_SIZE = 32
 _PADDING = 1e37  # larger than any distance, but finite, so that a product may contain it
 
@@ -60,7 +63,7 @@ def nearest(
 
     width = _padded_width(rows, count)
     step = QUICK_BLOCK_ROWS if quick else BLOCK_CELLS // rows
-    table_of = _quick_tables(x, norms, width) if quick else _tables(x, norms, width, metric)
+    table_of = _quick_tables(x, x, norms, width) if quick else _tables(x, norms, width, metric)
     indices, distances = np.empty((rows, count), np.int32), np.empty((rows, count), np.float32)
 
     def search(start: int) -> None:
@@ -88,6 +91,8 @@ def nearest_among(rows: Floats, others: Floats, count: int) -> tuple[Integers, F
     Those are rounded to float32 first. The last digits of a product depend on the other rows in it,
     and must not decide among ties. Stored models predict by this, so it must not change.
     """
+    if len(others) > _MOST_OTHERS:
+        return _nearest_among_many(rows, others, count)
     if len(rows) < COMPILED_ROWS:
         table = squared_distances(rows, others).astype(np.float32)
         found = _partition(table, count)
@@ -101,6 +106,21 @@ def nearest_among(rows: Floats, others: Floats, count: int) -> tuple[Integers, F
         found, tied = found[:, :-1], values[:, -2] == values[:, -1]
         found[tied] = _partition(table[tied, : len(others)], count)
     return found, np.take_along_axis(table, found, axis=1)
+
+
+def _nearest_among_many(rows: Floats, others: Floats, count: int) -> tuple[Integers, Floats]:
+    """A quick search in float32 makes a short list, on which float64 decides."""
+    width = _padded_width(len(others), listed := count + _RUNNERS_UP)
+    table_of = _quick_tables(rows.astype(np.float32), others, np.vecdot(others, others), width)
+    found = np.empty((len(rows), listed), np.int64)
+    smallest = _compiled_smallest if len(rows) >= COMPILED_ROWS else _smallest
+    for start in range(0, len(rows), _MANY_BLOCK_ROWS):
+        block = slice(start, start + _MANY_BLOCK_ROWS)
+        found[block] = smallest(table_of(block), listed)
+    found = np.sort(found.clip(max=len(others) - 1), axis=1)  # a row may overflow float32
+    distances = np.column_stack([np.square(rows - others[each]).sum(axis=1) for each in found.T])
+    best = np.argsort(distances, axis=1, kind="stable")[:, :count]
+    return np.take_along_axis(found, best, axis=1), np.take_along_axis(distances, best, axis=1)
 
 
 def squared_distances(rows: Floats, others: Floats) -> Floats:
@@ -134,12 +154,12 @@ def _tables(x: Rows, norms: Floats, width: int, metric: Metric) -> Callable[[sli
     return table_of
 
 
-def _quick_tables(x: Floats, norms: Floats, width: int) -> Callable[[slice], Floats]:
+def _quick_tables(rows: Floats, x: Floats, norms: Floats, width: int) -> Callable[[slice], Floats]:
     """As `_tables`, with ‖r‖² as one more column of the product: (q, 1)·(−2r, ‖r‖²)."""
-    rows = len(x)
+    size = len(x)
     others = np.zeros((x.shape[1] + 1, width), np.float32)
-    others[:-1, :rows], others[-1, :rows], others[-1, rows:] = -2 * x.T, norms, _PADDING
-    queries = np.column_stack((x, np.ones(rows, np.float32)))
+    others[:-1, :size], others[-1, :size], others[-1, size:] = -2 * x.T, norms, _PADDING
+    queries = np.column_stack((rows, np.ones(len(rows), np.float32)))
     return lambda block: queries[block] @ others
 
 

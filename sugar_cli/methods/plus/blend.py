@@ -21,8 +21,10 @@ from sugar_cli.methods.base import (
 from sugar_cli.methods.committee import kernel
 from sugar_cli.methods.committee.committee import Committee, Opinion, Vote
 from sugar_cli.methods.committee.labels import Labels
+from sugar_cli.methods.committee.large_graph import SPARE_ROWS, with_large_graph
 from sugar_cli.methods.committee.members import Members
 from sugar_cli.methods.graph.neighbours import NoGraph
+from sugar_cli.methods.graph.principal import GRAPH_COMPONENTS
 from sugar_cli.methods.plus.graph import PrincipalGraph
 from sugar_cli.methods.plus.method import SugarPlus
 from sugar_cli.methods.plus.network import PlusNetwork
@@ -104,7 +106,14 @@ class BlendTraining(TaughtTraining):
         # The classes' weights are applied once, to the calibrated blend.
         plain = self.model_copy(update={"class_weight": None})
         problem = replace(problem, supervision=_within_classes(known))
-        committee, outcome = plain.taught(problem, parent, streams, progress)
+        spare = problem.spare if parent else None
+        part = 1 if spare is None else 0.5
+        committee, outcome = plain.taught(problem, parent, streams, lambda d: progress(part * d))
+        if spare is not None:
+            x, random = np.asarray(problem.x), streams.weights.spawn(1)[0]
+            committee = with_large_graph(
+                committee, x, spare, parent, random, lambda done: progress((1 + done) / 2)
+            )
         opinions = dict(committee.opinions)
         if len(known.rows) > kernel.MOST_LABELS:
             opinions[NETWORK] = plain._judged(problem, committee, streams)
@@ -171,6 +180,10 @@ class SugarBlend(SugarPlus):
     def stages(self) -> tuple[Stage, ...]:
         graph = PrincipalGraph.reading(self) if self.neighbours else NoGraph()
         return graph, BlendTraining.reading(self)
+
+    def spare_rows(self, features: int) -> int:
+        """A wider table gets none, since its graph is not in its own columns."""
+        return SPARE_ROWS if self.neighbours and features <= GRAPH_COMPONENTS else 0
 
     def suited_to_table(self, problem: Problem) -> Self:
         suited = super().suited_to_table(problem)

@@ -1,0 +1,78 @@
+"""The whole graph as a member, for a table that has more rows than a training takes.
+
+Such a table can have more clusters than the network can learn, or than the small graph has nodes.
+If the whole graph earns a large share, the model therefore keeps it. The spare rows may improve it
+first: each node moves to the mean of the rows that are nearest to it, as in a round of k-means.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from sugar_cli.core.arrays import Arrays, Floats
+from sugar_cli.methods.base import Progress
+from sugar_cli.methods.committee.committee import WHOLE_GRAPH, Committee, Opinion, whole_graph
+from sugar_cli.methods.committee.propagation import Propagation
+from sugar_cli.methods.graph.approximate import NOT_FOUND, roughly_nearest
+from sugar_cli.methods.graph.search import nearest
+
+SPARE_ROWS = 1_000_000
+_LEAST_SHARE = 0.3  # a graph with less is not worth its time in every prediction
+_MEMBER, _REPLACED = "graph", "small-graph"
+
+
+@dataclass(frozen=True)
+class _Graph:
+    points: Floats
+    opinion: Opinion
+
+
+def with_large_graph(
+    committee: Committee,
+    x: Floats,
+    spare: Floats,
+    graph: Arrays,
+    random: np.random.Generator,
+    progress: Progress,
+) -> Committee:
+    """The committee with the whole graph in the small one's place, or else as it was.
+
+    `graph` must join the rows of `x` by their Euclidean distances.
+    """
+    if committee.vote(committee.opinions).shares[WHOLE_GRAPH] < _LEAST_SHARE:
+        return committee
+    labels, members, opinions = committee.labels, committee.members, dict(committee.opinions)
+    count, others = graph["neighbours"].shape[1], np.delete(np.arange(len(x)), labels.rows)
+    centre = members.centre.astype(np.float32)
+    moved = cell_means(x, spare, random, lambda done: progress(0.7 * done)) - centre
+    found = nearest(moved, count, progress=lambda done: progress(0.7 + 0.2 * done), quick=True)
+    moved_graph = dict(zip(("neighbours", "distances"), found, strict=True))
+    opinion = whole_graph(
+        moved_graph, labels, committee.folds, others, lambda done: progress(0.9 + 0.1 * done)
+    )
+    # Moving the nodes tightens round clusters, but can break long ones into beads.
+    candidates = _Graph(x - centre, opinions.pop(WHOLE_GRAPH)), _Graph(moved, opinion)
+    best = min(candidates, key=lambda each: _held_out_loss(committee, each.opinion))
+    guesses = np.empty((len(x), labels.class_count), np.float32)
+    guesses[labels.rows], guesses[others] = labels.one_hot, best.opinion.unlabelled
+    member = Propagation(
+        np.eye(x.shape[1]), np.array([False]), best.points, guesses, np.array([count])
+    )
+    # The small graph keeps its vote, which the network takes over, having learned from it.
+    opinions |= {_REPLACED: opinions[_MEMBER], _MEMBER: best.opinion}
+    members = replace(members, by_name=members.by_name | {_MEMBER: member})
+    return replace(committee, members=members, opinions=opinions)
+
+
+def cell_means(x: Floats, spare: Floats, random: np.random.Generator, progress: Progress) -> Floats:
+    """For each row of `x`, the mean of it and of the `spare` rows that are nearest to it."""
+    cells = roughly_nearest(spare, x, random, progress)
+    cells[cells == NOT_FOUND] = len(x)
+    counts, *sums = (np.bincount(cells, each, len(x))[: len(x)] for each in (None, *spare.T))
+    return ((x + np.column_stack(sums)) / (1 + counts[:, None])).astype(np.float32)
+
+
+def _held_out_loss(committee: Committee, opinion: Opinion) -> float:
+    """The Brier score, as for the shares."""
+    held_out = committee.held_out
+    return float(np.square(opinion.held_out - held_out.one_hot).sum(axis=1) @ held_out.weights)
