@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 from sugar_cli.cli.options import keys_and_values
+from sugar_cli.cli.process import loading_libraries
 from sugar_cli.cli.user_files import (
     INPUT,
     OUTPUT,
@@ -91,13 +92,14 @@ def fit(
         check_output(report, data, pairs, *reading["answers"])
         _check_report(report, output)
 
-    from sugar_cli.estimators.fit_summary import summary_lines
-    from sugar_cli.estimators.model_file import write_model
-    from sugar_cli.estimators.table_fit import fit_table
-    from sugar_cli.estimators.table_input import Request
-    from sugar_cli.estimators.training import Choices
-    from sugar_cli.methods.default import default_method
-    from sugar_cli.store.plain_yaml import parse_setting
+    with loading_libraries():
+        from sugar_cli.estimators.fit_summary import summary_lines
+        from sugar_cli.estimators.model_file import write_model
+        from sugar_cli.estimators.table_fit import fit_table
+        from sugar_cli.estimators.table_input import Request
+        from sugar_cli.estimators.training import Choices
+        from sugar_cli.methods.default import default_method
+        from sugar_cli.store.plain_yaml import parse_setting
 
     settings = {name: parse_setting(name, text) for name, text in changes}
     request = Request(data, pairs=pairs, **reading)

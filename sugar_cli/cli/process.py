@@ -1,6 +1,7 @@
 """How every command meets its surroundings: the standard streams, and errors as messages."""
 
 import errno
+import gc
 import io
 import os
 import sys
@@ -25,6 +26,20 @@ def prepare_streams() -> None:
         sys.stderr = os.fdopen(2, "w", errors="backslashreplace", closefd=False)
     if isinstance(sys.stdout, io.TextIOWrapper) and sys.stdout.errors == "strict":
         sys.stdout.reconfigure(errors="backslashreplace")
+
+
+@contextmanager
+def loading_libraries() -> Iterator[None]:
+    """Keep the garbage collector off what is imported here, now and when the process ends."""
+    modules, collecting = len(sys.modules), gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if len(sys.modules) > modules:
+            gc.freeze()
+        if collecting:
+            gc.enable()
 
 
 @contextmanager

@@ -5,7 +5,7 @@ import threading
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import TypeVar
+from typing import Any, Generic, TypeVar
 
 import numpy as np
 
@@ -27,6 +27,7 @@ from sugar_cli.methods.pairs import distance_auc
 from sugar_cli.tables.pairs import Pairs
 
 Score = TypeVar("Score")
+Estimate = TypeVar("Estimate")
 
 FOLDS = 5
 LEAST_TO_SCORE = 20  # labels, or pairs
@@ -68,6 +69,17 @@ class PairEstimate:
     stand_in: str | None
 
 
+@dataclass(frozen=True)
+class Plan(Generic[Estimate]):
+    """A task for each fold, and how their results become one. With no task there is no estimate."""
+
+    tasks: list[Callable[[Progress], Any]]
+    joined: Callable[[list[Any]], Estimate]
+
+    def estimate(self, results: list[Any]) -> Estimate | None:
+        return self.joined(results) if results else None
+
+
 def affordable_folds(training: Training) -> int:
     """As many as the budget allows, or as hold out 600 labels, which is enough for an estimate."""
     labels = len(training.problem.supervision.rows)
@@ -93,23 +105,27 @@ def cross_validate(
     change: Callable[[Examples], Examples] = lambda kept: kept,
 ) -> HeldOut:
     """Predict each fold by a model of the other rows, which `change` may first thin out."""
-    return HeldOut.joined(
-        _for_each_fold(
-            lambda rows: change(examples.without(rows)),
-            lambda rows, training, model: _predicted(examples, rows, model),
-            choices,
-            folds,
-            progress,
-        )
+    tasks = _fold_tasks(
+        lambda rows: change(examples.without(rows)),
+        lambda rows, training, model: _predicted(examples, rows, model),
+        choices,
+        folds,
     )
+    with threads(choices.jobs):
+        return HeldOut.joined(together(tasks, progress))
 
 
 def estimate_error(
     examples: Examples, choices: Choices, folds: int, progress: Progress
 ) -> ErrorEstimate | None:
+    plan = error_plan(examples, choices, folds)
+    with threads(choices.jobs):
+        return plan.estimate(together(plan.tasks, progress))
+
+
+def error_plan(examples: Examples, choices: Choices, folds: int) -> Plan[ErrorEstimate]:
     """A held-out row is left out altogether: of the encoding, the pre-training and the pairs."""
-    if not (held_out := label_folds(examples, choices.seed, folds)):
-        return None
+    held_out = label_folds(examples, choices.seed, folds)
     others = examples.x[some_of(examples.unlabelled, _COUNTED_ROWS, choices.seed)]
 
     def score(rows: Integers, training: Training, model: Model) -> ErrorEstimate:
@@ -127,22 +143,18 @@ def estimate_error(
             np.add.at(counts[1], logistic.predict(model.encoding(others)), 1 / len(held_out))
         return ErrorEstimate(_predicted(examples, rows, model), plain, (counts[0], counts[1]))
 
-    return ErrorEstimate.joined(
-        _for_each_fold(examples.without, score, choices, held_out, progress)
-    )
+    return Plan(_fold_tasks(examples.without, score, choices, held_out), ErrorEstimate.joined)
 
 
-def estimate_auc(
-    examples: Examples, choices: Choices, folds: int, progress: Progress
-) -> PairEstimate | None:
+def auc_plan(examples: Examples, choices: Choices, folds: int) -> Plan[PairEstimate]:
     """The mean over folds. With hardly any pairs of one kind, random pairs take their place."""
     pairs = examples.pairs
     sizes = np.bincount(pairs.similar, minlength=2)
     lacking = int(sizes.argmin()) if sizes.min() < FOLDS else None
     usable = np.flatnonzero(pairs.similar != lacking)
-    if len(usable) < LEAST_TO_SCORE:
-        return None
-    held_out = [usable[f] for f in _held_out_folds(pairs.similar[usable], choices.seed, folds)]
+    held_out = []
+    if len(usable) >= LEAST_TO_SCORE:
+        held_out = [usable[f] for f in _held_out_folds(pairs.similar[usable], choices.seed, folds)]
 
     def without(fold: Integers) -> Examples:
         return replace(examples, pairs=pairs.take(np.delete(np.arange(len(pairs)), fold)))
@@ -158,19 +170,21 @@ def estimate_auc(
             for z in (model.trained.encode(x), x)
         ]
 
-    features, columns = np.mean(_for_each_fold(without, score, choices, held_out, progress), axis=0)
-    stand_in = None if lacking is None else ("dissimilar", "similar")[lacking]
-    return PairEstimate(features, columns, sum(map(len, held_out)), stand_in)
+    def joined(scores: list[list[float]]) -> PairEstimate:
+        features, columns = np.mean(scores, axis=0)
+        stand_in = None if lacking is None else ("dissimilar", "similar")[lacking]
+        return PairEstimate(features, columns, sum(map(len, held_out)), stand_in)
+
+    return Plan(_fold_tasks(without, score, choices, held_out), joined)
 
 
-def _for_each_fold(
+def _fold_tasks(
     without: Callable[[Integers], Examples],
     score: Callable[[Integers, Training, Model], Score],
     choices: Choices,
     folds: list[Integers],
-    progress: Progress,
-) -> list[Score]:
-    """Train `without` each fold, and `score` that model on the fold."""
+) -> list[Callable[[Progress], Score]]:
+    """Each task trains `without` its fold, and has `score` judge that model on the fold."""
     preparing = threading.Lock()  # it copies the whole table, which may be far more than is kept
 
     def task(fold: Integers, report: Progress) -> Score:
@@ -178,8 +192,7 @@ def _for_each_fold(
             training = Training(without(fold), choices)
         return score(fold, training, training.run(report))
 
-    with threads(choices.jobs):
-        return together([partial(task, fold) for fold in folds], progress)
+    return [partial(task, fold) for fold in folds]
 
 
 def _predicted(examples: Examples, rows: Integers, model: Model) -> HeldOut:

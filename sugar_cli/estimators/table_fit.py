@@ -1,5 +1,6 @@
 """What `sugar fit` does: read a table, estimate how well it can be learned, and train."""
 
+import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -7,6 +8,7 @@ from typing import Any
 
 from tqdm import tqdm
 
+from sugar_cli.core.forks import apart
 from sugar_cli.core.parallel import threads, together
 from sugar_cli.estimators import assessment
 from sugar_cli.estimators.assessment import ErrorEstimate, PairEstimate
@@ -18,6 +20,11 @@ from sugar_cli.methods.base import Progress
 from sugar_cli.tables.reader import Table
 
 _BAR = "{l_bar}{bar}| {remaining} left"
+_FORKED_CELLS = 10_000_000  # each fold copies the table, and only threads take turns at that
+
+
+class _Bar(tqdm):
+    monitor_interval = 0  # tqdm's own thread would rule out a fork
 
 
 @dataclass(frozen=True)
@@ -61,14 +68,17 @@ def fit_table(request: Request, choices: Choices, warn: Callable[[str], None]) -
     prepared = [training]
     del training  # so that its encoded copy of the table is freed as soon as it has run
 
-    def assess(progress: Progress) -> tuple[ErrorEstimate | None, PairEstimate | None]:
-        if classes:
-            return assessment.estimate_error(examples, choices, folds, progress), None
-        return None, assessment.estimate_auc(examples, choices, folds, progress)
-
-    tasks: list[Callable[[Progress], Any]] = [lambda report: prepared.pop().run(report), assess]
-    with progress_bar("Training") as progress, threads(choices.jobs):
-        model, (estimate, pair_estimate) = together(tasks, progress, sizes=(1, folds))
+    plan = (assessment.error_plan if classes else assessment.auc_plan)(examples, choices, folds)
+    tasks = [lambda report: prepared.pop().run(report), *plan.tasks]
+    with progress_bar("Training") as progress:
+        if math.prod(examples.x.shape) <= _FORKED_CELLS:
+            model, *scores = apart(tasks, choices.jobs, progress)
+        else:
+            with threads(choices.jobs):
+                model, *scores = together(tasks, progress)
+    found: Any = plan.estimate(scores)
+    estimate, pair_estimate = (found, None) if classes else (None, found)
+    with threads(choices.jobs):
         doubts = cautions(model, examples, classes, estimate, given.answered) if classes else []
     return Fitted(
         saved=TableModel(model, table.columns, classes),
@@ -88,7 +98,7 @@ def fit_table(request: Request, choices: Choices, warn: Callable[[str], None]) -
 
 @contextmanager
 def progress_bar(title: str) -> Iterator[Progress]:
-    with tqdm(desc=title, total=100, bar_format=_BAR, leave=False, disable=None) as bar:
+    with _Bar(desc=title, total=100, miniters=1, bar_format=_BAR, leave=False, disable=None) as bar:
 
         def progress(done: float) -> None:
             bar.update(int(100 * done) - bar.n)

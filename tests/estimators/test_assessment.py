@@ -75,7 +75,8 @@ def test_a_lone_label_of_its_class_is_never_held_out(trained_on):
 
 def test_each_pair_is_held_out_once(trained_on):
     examples = with_pairs(*blobs(), np.full(90, -1))
-    assert assessment.estimate_auc(examples, QUICK, 5, no_progress).pairs == 60
+    plan = assessment.auc_plan(examples, QUICK, 5)
+    assert plan.estimate([task(no_progress) for task in plan.tasks]).pairs == 60
     used = np.concatenate([fold.pairs.rows for fold in trained_on])
     assert np.unique(used, axis=0, return_counts=True)[1].tolist() == [4] * 60
 

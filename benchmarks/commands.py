@@ -1,0 +1,27 @@
+"""Running a `sugar` command, and measuring what it uses. It needs Linux or macOS."""
+
+import os
+import sys
+import time
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Usage:
+    seconds: float
+    cpu_seconds: float
+    megabytes: float  # the peak of its largest process
+
+
+def timed(*arguments: object) -> Usage:
+    """The command's standard output is dropped."""
+    command = [sys.executable, "-m", "sugar_cli", *map(str, arguments)]
+    quiet = [(os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0)]
+    start = time.perf_counter()
+    _, status, usage = os.wait4(
+        os.posix_spawn(sys.executable, command, os.environ, file_actions=quiet), 0
+    )
+    if status:
+        raise RuntimeError(f"sugar {arguments[0]} failed.")
+    megabytes = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6
+    return Usage(time.perf_counter() - start, usage.ru_utime + usage.ru_stime, megabytes)
