@@ -1,4 +1,4 @@
-"""Run the benchmarks, or those named: steps, scaling or runner."""
+"""Run the benchmarks, or those named: steps, scaling, runner, jobs or rows."""
 
 import os
 from importlib import import_module
@@ -8,7 +8,7 @@ import click
 
 from sugar_cli.core.files import write_text
 
-PARTS = "scaling", "steps", "runner"
+PARTS = "scaling", "steps", "runner", "jobs", "rows"
 RESULTS = Path("results/bench.csv")
 
 
