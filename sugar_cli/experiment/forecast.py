@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from sugar_cli.experiment.plan.cell_run import CellRun
 from sugar_cli.experiment.plan.trials import Trial
@@ -15,6 +15,7 @@ from sugar_cli.store.stages import StageCache
 
 _WORKER_BYTES = 250e6  # Python and the numerical libraries
 _WORKER_START_SECONDS = 1.5
+_SECONDS_TO_SCORE_A_CODE = 1.5e-4  # in the benchmark of pairs
 HANDOVER_SECONDS = 0.01  # passing a stage to a worker, and storing what comes back
 
 
@@ -37,7 +38,10 @@ def stage_cost(trial: Trial, place: int) -> Cost:
     stage, shape = trial.steps[place], shape_of(trial.data, trial.counts)
     if isinstance(stage, Round):
         return stage.cost(shape)
-    return forked_cost(stage, shape) if trial.cross_validates(place) else stage.cost(shape)
+    cost = forked_cost(stage, shape) if trial.cross_validates(place) else stage.cost(shape)
+    if cost.seconds and "given_pairs" in trial.counts and place == len(trial.steps) - 1:
+        return replace(cost, seconds=cost.seconds + _SECONDS_TO_SCORE_A_CODE * shape.test_rows)
+    return cost
 
 
 def forecast(cell_runs: Iterable[CellRun], undone: set[str], stages: StageCache) -> list[Forecast]:

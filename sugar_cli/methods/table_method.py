@@ -67,6 +67,10 @@ class TableMethod(Method):
         """The method to train: the given settings, with the others chosen to suit the data."""
         return self
 
+    def for_row_count(self, rows: int) -> "TableMethod":
+        """A method that costs what `for_table` would give, so that a run can be planned."""
+        return self
+
     def for_chosen_labels(self) -> "TableMethod":
         """The method to use if the labelled rows are known not to be a random sample."""
         return self

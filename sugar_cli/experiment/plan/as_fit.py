@@ -48,7 +48,8 @@ class AsFit(Stage):
         )
 
     def cost(self, shape: Shape) -> Cost:
-        costs = [stage.cost(shape) for stage in Choices(self.method, self.given, 0).asked.stages()]
+        method = Choices(self.method, self.given, 0).asked.for_row_count(shape.rows)
+        costs = [stage.cost(shape) for stage in method.stages()]
         return Cost(sum(cost.seconds for cost in costs), max(cost.memory for cost in costs))
 
 

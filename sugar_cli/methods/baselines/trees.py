@@ -33,7 +33,7 @@ class Forest(SupervisedPeer):
         )
 
     def cost(self, shape: Shape) -> Cost:
-        tree = 8e-4 + 3e-7 * shape.labels * math.sqrt(shape.features)
+        tree = 1.2e-3 + 5e-7 * shape.labels * math.sqrt(shape.features)
         return Cost(self.trees * tree, self.trees * shape.labels * (64 + 8 * shape.class_count))
 
 
@@ -66,4 +66,4 @@ class GradientBoosting(SupervisedPeer):
     def cost(self, shape: Shape) -> Cost:
         trees = self.rounds * (shape.class_count if shape.class_count > 2 else 1)
         values = shape.labels * shape.features
-        return Cost(trees * (1e-3 + 1e-8 * values), 10 * values)
+        return Cost(trees * (4e-4 + 2e-8 * values), 10 * values)

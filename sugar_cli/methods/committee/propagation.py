@@ -64,11 +64,14 @@ def _compiled_sweeps(walk: Any, sources: Floats, sweeps: int) -> Floats:
     return scores[:, : sources.shape[1]].copy()
 
 
+def sweep_count(nodes: int, labels: int) -> int:
+    """The fewer labels there are per node, the more sweeps they need to cover the graph."""
+    return int(np.clip(2 * nodes / labels, 20, 300))
+
+
 def spread_labels(weights: Any, labels: Labels, copies: Integers | None = None) -> Floats:
     """Each node's class probabilities, reweighted to match the estimated class shares."""
-    # The fewer labels there are per node, the more sweeps they need to cover the graph.
-    sweeps = int(np.clip(2 * weights.shape[0] / len(labels), 20, 300))
-    scores = poisson_scores(weights, labels, sweeps)
+    scores = poisson_scores(weights, labels, sweep_count(weights.shape[0], len(labels)))
     unlabelled = np.delete(scores, labels.rows, axis=0)
     scale = (unlabelled if len(unlabelled) > len(labels) else scores).std()
     guesses = softmax(scores / max(_TEMPERATURE * scale, 1e-6 * np.abs(scores).max(), 1e-30))

@@ -13,23 +13,31 @@ _WIDTH = 100
 _SAMPLE_ROWS = 1000
 
 
+def suited_schedule(rows: int, given: dict[str, Any]) -> dict[str, Any]:
+    """The `given` settings, plus the others that decide how long training takes."""
+    chosen: dict[str, Any] = {
+        "widths": (_WIDTH,),
+        "batch_size": _BATCH_SIZE,
+        "finetune_epochs": _EPOCHS,
+    } | given
+    steps = np.clip(10 * rows // chosen["batch_size"], 2000, 100_000)
+    return {"epoch_steps": int(steps) // _EPOCHS} | chosen
+
+
 def suited_settings(problem: Problem, given: dict[str, Any]) -> dict[str, Any]:
     """The `given` settings, plus others that suit them and the data."""
     x, known = problem.x, problem.supervision
     rows, dense = x.shape[0], isinstance(x, np.ndarray)
-    widths = given.get("widths", (_WIDTH,))
+    given = suited_schedule(rows, given)
+    widths = given["widths"]
     settings: dict[str, Any] = {
-        "widths": widths,
         "embed_layer": 1 if len(known.rows) else len(widths),  # so that the top layer trains
         "neighbours": suited_neighbours(rows, known.class_count),
         "class_loss": "log",  # the hinge loss gives no probabilities
         "pair_source": "given" if len(known.pairs) else "neighbours",
         "metric": "euclidean" if dense else "cosine",
-        "batch_size": _BATCH_SIZE,
-        "finetune_epochs": _EPOCHS,
         "anneal": True,
     } | given
-    steps = np.clip(10 * rows // settings["batch_size"], 2000, 100_000)
     # A step changes a unit's input by the learning rate times the squared length of a row.
     sample = x[:: max(1, rows // _SAMPLE_ROWS)].astype(np.float64)
     length = float((sample * sample).sum()) / sample.shape[0]
@@ -42,7 +50,6 @@ def suited_settings(problem: Problem, given: dict[str, Any]) -> dict[str, Any]:
     else:
         weight, margin = 0.3, 3.0
     return {
-        "epoch_steps": int(steps) // _EPOCHS,
         "finetune_rate": 10 / max(100, length, *widths) * min(1, rows / _BATCH_SIZE),
         "pair_weight": weight,
         "margin": margin,

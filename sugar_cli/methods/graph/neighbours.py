@@ -54,7 +54,7 @@ class NeighbourGraph(GraphSettings, Stage):
     def cost(self, shape: Shape) -> Cost:
         cells = shape.rows**2  # selecting among them costs about 150 multiply-adds per cell
         return Cost(
-            cost.product_seconds(cells * (shape.features + 150)), 24 * min(cells, BLOCK_CELLS)
+            cost.product_seconds(cells * (2 * shape.features + 150)), 24 * min(cells, BLOCK_CELLS)
         )
 
 

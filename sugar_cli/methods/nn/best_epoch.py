@@ -32,7 +32,7 @@ class Schedule(Settings):
     patience: Epochs | None = None  # stop after this many epochs without improvement
 
     def expected_epochs(self) -> int:
-        return min(self.finetune_epochs, 3 * (self.patience or self.finetune_epochs))
+        return min(self.finetune_epochs, 5 * (self.patience or self.finetune_epochs) // 2)
 
     def best_epoch(
         self, model: Classifier, train_epoch: Callable[[], None], valid: Split, progress: Progress

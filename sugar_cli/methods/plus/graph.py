@@ -48,5 +48,5 @@ class PrincipalGraph(Stage):
         columns = min(shape.features, GRAPH_COMPONENTS)
         products = shape.rows * (shape.rows * (columns + 50) + 10 * shape.features * columns)
         return Cost(
-            cost.product_seconds(products), 4 * shape.rows * (QUICK_BLOCK_ROWS + 3 * columns)
+            cost.product_seconds(2 * products), 4 * shape.rows * (QUICK_BLOCK_ROWS + 3 * columns)
         )

@@ -21,6 +21,7 @@ from sugar_cli.methods.base import (
 )
 from sugar_cli.methods.committee.committee import WHOLE_GRAPH, Committee
 from sugar_cli.methods.committee.members import members_cost
+from sugar_cli.methods.committee.propagation import sweep_count
 from sugar_cli.methods.nn.best_epoch import Schedule
 from sugar_cli.methods.nn.network import require_finite, require_unit_range
 from sugar_cli.methods.pairs import shuffled
@@ -101,7 +102,9 @@ class PlusTraining(PlusSettings, Stage):
     def cost(self, shape: Shape) -> Cost:
         settings = self.suited(Traits(shape.rows, shape.features, shape.labels, 0, True))
         weights = cost.weight_count([shape.features, *settings.widths, shape.class_count])
-        step = cost.step_seconds(weights, min(settings.batch_size, shape.rows), products=10) + 6e-4
+        # Labels add the adversarial pass, and a third pass guesses for the rows with none.
+        products = 3 if not shape.labels else 4 if shape.labels == shape.rows else 5
+        step = cost.relu_step_seconds(weights, min(settings.batch_size, shape.rows), products)
         scoring = cost.product_seconds((_EPOCHS * shape.valid_rows + shape.test_rows) * weights)
         return Cost(settings.steps * step + scoring, 4 * 10 * weights)
 
@@ -143,8 +146,8 @@ class TaughtTraining(PlusTraining):
         if not shape.labels:
             return network
         members = members_cost(shape)
-        sweeps = np.clip(2 * shape.rows / shape.labels, 20, 300)
-        whole_graph = 6e-8 * sweeps * shape.rows * (5 + shape.class_count)
+        sweeps = sweep_count(shape.rows, shape.labels)
+        whole_graph = 1.5e-8 * sweeps * shape.rows * (5 + shape.class_count)
         seconds = network.seconds + members.seconds + whole_graph
         return Cost(seconds, network.memory + members.memory + 80 * shape.rows * shape.class_count)
 

@@ -123,19 +123,22 @@ class SugarLayer(PretrainingSettings, GuidanceSettings, Stage):
         hashes = self.alpha < 1 and units < inputs
         steps = cost.steps(shape.rows, self.batch_size)
         seconds = cost.step_seconds(inputs * units, self.batch_size, products=8 if hashes else 5)
+        start = 0.0
         if hashes or self.epsilon:
             period = Bridge.period_for(self.pretrain_rate * self.epsilon)
-            seconds += cost.product_seconds(2 * inputs * units * min(inputs, units)) / period
+            side = min(inputs, units)
+            seconds += cost.product_seconds(inputs * units * (2 * side + 150)) / period
+            start = cost.product_seconds(40 * inputs * units * side)  # P needs an SVD
         epochs: float = self.pretrain_epochs
         if self.stop_sparsity and self.l1:
             # L1 shrinks each weight by ηλ per step. The gradient opposes it, so that reaching zero
-            # takes about 1.5 times as long.
+            # takes about six times as long.
             bound = ACTIVATIONS[self.activation].gain * np.sqrt(6 / (inputs + units))
-            distance = 1.5 * bound * self.stop_sparsity / 100
+            distance = 6 * bound * self.stop_sparsity / 100
             epochs = min(epochs, np.ceil(distance / (self.pretrain_rate * self.l1 * steps)))
         encoding = cost.product_seconds(shape.rows * cost.weight_count([*below, inputs]))
         memory = 4 * (shape.rows * inputs * bool(below) + 16 * inputs * units)
-        return Cost(float(epochs) * steps * seconds + encoding, memory)
+        return Cost(start + float(epochs) * steps * seconds + encoding, memory)
 
 
 class SugarTrainer:

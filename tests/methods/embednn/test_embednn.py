@@ -11,7 +11,7 @@ from scipy.special import log_softmax, softmax
 
 from sugar_cli.core.errors import DivergedError
 from sugar_cli.core.supervision import Supervision
-from sugar_cli.methods.base import Streams
+from sugar_cli.methods.base import Shape, Streams
 from sugar_cli.methods.embednn import pair_sources
 from sugar_cli.methods.embednn.step import EmbeddingTrainer, StepSettings
 from sugar_cli.methods.graph.search import nearest
@@ -177,3 +177,12 @@ def test_eigenmaps_do_not_collapse():
 def test_too_high_a_rate_is_reported_as_divergence():
     with pytest.raises(DivergedError):
         train("embednn-o", FEW, finetune_rate=1e3, pair_weight=100, finetune_epochs=1)
+
+
+@pytest.mark.parametrize("given", [{}, {"batch_size": 5, "finetune_epochs": 3}])
+def test_a_run_is_planned_with_the_schedule_that_a_table_gets(given):
+    method, problem = build("embednn-o", given), blobs(rows=1500)
+    shape = Shape(*problem.x.shape, 100, 0, 0, 3)
+    planned, chosen = method.for_row_count(1500), method.for_table(problem)
+    assert planned.stages()[-1].cost(shape) == chosen.stages()[-1].cost(shape)
+    assert planned.stages()[-1].cost(shape) != method.stages()[-1].cost(shape)
