@@ -51,8 +51,8 @@ def with_large_graph(
         moved_graph, labels, committee.folds, others, lambda done: progress(0.9 + 0.1 * done)
     )
     # Moving the nodes tightens round clusters, but can break long ones into beads.
-    candidates = _Graph(x - centre, opinions.pop(WHOLE_GRAPH)), _Graph(moved, opinion)
-    best = min(candidates, key=lambda each: _held_out_loss(committee, each.opinion))
+    candidates = _Graph(moved, opinion), _Graph(x - centre, opinions.pop(WHOLE_GRAPH))
+    best = min(candidates, key=lambda each: _mistakes(committee, each.opinion))
     guesses = np.empty((len(x), labels.class_count), np.float32)
     guesses[labels.rows], guesses[others] = labels.one_hot, best.opinion.unlabelled
     member = Propagation(
@@ -72,7 +72,7 @@ def cell_means(x: Floats, spare: Floats, random: np.random.Generator, progress: 
     return ((x + np.column_stack(sums)) / (1 + counts[:, None])).astype(np.float32)
 
 
-def _held_out_loss(committee: Committee, opinion: Opinion) -> float:
-    """The Brier score, as for the shares."""
+def _mistakes(committee: Committee, opinion: Opinion) -> float:
+    """On the held-out labels. A score of probabilities would judge what calibration later mends."""
     held_out = committee.held_out
-    return float(np.square(opinion.held_out - held_out.one_hot).sum(axis=1) @ held_out.weights)
+    return float((opinion.held_out.argmax(axis=1) != held_out.y) @ held_out.weights)
