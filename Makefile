@@ -1,8 +1,8 @@
 # CONTRIBUTING.md describes these targets and variables.
 PROFILE ?= quick
 EXPERIMENTS ?= table3 fig5a fig5b fig5c fig7 audit \
-	embed-small embed-mnist embed-deep embed-sequence beyond own-data tables
-# The tables that the profile needs: experiments/tables.yaml has the same three under `quick`.
+	embed-small embed-mnist embed-deep embed-sequence beyond own-data tables suggest
+# The tables that the profile needs: tables.yaml and suggest.yaml have these three under `quick`.
 TABLES := $(if $(filter quick,$(PROFILE)),blood-transfusion credit-approval vehicle,tables)
 VENV := .venv
 BIN := $(VENV)/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
@@ -19,7 +19,7 @@ NEWEST_PYTHON ?= $(or $(firstword $(foreach minor,20 19 18 17 16 15 14 13 12 11,
 # status then says whether all of it did.
 reproduce: $(VENV)/installed
 	$(BIN)/sugar fetch-data --allow-substitutes || [ $$? -eq 3 ]
-	$(if $(filter tables,$(EXPERIMENTS)),-$(BIN)/sugar fetch-data $(TABLES))
+	$(if $(filter tables suggest,$(EXPERIMENTS)),-$(BIN)/sugar fetch-data $(TABLES))
 	$(BIN)/sugar run $(EXPERIMENTS) --profile $(PROFILE); status=$$?; \
 	[ $$status -le 1 ] && $(BIN)/sugar plot --profile $(PROFILE) && exit $$status
 

@@ -102,7 +102,8 @@ def test_every_dependency_has_a_lower_bound(tmp_path):
     assert done.returncode == 0, done.stderr
 
 
-def test_reproduce_fetches_the_tables_of_the_quick_profile():
-    spec = yaml.safe_load((SCRIPTS.parent / "experiments" / "tables.yaml").read_text())
+@pytest.mark.parametrize("name", ["tables.yaml", "suggest.yaml"])
+def test_reproduce_fetches_the_tables_of_the_quick_profile(name):
+    spec = yaml.safe_load((SCRIPTS.parent / "experiments" / name).read_text())
     names = " ".join(spec["profiles"]["quick"]["datasets"])
     assert f"$(PROFILE)),{names},tables)" in (SCRIPTS.parent / "Makefile").read_text()

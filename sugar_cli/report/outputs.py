@@ -27,6 +27,9 @@ from sugar_cli.report.sugar.figures_benchmarks import figure_8, figure_9
 from sugar_cli.report.sugar.figures_images import figure_6
 from sugar_cli.report.sugar.figures_mnist import figure_5a, figure_5b, figure_5c, figure_7
 from sugar_cli.report.sugar.table3 import table3, table3_differences
+from sugar_cli.report.suggest import curves
+from sugar_cli.report.suggest.figure import curves_figure
+from sugar_cli.report.suggest.tables import suggest_tables
 from sugar_cli.report.tables import TableSet
 from sugar_cli.store.declaration import TableDeclaration, read_declaration, read_extension
 
@@ -154,6 +157,12 @@ def _benchmark_or_spec_tables(run: Run) -> TableSet:
     return benchmark_tables(run) if scores.groups_by_part(run) else spec_tables(run)
 
 
+def _suggest_or_spec_tables(run: Run) -> TableSet:
+    """A user's spec may have this name too, and choose no labels."""
+    found = curves.learning_curves(run)
+    return suggest_tables(found) if found else spec_tables(run)
+
+
 def _slide_output(
     slide: Slide, title: str, figure: Callable[[Run], Figure] | None = None
 ) -> Output:
@@ -258,4 +267,14 @@ TABLES_OUTPUT = Output(
     part=scores.with_extra_peers,
     itemised=False,
 )
-PAPER_OUTPUTS = (*SUGAR_OUTPUTS, *EMBEDDING_OUTPUTS, *BEYOND_OUTPUTS, TABLES_OUTPUT)
+SUGGEST_OUTPUT = Output(
+    curves.EXPERIMENT,
+    "Suggest: choosing the rows to label",
+    curves.EXPERIMENT,
+    curves_figure,
+    _suggest_or_spec_tables,
+    headline=True,
+    itemised=False,
+)
+REAL_TABLE_OUTPUTS = TABLES_OUTPUT, SUGGEST_OUTPUT
+PAPER_OUTPUTS = (*SUGAR_OUTPUTS, *EMBEDDING_OUTPUTS, *BEYOND_OUTPUTS, *REAL_TABLE_OUTPUTS)

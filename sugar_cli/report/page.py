@@ -12,8 +12,8 @@ from sugar_cli.report.outputs import (
     BEYOND_OUTPUTS,
     EMBEDDING_OUTPUTS,
     PAPER_OUTPUTS,
+    REAL_TABLE_OUTPUTS,
     SUGAR_OUTPUTS,
-    TABLES_OUTPUT,
     Output,
 )
 from sugar_cli.report.reference import reference_command, reference_finding
@@ -129,7 +129,7 @@ def page_parts(runs: Mapping[str, Run], sections: Sequence[Section]) -> list[Pag
         if (drawn := among(paper.outputs))
     ]
     parts.append(PagePart("Beyond both papers", _BEYOND, None, among(BEYOND_OUTPUTS), []))
-    parts.append(PagePart("Real tables", _TABLES, None, among([TABLES_OUTPUT]), []))
+    parts.append(PagePart("Real tables", _TABLES, None, among(REAL_TABLE_OUTPUTS), []))
     others = [section for section in sections if section not in among(PAPER_OUTPUTS)]
     parts.append(PagePart("Other experiments", "", None, others, []))
     return [part for part in parts if part.sections]

@@ -9,8 +9,11 @@ from sugar_cli.report.benchmark.figure import gain_figure
 from sugar_cli.report.docs.benchmark_blocks import GAIN_FIGURE, benchmark_run
 from sugar_cli.report.docs.blocks import BLOCKS, required_run
 from sugar_cli.report.docs.markers import outdated_pages
+from sugar_cli.report.docs.suggest_blocks import CURVES_FIGURE
+from sugar_cli.report.reference import reference_run
 from sugar_cli.report.style import figure_style, render
 from sugar_cli.report.sugar.figures_mnist import figure_5b
+from sugar_cli.report.suggest.figure import curves_figure
 
 README_FIGURE = Path("docs/fig5b.png")
 
@@ -21,12 +24,15 @@ def main() -> None:
     for path, text in outdated_pages(Path(), BLOCKS).items():
         write_text(path, text)
         print(f"Rewrote {path}")
-    with figure_style(), atomic_write(README_FIGURE) as file:
-        file.write(render(figure_5b(required_run("fig5b")), "png"))
-    with figure_style():
-        if (run := benchmark_run()) and (figure := gain_figure(run)):
-            with atomic_write(GAIN_FIGURE) as file:
-                file.write(render(figure, "png"))
+    for path, draw, run in (
+        (README_FIGURE, figure_5b, required_run("fig5b")),
+        (GAIN_FIGURE, gain_figure, benchmark_run()),
+        (CURVES_FIGURE, curves_figure, reference_run("suggest")),
+    ):
+        with figure_style():
+            if run and (figure := draw(run)):
+                with atomic_write(path) as file:
+                    file.write(render(figure, "png"))
 
 
 if __name__ == "__main__":

@@ -9,6 +9,7 @@ from sugar_cli.core.errors import SugarError
 from sugar_cli.report.claims import EMBEDDING_CLAIMS, SUGAR_CLAIMS, Claim, judge
 from sugar_cli.report.docs.benchmark_blocks import BENCHMARK_BLOCKS
 from sugar_cli.report.docs.markers import Blocks
+from sugar_cli.report.docs.suggest_blocks import SUGGEST_BLOCKS
 from sugar_cli.report.formats import markdown_body, markdown_text
 from sugar_cli.report.outputs import PAPER_OUTPUTS, own_output
 from sugar_cli.report.paper import TITLES, published, published_error
@@ -211,4 +212,5 @@ BLOCKS: Blocks = {
     "plus-ablations": partial(_show, "beyond", "sugar-plus: ablations"),
     "plus-pairs": partial(_show, "beyond-pairs"),
     **BENCHMARK_BLOCKS,
+    **SUGGEST_BLOCKS,
 }

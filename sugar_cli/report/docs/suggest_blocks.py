@@ -1,0 +1,61 @@
+"""The generated blocks of the page on choosing rows to label."""
+
+from functools import cache, partial
+from pathlib import Path
+
+from sugar_cli.report.benchmark.headline import mean_text
+from sugar_cli.report.benchmark.scores import ERROR
+from sugar_cli.report.docs.markers import Blocks
+from sugar_cli.report.formats import markdown_body, markdown_text
+from sugar_cli.report.reference import reference_run
+from sugar_cli.report.suggest.curves import (
+    EXPERIMENT,
+    MORE_RANDOM,
+    RANDOM,
+    SUGGEST,
+    Curves,
+    learning_curves,
+)
+from sugar_cli.report.suggest.tables import suggest_tables
+from sugar_cli.report.tables import TableSet
+
+CURVES_FIGURE = Path("docs/suggest-curves.png")
+
+
+@cache
+def _curves() -> list[Curves]:
+    run = reference_run(EXPERIMENT)
+    return learning_curves(run) if run else []
+
+
+@cache
+def _made() -> TableSet:
+    return suggest_tables(_curves())
+
+
+def _on(name: str) -> str:
+    """The first table with that name in its title, and then the others, each folded."""
+    tables = [table for table in _made().tables if name in table.title]
+    folded = (
+        f"<details><summary>{markdown_text(table.title)}</summary>\n\n"
+        f"{markdown_body(table)}\n</details>\n"
+        for table in tables[1:]
+    )
+    return "\n".join([markdown_body(tables[0]), *folded]) if tables else "This has not been run."
+
+
+def _headline() -> str:
+    [curves] = (curves for curves in _curves() if curves.name == "confirm")
+    last = curves.suggested[-1]
+    own, random, more = (mean_text(last, name, ERROR) for name in (SUGGEST, RANDOM, MORE_RANDOM))
+    return (
+        f"Over {len(last.places) // len(last.tables)} seeds, {last.labels} "
+        f"suggested labels give a mean error of {own}%. As many random labels give {random}%, and "
+        f"{curves.most_random} give {more}%."
+    )
+
+
+SUGGEST_BLOCKS: Blocks = {
+    "suggest-headline": _headline,
+    **{f"suggest-{key}": partial(_on, key) for key in ("targets", "develop", "confirm", "mnist")},
+}
