@@ -12,7 +12,7 @@ from sugar_cli.core.wording import in_quotes
 from sugar_cli.tables.cells.kinds import LeftOut, kind_of
 from sugar_cli.tables.cells.parser import Parser
 from sugar_cli.tables.columns import Columns, find, match, require
-from sugar_cli.tables.files.arrow import as_text, joined
+from sugar_cli.tables.files.arrow import as_text, joined, release_memory
 from sugar_cli.tables.files.formats import open_source
 from sugar_cli.tables.files.source import Block, Hints, Source, check_unpacked, listed, name_key
 from sugar_cli.tables.values import Column, Values
@@ -80,11 +80,14 @@ def read_table(
     x = Parser(source, columns, lambda: [block], options.advice).values(block)
     names = {use: source.names[place] for use, place in texts.items()}
     unused = tuple(column.name for column in left_out)
+    cells = {use: as_text(block.cells[place]).to_pylist() for use, place in texts.items()}
+    block.cells.clear()
+    release_memory(len(x))
     return Table(
         source,
         Columns(x.columns, source.named, names.get("label"), names.get("id"), unused),
         x,
-        {use: as_text(block.cells[place]).to_pylist() for use, place in texts.items()},
+        cells,
         block.places,
         left_out,
     )
@@ -148,7 +151,10 @@ def _whole(source: Source, features: list[int], texts: list[int]) -> Block:
             f"rows and {MAX_CELLS:,} values: train on a sample, and predict the rest."
         )
     # The cells are moved, so that memory holds them only once.
-    cells = {p: joined([block.cells.pop(p) for block in blocks]) for p in (*features, *texts)}
+    cells = {}
+    for place in (*features, *texts):
+        cells[place] = joined([block.cells.pop(place) for block in blocks])
+        release_memory(rows)
     return Block(cells, np.concatenate([block.places for block in blocks]))
 
 

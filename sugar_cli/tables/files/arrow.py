@@ -7,6 +7,8 @@ import pyarrow.compute as pc
 
 from sugar_cli.tables.files.source import Cells
 
+_MANY_ROWS = 100_000
+
 
 def is_numeric(cells: Cells) -> bool:
     """Whether the file stores numbers here, so that there is no spelling to read."""
@@ -34,6 +36,12 @@ def as_text(cells: Cells) -> Cells:
     elif pa.types.is_timestamp(cells.type):
         cells = cells.cast(pa.timestamp(cells.type.unit))  # in UTC
     return pc.utf8_trim_whitespace(cells.cast(pa.large_string())).fill_null("")
+
+
+def release_memory(rows: int) -> None:
+    """Arrow keeps the memory that it frees, which for a long table can double the peak."""
+    if rows >= _MANY_ROWS:
+        pa.default_memory_pool().release_unused()
 
 
 def joined(parts: Sequence[Cells]) -> Cells:
