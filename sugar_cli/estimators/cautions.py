@@ -88,8 +88,8 @@ def _suggested(examples: Examples, answered: int) -> Caution | None:
     return Caution(
         f"{answered:,} of the {len(examples.labelled):,} labels are answers. If `sugar suggest` "
         "chose their rows, they are harder and more varied than a random sample. The estimated "
-        "error is then likely to be too high, and the probabilities and the class shares may be "
-        "off.",
+        "error is then likely to be much too high, and the probabilities and the class shares "
+        "may be off. To learn the true error, check some predictions that you draw at random.",
         limits_estimate=True,
     )
 
