@@ -66,7 +66,9 @@ class Scaling:
         if ends := _shared_ends(low[robust], high[robust]):
             start, end = ends
             inside = (low >= start) & (high <= end)
-            pixels = robust & inside & ((low == start) | (high - low > (end - start) / 4))
+            # A pixel that is seldom lit can lie far from its background, which is still no code.
+            starts = (low == start) | (np.fmin.reduce(x) == start)
+            pixels = robust & inside & (starts | (high - low > (end - start) / 4))
             offset[pixels], spread[pixels], robust[pixels] = start, end - start, False
         varies = spread > 1 / LARGEST_VALUE
         factor = varies / np.where(varies, spread, 1)

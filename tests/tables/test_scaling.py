@@ -39,6 +39,12 @@ def test_pixels_keep_their_common_scale_whatever_lies_beside_them(wild):
     assert 0.7 < found[:, 12].std() < 1
 
 
+def test_a_pixel_that_is_seldom_lit_is_still_a_pixel():
+    pixels = RANDOM.integers(17, size=(200, 12)).astype(float)
+    pixels[:, 0] = np.r_[13, 14, np.zeros(198)]
+    assert scaled(pixels) == pytest.approx(pixels / 16)
+
+
 def test_many_measurements_in_one_unit_are_no_pixels():
     assert Scaling.learn(RANDOM.normal(size=(5000, 40)), "auto").robust.all()
 
