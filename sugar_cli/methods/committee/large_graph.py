@@ -1,7 +1,7 @@
 """The whole graph as a member, for a table that has more rows than a training takes.
 
 Such a table can have more clusters than the network can learn, or than the small graph has nodes.
-If the whole graph earns a large share, the model therefore keeps it. The spare rows may improve it
+If the whole graph clearly beats the members, the model keeps it. The spare rows may improve it
 first: each node moves to the mean of the rows that are nearest to it, as in a round of k-means.
 """
 
@@ -17,7 +17,7 @@ from sugar_cli.methods.graph.approximate import NOT_FOUND, roughly_nearest
 from sugar_cli.methods.graph.search import nearest
 
 SPARE_ROWS = 1_000_000
-_LEAST_SHARE = 0.3  # a graph with less is not worth its time in every prediction
+_CLEAR = 2  # standard errors; a smaller gain is not worth the graph's time in every prediction
 _MEMBER, _REPLACED = "graph", "small-graph"
 
 
@@ -39,7 +39,7 @@ def with_large_graph(
 
     `graph` must join the rows of `x` by their Euclidean distances.
     """
-    if committee.vote(committee.opinions).shares[WHOLE_GRAPH] < _LEAST_SHARE:
+    if not _is_clearly_best(committee):
         return committee
     labels, members, opinions = committee.labels, committee.members, dict(committee.opinions)
     count, others = graph["neighbours"].shape[1], np.delete(np.arange(len(x)), labels.rows)
@@ -50,9 +50,10 @@ def with_large_graph(
     opinion = whole_graph(
         moved_graph, labels, committee.folds, others, lambda done: progress(0.9 + 0.1 * done)
     )
-    # Moving the nodes tightens round clusters, but can break long ones into beads.
+    # Moving the nodes tightens round clusters, but can break long ones into beads. Mistakes
+    # decide, since a score of the probabilities would judge what calibration later mends.
     candidates = _Graph(moved, opinion), _Graph(x - centre, opinions.pop(WHOLE_GRAPH))
-    best = min(candidates, key=lambda each: _mistakes(committee, each.opinion))
+    best = min(candidates, key=lambda each: _mistakes(committee, each.opinion.held_out).sum())
     guesses = np.empty((len(x), labels.class_count), np.float32)
     guesses[labels.rows], guesses[others] = labels.one_hot, best.opinion.unlabelled
     member = Propagation(
@@ -72,7 +73,16 @@ def cell_means(x: Floats, spare: Floats, random: np.random.Generator, progress: 
     return ((x + np.column_stack(sums)) / (1 + counts[:, None])).astype(np.float32)
 
 
-def _mistakes(committee: Committee, opinion: Opinion) -> float:
-    """On the held-out labels. A score of probabilities would judge what calibration later mends."""
+def _is_clearly_best(committee: Committee) -> bool:
+    """Whether the whole graph beats the vote of the members, by a sign test on held-out labels."""
+    members = {name: committee.opinions[name] for name in committee.members.by_name}
+    voted = committee.vote(members)(lambda name: members[name].held_out)
+    graph = committee.opinions[WHOLE_GRAPH].held_out
+    gains = _mistakes(committee, voted) - _mistakes(committee, graph)
+    return bool(gains.sum() > _CLEAR * np.linalg.norm(gains))
+
+
+def _mistakes(committee: Committee, probabilities: Floats) -> Floats:
+    """Each held-out label's weight if it is missed, and otherwise 0."""
     held_out = committee.held_out
-    return float((opinion.held_out.argmax(axis=1) != held_out.y) @ held_out.weights)
+    return (probabilities.argmax(axis=1) != held_out.y) * held_out.weights
