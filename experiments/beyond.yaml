@@ -10,7 +10,7 @@ per_origin:
 methods:
   # Few labels, and 1,000 more to choose among ten checkpoints.
   - method: sugar-plus
-    settings: &few {valid_rows: 1000, widths: [256, 128], steps: 4000}
+    settings: &few {valid_rows: 1000, batch_norm: true}
     sweep: {labels: [100, 1000]}
 
   - method: sugar-plus
@@ -23,7 +23,7 @@ methods:
     # The same four candidates on every set: plain; with fields and the exponent; for fine detail;
     # and the second with less noise.
     search:
-      - grid: {masking: [0.3], adversarial: [0.15]}
+      - grid: {masking: [0.3], adversarial: [0.15], field: [0], learn_exponent: [false], rate: [0.006]}
       - grid: {field: [60], learn_exponent: [true]}
       - grid:
           masking: [0]
@@ -56,13 +56,35 @@ methods:
   # The same where every row has a label. `sugar fit` builds no graph there either.
   - method: sugar-plus
     variant: defaults
-    seeds: [0]
     datasets: [rectangles, convex, mnist-basic, mnist-rot, mnist-back-rand]
     settings: {neighbours: 0}
 
+  # Up to 15 minutes a trial.
   - method: sugar-plus
-    variant: fixed-schedule
-    settings: {<<: *few, labels: 100, valid_rows: 0}
+    variant: long
+    settings: {valid_rows: 1000, long: true}
+    sweep: {labels: [100, 1000]}
+  - {method: sugar-plus, variant: long, settings: {labels: 50000, neighbours: 0, long: true}}
+
+  # Error against time. The trial of `long` ends the second curve.
+  - method: sugar-plus
+    variant: timed
+    seeds: [0]
+    settings: {<<: *few, labels: 100}
+    sweep: {steps: [300, 1000, 3000, 10000]}
+  - method: sugar-plus
+    variant: timed-long
+    seeds: [0]
+    settings: {valid_rows: 1000, long: true, labels: 100}
+    sweep: {steps: [1000, 3000, 9000]}
+
+  # No validation labels, so the last step's network is kept.
+  - method: sugar-plus
+    variant: balanced
+    settings: {batch_norm: true, valid_rows: 0, labels: 20, labels_chosen_by: balanced}
+  - method: sugar-plus
+    variant: suggested
+    settings: {batch_norm: true, valid_rows: 0, labels: 10, labels_chosen_by: suggest}
 
   # Two labels a class on average, drawn at random, so some classes have none. Nothing is tuned.
   - &twenty {method: sugar-plus, variant: twenty-labels, seeds: [0, 1], settings: {labels: 20, valid_rows: 0}}
@@ -72,11 +94,12 @@ methods:
   # Ablations: one change each, with few labels and with all.
   - &ablation
     method: sugar-plus
-    variant: no-pair-loss
-    settings: {<<: *few, labels: 100, pair_weight: 0}
-  - {<<: *ablation, variant: shuffled-labels, settings: {<<: *few, labels: 100, shuffle_labels: true}}
+    variant: no-batch-norm
+    seeds: [0, 1]
+    settings: {<<: *few, labels: 100, batch_norm: false}
+  - {<<: *ablation, variant: no-hard-rows, settings: {<<: *few, labels: 100, hard_rows: 0}}
+  - {<<: *ablation, variant: with-pair-loss, settings: {<<: *few, labels: 100, pair_weight: 0.3}}
   - {<<: *ablation, variant: no-graph, settings: {<<: *few, labels: 100, neighbours: 0}}
-  - {<<: *ablation, variant: with-decoder, settings: {<<: *few, labels: 100, reconstruction: 0.01}}
 
   - &all-labels
     method: sugar-plus
@@ -180,4 +203,8 @@ profiles:
       sugar-plus/twenty-labels: &skip {datasets: []}
       sugar-blend/twenty-labels: *skip
       logistic/twenty-labels: *skip
+      sugar-plus/long: *skip
+      sugar-plus/suggested: *skip
+      sugar-plus/timed: {sweep: {steps: [100, 400]}}
+      sugar-plus/timed-long: {sweep: {steps: [100, 400]}}
       embednn-i: {settings: {finetune_epochs: 4}}

@@ -14,8 +14,8 @@ from sugar_cli.core.stratify import stratified_order
 from sugar_cli.estimators.assessment import cross_validate, label_folds
 from sugar_cli.estimators.held_out import HeldOut
 from sugar_cli.estimators.table_fit import Fitted
-from sugar_cli.estimators.training import Examples, part_of
-from sugar_cli.methods.base import Progress
+from sugar_cli.estimators.training import Examples
+from sugar_cli.methods.base import Progress, part_of
 from sugar_cli.tables.labels import UNLABELLED
 
 BUDGET_SECONDS = 120  # by the stages' own estimates, as for the folds

@@ -10,14 +10,20 @@ from sugar_cli.estimators import assessment
 from sugar_cli.estimators.recheck import SuspectLabel, suspect_labels
 from sugar_cli.estimators.training import Choices, Examples, Training, some_of
 from sugar_cli.methods.base import Progress, no_progress
+from sugar_cli.methods.committee.propagation import edge_weights
+from sugar_cli.methods.graph.clusters import cluster_medoids
 from sugar_cli.methods.graph.cover import covering_rows
 from sugar_cli.methods.graph.principal import graph_points
+from sugar_cli.methods.graph.search import nearest
+from sugar_cli.methods.traits import like_pixels
 from sugar_cli.tables.encoding import Encoding
 
 MAX_COUNT = 1000
 POOL_ROWS = 5000  # the unlabelled rows that are considered; memory grows with their square
 _OPINION_SPREAD = 0.5  # of the spread of the rows themselves
 _LEAST_WEIGHT = 0.02  # so that a class not yet seen is found even where the model is sure
+_MOST_CLUSTERS, _NEIGHBOURS = 20, 10
+_GRAPH_ROWS, _MOST_CELLS = 50_000, 50_000_000
 
 
 def rows_to_label(
@@ -31,12 +37,16 @@ def rows_to_label(
     rows = np.concatenate((pool, some_of(examples.labelled, POOL_ROWS, choices.seed)))
     x, random = examples.x[rows], np.random.default_rng(choices.seed)
     if examples.class_count < 2:
-        points = _points(Encoding.learn(examples.x, choices.scaling)(x), random)
-        weights = np.ones(len(pool))
+        encoding = Encoding.learn(examples.x, choices.scaling)
+        encoded = _dense(encoding(x))
+        suits_clusters = not len(examples.labelled) and like_pixels(encoded)
+        if suits_clusters and len(found := _medoids(examples, encoding, count, choices.seed)):
+            return found
+        points, weights = graph_points(encoded, random), np.ones(len(pool))
     else:
         model = Training(examples.sample(POOL_ROWS, choices.seed), choices).run(progress)
         probabilities = model.probabilities(x)
-        points = _with_opinions(_points(model.encoding(x), random), probabilities)
+        points = _with_opinions(graph_points(_dense(model.encoding(x)), random), probabilities)
         weights = _uncertainty(probabilities[: len(pool)])
     return pool[covering_rows(points[: len(pool)], points[len(pool) :], weights, count, random)]
 
@@ -71,9 +81,22 @@ def _uncertainty(probabilities: Floats) -> Floats:
     return (1 - (first - second)) ** 2 + _LEAST_WEIGHT
 
 
-def _points(x: Rows, random: np.random.Generator) -> Floats:
-    dense = x if isinstance(x, np.ndarray) else x.toarray()
-    return graph_points(np.asarray(dense, np.float32), random)
+def _medoids(examples: Examples, encoding: Encoding, count: int, seed: int) -> Integers:
+    """A row for each cluster of the graph along which sugar-plus will spread the labels.
+
+    There are none for a small table, whose graph shows its classes less clearly.
+    """
+    rows = some_of(examples.unlabelled, min(_GRAPH_ROWS, _MOST_CELLS // encoding.width), seed)
+    if len(rows) <= POOL_ROWS or count > _MOST_CLUSTERS:
+        return rows[:0]
+    random = np.random.default_rng(seed)
+    points = graph_points(_dense(encoding(examples.x[rows])), random)
+    weights = edge_weights(*nearest(points, _NEIGHBOURS, quick=True))
+    return rows[cluster_medoids(weights, count, random)]
+
+
+def _dense(x: Rows) -> Floats:
+    return np.asarray(x if isinstance(x, np.ndarray) else x.toarray(), np.float32)
 
 
 def _with_opinions(points: Floats, probabilities: Floats) -> Floats:

@@ -17,7 +17,7 @@ from sugar_cli.core.supervision import Supervision
 from sugar_cli.core.wording import suggestion
 from sugar_cli.estimators.model import Model
 from sugar_cli.methods import registry
-from sugar_cli.methods.base import Problem, Progress, Shape, Streams, no_progress
+from sugar_cli.methods.base import Problem, Progress, Shape, Streams, no_progress, part_of
 from sugar_cli.methods.nn.batches import blocks
 from sugar_cli.methods.table_method import TableMethod
 from sugar_cli.tables.encoding import Encoding
@@ -207,7 +207,3 @@ def _with_copies_for_weights(examples: Examples, method: str) -> Examples:
         raise SugarError(f"{method} cannot weigh labels. Leave the weights out{advice}.")
     taken = np.concatenate((every, np.repeat(rows, counts.astype(np.int64) - 1)))
     return Examples(examples.x[taken], examples.labels[taken], examples.class_count, examples.pairs)
-
-
-def part_of(progress: Progress, start: float, end: float) -> Progress:
-    return lambda done: progress(start + done * (end - start))

@@ -11,10 +11,9 @@ from sugar_cli.estimators import assessment, comparisons, fit_summary, reliance
 from sugar_cli.estimators.cautions import checked_rows
 from sugar_cli.estimators.recheck import suspect_labels
 from sugar_cli.estimators.table_fit import Fitted, progress_bar
-from sugar_cli.estimators.training import part_of
 from sugar_cli.fit_report import classes, code_map, confidence, errors
 from sugar_cli.fit_report.columns import column_readings
-from sugar_cli.methods.base import Progress
+from sugar_cli.methods.base import Progress, part_of
 
 _SUSPECTS = 20
 _TRAINING_SHARE = 0.8  # of the progress bar

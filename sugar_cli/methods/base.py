@@ -29,6 +29,10 @@ def no_progress(done: float) -> None:
     """A `Progress` that shows nothing."""
 
 
+def part_of(progress: Progress, start: float, end: float) -> Progress:
+    return lambda done: progress(start + done * (end - start))
+
+
 @dataclass(frozen=True)
 class Problem:
     """Everything that a method may see, which never includes test rows. `valid` may be empty.

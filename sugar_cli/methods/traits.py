@@ -2,7 +2,18 @@
 
 from dataclasses import dataclass
 
+from sugar_cli.core.arrays import Floats
 from sugar_cli.methods.base import Problem
+
+WIDE = 100  # a table with more columns than this counts as wide
+
+
+def like_pixels(x: Floats) -> bool:
+    return x.shape[1] > WIDE and _in_unit_range(x)
+
+
+def _in_unit_range(x: Floats) -> bool:
+    return bool(0 <= x.min() <= x.max() <= 1)
 
 
 @dataclass(frozen=True)
@@ -18,5 +29,4 @@ class Traits:
     @classmethod
     def of(cls, problem: Problem) -> "Traits":
         x, known = problem.x, problem.supervision
-        unit_range = bool(0 <= x.min() <= x.max() <= 1)
-        return cls(len(x), x.shape[1], len(known.rows), len(known.pairs), unit_range)
+        return cls(len(x), x.shape[1], len(known.rows), len(known.pairs), _in_unit_range(x))

@@ -18,6 +18,7 @@ from sugar_cli.report.paper import DATASETS, FIG9_METHODS, TABLE3_METHODS, publi
 from sugar_cli.report.plus.figures import pairs_figure, time_figure
 from sugar_cli.report.plus.labels import PLUS, beyond_tables, with_labels
 from sugar_cli.report.plus.pairs import pairs_tables, without_labels
+from sugar_cli.report.plus.timed import steps_figure, timed_part
 from sugar_cli.report.results.runs import Run
 from sugar_cli.report.results.trials import TrialRow
 from sugar_cli.report.sugar.audit import audit_differences, audit_tables
@@ -246,6 +247,13 @@ BEYOND_OUTPUTS = (
         _beyond_and_additions,
         headline=True,
         part=with_labels,
+    ),
+    Output(
+        "beyond-time",
+        "MNIST: what more training time buys",
+        "beyond",
+        steps_figure,
+        part=timed_part,
     ),
     Output(
         "beyond-pairs",

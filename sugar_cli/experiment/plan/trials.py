@@ -38,11 +38,11 @@ def stage_identity(stage: Stage | Round) -> str:
 
 
 def labelling_rounds(protocol: Protocol, labels: int) -> tuple[Round, ...]:
-    """The rounds that choose so many labels. Chance needs none, and k-means needs one."""
+    """The rounds that choose so many labels. A rule that trains no model needs one at most."""
     chooser = protocol.labels_chosen_by
     if chooser == "random":
         return ()
-    step = labels if chooser == "k-means" else protocol.labels_per_round
+    step = labels if chooser in ("k-means", "balanced") else protocol.labels_per_round
     if labels > MOST_ROUNDS * step:
         raise SugarError(
             f"Choosing {labels:,} labels, {step:,} at a time, passes the limit of {MOST_ROUNDS} "

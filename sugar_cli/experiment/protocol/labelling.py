@@ -1,8 +1,9 @@
 """Choosing which training rows get a label, in rounds, as someone with a budget would.
 
 The protocol plays the person who labels: it knows every row's class, and gives a chooser only the
-classes of the rows that were chosen before. Each round is cached as a stage is, so trials share
-their earlier rounds, whatever their method and their number of labels.
+classes of the rows that were chosen before. `balanced` alone sees them all, as many papers' draws
+do. Each round is cached as a stage is, so trials share their earlier rounds, whatever their method
+and their number of labels.
 """
 
 from collections.abc import Mapping
@@ -22,7 +23,7 @@ from sugar_cli.tables.labels import UNLABELLED
 from sugar_cli.tables.scaling import ScalingName
 from sugar_cli.tables.values import Values
 
-Chooser: TypeAlias = Literal["random", "suggest", "margin", "k-means"]
+Chooser: TypeAlias = Literal["random", "suggest", "margin", "k-means", "balanced"]
 CHOSEN = "chosen_rows"  # the name of the array that a round hands on
 MOST_ROUNDS = 100
 MODEL = default_method({}, guided=True)
@@ -52,7 +53,7 @@ class Round(Settings):
     """
 
     kind: ClassVar[str] = "labelling"
-    revision: ClassVar[int] = 1
+    revision: ClassVar[int] = 2
 
     chooser: Chooser
     before: int
@@ -63,6 +64,8 @@ class Round(Settings):
         """The places in the pool of all rows chosen so far, in the order of their choice."""
         from sugar_cli.estimators.suggestions import rows_to_label  # slow to load in a worker
 
+        if self.chooser == "balanced":
+            return _by_turns(pool.y)[: self.before + self.count]
         earlier = np.zeros(0, np.int64) if earlier is None else earlier
         classes, answers = np.unique(pool.y[earlier], return_inverse=True)
         labels = np.full(len(pool.y), UNLABELLED)
@@ -82,6 +85,12 @@ class Round(Settings):
             trained = replace(shape, rows=rows, labels=self.before, valid_rows=0, test_rows=rows)
             costs += [stage.cost(trained) for stage in Choices(MODEL, {}, 0).asked.stages()]
         return Cost(sum(each.seconds for each in costs), max(each.memory for each in costs))
+
+
+def _by_turns(y: Integers) -> Integers:
+    """The first row of each class, then the second of each, and so on."""
+    order = np.argsort(y, kind="stable")
+    return order[np.lexsort((order, np.arange(len(y)) - np.searchsorted(y[order], y[order])))]
 
 
 def _smallest_margins(examples: Examples, choices: Choices, count: int) -> Integers:

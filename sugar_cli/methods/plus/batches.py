@@ -9,11 +9,11 @@ from sugar_cli.core.supervision import Supervision
 from sugar_cli.methods.base import Streams
 from sugar_cli.methods.compute.layers import forward
 from sugar_cli.methods.nn.batches import endless
+from sugar_cli.methods.plus.hard_rows import HardRows
 from sugar_cli.methods.plus.step import Batch, PlusTrainer
 from sugar_cli.methods.plus.targets import Targets
 
-_FIRST_PHASE = 0.2  # the fraction of the steps in which all guesses come from the committee
-_LEAST_FIRST_STEPS = 200  # the network must learn those guesses before it may revise them
+_LEAST_FIRST_STEPS = 200  # the network must learn the committee's guesses before it revises them
 _LEAST_LABELLED = 1 / 8  # the smallest fraction of a batch that is labelled
 _PAIR_SHARE = 1 / 4  # given pairs per batch, as a fraction of the batch size
 _LONGEST_WALK = 8
@@ -23,25 +23,34 @@ def with_labels(
     trainer: PlusTrainer, known: Supervision, graph: Arrays, guesses: Targets, streams: Streams
 ) -> Iterator[Batch]:
     """Batches in which two rows' similarity is the probability that they share a class."""
-    x, size = trainer.x, trainer.settings.batch_size
+    x, settings, steps = trainer.x, trainer.settings, trainer.settings.steps
+    hard = HardRows(guesses.initial, int(settings.hard_rows * settings.batch_size), streams.batches)
+    size = settings.batch_size - hard.count
     others = np.setdiff1d(np.arange(len(x)), known.rows)
     share = max(_LEAST_LABELLED, len(known.rows) / len(x))
     labelled = endless(len(known.rows), max(1, round(share * size)), streams.batches)
     unlabelled = endless(len(others), size - round(share * size), streams.batches)
-    pairs = _given_pairs(known, size, graph, streams.pairs)
-    shuffled_rows = streams.pairs.permutation(len(x)) if trainer.settings.shuffle_labels else None
-    steps = trainer.settings.steps
+    pairs = _given_pairs(known, settings.batch_size, graph, streams.pairs)
+    shuffled_rows = streams.pairs.permutation(len(x)) if settings.shuffle_labels else None
+    # A normalised network must predict a whole batch at once, so its predictions are kept here.
+    latest = guesses.initial.copy() if settings.batch_norm and (len(others) or hard.count) else None
+    predict = trainer.probabilities if latest is None else latest.__getitem__
     for done in range(steps):
-        late = done >= max(_FIRST_PHASE * steps, min(_LEAST_FIRST_STEPS, steps / 2))
+        late = done >= max(guesses.revision.start * steps, min(_LEAST_FIRST_STEPS, steps / 2))
         ends, similar = next(pairs)
         drawn = others[next(unlabelled)] if late or guesses.taught else others[:0]
         free = np.concatenate((known.rows[next(labelled)], drawn))
+        typical = None
+        if late and hard.count:
+            typical, free = len(free), np.concatenate((free, hard.draw()))
         rows = np.concatenate((free, ends))
+        if late and latest is not None:
+            latest[rows] = trainer.probabilities(rows)
         targets = (
-            guesses.revised(rows, trainer.probabilities, done / steps)
-            if late
-            else guesses.first(rows)
+            guesses.revised(rows, predict, done / steps, typical) if late else guesses.first(rows)
         )
+        if typical:
+            hard.note(rows, predict(rows), targets)
         guide = (
             targets[: len(free)] if shuffled_rows is None else guesses.first(shuffled_rows[free])
         )

@@ -92,12 +92,12 @@ class BlendTraining(TaughtTraining):
     """Trains the committee and the network, and sets their shares."""
 
     kind = "blend-training"
-    revision = 1
+    revision = 2
 
     chosen_labels: bool = False
 
-    def run(
-        self, problem: Problem, parent: Arrays, streams: Streams, progress: Progress = no_progress
+    def run_settled(
+        self, problem: Problem, parent: Arrays, streams: Streams, progress: Progress
     ) -> Outcome:
         known = problem.supervision
         classes = np.unique(known.labels)

@@ -15,9 +15,10 @@ from sugar_cli.methods.graph.neighbours import NoGraph, suited_neighbours
 from sugar_cli.methods.nn.network_method import NetworkMethod, require_layers
 from sugar_cli.methods.plus.graph import PrincipalGraph
 from sugar_cli.methods.plus.network import EXPONENT, PlusNetwork
-from sugar_cli.methods.plus.settings import PlusSettings
+from sugar_cli.methods.plus.settings import RACED, PlusSettings
 from sugar_cli.methods.plus.training import PlusTraining, TaughtTraining
 from sugar_cli.methods.table_method import TrainedModel
+from sugar_cli.methods.traits import Traits
 
 GRAPH_ROWS = 50_000  # the time to build a graph grows with the square of the rows
 
@@ -48,11 +49,12 @@ class SugarPlus(PlusSettings, NetworkMethod):
         neighbours = suited_neighbours(rows, known.class_count)
         if rows in (1, len(known.rows)) or rows > 2 * GRAPH_ROWS:
             neighbours = 0
-        suited = self.suited_to(problem).model_dump(exclude={"decoder"})
+        left_open = RACED if self.races(Traits.of(problem)) else ()
+        suited = self.suited_to(problem).model_dump(exclude={"decoder", *left_open})
         return type(self)(**suited, neighbours=self.given.get("neighbours", neighbours))
 
     def pair_warning(self, name: str, problem: Problem) -> str | None:
-        return None if self.pair_weight else "With pair_weight=0, pairs have no effect."
+        return None if self.pair_weight != 0 else "With pair_weight=0, pairs have no effect."
 
     def main_settings(self, labelled: bool) -> tuple[str, ...]:
         return "widths", "steps"

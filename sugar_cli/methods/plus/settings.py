@@ -1,4 +1,4 @@
-"""The settings of sugar-plus, and the rules that choose those that are not given."""
+"""The settings of sugar-plus, as they are given and with every value decided."""
 
 from typing import Annotated, Literal, TypeAlias
 
@@ -6,16 +6,20 @@ import numpy as np
 from pydantic import Field
 
 from sugar_cli.core.arrays import Floats
+from sugar_cli.core.errors import SugarError
 from sugar_cli.core.supervision import Supervision
 from sugar_cli.methods.base import BatchSize, Problem, Settings, Widths
 from sugar_cli.methods.graph.search import nearest
 from sugar_cli.methods.plus.network import require_moderate
+from sugar_cli.methods.plus.rules import ruled, suits_race
 from sugar_cli.methods.traits import Traits
 
 Amount: TypeAlias = Annotated[float, Field(ge=0, le=1000)]
-_WIDE = 100  # a table with more columns than this counts as wide
-_LONGEST_STEP = 0.25  # a longer adversarial step can stop the network from learning noisy data
+RACED = frozenset({"masking", "adversarial", "field", "learn_exponent"})
+# Of the gap between classes. A longer adversarial step can stop the network from learning.
+_LONGEST_STEP, _LONGEST_NORMALISED_STEP = 0.25, 0.4
 _SAMPLE_ROWS = 1000
+_LEAST_NORMALISED_BATCH = 16
 
 
 def row_spread(x: Floats) -> float:
@@ -30,22 +34,16 @@ def class_means(x: Floats, known: Supervision) -> Floats:
 
 
 class FixedSettings(Settings):
-    """The settings with fixed defaults. A weight or a `field` of 0 turns that part off."""
+    """The settings with fixed defaults. A weight of 0 turns that part off."""
 
-    rate: float = Field(0.006, gt=0, le=1)
-    pair_weight: Amount = 0.3
+    long: bool = False  # the rules choose a far longer training
     reconstruction: Amount = 0.0
-    field: int = Field(0, ge=0)  # the size of each first-layer unit's receptive field
-    learn_exponent: bool = False
     shuffle_labels: bool = False  # a control, which affects only the pair losses
     class_weight: Literal["balanced"] | None = None
 
 
 class PlusSettings(FixedSettings):
-    """A setting that is None is chosen to suit the data.
-
-    A change to the rules that choose them needs a new revision of `PlusTraining`.
-    """
+    """A setting that is None is chosen to suit the data."""
 
     widths: Widths | None = None
     steps: Annotated[int, Field(ge=10, le=10_000_000)] | None = None
@@ -53,9 +51,23 @@ class PlusSettings(FixedSettings):
     masking: Annotated[float, Field(ge=0, lt=1)] | None = None
     # The adversarial step's length, as a fraction of `row_spread`.
     adversarial: Amount | None = None
+    # The size of each first-layer unit's receptive field, or 0 for no fields.
+    field: Annotated[int, Field(ge=0)] | None = None
+    learn_exponent: bool | None = None
+    rate: Annotated[float, Field(gt=0, le=1)] | None = None
+    pair_weight: Amount | None = None
+    batch_norm: bool | None = None
+    # The next three need `batch_norm`.
+    layer_noise: Amount | None = None  # Gaussian, on the inputs and in every layer
+    denoising: Amount | None = None  # the weight of a Ladder network's loss
+    hard_rows: Annotated[float, Field(ge=0, le=0.5)] | None = None  # as a fraction of a batch
+
+    def races(self, data: Traits) -> bool:
+        """Whether a race on held-out labels chooses the `RACED` settings, in place of rules."""
+        return all(getattr(self, name) is None for name in RACED) and suits_race(data)
 
     def suited_to(self, problem: Problem) -> "ResolvedSettings":
-        """As `suited`, but the default adversarial step is at most ¼ of the gap between classes."""
+        """As `suited`, but the default adversarial step is limited by the gap between classes."""
         require_moderate(problem.x)
         suited = self.suited(Traits.of(problem))
         if self.adversarial is not None:
@@ -64,25 +76,12 @@ class PlusSettings(FixedSettings):
         if len(means) < 2 or not (spread := row_spread(problem.x)):
             return suited
         gap = np.median(np.sqrt(nearest(means, 1)[1]))
-        limit = round(_LONGEST_STEP * float(gap) / spread, 4)
+        longest = _LONGEST_NORMALISED_STEP if suited.batch_norm else _LONGEST_STEP
+        limit = round(longest * float(gap) / spread, 4)
         return suited.model_copy(update={"adversarial": min(suited.adversarial, limit)})
 
     def suited(self, data: Traits) -> "ResolvedSettings":
-        wide = data.features > _WIDE
-        widths = (512, 256) if wide else (128, 64)
-        batch_size = 256 if data.labels and data.rows > 20_000 else 128
-        adversarial = 0.1 if wide else 0.07
-        if not data.unit_range:  # classes may be only one standard deviation apart
-            adversarial = min(0.07, round(0.4 / data.features**0.5, 4))
-        rules = {
-            "widths": widths if data.labels else (256, 64) if wide else (128, 32),
-            "steps": int(np.clip(30 * data.rows // batch_size, 300, 3000)),
-            "batch_size": batch_size,
-            # Masking keeps the class recognisable only with many redundant columns, such as pixels.
-            "masking": 0.25 if (wide and data.unit_range) or not data.labels else 0.0,
-            "adversarial": adversarial,
-            "decoder": "sigmoid" if data.unit_range else "linear",
-        }
+        rules = ruled(data, self.races(data), self.long, self.batch_norm)
         given = self.model_dump(include=set(PlusSettings.model_fields), exclude_none=True)
         return ResolvedSettings.model_validate(rules | given)
 
@@ -95,4 +94,33 @@ class ResolvedSettings(FixedSettings):
     batch_size: int
     masking: float
     adversarial: float
+    field: int = 0
+    learn_exponent: bool = False
+    rate: float = 0.006
+    pair_weight: float = 0.3
+    batch_norm: bool = False
+    layer_noise: float = 0.0
+    denoising: float = 0.0
+    hard_rows: float = 0.0
     decoder: Literal["sigmoid", "linear"]
+
+    @property
+    def hides_inputs(self) -> bool:
+        """Whether the noise is strong enough for the network to learn from its own guesses."""
+        return self.masking > 0 or self.layer_noise > 0
+
+    def require_trainable(self, labelled: bool) -> None:
+        if not (labelled or self.pair_weight or self.reconstruction):
+            raise SugarError("With no labels, pair_weight=0 leaves sugar-plus nothing to learn.")
+        if not self.batch_norm:
+            for name in "layer_noise", "denoising", "hard_rows":
+                if getattr(self, name):
+                    raise SugarError(f"The setting {name} needs batch_norm=true.")
+        elif not labelled:
+            raise SugarError("The setting batch_norm needs labels.")
+        elif self.reconstruction:
+            raise SugarError("With batch_norm=true, use denoising in place of reconstruction.")
+        elif self.batch_size < _LEAST_NORMALISED_BATCH:
+            raise SugarError(
+                f"The setting batch_norm needs a batch_size of {_LEAST_NORMALISED_BATCH} or more."
+            )

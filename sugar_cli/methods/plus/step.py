@@ -81,10 +81,7 @@ class PlusTrainer:
         clean, logs = self.x.take(batch.rows, axis=0), None
         if self.settings.learn_exponent and batch.targets is not None:
             clean, logs = self._raised(clean)
-        noisy = clean
-        if self.settings.masking:
-            draws = np.frombuffer(self.noise.bytes(clean.size), np.uint8)
-            noisy = masked(clean, draws, int(256 * self.settings.masking))
+        noisy = self.corrupted(clean)
         if batch.targets is not None and (self.radius or logs is not None):
             slope = self.input_gradient(noisy, batch.targets)
             if logs is not None:
@@ -96,12 +93,25 @@ class PlusTrainer:
         if self.penalty:
             self.penalty.step(rate)
 
+    def finish(self) -> None:
+        """Makes `network` ready for use. Here it always is."""
+
+    def corrupted(self, clean: Floats) -> Floats:
+        if not self.settings.masking:
+            return clean
+        draws = np.frombuffer(self.noise.bytes(clean.size), np.uint8)
+        return masked(clean, draws, int(256 * self.settings.masking))
+
     def probabilities(self, rows: Integers) -> Floats:
         """The network's prediction for some training rows, with no noise."""
+        return softmax(self.clean_scores(self.clean_rows(rows)))
+
+    def clean_rows(self, rows: Integers) -> Floats:
         x = self.x.take(rows, axis=0)
-        if self.network.exponent != 1:
-            x = self._raised(x)[0]
-        return softmax(self._scores(self._forward(x)[-1]))
+        return x if self.network.exponent == 1 else self._raised(x)[0]
+
+    def clean_scores(self, x: Floats) -> Floats:
+        return self._scores(self._forward(x)[-1])
 
     def input_gradient(self, x: Floats, targets: Floats) -> Floats:
         """The gradient of each row's cross-entropy with respect to that row."""
@@ -117,7 +127,7 @@ class PlusTrainer:
         codes, error, tied = values[-1], NOTHING, [NOTHING] * len(hidden)
         decoder_biases: list[Floats] = []
         if self.settings.pair_weight:
-            error = _pair_gradient(codes, batch, self.settings.pair_weight)
+            error = pair_gradient(codes, batch, self.settings.pair_weight)
         if self.settings.reconstruction:
             decoded, tied, decoder_biases = self._decoder_gradients(codes, clean)
             error = error + decoded if len(error) else decoded
@@ -180,7 +190,7 @@ def _layer(inputs: int, units: int, dtype: np.dtype, random: np.random.Generator
     return Layer(weights.astype(dtype), np.zeros(units, dtype))
 
 
-def _pair_gradient(codes: Floats, batch: Batch, weight: float) -> Floats:
+def pair_gradient(codes: Floats, batch: Batch, weight: float) -> Floats:
     units, factors = directions(codes)
     free = len(batch.alike)
     error = contrast_gradient(units[:free], batch.alike)

@@ -8,10 +8,23 @@ import numpy as np
 from sugar_cli.core.arrays import Floats, Integers
 from sugar_cli.core.supervision import Supervision
 
-# The neighbours' weight fades over this part of the training, as the network outgrows the graph.
-_FADING, _NEIGHBOUR_WEIGHTS = (0.2, 0.7), (0.3, 0.0)
-_SHARPNESS = 2
+_NEIGHBOUR_WEIGHTS = 0.3, 0.0  # they fade as the network outgrows the graph
 _FORGETTING = 0.05
+
+
+@dataclass(frozen=True)
+class Revision:
+    """How the network revises the guesses. Times are fractions of the training."""
+
+    start: float  # until then, all guesses come from the committee
+    fading: tuple[float, float]  # when the neighbours' weight starts to fall, and reaches 0
+    sharpness: float  # the power to which a prediction is raised
+    balance: float  # from 0 to 1: how firmly the guesses are held to the committee's class shares
+
+
+FIRM = Revision(0.2, (0.2, 0.7), 2, 1)
+# A doubtful guess stays doubtful for longer, so the network can still change its mind.
+GENTLE = Revision(0.05, (0, 0.3), 1.15, 0.3)
 
 
 @dataclass(frozen=True)
@@ -38,9 +51,14 @@ class Targets:
     """With no `teaching`, the guesses are the network's own."""
 
     def __init__(
-        self, rows: int, known: Supervision, teaching: Teaching | None, balanced: bool
+        self,
+        rows: int,
+        known: Supervision,
+        teaching: Teaching | None,
+        balanced: bool,
+        revision: Revision = FIRM,
     ) -> None:
-        self.teaching, self.taught = teaching, teaching is not None
+        self.teaching, self.taught, self.revision = teaching, teaching is not None, revision
         self.is_open = np.ones(rows, bool)
         self.is_open[known.rows] = False
         self.initial = np.full((rows, known.class_count), 1 / known.class_count, np.float32)
@@ -62,10 +80,17 @@ class Targets:
         """The committee's guesses. With none, an unlabelled row gets a uniform target."""
         return self.initial[rows]
 
-    def revised(self, rows: Integers, predict: Callable[[Integers], Floats], done: float) -> Floats:
+    def revised(
+        self,
+        rows: Integers,
+        predict: Callable[[Integers], Floats],
+        done: float,
+        typical: int | None = None,
+    ) -> Floats:
         """Those guesses mixed, as far as it is trusted, with the network's sharpened prediction.
 
-        `done` is the fraction of the training that is over.
+        `done` is the fraction of the training that is over. Only the first `typical` rows, by
+        default all, show how often the network predicts each class.
         """
         targets, is_open = self.initial[rows], self.is_open[rows]
         teaching, rows = self.teaching, rows[is_open]
@@ -73,15 +98,18 @@ class Targets:
             return targets
         own = predict(rows)
         if not teaching:
-            targets[is_open] = _sharpened(own)
+            targets[is_open] = _sharpened(own, self.revision.sharpness)
             return targets
         if teaching.neighbours is not None:
-            weight = float(np.interp(done, _FADING, _NEIGHBOUR_WEIGHTS))
+            weight = float(np.interp(done, self.revision.fading, _NEIGHBOUR_WEIGHTS))
             own += weight * (self.latest[teaching.neighbours[rows]].mean(axis=1) - own)
             self.latest[rows] = own
         # Sharpening drains the rare classes, so the guesses are held to the committee's shares.
-        self.usual += _FORGETTING * (own.mean(axis=0) - self.usual)
-        own = _sharpened((own + 1e-6) * self.shares / (self.usual + 1e-6))
+        if count := np.count_nonzero(is_open[:typical]):
+            self.usual += _FORGETTING * (own[:count].mean(axis=0) - self.usual)
+        power = self.revision.balance
+        own = (own + 1e-6) * self.shares**power / (self.usual + 1e-6) ** power
+        own = _sharpened(own, self.revision.sharpness)
         targets[is_open] += teaching.trust * (own - targets[is_open])
         return targets
 
@@ -94,6 +122,6 @@ class Targets:
         return targets / totals, totals * self.row_weights[rows]
 
 
-def _sharpened(probabilities: Floats) -> Floats:
-    raised = probabilities**_SHARPNESS
+def _sharpened(probabilities: Floats, power: float) -> Floats:
+    raised = probabilities**power
     return raised / raised.sum(axis=1, keepdims=True)

@@ -2,11 +2,11 @@
 
 from dataclasses import replace
 from itertools import islice
+from typing import Any
 
 import numpy as np
 
 from sugar_cli.core.arrays import Arrays
-from sugar_cli.core.errors import SugarError
 from sugar_cli.core.supervision import Supervision
 from sugar_cli.methods import cost
 from sugar_cli.methods.base import (
@@ -18,6 +18,7 @@ from sugar_cli.methods.base import (
     Stage,
     Streams,
     no_progress,
+    part_of,
 )
 from sugar_cli.methods.committee.committee import WHOLE_GRAPH, Committee
 from sugar_cli.methods.committee.members import members_cost
@@ -25,25 +26,55 @@ from sugar_cli.methods.committee.propagation import sweep_count
 from sugar_cli.methods.nn.best_epoch import Schedule
 from sugar_cli.methods.nn.network import require_finite, require_unit_range
 from sugar_cli.methods.pairs import shuffled
+from sugar_cli.methods.plus import race
 from sugar_cli.methods.plus.network import PlusNetwork, require_moderate
-from sugar_cli.methods.plus.settings import PlusSettings
-from sugar_cli.methods.plus.targets import Targets, Teaching
+from sugar_cli.methods.plus.settings import PlusSettings, ResolvedSettings
+from sugar_cli.methods.plus.targets import FIRM, GENTLE, Targets, Teaching
 from sugar_cli.methods.traits import Traits
 
 _EPOCHS = 10  # training is divided into this many parts, and validated after each
+_RACE_TIME = 0.2  # the race's part of the progress bar
 _TRUSTED_SHARES = 0.3, 0.5  # the trust rises from 0 to 1 as the graph's share crosses this range
+_LEAST_JUDGES = 5  # held-out labels
 
 
 class PlusTraining(PlusSettings, Stage):
     """Trains the network on labels, pairs and its own guesses. Its parent is a `NoGraph`."""
 
     kind = "plus-training"
-    revision = 1
+    revision = 2
 
     def run(
         self, problem: Problem, parent: Arrays, streams: Streams, progress: Progress = no_progress
     ) -> Outcome:
+        if not self.races(Traits.of(problem)):
+            return self.run_settled(problem, parent, streams, progress)
+        ruled, short = self.suited_to(problem), self.model_copy(update={"long": False})
+        won = short._race(problem, streams, part_of(progress, 0, _RACE_TIME))
+        if self.long and won["masking"]:  # a long training has the time to overcome more noise
+            won["adversarial"] = max(won["adversarial"], ruled.adversarial)
+        settled = self.model_copy(update=won | {"widths": ruled.widths, "steps": ruled.steps})
+        outcome = settled.run_settled(problem, parent, streams, part_of(progress, _RACE_TIME, 1))
+        metrics = {f"raced_{name}": float(value) for name, value in won.items()}
+        return replace(outcome, metrics=outcome.metrics | metrics)
+
+    def run_settled(
+        self, problem: Problem, parent: Arrays, streams: Streams, progress: Progress
+    ) -> Outcome:
+        """As `run`, once nothing is left to a race."""
         return self.train(problem, parent, None, streams, progress)
+
+    def _race(self, problem: Problem, streams: Streams, progress: Progress) -> dict[str, Any]:
+        """The winner's settings. All runners have the same rows, batches and first weights."""
+        ruled, random = self.suited_to(problem), streams.weights.spawn(1)[0]
+        heat, held_out = race.heat_of(problem, random)
+        seed, runners, mistakes = int(random.integers(2**31)), race.runners(ruled), []
+        for place, runner in enumerate(runners):
+            own = self.model_copy(update=runner | race.shortened(ruled))
+            report = part_of(progress, place / len(runners), (place + 1) / len(runners))
+            arrays = own.train(heat, {}, None, Streams.of(seed, 0), report).arrays
+            mistakes.append(PlusNetwork.restored(arrays).predict(held_out.x) != held_out.y)
+        return runners[race.winner(mistakes)]
 
     def train(
         self,
@@ -56,19 +87,21 @@ class PlusTraining(PlusSettings, Stage):
         # These load numba, which a run with nothing left to train should not pay for.
         from sugar_cli.methods.nn.adam import scheduled
         from sugar_cli.methods.plus import batches
+        from sugar_cli.methods.plus.normalised import NormalisedTrainer
         from sugar_cli.methods.plus.step import PlusTrainer
 
         settings, known = self.suited_to(problem), problem.supervision
         if self.shuffle_labels:
             known = replace(known, pairs=shuffled(known, streams.pairs.spawn(1)[0]).pairs)
-        if not (len(known.rows) or self.pair_weight or self.reconstruction):
-            raise SugarError("With no labels, pair_weight=0 leaves sugar-plus nothing to learn.")
+        settings.require_trainable(labelled=len(known.rows) > 0)
         if self.learn_exponent:
             require_unit_range(problem.x, "learn_exponent", "Set scaling=range.")
         classes = known.class_count if len(known.rows) else 0
-        trainer = PlusTrainer(settings, np.asarray(problem.x), classes, streams)
+        kind, revision = (NormalisedTrainer, GENTLE) if settings.batch_norm else (PlusTrainer, FIRM)
+        trainer = kind(settings, np.asarray(problem.x), classes, streams)
         if classes:
-            targets = Targets(len(trainer.x), known, teaching, self.class_weight == "balanced")
+            balanced = self.class_weight == "balanced"
+            targets = Targets(len(trainer.x), known, teaching, balanced, revision)
             source = batches.with_labels(trainer, known, graph, targets, streams)
         else:
             source = batches.without_labels(trainer, known, graph, streams)
@@ -78,6 +111,7 @@ class PlusTraining(PlusSettings, Stage):
             for done, batch in islice(steps, count):
                 trainer.step(batch, settings.rate * scheduled(done, settings.steps))
                 progress((done + 1) / settings.steps)
+            trainer.finish()
 
         if not classes:
             with np.errstate(all="ignore"):
@@ -100,23 +134,36 @@ class PlusTraining(PlusSettings, Stage):
         )
 
     def cost(self, shape: Shape) -> Cost:
-        settings = self.suited(Traits(shape.rows, shape.features, shape.labels, 0, True))
+        data = Traits(shape.rows, shape.features, shape.labels, 0, True)
+        settings = self.suited(data)
         weights = cost.weight_count([shape.features, *settings.widths, shape.class_count])
-        # Labels add the adversarial pass, and a third pass guesses for the rows with none.
-        products = 3 if not shape.labels else 4 if shape.labels == shape.rows else 5
-        step = cost.relu_step_seconds(weights, min(settings.batch_size, shape.rows), products)
-        scoring = cost.product_seconds((_EPOCHS * shape.valid_rows + shape.test_rows) * weights)
-        return Cost(settings.steps * step + scoring, 4 * 10 * weights)
+        seconds = _training_seconds(settings, shape)
+        seconds += cost.product_seconds((_EPOCHS * shape.valid_rows + shape.test_rows) * weights)
+        if self.races(data):
+            short = self.model_copy(update={"long": False}).suited(data)
+            heat = short.model_copy(update=race.shortened(short))
+            seconds += len(race.runners(short)) * _training_seconds(heat, shape)
+        return Cost(seconds, 4 * 10 * weights * (2 if settings.denoising else 1))
+
+
+def _training_seconds(settings: ResolvedSettings, shape: Shape) -> float:
+    weights = cost.weight_count([shape.features, *settings.widths, shape.class_count])
+    # Labels add the adversarial pass, and a third pass guesses for the rows with none.
+    products = 3 if not shape.labels else 4 if shape.labels == shape.rows else 5
+    if settings.batch_norm:  # more work around each product, and a Ladder has a decoder
+        products = 13 if settings.denoising else 6
+    rows = min(settings.batch_size, shape.rows)
+    return settings.steps * cost.relu_step_seconds(weights, rows, products)
 
 
 class TaughtTraining(PlusTraining):
     """As `PlusTraining`, with guesses from the committee. Its parent is a `PrincipalGraph`."""
 
     kind = "taught-training"
-    revision = 1
+    revision = 2
 
-    def run(
-        self, problem: Problem, parent: Arrays, streams: Streams, progress: Progress = no_progress
+    def run_settled(
+        self, problem: Problem, parent: Arrays, streams: Streams, progress: Progress
     ) -> Outcome:
         known = problem.supervision
         if len(known.rows) == len(problem.x) or len(np.unique(known.labels)) < 2:
@@ -134,7 +181,7 @@ class TaughtTraining(PlusTraining):
         )
         teaching = None
         if len(known.rows) < len(x):
-            teaching = _teaching(committee, known, graph, self.suited_to(problem).masking > 0)
+            teaching = _teaching(committee, known, graph, self.suited_to(problem).hides_inputs)
         outcome = self.train(
             problem, graph, teaching, streams, lambda done: progress((1 + done) / 2)
         )
@@ -152,14 +199,19 @@ class TaughtTraining(PlusTraining):
         return Cost(seconds, network.memory + members.memory + 80 * shape.rows * shape.class_count)
 
 
-def _teaching(committee: Committee, known: Supervision, graph: Arrays, masked: bool) -> Teaching:
+def _teaching(committee: Committee, known: Supervision, graph: Arrays, noisy: bool) -> Teaching:
     """The network revises the guesses along the graph of all rows, so that graph sets the trust.
 
-    It has none unless its inputs are `masked`. With less noise it only repeats its own mistakes.
+    It has none unless its inputs are `noisy`, since it then only repeats its own mistakes.
+    With about one label a class, too few can be held out to judge the members. A noisy network
+    then learns from the graph alone, since no other member learns much from so few labels.
     """
-    vote = committee.vote(committee.opinions)
-    voted = vote(lambda name: committee.opinions[name].unlabelled)
+    opinions = committee.opinions
+    if noisy and WHOLE_GRAPH in opinions and len(committee.held_out) < _LEAST_JUDGES:
+        opinions = {WHOLE_GRAPH: opinions[WHOLE_GRAPH]}
+    vote = committee.vote(opinions)
+    voted = vote(lambda name: opinions[name].unlabelled)
     guesses = np.zeros((len(voted), known.class_count), np.float32)
     guesses[:, np.unique(known.labels)] = voted
-    trust = masked * float(np.interp(vote.shares.get(WHOLE_GRAPH, 0), _TRUSTED_SHARES, (0, 1)))
+    trust = noisy * float(np.interp(vote.shares.get(WHOLE_GRAPH, 0), _TRUSTED_SHARES, (0, 1)))
     return Teaching(guesses, graph.get("neighbours"), trust)

@@ -10,12 +10,14 @@ from sugar_cli.report.docs.benchmark_blocks import GAIN_FIGURE, benchmark_run
 from sugar_cli.report.docs.blocks import BLOCKS, required_run
 from sugar_cli.report.docs.markers import outdated_pages
 from sugar_cli.report.docs.suggest_blocks import CURVES_FIGURE
+from sugar_cli.report.plus.timed import steps_figure, timed_part
 from sugar_cli.report.reference import reference_run
 from sugar_cli.report.style import figure_style, render
 from sugar_cli.report.sugar.figures_mnist import figure_5b
 from sugar_cli.report.suggest.figure import curves_figure
 
 README_FIGURE = Path("docs/fig5b.png")
+STEPS_FIGURE = Path("docs/plus-time.png")
 
 
 def main() -> None:
@@ -27,6 +29,7 @@ def main() -> None:
     for path, draw, run in (
         (README_FIGURE, figure_5b, required_run("fig5b")),
         (GAIN_FIGURE, gain_figure, benchmark_run()),
+        (STEPS_FIGURE, steps_figure, timed_part(required_run("beyond"))),
         (CURVES_FIGURE, curves_figure, reference_run("suggest")),
     ):
         with figure_style():

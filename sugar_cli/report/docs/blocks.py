@@ -108,10 +108,11 @@ def _plus_headline() -> str:
     run = with_labels(required_run("beyond"))
     case = next(case for case in cases(run) if (case.dataset, case.labels) == ("mnist", 100))
     defaults = case.entry(run, f"{PLUS}/{DEFAULTS}")
-    on_defaults = f", and {_mean(defaults)}% on its defaults" if defaults.trials else ""
+    long = case.entry(run, f"{PLUS}/long")
+    with_long = f" With `long=true` it is {_mean(long)}%." if long.trials else ""
     return (
-        f"On MNIST with 100 labels, its test error is {_mean(case.cell)}% with tuned settings"
-        f"{on_defaults}."
+        f"On MNIST with 100 labels, its test error is {_mean(case.cell)}% with tuned settings, "
+        f"and {_mean(defaults)}% on its defaults.{with_long}"
     )
 
 
@@ -208,7 +209,7 @@ BLOCKS: Blocks = {
     "audit-epsilon": partial(_show, "audit", "bridge grows"),
     "audit-shared-rate": _untuned_gain,
     "plus-labels": partial(_show, "beyond", "sugar-plus: test error"),
-    "plus-twenty": partial(_show, "beyond", "MNIST with 20 labels"),
+    "plus-long": partial(_show, "beyond", "MNIST: longer training"),
     "plus-ablations": partial(_show, "beyond", "sugar-plus: ablations"),
     "plus-pairs": partial(_show, "beyond-pairs"),
     **BENCHMARK_BLOCKS,

@@ -33,11 +33,20 @@ from sugar_cli.report.verdicts import compare
 from sugar_cli.store.reference import reference_folder
 
 PLUS = "sugar-plus"
-_TWENTY = "twenty-labels"
+TIMED = {"timed": "batch_norm=true", "timed-long": "long=true"}  # variants that sweep the steps
+_CASES = {
+    "long": "long=true",
+    "balanced": "two labels a class",
+    "suggested": "the rows that sugar suggest chose",
+    "twenty-labels": "drawn at random, so a class may have none; default settings",
+}
 DEFAULTS = "defaults"  # the variant that runs as `sugar fit` does
 _REPRODUCTION = "table3", "fig5a", "embed-mnist", "embed-deep"
 _ARMS = {
     "fixed-schedule": "no validation labels, so the last step's network is kept",
+    "no-batch-norm": "no normalisation or hard rows, and the firm revision of the guesses",
+    "no-hard-rows": "all rows are drawn at random",
+    "with-pair-loss": "the pair loss is on",
     "no-pair-loss": "the pair loss is off",
     "shuffled-labels": "the pair loss gets shuffled labels, and the class loss the true ones",
     "no-graph": "no graph and no committee, so the guesses are the network's own",
@@ -47,6 +56,7 @@ _ARMS = {
     "no-exponent": "the inputs are not raised to a learned power",
     "with-decoder": "a reconstruction loss is added",
 }
+_NOT_ARMS = "", DEFAULTS, *_CASES, *TIMED
 
 _DESIGN_NOTE = (
     "The test rows of the sets that were made here from MNIST include its 10,000 validation "
@@ -124,7 +134,7 @@ def _rivals(
 
 def beyond_tables(run: Run) -> TableSet:
     found = cases(run)
-    parts = _headline(run, found), _twenty_labels(run), _ablations(run, found)
+    parts = _headline(run, found), _other_cases(run), _ablations(run, found)
     return TableSet([t for p in parts for t in p.tables], [r for p in parts for r in p.records])
 
 
@@ -165,25 +175,32 @@ def _headline(run: Run, found: list[Case]) -> TableSet:
     return TableSet([ResultTable(title, header, rows, notes)], records)
 
 
-def _twenty_labels(run: Run) -> TableSet:
-    methods = dict.fromkeys(row.method for row in run.cell(variant=_TWENTY).rows)
-    if not (cells := {method: run.cell(method=method, variant=_TWENTY) for method in methods}):
+def _other_cases(run: Run) -> TableSet:
+    rows, records, cells, shown = [], [], [], {}
+    for variant, meaning in _CASES.items():
+        place = {"dataset": "mnist", "variant": variant}
+        trials = run.cell(place).rows
+        for method, labels in dict.fromkeys((row.method, row.labels) for row in trials):
+            cells.append(cell := run.cell(place, method=method, labels=labels))
+            case, shown[variant] = Case("mnist", labels or 0, cell, {}), meaning
+            by_seed = ", ".join(percent(trial.test_error or 0) for trial in cell.trials)
+            valid, seconds = (cell.mean(name) or 0 for name in ("valid_labels", "seconds"))
+            stubs = map(TableEntry, (f"{method}/{variant}", f"{case.labels:,}"))
+            more = map(TableEntry, (by_seed, f"{valid:,.0f}", f"{seconds / 60:.1f}"))
+            known = _best_known(run, case) if variant in ("long", "balanced") else TableEntry("–")
+            rows.append([*stubs, error_entry(cell), *more, known])
+            records.append(_record(run, case, variant, cell) | {"method": method})
+    if not rows:
         return TableSet([], [])
-    rows, records = [], []
-    for method, cell in cells.items():
-        by_seed = ", ".join(percent(trial.test_error or 0) for trial in cell.trials)
-        rows.append([TableEntry(method), TableEntry(error_entry(cell).text), TableEntry(by_seed)])
-        records.append(
-            _record(run, Case("mnist", 20, cell, {}), _TWENTY, cell) | {"method": method}
-        )
+    header = ["Method and variant", "Labels", "Test error (%)", "By seed", "Validation labels"]
     notes = [
-        run.describe(cells.values()),
-        "The labels are drawn at random, so a class may have none. Each method has its defaults, "
-        "and no validation labels.",
-        *lost_notes(cells.values()),
+        f"{run.describe(cells)} {INTERVAL_NOTE}",
+        "Variants: " + "; ".join(f"{name} ({meaning})" for name, meaning in shown.items()) + ".",
+        *lost_notes(cells),
     ]
-    title = run.titled("MNIST with 20 labels: test error (%)")
-    return TableSet([ResultTable(title, ["Method", "Mean", "By seed"], rows, notes)], records)
+    title = run.titled("MNIST: longer training, and fewer labels")
+    header += ["CPU minutes", "Best published"]
+    return TableSet([ResultTable(title, header, rows, notes, stubs=2)], records)
 
 
 def _has_design_digits(run: Run, case: Case) -> bool:
@@ -202,7 +219,7 @@ def _ablations(run: Run, found: list[Case]) -> TableSet:
     rows, records, changes, arms = [], [], [], {}
     for case in found:
         own = run.cell(method=PLUS, dataset=case.dataset, labels=case.labels or None).rows
-        for arm in dict.fromkeys(row.variant for row in own if row.variant not in ("", DEFAULTS)):
+        for arm in dict.fromkeys(row.variant for row in own if row.variant not in _NOT_ARMS):
             cell = arms[case.dataset, case.labels, arm] = ResultCell(
                 [r for r in own if r.variant == arm]
             )

@@ -43,6 +43,11 @@ def test_medoids_come_from_every_cluster_and_chance_makes_up_for_copies():
         assert len(set(chosen(chooser, copies, 9))) == 9
 
 
+def test_balanced_labels_go_to_the_classes_in_turn():
+    pool = Pool(np.zeros((7, 1)), np.array([2, 2, 0, 2, 1, 0, 2]))
+    assert chosen("balanced", pool, 6).tolist() == [0, 2, 4, 1, 5, 3]
+
+
 def test_the_smallest_margins_lie_between_the_classes():
     x = np.linspace(-1, 1, 61)[:, None]
     rows = chosen("margin", Pool(x, (x[:, 0] > 0) * 1), 3, np.r_[0:20:4, 44:61:4])[-3:]

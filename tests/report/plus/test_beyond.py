@@ -5,6 +5,7 @@ import pytest
 from sugar_cli.report.plus.figures import pairs_figure, time_figure
 from sugar_cli.report.plus.labels import beyond_tables, cases, with_labels
 from sugar_cli.report.plus.pairs import pairs_tables, without_labels
+from sugar_cli.report.plus.timed import steps_figure, timed_part
 from sugar_cli.report.results.runs import load_run
 from sugar_cli.report.style import figure_style
 from tests.estimators.tables import succeed
@@ -75,6 +76,18 @@ def test_the_figures_name_every_method(run):
         times, pairs = time_figure(with_labels(run)), pairs_figure(without_labels(run))
     assert all(name in words(times) for name in ("sugar-plus", "SVM", "EmbedNN-O", "SUGAR"))
     assert all(name in words(pairs) for name in ("sugar-plus, 10% wrong", "PCA"))
+
+
+def test_long_and_timed_trials_have_a_table_and_a_figure_and_are_no_ablations(tmp_path):
+    table = rows("sugar-plus", 2, labels=100) + rows("sugar-plus", 1, 2, labels=100, variant="long")
+    for steps, error in (10, 9), (100, 4):
+        table += rows("sugar-plus", error, labels=100, variant="timed-long", steps=steps)
+    write_trials(tmp_path / "beyond", table)
+    run = load_run(tmp_path / "beyond")
+    _, long = beyond_tables(run).tables
+    assert texts(long)[0][:4] == ["sugar-plus/long", "100", "1.50", "1.00, 2.00"]
+    with figure_style():
+        assert steps_figure(timed_part(run)).axes[0].lines[0].get_ydata().tolist() == [9, 4, 1]
 
 
 def test_a_spec_of_this_name_with_other_methods_keeps_its_table(tmp_path):

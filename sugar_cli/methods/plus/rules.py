@@ -1,0 +1,66 @@
+"""The rules that choose the settings of sugar-plus from the size and the range of a table.
+
+A change to them needs a new revision of `PlusTraining`.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from sugar_cli.methods.traits import WIDE, Traits
+
+_MOST_STEPS, _MOST_LONG_STEPS = 3000, 30_000
+_PASSES, _LONG_PASSES = 30, 70
+_LEAST_RACE_COLUMNS = 240  # a field should cover at most a quarter of the columns
+_LEAST_RACE_LABELS = 500
+_LADDER = {
+    "widths": (512, 256, 128, 128),
+    "batch_size": 128,
+    "rate": 0.003,
+    "masking": 0.0,
+    "adversarial": 0.14,
+    "layer_noise": 0.3,
+    "denoising": 300.0,
+}
+
+
+def suits_race(data: Traits) -> bool:
+    enough_labels = data.labels >= max(_LEAST_RACE_LABELS, data.rows / 2)
+    return data.unit_range and data.features >= _LEAST_RACE_COLUMNS and enough_labels
+
+
+def ruled(data: Traits, races: bool, long: bool, batch_norm: bool | None) -> dict[str, Any]:
+    pixels = data.features > WIDE and data.unit_range
+    rules = _plain(data, pixels)
+    if races:  # units with small fields must be many, and they learn slowly
+        rules |= {"widths": (1024, 128), "steps": _MOST_STEPS}
+    if batch_norm or (batch_norm is None and long and pixels and data.labels):
+        rules |= {"batch_norm": True, "hard_rows": 0.3}
+        if not data.pairs:
+            rules["pair_weight"] = 0.0
+        if pixels:
+            rules |= {"masking": 0.15, "adversarial": 0.15}
+        if pixels and long:
+            rules |= _LADDER if data.labels < data.rows / 2 else {"adversarial": 0.2}
+    if long:
+        steps = _LONG_PASSES * data.rows // rules["batch_size"]
+        rules["steps"] = int(np.clip(steps, 2 * rules["steps"], _MOST_LONG_STEPS))
+    return rules
+
+
+def _plain(data: Traits, pixels: bool) -> dict[str, Any]:
+    wide = data.features > WIDE
+    widths = (512, 256) if wide else (128, 64)
+    batch_size = 256 if data.labels and data.rows > 20_000 else 128
+    adversarial = 0.1 if wide else 0.07
+    if not data.unit_range:  # classes may be only one standard deviation apart
+        adversarial = min(0.07, round(0.4 / data.features**0.5, 4))
+    return {
+        "widths": widths if data.labels else (256, 64) if wide else (128, 32),
+        "steps": int(np.clip(_PASSES * data.rows // batch_size, 300, _MOST_STEPS)),
+        "batch_size": batch_size,
+        # Masking keeps the class recognisable only with many redundant columns, such as pixels.
+        "masking": 0.25 if pixels or not data.labels else 0.0,
+        "adversarial": adversarial,
+        "decoder": "sigmoid" if data.unit_range else "linear",
+    }
