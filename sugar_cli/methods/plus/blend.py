@@ -17,6 +17,7 @@ from sugar_cli.methods.base import (
     Stage,
     Streams,
     no_progress,
+    part_of,
 )
 from sugar_cli.methods.committee import kernel
 from sugar_cli.methods.committee.committee import Committee, Opinion, Vote
@@ -108,11 +109,11 @@ class BlendTraining(TaughtTraining):
         problem = replace(problem, supervision=_within_classes(known))
         spare = problem.spare if parent else None
         part = 1 if spare is None else 0.5
-        committee, outcome = plain.taught(problem, parent, streams, lambda d: progress(part * d))
+        committee, outcome = plain.taught(problem, parent, streams, part_of(progress, 0, part))
         if spare is not None:
             x, random = np.asarray(problem.x), streams.weights.spawn(1)[0]
             committee = with_large_graph(
-                committee, x, spare, parent, random, lambda done: progress((1 + done) / 2)
+                committee, x, spare, parent, random, part_of(progress, 0.5, 1)
             )
         opinions = dict(committee.opinions)
         if len(known.rows) > kernel.MOST_LABELS:

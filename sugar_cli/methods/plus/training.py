@@ -177,14 +177,12 @@ class TaughtTraining(PlusTraining):
         require_moderate(problem.x)
         x, known = np.asarray(problem.x), problem.supervision
         committee = Committee.train(
-            x, known, graph, streams.weights.spawn(1)[0], lambda done: progress(done / 2)
+            x, known, graph, streams.weights.spawn(1)[0], part_of(progress, 0, 0.5)
         )
         teaching = None
         if len(known.rows) < len(x):
             teaching = _teaching(committee, known, graph, self.suited_to(problem).hides_inputs)
-        outcome = self.train(
-            problem, graph, teaching, streams, lambda done: progress((1 + done) / 2)
-        )
+        outcome = self.train(problem, graph, teaching, streams, part_of(progress, 0.5, 1))
         metrics = outcome.metrics | ({"trust": teaching.trust} if teaching else {})
         return committee, replace(outcome, metrics=metrics)
 
