@@ -20,11 +20,17 @@ def stratified_order(classes: Integers, draws: Integers) -> Integers:
 
     So its first n rows are a stratified sample for any n, and contain every smaller sample.
     """
-    order = _by_class(classes, draws)
-    classes = classes[order]
-    rank = np.arange(len(order)) - np.searchsorted(classes, classes)
+    rank = class_ranks(classes, draws)
     position = np.where(rank, (rank + 0.5) / np.bincount(classes)[classes], 0)
-    return order[np.lexsort((draws[order], position))]
+    return np.lexsort((classes, draws, position))
+
+
+def class_ranks(classes: Integers, draws: Integers) -> Integers:
+    """Each row's place within its class, from 0."""
+    order = _by_class(classes, draws)
+    ranks = np.empty_like(order)
+    ranks[order] = np.arange(len(order)) - np.searchsorted(classes[order], classes[order])
+    return ranks
 
 
 def _by_class(classes: Integers, draws: Integers) -> Integers:

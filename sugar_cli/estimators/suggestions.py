@@ -13,9 +13,9 @@ from sugar_cli.methods.base import Progress, no_progress
 from sugar_cli.methods.committee.propagation import edge_weights
 from sugar_cli.methods.graph.clusters import cluster_medoids
 from sugar_cli.methods.graph.cover import covering_rows
-from sugar_cli.methods.graph.principal import graph_points
+from sugar_cli.methods.graph.principal import GRAPH_ROWS, graph_points
 from sugar_cli.methods.graph.search import nearest
-from sugar_cli.methods.traits import like_pixels
+from sugar_cli.methods.traits import Traits
 from sugar_cli.tables.encoding import Encoding
 
 MAX_COUNT = 1000
@@ -23,7 +23,7 @@ POOL_ROWS = 5000  # the unlabelled rows that are considered; memory grows with t
 _OPINION_SPREAD = 0.5  # of the spread of the rows themselves
 _LEAST_WEIGHT = 0.02  # so that a class not yet seen is found even where the model is sure
 _MOST_CLUSTERS, _NEIGHBOURS = 20, 10
-_GRAPH_ROWS, _MOST_CELLS = 50_000, 50_000_000
+_MOST_CELLS = 50_000_000
 
 
 def rows_to_label(
@@ -39,7 +39,7 @@ def rows_to_label(
     if examples.class_count < 2:
         encoding = Encoding.learn(examples.x, choices.scaling)
         encoded = _dense(encoding(x))
-        suits_clusters = not len(examples.labelled) and like_pixels(encoded)
+        suits_clusters = not len(examples.labelled) and Traits.of_rows(encoded).like_pixels
         if suits_clusters and len(found := _medoids(examples, encoding, count, choices.seed)):
             return found
         points, weights = graph_points(encoded, random), np.ones(len(pool))
@@ -86,7 +86,7 @@ def _medoids(examples: Examples, encoding: Encoding, count: int, seed: int) -> I
 
     There are none for a small table, whose graph shows its classes less clearly.
     """
-    rows = some_of(examples.unlabelled, min(_GRAPH_ROWS, _MOST_CELLS // encoding.width), seed)
+    rows = some_of(examples.unlabelled, min(GRAPH_ROWS, _MOST_CELLS // encoding.width), seed)
     if len(rows) <= POOL_ROWS or count > _MOST_CLUSTERS:
         return rows[:0]
     random = np.random.default_rng(seed)

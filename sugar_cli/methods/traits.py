@@ -8,14 +8,6 @@ from sugar_cli.methods.base import Problem
 WIDE = 100  # a table with more columns than this counts as wide
 
 
-def like_pixels(x: Floats) -> bool:
-    return x.shape[1] > WIDE and _in_unit_range(x)
-
-
-def _in_unit_range(x: Floats) -> bool:
-    return bool(0 <= x.min() <= x.max() <= 1)
-
-
 @dataclass(frozen=True)
 class Traits:
     """The sizes of a problem with dense rows, and the range of its values."""
@@ -26,7 +18,15 @@ class Traits:
     pairs: int
     unit_range: bool  # every value lies in [0, 1]
 
+    @property
+    def like_pixels(self) -> bool:
+        return self.features > WIDE and self.unit_range
+
+    @classmethod
+    def of_rows(cls, x: Floats, labels: int = 0, pairs: int = 0) -> "Traits":
+        return cls(len(x), x.shape[1], labels, pairs, bool(0 <= x.min() <= x.max() <= 1))
+
     @classmethod
     def of(cls, problem: Problem) -> "Traits":
-        x, known = problem.x, problem.supervision
-        return cls(len(x), x.shape[1], len(known.rows), len(known.pairs), _in_unit_range(x))
+        known = problem.supervision
+        return cls.of_rows(problem.x, len(known.rows), len(known.pairs))

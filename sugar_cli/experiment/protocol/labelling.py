@@ -13,6 +13,7 @@ from typing import ClassVar, Literal, TypeAlias
 import numpy as np
 
 from sugar_cli.core.arrays import Floats, Integers
+from sugar_cli.core.stratify import class_ranks
 from sugar_cli.estimators.training import Choices, Examples, Training
 from sugar_cli.methods import cost
 from sugar_cli.methods.base import Cost, Settings, Shape
@@ -89,8 +90,7 @@ class Round(Settings):
 
 def _by_turns(y: Integers) -> Integers:
     """The first row of each class, then the second of each, and so on."""
-    order = np.argsort(y, kind="stable")
-    return order[np.lexsort((order, np.arange(len(y)) - np.searchsorted(y[order], y[order])))]
+    return np.argsort(class_ranks(y, np.arange(len(y))), kind="stable")
 
 
 def _smallest_margins(examples: Examples, choices: Choices, count: int) -> Integers:

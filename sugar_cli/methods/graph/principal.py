@@ -23,6 +23,7 @@ from sugar_cli.methods.base import (
 from sugar_cli.methods.nn.batches import map_blocks
 
 GRAPH_COMPONENTS = 50
+GRAPH_ROWS = 50_000  # the time to build a graph grows with the square of the rows
 _SAMPLE_ROWS = 20_000
 _SHORTEST = 1e-6
 
