@@ -17,16 +17,17 @@ from benchmarks.large_samples import CLASSES, LABEL, LABELS, large_table, write_
 from sugar_cli.estimators.model import Model
 from sugar_cli.estimators.model_file import read_model
 from sugar_cli.estimators.training import Choices, Examples, Training
-from sugar_cli.methods.plus.blend import SugarBlend
-from sugar_cli.methods.plus.method import GRAPH_ROWS
+from sugar_cli.methods.graph.principal import GRAPH_ROWS
+from sugar_cli.methods.plus import blend
 from sugar_cli.tables.labels import UNLABELLED
 
 ROWS, TEST_ROWS, PREDICTED_ROWS = 1_000_000, 20_000, 200_000
-# Each peer's unlabelled rows, and the most of them that the committee and the network may take.
+# Each peer's unlabelled rows, the most of them that the committee and the network may take, and
+# whether the model may keep the whole graph.
 PEERS = {
-    "50,000 rows": (GRAPH_ROWS, GRAPH_ROWS),
-    "150,000 rows, no limit": (150_000, None),
-    "50,001 rows": (GRAPH_ROWS + 1, GRAPH_ROWS),  # the graph may be kept, but nothing refines it
+    "50,000 rows": (GRAPH_ROWS, GRAPH_ROWS, False),
+    "150,000 rows, no limit": (150_000, None, False),
+    "50,001 rows": (GRAPH_ROWS + 1, GRAPH_ROWS, True),  # one spare row refines next to nothing
 }
 
 
@@ -71,10 +72,13 @@ def _stored_error(path: Path, name: str) -> float:
 
 
 def _peer_error(peer: str, name: str) -> float:
-    (unlabelled, limit), labels = PEERS[peer], LABELS[name]
+    (unlabelled, limit, may_keep), labels = PEERS[peer], LABELS[name]
     x, y = (part[: labels + unlabelled] for part in large_table(name, ROWS, seed=0))
     y[labels:] = UNLABELLED
-    with patch.object(SugarBlend, "max_unlabelled_rows", limit):
+    with (
+        patch.object(blend.SugarBlend, "max_unlabelled_rows", limit),
+        patch.object(blend, "suits_large_graph", return_value=may_keep),
+    ):
         choices = Choices("sugar-blend", {"neighbours": 10}, seed=0)
         return _error(Training(Examples(x, y, CLASSES), choices).run(), name)
 

@@ -62,6 +62,17 @@ def test_the_model_keeps_a_graph_that_earns_it_and_is_the_same_on_any_cores():
     assert np.mean(one.predict(x[4000:]) != y[4000:]) < 0.02
 
 
+def test_a_table_with_no_spare_rows_keeps_its_graph_unless_the_small_one_has_every_row(monkeypatch):
+    x, y = clusters(2000)
+    prepared = training(x[:1000], y[:1000])
+    model = prepared.run()
+    assert prepared.problem.spare is None
+    assert len(model.arrays["blend_graph_points"]) == 1000
+    assert np.mean(model.predict(x[1000:]) != y[1000:]) < 0.02
+    monkeypatch.setattr(propagation, "MOST_ROWS", 1000)
+    assert not large_graph.suits_large_graph(x[:1000])
+
+
 def test_a_graph_that_earns_little_changes_nothing():
     x = np.random.default_rng(0).normal(size=(1500, 20))
     model = training(x, np.digitize(x[:, 0], [-0.5, 0.5])).run()
@@ -91,3 +102,11 @@ def test_the_search_among_many_nodes_is_exact(count):
     found, distances = search.nearest_among(rows, nodes, 10)
     np.testing.assert_array_equal(found, table.argsort(axis=1)[:, :10])
     np.testing.assert_allclose(distances, np.sort(table, axis=1)[:, :10])
+
+
+@pytest.mark.parametrize("labels", [3, 300])
+def test_the_graph_is_weighed_with_no_label_to_hold_out_and_with_no_row_to_guess(labels):
+    x, y = clusters(300, noise=0.1)
+    examples = Examples(x, np.where(np.arange(300) < labels, y, -1), 3)
+    model = Training(examples, Choices("sugar-blend", {"steps": 10, "neighbours": 4}, 0)).run()
+    np.testing.assert_array_equal(model.predict(x[:labels]), y[:labels])

@@ -1,7 +1,7 @@
-"""The whole graph as a member, for a table that has more rows than a training takes.
+"""The whole graph as a member, for a table that has more rows than the small graph has nodes.
 
-Such a table can have more clusters than the network can learn, or than the small graph has nodes.
-If the whole graph clearly beats the members, the model keeps it. The spare rows may improve it
+Such a table can have more clusters than the network can learn, or than the small graph can cover.
+If the whole graph clearly beats the members, the model keeps it. Any spare rows may improve it
 first: each node moves to the mean of the rows that are nearest to it, as in a round of k-means.
 """
 
@@ -9,11 +9,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from sugar_cli.core.arrays import Arrays, Floats
-from sugar_cli.methods.base import Progress
+from sugar_cli.core.arrays import Arrays, Floats, Integers
+from sugar_cli.methods.base import Progress, part_of
+from sugar_cli.methods.committee import propagation
 from sugar_cli.methods.committee.committee import WHOLE_GRAPH, Committee, Opinion, whole_graph
 from sugar_cli.methods.committee.propagation import Propagation
 from sugar_cli.methods.graph.approximate import NOT_FOUND, roughly_nearest
+from sugar_cli.methods.graph.principal import GRAPH_COMPONENTS
 from sugar_cli.methods.graph.search import nearest
 
 SPARE_ROWS = 1_000_000
@@ -27,33 +29,32 @@ class _Graph:
     opinion: Opinion
 
 
+def suits_large_graph(x: Floats) -> bool:
+    """A wider table does not, since its graph is not in its own columns."""
+    return len(x) > propagation.MOST_ROWS and x.shape[1] <= GRAPH_COMPONENTS
+
+
 def with_large_graph(
     committee: Committee,
     x: Floats,
-    spare: Floats,
+    spare: Floats | None,
     graph: Arrays,
     random: np.random.Generator,
     progress: Progress,
 ) -> Committee:
-    """The committee with the whole graph in the small one's place, or else as it was.
-
-    `graph` must join the rows of `x` by their Euclidean distances.
-    """
+    """The committee with the whole graph in the small one's place, or else as it was."""
     if not _is_clearly_best(committee):
         return committee
     labels, members, opinions = committee.labels, committee.members, dict(committee.opinions)
     count, others = graph["neighbours"].shape[1], np.delete(np.arange(len(x)), labels.rows)
     centre = members.centre.astype(np.float32)
-    moved = cell_means(x, spare, random, lambda done: progress(0.7 * done)) - centre
-    found = nearest(moved, count, progress=lambda done: progress(0.7 + 0.2 * done), quick=True)
-    moved_graph = dict(zip(("neighbours", "distances"), found, strict=True))
-    opinion = whole_graph(
-        moved_graph, labels, committee.folds, others, lambda done: progress(0.9 + 0.1 * done)
-    )
-    # Moving the nodes tightens round clusters, but can break long ones into beads. Mistakes
-    # decide, since a score of the probabilities would judge what calibration later mends.
-    candidates = _Graph(moved, opinion), _Graph(x - centre, opinions.pop(WHOLE_GRAPH))
-    best = min(candidates, key=lambda each: _mistakes(committee, each.opinion.held_out).sum())
+    best = _Graph(x - centre, opinions.pop(WHOLE_GRAPH))
+    if spare is not None:
+        points = cell_means(x, spare, random, part_of(progress, 0, 0.7)) - centre
+        moved = _graph_of(points, count, committee, others, part_of(progress, 0.7, 1))
+        # Moving the nodes tightens round clusters, but can break long ones into beads. Mistakes
+        # decide, since a score of the probabilities would judge what calibration later mends.
+        best = min(moved, best, key=lambda each: _mistakes(committee, each.opinion.held_out).sum())
     guesses = np.empty((len(x), labels.class_count), np.float32)
     guesses[labels.rows], guesses[others] = labels.one_hot, best.opinion.unlabelled
     member = Propagation(
@@ -71,6 +72,15 @@ def cell_means(x: Floats, spare: Floats, random: np.random.Generator, progress: 
     cells[cells == NOT_FOUND] = len(x)
     counts, *sums = (np.bincount(cells, each, len(x))[: len(x)] for each in (None, *spare.T))
     return ((x + np.column_stack(sums)) / (1 + counts[:, None])).astype(np.float32)
+
+
+def _graph_of(
+    points: Floats, count: int, committee: Committee, others: Integers, progress: Progress
+) -> _Graph:
+    found = nearest(points, count, progress=part_of(progress, 0, 0.7), quick=True)
+    graph = dict(zip(("neighbours", "distances"), found, strict=True))
+    labels, folds = committee.labels, committee.folds
+    return _Graph(points, whole_graph(graph, labels, folds, others, part_of(progress, 0.7, 1)))
 
 
 def _is_clearly_best(committee: Committee) -> bool:

@@ -22,7 +22,7 @@ from sugar_cli.methods.base import (
 from sugar_cli.methods.committee import kernel
 from sugar_cli.methods.committee.committee import Committee, Opinion, Vote
 from sugar_cli.methods.committee.labels import Labels
-from sugar_cli.methods.committee.large_graph import SPARE_ROWS, with_large_graph
+from sugar_cli.methods.committee.large_graph import SPARE_ROWS, suits_large_graph, with_large_graph
 from sugar_cli.methods.committee.members import Members
 from sugar_cli.methods.graph.neighbours import NoGraph
 from sugar_cli.methods.graph.principal import GRAPH_COMPONENTS
@@ -93,7 +93,7 @@ class BlendTraining(TaughtTraining):
     """Trains the committee and the network, and sets their shares."""
 
     kind = "blend-training"
-    revision = 2
+    revision = 3
 
     chosen_labels: bool = False
 
@@ -107,14 +107,11 @@ class BlendTraining(TaughtTraining):
         # The classes' weights are applied once, to the calibrated blend.
         plain = self.model_copy(update={"class_weight": None})
         problem = replace(problem, supervision=_within_classes(known))
-        spare = problem.spare if parent else None
-        part = 1 if spare is None else 0.5
+        part = 1 if problem.spare is None else 0.5
         committee, outcome = plain.taught(problem, parent, streams, part_of(progress, 0, part))
-        if spare is not None:
-            x, random = np.asarray(problem.x), streams.weights.spawn(1)[0]
-            committee = with_large_graph(
-                committee, x, spare, parent, random, part_of(progress, 0.5, 1)
-            )
+        if parent and suits_large_graph(x := np.asarray(problem.x)):
+            random, report = streams.weights.spawn(1)[0], part_of(progress, part, 1)
+            committee = with_large_graph(committee, x, problem.spare, parent, random, report)
         opinions = dict(committee.opinions)
         if len(known.rows) > kernel.MOST_LABELS:
             opinions[NETWORK] = plain._judged(problem, committee, streams)
