@@ -13,8 +13,9 @@ from benchmarks.steps.torch_products import LIBRARIES
 from sugar_cli.core.arrays import Floats, Integers
 from sugar_cli.methods.base import Streams
 from sugar_cli.methods.cost import weight_count
+from sugar_cli.methods.plus.fused import FusedTrainer
 from sugar_cli.methods.plus.settings import ResolvedSettings
-from sugar_cli.methods.plus.step import Batch, PlusTrainer
+from sugar_cli.methods.plus.step import Batch
 
 _ROWS = 10_000
 _BATCHES = 39  # drawn in advance, since that is no part of the step
@@ -48,7 +49,7 @@ def wide_step() -> Case:
 def _case(
     settings: ResolvedSettings, x: Floats, labels: Integers, classes: int, round_steps: int
 ) -> Case:
-    trainer = PlusTrainer(settings, x, classes, Streams.of(0, 0))
+    trainer = FusedTrainer(settings, x, classes, Streams.of(0, 0))
     start, size = parameters(trainer.network), settings.batch_size
     ours = _batches(labels, classes, size)
 

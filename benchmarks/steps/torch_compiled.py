@@ -16,7 +16,6 @@ from benchmarks.steps.case import Program
 from benchmarks.steps.torch_plus import ManualPlus
 from benchmarks.steps.torch_products import Blas
 from sugar_cli.methods.compute.kernels import L1_SMOOTHING
-from sugar_cli.methods.plus.step import WEIGHT_DECAY
 
 NAME = "torch-compile"
 
@@ -49,7 +48,7 @@ class EmbedNN(_Compiled, torch_manual.ManualEmbedNN):
 
 class Plus(_Compiled, ManualPlus):
     def _adam(self) -> None:
-        torch._foreach_mul_(self.weights, 1 - self.rate * WEIGHT_DECAY)
+        torch._foreach_mul_(self.weights, 1 - self.rate * self.decay)
         steps = self.steps.add_(1)
         mean = self.mean.lerp_(self.gradient, 0.1) / (1 - 0.9**steps)
         square = self.square.lerp_(self.gradient**2, 0.01) / (1 - 0.99**steps)

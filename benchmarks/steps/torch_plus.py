@@ -11,7 +11,7 @@ from benchmarks.steps.torch_products import Blas
 from sugar_cli.core.arrays import Floats
 from sugar_cli.methods.plus.losses import TEMPERATURE
 from sugar_cli.methods.plus.settings import ResolvedSettings, row_spread
-from sugar_cli.methods.plus.step import WEIGHT_DECAY, Batch
+from sugar_cli.methods.plus.step import Batch
 
 _relu_backward = torch.ops.aten.threshold_backward.default
 
@@ -30,7 +30,7 @@ class ManualPlus:
     ) -> None:
         self.x, self.noise, self.rate, self.library = x, noise, rate, library
         self.pair_weight, self.limit = settings.pair_weight, int(256 * settings.masking)
-        self.radius = settings.adversarial * row_spread(x)
+        self.radius, self.decay = settings.adversarial * row_spread(x), settings.decay
 
         def views(flat: Tensor) -> list[Tensor]:
             parts = flat.split([each.size for each in start])
@@ -97,7 +97,7 @@ class ManualPlus:
         return gradient.div_(lengths)
 
     def _adam(self) -> None:
-        torch._foreach_mul_(self.weights, 1 - self.rate * WEIGHT_DECAY)
+        torch._foreach_mul_(self.weights, 1 - self.rate * self.decay)
         torch._fused_adam_(
             *([each] for each in (self.values, self.gradient, self.mean, self.square)),
             [],

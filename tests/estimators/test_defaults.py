@@ -154,7 +154,7 @@ def test_a_table_too_large_for_a_graph_keeps_every_row_with_a_label_or_a_pair(mo
 def test_the_rules_of_sugar_plus_are_those_of_its_revision(data, expected):
     suited = dict(registry.build("sugar-plus", {}).suited(data))
     found = [suited[name] for name in ("widths", "steps", "batch_size", "masking", "adversarial")]
-    assert (PlusTraining.revision, found) == (2, expected)
+    assert (PlusTraining.revision, found) == (3, expected)
 
 
 def test_sugar_auto_has_every_setting_of_sugar():

@@ -27,6 +27,10 @@ def _kernels(dtype: np.dtype) -> ModuleType:
     return compiled_or("layer_kernels", numpy_layer_kernels, _sample)
 
 
+def is_compiled(dtype: np.dtype) -> bool:
+    return _kernels(dtype) is not numpy_layer_kernels
+
+
 def _sample(kernels: ModuleType) -> list[Floats]:
     """Products of a dense and a sparse matrix, which have both whole and partial tiles."""
     random = np.random.default_rng(0)

@@ -101,11 +101,12 @@ def _row_dot(first: Floats, second: Floats, i: int) -> np.floating:
 
 
 @_compiled()
-def stepped(x: Floats, slope: Floats, length: float) -> Floats:
-    """Each row of `x`, moved by `length` along that row of `slope`."""
+def stepped(x: Floats, slope: Floats, length: float, flat: float) -> Floats:
+    """Each row of `x`, moved by `length` along that row of `slope`, or less if it is `flat`."""
+    floor = np.float32(flat)
     out = np.empty_like(x)
     for i in range(len(x)):
-        factor = np.float32(length) / np.sqrt(_row_dot(slope, slope, i) + _FLOOR * _FLOOR)
+        factor = np.float32(length) / np.sqrt(_row_dot(slope, slope, i) + floor * floor)
         for k in range(x.shape[1]):
             out[i, k] = x[i, k] + factor * slope[i, k]
     return out

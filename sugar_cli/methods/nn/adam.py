@@ -23,9 +23,12 @@ class Adam:
         self.moments = np.zeros((2, values.size), values.dtype)
 
     def step(self, gradient: Floats, rate: float) -> None:
+        row_kernels.adam(self.values, self.moments, gradient, self.advance(rate))
+
+    def advance(self, rate: float) -> tuple[float, ...]:
+        """Counts a step, and gives the numbers that the compiled loop needs for it."""
         self.steps += 1
         mean_scale = (1 - _MEAN_MEMORY) / (1 - _MEAN_MEMORY**self.steps)
         root_scale = ((1 - _SQUARE_MEMORY) / (1 - _SQUARE_MEMORY**self.steps)) ** 0.5
         size, kept = rate * mean_scale / root_scale, 1.0 - rate * self.decay
-        numbers = _MEAN_MEMORY, _SQUARE_MEMORY, size, _EPSILON / root_scale, kept
-        row_kernels.adam(self.values, self.moments, gradient, numbers)
+        return _MEAN_MEMORY, _SQUARE_MEMORY, size, _EPSILON / root_scale, kept

@@ -26,7 +26,7 @@ class NetworkMethod(TableMethod):
 
     def for_table(self, problem: Problem) -> TableMethod:
         method = self.suited_to_table(problem)
-        weights = cost.weight_count([problem.x.shape[1], *dict(method)["widths"]])
+        weights = cost.weight_count([problem.x.shape[1], *(dict(method)["widths"] or ())])
         if weights > MAX_WEIGHTS:
             raise SugarError(
                 f"These widths need {weights:,} weights, past the limit of {MAX_WEIGHTS:,}."

@@ -32,9 +32,6 @@ def with_labels(
     unlabelled = endless(len(others), size - round(share * size), streams.batches)
     pairs = _given_pairs(known, settings.batch_size, graph, streams.pairs)
     shuffled_rows = streams.pairs.permutation(len(x)) if settings.shuffle_labels else None
-    # A normalised network must predict a whole batch at once, so its predictions are kept here.
-    latest = guesses.initial.copy() if settings.batch_norm and (len(others) or hard.count) else None
-    predict = trainer.probabilities if latest is None else latest.__getitem__
     for done in range(steps):
         late = done >= max(guesses.revision.start * steps, min(_LEAST_FIRST_STEPS, steps / 2))
         ends, similar = next(pairs)
@@ -44,8 +41,7 @@ def with_labels(
         if late and hard.count:
             typical, free = len(free), np.concatenate((free, hard.draw()))
         rows = np.concatenate((free, ends))
-        if late and latest is not None:
-            latest[rows] = trainer.probabilities(rows)
+        predict = trainer.predictor(rows)
         targets = (
             guesses.revised(rows, predict, done / steps, typical) if late else guesses.first(rows)
         )

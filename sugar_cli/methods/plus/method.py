@@ -12,6 +12,7 @@ from sugar_cli.methods.base import (
     Stage,
 )
 from sugar_cli.methods.graph.neighbours import NoGraph, suited_neighbours
+from sugar_cli.methods.graph.principal import GRAPH_ROWS
 from sugar_cli.methods.nn.network_method import NetworkMethod, require_layers
 from sugar_cli.methods.plus.graph import PrincipalGraph
 from sugar_cli.methods.plus.network import EXPONENT, PlusNetwork
@@ -19,8 +20,6 @@ from sugar_cli.methods.plus.settings import RACED, PlusSettings
 from sugar_cli.methods.plus.training import PlusTraining, TaughtTraining
 from sugar_cli.methods.table_method import TrainedModel
 from sugar_cli.methods.traits import Traits
-
-GRAPH_ROWS = 50_000  # the time to build a graph grows with the square of the rows
 
 
 class SugarPlus(PlusSettings, NetworkMethod):
@@ -40,7 +39,10 @@ class SugarPlus(PlusSettings, NetworkMethod):
     @classmethod
     def restore(cls, settings: Mapping[str, Any], arrays: Arrays) -> TrainedModel:
         layers = {name: values for name, values in arrays.items() if name != EXPONENT}
-        require_layers(layers, settings["widths"])
+        widths = settings["widths"]
+        if widths is None:  # a race chose them
+            widths = [layers[f"layer{depth}_bias"].size for depth in range(1, len(layers) // 2)]
+        require_layers(layers, widths)
         return PlusNetwork.restored(arrays)
 
     def suited_to_table(self, problem: Problem) -> Self:
@@ -49,12 +51,16 @@ class SugarPlus(PlusSettings, NetworkMethod):
         neighbours = suited_neighbours(rows, known.class_count)
         if rows in (1, len(known.rows)) or rows > 2 * GRAPH_ROWS:
             neighbours = 0
-        left_open = RACED if self.races(Traits.of(problem)) else ()
-        suited = self.suited_to(problem).model_dump(exclude={"decoder", *left_open})
+        ruled = self.suited_to(problem)
+        suited = ruled.model_dump(exclude={"decoder"})
+        if self.races(Traits.of(problem)):
+            # The winner can also decide on a normalised network, and so on most other settings.
+            left_open = suited.keys() - self.given.keys() if ruled.batch_norm else RACED
+            suited = {name: value for name, value in suited.items() if name not in left_open}
         return type(self)(**suited, neighbours=self.given.get("neighbours", neighbours))
 
     def pair_warning(self, name: str, problem: Problem) -> str | None:
         return None if self.pair_weight != 0 else "With pair_weight=0, pairs have no effect."
 
     def main_settings(self, labelled: bool) -> tuple[str, ...]:
-        return "widths", "steps"
+        return tuple(name for name in ("widths", "steps") if getattr(self, name))

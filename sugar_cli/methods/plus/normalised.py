@@ -1,19 +1,21 @@
 """The step of sugar-plus with batch normalisation (Ioffe and Szegedy, 2015).
 
-With N the normalisation of each unit over the batch, and ε Gaussian noise, a layer computes
+With N the normalisation of each unit over the batch, and ε Gaussian noise, a hidden layer computes
 
-    z̃ = N(W h) + ε,    and then max(0, z̃ + b), or for the classes softmax(g·(z̃ + b)).
+    z̃ = N(W h) + ε,    and then max(0, z̃ + b).
 
 Normalised units cannot outgrow their noise, so the noise keeps its effect however long the training
 is. The finished network has the normalisation folded into its weights, and is a plain one.
 """
 
+from collections.abc import Callable
 from copy import deepcopy
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
-from sugar_cli.core.arrays import Floats
+from sugar_cli.core.arrays import Floats, Integers
 from sugar_cli.methods.base import Streams
 from sugar_cli.methods.compute.ladder_kernels import normalise, rectified, through_normalise
 from sugar_cli.methods.compute.layers import NOTHING, backward, forward, weight_gradient
@@ -22,7 +24,7 @@ from sugar_cli.methods.nn.activations import softmax
 from sugar_cli.methods.nn.adam import Adam
 from sugar_cli.methods.plus.ladder import Ladder
 from sugar_cli.methods.plus.settings import ResolvedSettings
-from sugar_cli.methods.plus.step import WEIGHT_DECAY, Batch, PlusTrainer, pair_gradient
+from sugar_cli.methods.plus.step import Batch, PlusTrainer, pair_gradient
 
 _NOISE_POOL = 2**20
 _FOLDING_ROWS = 10_000
@@ -30,7 +32,7 @@ _FOLDING_ROWS = 10_000
 
 @dataclass(frozen=True)
 class _Level:
-    """One layer's values for a batch."""
+    """One hidden layer's values for a batch."""
 
     below: Floats  # h
     normal: Floats  # N(W h)
@@ -57,72 +59,78 @@ class GaussianNoise:
 class NormalisedTrainer(PlusTrainer):
     """It trains `layers`. `network` is a copy of them, which `finish` brings up to date."""
 
+    flat_slope = 1e-15  # a long training makes most rows so sure that their slopes are tiny
+
     def __init__(
         self, settings: ResolvedSettings, x: Floats, classes: int, streams: Streams
     ) -> None:
         super().__init__(settings, x, classes, streams)
+        *self.hidden, self.output = self.layers
         self.network = deepcopy(self.network)
         self.gaussian = GaussianNoise(settings.layer_noise, x.dtype, streams.noise)
-        self.gains = np.ones(classes, x.dtype)
-        self.optimisers.append(Adam(self.gains))
         self.ladder = None
         if settings.denoising:
             self.ladder = Ladder([x.shape[1], *settings.widths, classes], x.dtype, streams.weights)
-            self.optimisers += [Adam(weights, WEIGHT_DECAY) for weights in self.ladder.weights]
+            self.optimisers += [Adam(weights, settings.decay) for weights in self.ladder.weights]
             self.optimisers += map(Adam, self.ladder.gates)
 
     def finish(self) -> None:
         """Folds in the means and variances that the units have on clean rows."""
         values = self.clean_rows(np.arange(0, len(self.x), -(-len(self.x) // _FOLDING_ROWS)))
-        folded_layers = [*self.network.hidden, self.network.output]
-        for layer, folded in zip(self.layers, folded_layers, strict=True):
-            assert folded
+        for layer, folded in zip(self.hidden, self.network.hidden, strict=True):
             sums = forward(values, layer.weights)
             means = sums.mean(axis=0)
             factors = normalise(sums)
-            gains = self.gains if layer is self.layers[-1] else np.ones_like(factors)
-            folded.weights = (gains * factors)[:, None] * layer.weights
-            folded.bias = gains * (layer.bias - means * factors)
+            folded.weights = factors[:, None] * layer.weights
+            folded.bias = layer.bias - means * factors
             values = rectified(sums, layer.bias)
+        self.network.output = deepcopy(self.output)
 
     def corrupted(self, clean: Floats) -> Floats:
-        return self.gaussian.added_to(super().corrupted(clean))
+        masked = super().corrupted(clean)
+        return self.gaussian.added_to(masked) if self.ladder else masked
+
+    def predictor(self, batch_rows: Integers) -> Callable[[Integers], Floats]:
+        """The whole batch is predicted at once, since a few rows cannot be normalised."""
+        whole, order = cache(lambda: self.probabilities(batch_rows)), np.argsort(batch_rows)
+        return lambda rows: whole()[order[np.searchsorted(batch_rows, rows, sorter=order)]]
 
     def clean_scores(self, x: Floats) -> Floats:
-        return self._class_scores(self._levels(x, noisy=False))
+        return self._scores(self._levels(x, noisy=False)[1])
 
     def input_gradient(self, x: Floats, targets: Floats) -> Floats:
         """As the base class's, with the batch's means and variances taken as constants."""
-        levels = self._levels(x)
-        error = class_error(self._class_scores(levels), targets, 1.0) * self.gains
-        for depth in reversed(range(len(levels))):
-            error *= levels[depth].factors
-            below = levels[depth].below if depth else NOTHING
-            error = backward(error, self.layers[depth].weights, below)
+        levels, codes = self._levels(x)
+        error = class_error(self._scores(codes), targets, 1.0)
+        # A row's errors sum to 0. That restores the one that is lost to rounding near 1.
+        error[np.arange(len(x)), targets.argmax(axis=1)] -= error.sum(axis=1)
+        error = backward(error, self.output.weights, codes)
+        for depth, level in reversed(list(enumerate(levels))):
+            error *= level.factors
+            error = backward(error, self.hidden[depth].weights, level.below if depth else NOTHING)
         return error
 
     def gradients(self, noisy: Floats, clean: Floats, batch: Batch) -> list[Floats]:
         assert batch.targets is not None
-        levels = self._levels(noisy)
-        probabilities = softmax(self._class_scores(levels))
-        error = (probabilities - batch.targets) / len(noisy)
+        levels, codes = self._levels(noisy)
+        scores = self._scores(codes)
+        error = class_error(scores.copy(), batch.targets, 1 / len(noisy))
         if batch.weights is not None:
             error *= batch.weights
         lateral: list[Floats] = []
         decoder: list[Floats] = []
         if self.ladder:
-            values = [noisy, *(level.noisy for level in levels)]
-            (_, *lateral), above, decoder = self.ladder.gradients(
+            values = [noisy, *(level.noisy for level in levels), scores]
+            probabilities = softmax(scores.copy())
+            (_, *lateral, top), above, decoder = self.ladder.gradients(
                 values, probabilities, clean, self.settings.denoising
             )
-            error += probabilities * (above - np.vecdot(above, probabilities)[:, None])
-        gains = column_sums(error * (levels[-1].noisy + self.layers[-1].bias))
-        error *= self.gains
+            error += top + probabilities * (above - np.vecdot(above, probabilities)[:, None])
         pairs = NOTHING
         if self.settings.pair_weight:
-            pairs = pair_gradient(levels[-1].below, batch, self.settings.pair_weight)
-        weights: list[Floats] = []
-        biases: list[Floats] = []
+            pairs = pair_gradient(codes, batch, self.settings.pair_weight)
+        weights, biases = [weight_gradient(error, codes)], [column_sums(error)]
+        error = backward(error, self.output.weights, codes, pairs)
         for depth, level in reversed(list(enumerate(levels))):
             biases.insert(0, column_sums(error))
             if lateral:
@@ -130,21 +138,17 @@ class NormalisedTrainer(PlusTrainer):
             through_normalise(error, level.normal, level.factors)
             weights.insert(0, weight_gradient(error, level.below))
             if depth:
-                error = backward(error, self.layers[depth].weights, level.below, pairs)
-                pairs = NOTHING
-        return [*weights, *biases, gains, *decoder]
+                error = backward(error, self.hidden[depth].weights, level.below)
+        return [*weights, *biases, *decoder]
 
-    def _levels(self, values: Floats, noisy: bool = True) -> list[_Level]:
-        levels: list[_Level] = []
-        for depth, layer in enumerate(self.layers):
-            if depth:
-                values = rectified(levels[-1].noisy, self.layers[depth - 1].bias)
+    def _levels(self, values: Floats, noisy: bool = True) -> tuple[list[_Level], Floats]:
+        """They come with the codes, which are the last one's outputs."""
+        levels = []
+        for layer in self.hidden:
             sums = forward(values, layer.weights)
             factors = normalise(sums)
             levels.append(
                 _Level(values, sums, factors, self.gaussian.added_to(sums) if noisy else sums)
             )
-        return levels
-
-    def _class_scores(self, levels: list[_Level]) -> Floats:
-        return self.gains * (levels[-1].noisy + self.layers[-1].bias)
+            values = rectified(levels[-1].noisy, layer.bias)
+        return levels, values

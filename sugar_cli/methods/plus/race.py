@@ -16,7 +16,7 @@ from sugar_cli.methods.plus.settings import RACED, ResolvedSettings
 _HEAT_SHARE = 1 / 6  # a runner's steps, as a fraction of those of the training
 _WIDEST_HEAT = 512
 _HELD_OUT, _MOST_HELD_OUT = 0.2, 2000
-_CLEAR_LEAD = 2  # standard errors
+_CLEAR_LEAD = 3  # standard errors
 
 
 def runners(ruled: ResolvedSettings) -> list[dict[str, Any]]:

@@ -9,19 +9,19 @@ import numpy as np
 
 from sugar_cli.methods.traits import WIDE, Traits
 
-_MOST_STEPS, _MOST_LONG_STEPS = 3000, 30_000
-_PASSES, _LONG_PASSES = 30, 70
+_MOST_STEPS, _MOST_NORMALISED_STEPS, _MOST_LONG_STEPS = 3000, 4000, 40_000
+_PASSES, _LONG_PASSES = 30, 120
 _LEAST_RACE_COLUMNS = 240  # a field should cover at most a quarter of the columns
 _LEAST_RACE_LABELS = 500
-_LADDER = {
-    "widths": (512, 256, 128, 128),
-    "batch_size": 128,
-    "rate": 0.003,
+# Decay keeps normalised weights small, and so keeps the steps large beside them.
+_NORMALISED_PIXELS = {
+    "widths": (384, 256, 128, 128),
     "masking": 0.0,
-    "adversarial": 0.14,
-    "layer_noise": 0.3,
-    "denoising": 300.0,
+    "adversarial": 0.2,
+    "layer_noise": 0.2,
+    "decay": 0.4,
 }
+_LONG_PIXELS = {"widths": (512, 256, 128, 128), "rate": 0.004, "decay": 0.2}
 
 
 def suits_race(data: Traits) -> bool:
@@ -30,25 +30,25 @@ def suits_race(data: Traits) -> bool:
 
 
 def ruled(data: Traits, races: bool, long: bool, batch_norm: bool | None) -> dict[str, Any]:
-    pixels = data.features > WIDE and data.unit_range
-    rules = _plain(data, pixels)
-    if races:  # units with small fields must be many, and they learn slowly
-        rules |= {"widths": (1024, 128), "steps": _MOST_STEPS}
+    rules, pixels = _plain(data), data.like_pixels
     if batch_norm or (batch_norm is None and long and pixels and data.labels):
-        rules |= {"batch_norm": True, "hard_rows": 0.3}
+        rules["batch_norm"] = True
         if not data.pairs:
             rules["pair_weight"] = 0.0
         if pixels:
-            rules |= {"masking": 0.15, "adversarial": 0.15}
-        if pixels and long:
-            rules |= _LADDER if data.labels < data.rows / 2 else {"adversarial": 0.2}
+            rules |= _NORMALISED_PIXELS | (_LONG_PIXELS if long else {})
+            rules["steps"] = _steps(data, rules["batch_size"], _MOST_NORMALISED_STEPS)
+    elif races:  # units with small fields must be many
+        rules["widths"] = 1024, 128
+    if races:  # they also learn slowly
+        rules["steps"] = max(rules["steps"], _MOST_STEPS)
     if long:
         steps = _LONG_PASSES * data.rows // rules["batch_size"]
         rules["steps"] = int(np.clip(steps, 2 * rules["steps"], _MOST_LONG_STEPS))
     return rules
 
 
-def _plain(data: Traits, pixels: bool) -> dict[str, Any]:
+def _plain(data: Traits) -> dict[str, Any]:
     wide = data.features > WIDE
     widths = (512, 256) if wide else (128, 64)
     batch_size = 256 if data.labels and data.rows > 20_000 else 128
@@ -57,10 +57,14 @@ def _plain(data: Traits, pixels: bool) -> dict[str, Any]:
         adversarial = min(0.07, round(0.4 / data.features**0.5, 4))
     return {
         "widths": widths if data.labels else (256, 64) if wide else (128, 32),
-        "steps": int(np.clip(_PASSES * data.rows // batch_size, 300, _MOST_STEPS)),
+        "steps": _steps(data, batch_size, _MOST_STEPS),
         "batch_size": batch_size,
         # Masking keeps the class recognisable only with many redundant columns, such as pixels.
-        "masking": 0.25 if pixels or not data.labels else 0.0,
+        "masking": 0.25 if data.like_pixels or not data.labels else 0.0,
         "adversarial": adversarial,
         "decoder": "sigmoid" if data.unit_range else "linear",
     }
+
+
+def _steps(data: Traits, batch_size: int, most: int) -> int:
+    return int(np.clip(_PASSES * data.rows // batch_size, 300, most))

@@ -16,6 +16,7 @@ from sugar_cli.methods.traits import Traits
 
 Amount: TypeAlias = Annotated[float, Field(ge=0, le=1000)]
 RACED = frozenset({"masking", "adversarial", "field", "learn_exponent"})
+NORMALISED = "batch_norm", "layer_noise", "denoising", "hard_rows"
 # Of the gap between classes. A longer adversarial step can stop the network from learning.
 _LONGEST_STEP, _LONGEST_NORMALISED_STEP = 0.25, 0.4
 _SAMPLE_ROWS = 1000
@@ -55,10 +56,11 @@ class PlusSettings(FixedSettings):
     field: Annotated[int, Field(ge=0)] | None = None
     learn_exponent: bool | None = None
     rate: Annotated[float, Field(gt=0, le=1)] | None = None
+    decay: Annotated[float, Field(ge=0, le=1)] | None = None  # of the weights, times the rate
     pair_weight: Amount | None = None
     batch_norm: bool | None = None
     # The next three need `batch_norm`.
-    layer_noise: Amount | None = None  # Gaussian, on the inputs and in every layer
+    layer_noise: Amount | None = None  # Gaussian; with `denoising`, on the inputs too
     denoising: Amount | None = None  # the weight of a Ladder network's loss
     hard_rows: Annotated[float, Field(ge=0, le=0.5)] | None = None  # as a fraction of a batch
 
@@ -97,6 +99,7 @@ class ResolvedSettings(FixedSettings):
     field: int = 0
     learn_exponent: bool = False
     rate: float = 0.006
+    decay: float = 0.02
     pair_weight: float = 0.3
     batch_norm: bool = False
     layer_noise: float = 0.0
@@ -113,7 +116,7 @@ class ResolvedSettings(FixedSettings):
         if not (labelled or self.pair_weight or self.reconstruction):
             raise SugarError("With no labels, pair_weight=0 leaves sugar-plus nothing to learn.")
         if not self.batch_norm:
-            for name in "layer_noise", "denoising", "hard_rows":
+            for name in NORMALISED:
                 if getattr(self, name):
                     raise SugarError(f"The setting {name} needs batch_norm=true.")
         elif not labelled:

@@ -7,6 +7,7 @@ adversarial step up the gradient of the first term (Goodfellow et al., 2015). Ba
 treats that step as a constant.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -32,8 +33,9 @@ from sugar_cli.methods.plus.losses import contrast_gradient, given_pair_gradient
 from sugar_cli.methods.plus.network import PlusNetwork, raised
 from sugar_cli.methods.plus.settings import ResolvedSettings, row_spread
 
-WEIGHT_DECAY = 0.02
 _LARGEST_LOG_EXPONENT = 3.0
+# Until the exponent has dimmed a table's background, a full adversarial step can drown its classes.
+_GROWING_STEPS = 250
 _GIVEN_PAIR_WEIGHT = 3  # relative to the contrastive loss, whose pairs are mostly guesses
 
 
@@ -53,6 +55,8 @@ class Batch:
 
 
 class PlusTrainer:
+    flat_slope = 1e-6  # a row whose slope is below this takes a shorter adversarial step
+
     def __init__(
         self, settings: ResolvedSettings, x: Floats, classes: int, streams: Streams
     ) -> None:
@@ -71,7 +75,7 @@ class PlusTrainer:
             self.penalty = FieldPenalty(hidden[0].weights, fields)
         self.radius = settings.adversarial * row_spread(x)
         self.optimisers = [
-            *(Adam(layer.weights, WEIGHT_DECAY) for layer in self.layers),
+            *(Adam(layer.weights, settings.decay) for layer in self.layers),
             *(Adam(layer.bias) for layer in self.layers),
             *map(Adam, self.decoder_biases),
         ]
@@ -84,9 +88,11 @@ class PlusTrainer:
         noisy = self.corrupted(clean)
         if batch.targets is not None and (self.radius or logs is not None):
             slope = self.input_gradient(noisy, batch.targets)
+            radius = self.radius
             if logs is not None:
                 self._move_exponent(np.vdot(slope, noisy * logs) / len(clean), rate)
-            noisy = stepped(noisy, slope, self.radius)
+                radius *= min(1, self.exponent_optimiser.steps / _GROWING_STEPS)
+            noisy = stepped(noisy, slope, radius, self.flat_slope)
         gradients = self.gradients(noisy, clean, batch)
         for optimiser, gradient in zip(self.optimisers, gradients, strict=True):
             optimiser.step(gradient, rate)
@@ -105,6 +111,10 @@ class PlusTrainer:
     def probabilities(self, rows: Integers) -> Floats:
         """The network's prediction for some training rows, with no noise."""
         return softmax(self.clean_scores(self.clean_rows(rows)))
+
+    def predictor(self, batch_rows: Integers) -> Callable[[Integers], Floats]:
+        """`probabilities`, for any of the rows of one batch."""
+        return self.probabilities
 
     def clean_rows(self, rows: Integers) -> Floats:
         x = self.x.take(rows, axis=0)

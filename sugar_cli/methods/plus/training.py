@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from itertools import islice
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -28,7 +28,7 @@ from sugar_cli.methods.nn.network import require_finite, require_unit_range
 from sugar_cli.methods.pairs import shuffled
 from sugar_cli.methods.plus import race
 from sugar_cli.methods.plus.network import PlusNetwork, require_moderate
-from sugar_cli.methods.plus.settings import PlusSettings, ResolvedSettings
+from sugar_cli.methods.plus.settings import NORMALISED, PlusSettings, ResolvedSettings
 from sugar_cli.methods.plus.targets import FIRM, GENTLE, Targets, Teaching
 from sugar_cli.methods.traits import Traits
 
@@ -42,20 +42,17 @@ class PlusTraining(PlusSettings, Stage):
     """Trains the network on labels, pairs and its own guesses. Its parent is a `NoGraph`."""
 
     kind = "plus-training"
-    revision = 2
+    revision = 3
 
     def run(
         self, problem: Problem, parent: Arrays, streams: Streams, progress: Progress = no_progress
     ) -> Outcome:
         if not self.races(Traits.of(problem)):
             return self.run_settled(problem, parent, streams, progress)
-        ruled, short = self.suited_to(problem), self.model_copy(update={"long": False})
-        won = short._race(problem, streams, part_of(progress, 0, _RACE_TIME))
-        if self.long and won["masking"]:  # a long training has the time to overcome more noise
-            won["adversarial"] = max(won["adversarial"], ruled.adversarial)
-        settled = self.model_copy(update=won | {"widths": ruled.widths, "steps": ruled.steps})
+        won = self._for_race()._race(problem, streams, part_of(progress, 0, _RACE_TIME))
+        settled = self._after_race(problem, won)
         outcome = settled.run_settled(problem, parent, streams, part_of(progress, _RACE_TIME, 1))
-        metrics = {f"raced_{name}": float(value) for name, value in won.items()}
+        metrics = {f"raced_{name}": float(getattr(settled, name)) for name in won}
         return replace(outcome, metrics=outcome.metrics | metrics)
 
     def run_settled(
@@ -63,6 +60,21 @@ class PlusTraining(PlusSettings, Stage):
     ) -> Outcome:
         """As `run`, once nothing is left to a race."""
         return self.train(problem, parent, None, streams, progress)
+
+    def _for_race(self) -> Self:
+        """The runners are plain networks, whatever the winner's settings will train."""
+        return self.model_copy(update={"long": False} | dict.fromkeys(NORMALISED))
+
+    def _after_race(self, problem: Problem, won: dict[str, Any]) -> Self:
+        """`long` brings a normalised network only if a noisy runner won. It has its own noise."""
+        noisy, own = won["masking"] > 0, self
+        if not noisy and not any(getattr(self, name) for name in NORMALISED):
+            own = self.model_copy(update={"batch_norm": False})
+        ruled = own.suited_to(problem)
+        kept = {"widths", "steps"}
+        if noisy and ruled.batch_norm:
+            kept |= {"masking", "adversarial"}
+        return own.model_copy(update=won | ruled.model_dump(include=kept))
 
     def _race(self, problem: Problem, streams: Streams, progress: Progress) -> dict[str, Any]:
         """The winner's settings. All runners have the same rows, batches and first weights."""
@@ -87,6 +99,7 @@ class PlusTraining(PlusSettings, Stage):
         # These load numba, which a run with nothing left to train should not pay for.
         from sugar_cli.methods.nn.adam import scheduled
         from sugar_cli.methods.plus import batches
+        from sugar_cli.methods.plus.fused import FusedTrainer
         from sugar_cli.methods.plus.normalised import NormalisedTrainer
         from sugar_cli.methods.plus.step import PlusTrainer
 
@@ -98,7 +111,10 @@ class PlusTraining(PlusSettings, Stage):
             require_unit_range(problem.x, "learn_exponent", "Set scaling=range.")
         classes = known.class_count if len(known.rows) else 0
         kind, revision = (NormalisedTrainer, GENTLE) if settings.batch_norm else (PlusTrainer, FIRM)
-        trainer = kind(settings, np.asarray(problem.x), classes, streams)
+        x = np.asarray(problem.x)
+        if classes and not len(known.pairs) and FusedTrainer.suits(settings, x):
+            kind = FusedTrainer
+        trainer = kind(settings, x, classes, streams)
         if classes:
             balanced = self.class_weight == "balanced"
             targets = Targets(len(trainer.x), known, teaching, balanced, revision)
@@ -140,7 +156,7 @@ class PlusTraining(PlusSettings, Stage):
         seconds = _training_seconds(settings, shape)
         seconds += cost.product_seconds((_EPOCHS * shape.valid_rows + shape.test_rows) * weights)
         if self.races(data):
-            short = self.model_copy(update={"long": False}).suited(data)
+            short = self._for_race().suited(data)
             heat = short.model_copy(update=race.shortened(short))
             seconds += len(race.runners(short)) * _training_seconds(heat, shape)
         return Cost(seconds, 4 * 10 * weights * (2 if settings.denoising else 1))
@@ -160,7 +176,7 @@ class TaughtTraining(PlusTraining):
     """As `PlusTraining`, with guesses from the committee. Its parent is a `PrincipalGraph`."""
 
     kind = "taught-training"
-    revision = 2
+    revision = 3
 
     def run_settled(
         self, problem: Problem, parent: Arrays, streams: Streams, progress: Progress

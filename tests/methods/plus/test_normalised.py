@@ -43,10 +43,11 @@ def same_noise(values):
 
 def literal_loss(trainer, noisy, clean, batch):
     values, below = [noisy], noisy
-    for layer in trainer.layers:
+    for layer in trainer.hidden:
         values.append(same_noise(normalised(below @ layer.weights.T)))
         below = np.maximum(values[-1] + layer.bias, 0)
-    scores = trainer.gains * (values[-1] + trainer.layers[-1].bias)
+    scores = below @ trainer.output.weights.T + trainer.output.bias
+    values.append(scores)
     loss = -(batch.weights * batch.targets * log_softmax(scores, axis=1)).sum(axis=1).mean()
     if not trainer.ladder:
         return loss

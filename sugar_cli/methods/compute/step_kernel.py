@@ -1,0 +1,84 @@
+"""A whole step of sugar-plus in one compiled call, for a network with two hidden layers.
+
+It calls the loops that `plus.step.PlusTrainer` calls, in the same order, so the two agree exactly.
+"""
+
+import hashlib
+import inspect
+from collections.abc import Callable
+
+import numpy as np
+from numba import njit
+
+from sugar_cli.core.arrays import Floats
+from sugar_cli.methods.compute import layer_kernels, row_kernels
+from sugar_cli.methods.compute.caching import CAN_CACHE
+from sugar_cli.methods.compute.layer_kernels import product
+from sugar_cli.methods.compute.row_kernels import (
+    adam,
+    class_error,
+    column_sums,
+    contrast_error,
+    directions,
+    stepped,
+    through_directions,
+)
+
+Three = tuple[Floats, Floats, Floats]  # one array for each layer
+_RELU, _NO_FLOOR = np.float32(0), np.float32(-np.inf)
+
+
+def _compiled_with(callees: str) -> Callable[..., None]:
+    @njit(cache=CAN_CACHE, nogil=True)
+    def step(
+        x: Floats,
+        targets: Floats,
+        row_weights: Floats,
+        alike: Floats,
+        weights: Three,
+        biases: Three,
+        moments: tuple[Floats, ...],
+        adam_numbers: tuple[tuple[float, ...], tuple[float, ...]],
+        radius: float,
+        flat_slope: float,
+        pair_weight: float,
+        temperature: float,
+    ) -> None:
+        """`biases` are rows. `moments` and `adam_numbers` are for the weights, then the biases."""
+        assert callees
+        none = np.empty((0, 0), np.float32)
+        for is_adversarial in (True, False):
+            if is_adversarial and not radius:
+                continue
+            lower = product(x, False, weights[0], True, biases[0], _RELU, none)
+            codes = product(lower, False, weights[1], True, biases[1], _RELU, none)
+            scores = product(codes, False, weights[2], True, biases[2], _NO_FLOOR, none)
+            wrong = class_error(scores, targets, 1.0 if is_adversarial else 1 / len(x))
+            pairs = none
+            if not is_adversarial:
+                for i in range(len(row_weights)):
+                    for c in range(wrong.shape[1]):
+                        wrong[i, c] *= row_weights[i, 0]
+                if pair_weight:
+                    units, factors = directions(codes)
+                    cosines = product(units, False, units, True, none, _NO_FLOOR, none)
+                    pulls = contrast_error(cosines, alike, temperature)
+                    pairs = product(pulls, False, units, False, none, _NO_FLOOR, none)
+                    pairs = through_directions(pairs, units, factors, pair_weight)
+            middle = product(wrong, False, weights[2], False, pairs, _NO_FLOOR, codes)
+            first = product(middle, False, weights[1], False, none, _NO_FLOOR, lower)
+            if is_adversarial:
+                slope = product(first, False, weights[0], False, none, _NO_FLOOR, none)
+                x = stepped(x, slope, radius, flat_slope)
+        for depth in range(3):
+            error, below = (first, middle, wrong)[depth], (x, lower, codes)[depth]
+            gradient = product(error, True, below, False, none, _NO_FLOOR, none)
+            adam(weights[depth], moments[depth], gradient, adam_numbers[0])
+            adam(biases[depth][0], moments[3 + depth], column_sums(error), adam_numbers[1])
+
+    return step
+
+
+# numba's cache watches only this file and the closure, yet it stores the other files' loops too.
+_sources = inspect.getsource(layer_kernels) + inspect.getsource(row_kernels)
+step = _compiled_with(hashlib.sha256(_sources.encode()).hexdigest())
