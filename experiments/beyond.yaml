@@ -56,7 +56,8 @@ methods:
   # The same where every row has a label. `sugar fit` builds no graph there either.
   - method: sugar-plus
     variant: defaults
-    datasets: [rectangles, convex, mnist-basic, mnist-rot, mnist-back-rand]
+    datasets: [rectangles, convex, mnist-basic, mnist-rot, mnist-back-rand,
+               rectangles-images, mnist-back-image, mnist-rot-back-image]
     settings: {neighbours: 0}
 
   # Up to 15 minutes a trial.
@@ -71,12 +72,12 @@ methods:
     variant: timed
     seeds: [0]
     settings: {<<: *few, labels: 100}
-    sweep: {steps: [300, 1000, 3000, 10000]}
+    sweep: {steps: [300, 1000, 2000]}
   - method: sugar-plus
     variant: timed-long
     seeds: [0]
     settings: {valid_rows: 1000, long: true, labels: 100}
-    sweep: {steps: [1000, 3000, 9000]}
+    sweep: {steps: [3000, 9000]}
 
   # No validation labels, so the last step's network is kept.
   - method: sugar-plus
@@ -97,8 +98,6 @@ methods:
     variant: no-batch-norm
     seeds: [0, 1]
     settings: {<<: *few, labels: 100, batch_norm: false}
-  - {<<: *ablation, variant: no-hard-rows, settings: {<<: *few, labels: 100, hard_rows: 0}}
-  - {<<: *ablation, variant: with-pair-loss, settings: {<<: *few, labels: 100, pair_weight: 0.3}}
   - {<<: *ablation, variant: no-graph, settings: {<<: *few, labels: 100, neighbours: 0}}
 
   - &all-labels

@@ -44,8 +44,8 @@ DEFAULTS = "defaults"  # the variant that runs as `sugar fit` does
 _REPRODUCTION = "table3", "fig5a", "embed-mnist", "embed-deep"
 _ARMS = {
     "fixed-schedule": "no validation labels, so the last step's network is kept",
-    "no-batch-norm": "no normalisation or hard rows, and the firm revision of the guesses",
-    "no-hard-rows": "all rows are drawn at random",
+    "no-batch-norm": "the default network and noise, with the firm revision of the guesses",
+    "no-hard-rows": "all rows are drawn at random",  # in stored results only
     "with-pair-loss": "the pair loss is on",
     "no-pair-loss": "the pair loss is off",
     "shuffled-labels": "the pair loss gets shuffled labels, and the class loss the true ones",
