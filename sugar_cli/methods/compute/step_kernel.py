@@ -45,7 +45,7 @@ def _compiled_with(callees: str) -> Callable[..., None]:
         temperature: float,
     ) -> None:
         """`biases` are rows. `moments` and `adam_numbers` are for the weights, then the biases."""
-        assert callees
+        assert callees  # puts it in the closure, and so in the key of the cache
         none = np.empty((0, 0), np.float32)
         for is_adversarial in (True, False):
             if is_adversarial and not radius:
