@@ -96,8 +96,14 @@ methods:
   - &ablation
     method: sugar-plus
     variant: no-batch-norm
-    seeds: [0, 1]
     settings: {<<: *few, labels: 100, batch_norm: false}
+  - {<<: *ablation, variant: little-decay, settings: {<<: *few, labels: 100, decay: 0.02}}
+  - {<<: *ablation, variant: two-layers, settings: {<<: *few, labels: 100, widths: [512, 256]}}
+  - <<: *ablation
+    variant: with-masking
+    settings: {<<: *few, labels: 100, masking: 0.15, layer_noise: 0}
+  - {<<: *ablation, variant: with-hard-rows, settings: {<<: *few, labels: 100, hard_rows: 0.3}}
+  - {<<: *ablation, variant: with-ladder, settings: {<<: *few, labels: 100, denoising: 300}}
   - {<<: *ablation, variant: no-graph, settings: {<<: *few, labels: 100, neighbours: 0}}
 
   - &all-labels
