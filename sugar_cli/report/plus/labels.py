@@ -45,7 +45,12 @@ _REPRODUCTION = "table3", "fig5a", "embed-mnist", "embed-deep"
 _ARMS = {
     "fixed-schedule": "no validation labels, so the last step's network is kept",
     "no-batch-norm": "the default network and noise, with the firm revision of the guesses",
-    "no-hard-rows": "all rows are drawn at random",  # in stored results only
+    "little-decay": "the weight decay of the default network",
+    "two-layers": "two hidden layers in place of four",
+    "with-masking": "masking in place of the noise in the layers",
+    "with-hard-rows": "doubtful rows are drawn more often",
+    "with-ladder": "a Ladder network's decoder is added",
+    "no-hard-rows": "all rows are drawn at random",
     "with-pair-loss": "the pair loss is on",
     "no-pair-loss": "the pair loss is off",
     "shuffled-labels": "the pair loss gets shuffled labels, and the class loss the true ones",
