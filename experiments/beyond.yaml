@@ -60,10 +60,10 @@ methods:
                rectangles-images, mnist-back-image, mnist-rot-back-image]
     settings: {neighbours: 0}
 
-  # Up to 15 minutes a trial.
+  # Up to 15 minutes a trial. With few labels, none is spent on choosing a checkpoint.
   - method: sugar-plus
     variant: long
-    settings: {valid_rows: 1000, long: true}
+    settings: {valid_rows: 0, long: true}
     sweep: {labels: [100, 1000]}
   - {method: sugar-plus, variant: long, settings: {labels: 50000, neighbours: 0, long: true}}
 
@@ -76,7 +76,7 @@ methods:
   - method: sugar-plus
     variant: timed-long
     seeds: [0]
-    settings: {valid_rows: 1000, long: true, labels: 100}
+    settings: {valid_rows: 0, long: true, labels: 100}
     sweep: {steps: [3000, 9000]}
 
   # No validation labels, so the last step's network is kept.
@@ -104,6 +104,9 @@ methods:
     settings: {<<: *few, labels: 100, masking: 0.15, layer_noise: 0}
   - {<<: *ablation, variant: with-hard-rows, settings: {<<: *few, labels: 100, hard_rows: 0.3}}
   - {<<: *ablation, variant: with-ladder, settings: {<<: *few, labels: 100, denoising: 300}}
+  - <<: *ablation
+    variant: with-components
+    settings: {<<: *few, labels: 100, input_components: 128}
   - {<<: *ablation, variant: no-graph, settings: {<<: *few, labels: 100, neighbours: 0}}
 
   - &all-labels

@@ -28,15 +28,23 @@ _SAMPLE_ROWS = 20_000
 _SHORTEST = 1e-6
 
 
-def principal_axes(
+def principal_directions(
     x: Floats, count: int, random: np.random.Generator
-) -> Callable[[Floats], Floats]:
-    """A function that maps rows to their first `count` principal components, at most."""
+) -> tuple[Floats, Floats, Floats]:
+    """A sample's mean, and the singular values and axes of its first `count` components."""
     from sklearn.utils.extmath import randomized_svd
 
     sample = x[random.permutation(len(x))[:_SAMPLE_ROWS]]
     mean = sample.mean(axis=0)
-    axes = randomized_svd(sample - mean, count, random_state=int(random.integers(2**31)))[2]
+    _, values, axes = randomized_svd(sample - mean, count, random_state=int(random.integers(2**31)))
+    return mean, values, axes
+
+
+def principal_axes(
+    x: Floats, count: int, random: np.random.Generator
+) -> Callable[[Floats], Floats]:
+    """A function that maps rows to their first `count` principal components, at most."""
+    mean, _, axes = principal_directions(x, count, random)
     return lambda rows: map_blocks(lambda block: (block - mean) @ axes.T, rows)
 
 

@@ -75,7 +75,7 @@ class NormalisedTrainer(PlusTrainer):
             self.optimisers += map(Adam, self.ladder.gates)
 
     def finish(self) -> None:
-        """Folds in the means and variances that the units have on clean rows."""
+        """Folds in the means and variances that the units have on clean rows, and the axes."""
         values = self.clean_rows(np.arange(0, len(self.x), -(-len(self.x) // _FOLDING_ROWS)))
         for layer, folded in zip(self.hidden, self.network.hidden, strict=True):
             sums = forward(values, layer.weights)
@@ -84,6 +84,8 @@ class NormalisedTrainer(PlusTrainer):
             folded.weights = factors[:, None] * layer.weights
             folded.bias = layer.bias - means * factors
             values = rectified(sums, layer.bias)
+        if self.axes is not None:
+            self.network.hidden[0].weights = self.network.hidden[0].weights @ self.axes
         self.network.output = deepcopy(self.output)
 
     def corrupted(self, clean: Floats) -> Floats:

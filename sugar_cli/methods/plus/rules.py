@@ -1,6 +1,7 @@
 """The rules that choose the settings of sugar-plus from the size and the range of a table.
 
-A change to them needs a new revision of `PlusTraining`.
+A change to them needs a new revision of `PlusTraining`, or only a new `long_revision` if it
+affects nothing but `long`.
 """
 
 from typing import Any
@@ -22,6 +23,10 @@ _NORMALISED_PIXELS = {
     "decay": 0.4,
 }
 _LONG_PIXELS = {"widths": (512, 256, 128, 128), "rate": 0.004, "decay": 0.2}
+# On fewer rows, receptive fields gain more than components do, and time is not short.
+_LEAST_COMPONENT_ROWS = 20_000
+_LONG_COMPONENTS = {"input_components": 128, "widths": (1024, 512, 256, 128)}
+_COMPONENT_PASSES = 100
 
 
 def suits_race(data: Traits) -> bool:
@@ -29,8 +34,11 @@ def suits_race(data: Traits) -> bool:
     return data.unit_range and data.features >= _LEAST_RACE_COLUMNS and enough_labels
 
 
-def ruled(data: Traits, races: bool, long: bool, batch_norm: bool | None) -> dict[str, Any]:
-    rules, pixels = _plain(data), data.like_pixels
+def ruled(
+    data: Traits, races: bool, long: bool, batch_norm: bool | None, needs_columns: bool
+) -> dict[str, Any]:
+    """`needs_columns` says that a given setting rules out training on components."""
+    rules, pixels, passes = _plain(data), data.like_pixels, _LONG_PASSES
     if batch_norm or (batch_norm is None and long and pixels and data.labels):
         rules["batch_norm"] = True
         if not data.pairs:
@@ -38,12 +46,14 @@ def ruled(data: Traits, races: bool, long: bool, batch_norm: bool | None) -> dic
         if pixels:
             rules |= _NORMALISED_PIXELS | (_LONG_PIXELS if long else {})
             rules["steps"] = _steps(data, rules["batch_size"], _MOST_NORMALISED_STEPS)
+            if long and data.rows >= _LEAST_COMPONENT_ROWS and not needs_columns:
+                rules, passes = rules | _LONG_COMPONENTS, _COMPONENT_PASSES
     elif races:  # units with small fields must be many
         rules["widths"] = 1024, 128
     if races:  # they also learn slowly
         rules["steps"] = max(rules["steps"], _MOST_STEPS)
     if long:
-        steps = _LONG_PASSES * data.rows // rules["batch_size"]
+        steps = passes * data.rows // rules["batch_size"]
         rules["steps"] = int(np.clip(steps, 2 * rules["steps"], _MOST_LONG_STEPS))
     return rules
 

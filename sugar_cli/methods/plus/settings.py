@@ -16,7 +16,7 @@ from sugar_cli.methods.traits import Traits
 
 Amount: TypeAlias = Annotated[float, Field(ge=0, le=1000)]
 RACED = frozenset({"masking", "adversarial", "field", "learn_exponent"})
-NORMALISED = "batch_norm", "layer_noise", "denoising", "hard_rows"
+NORMALISED = "batch_norm", "layer_noise", "denoising", "hard_rows", "input_components"
 # Of the gap between classes. A longer adversarial step can stop the network from learning.
 _LONGEST_STEP, _LONGEST_NORMALISED_STEP = 0.25, 0.4
 _SAMPLE_ROWS = 1000
@@ -59,10 +59,12 @@ class PlusSettings(FixedSettings):
     decay: Annotated[float, Field(ge=0, le=1)] | None = None  # of the weights, times the rate
     pair_weight: Amount | None = None
     batch_norm: bool | None = None
-    # The next three need `batch_norm`.
+    # The next four need `batch_norm`.
     layer_noise: Amount | None = None  # Gaussian; with `denoising`, on the inputs too
     denoising: Amount | None = None  # the weight of a Ladder network's loss
     hard_rows: Annotated[float, Field(ge=0, le=0.5)] | None = None  # as a fraction of a batch
+    # How many principal components the network trains on, or 0 for the columns themselves.
+    input_components: Annotated[int, Field(ge=0, le=1000)] | None = None
 
     def races(self, data: Traits) -> bool:
         """Whether a race on held-out labels chooses the `RACED` settings, in place of rules."""
@@ -83,7 +85,8 @@ class PlusSettings(FixedSettings):
         return suited.model_copy(update={"adversarial": min(suited.adversarial, limit)})
 
     def suited(self, data: Traits) -> "ResolvedSettings":
-        rules = ruled(data, self.races(data), self.long, self.batch_norm)
+        needs_columns = bool(self.field or self.denoising) or self.input_components == 0
+        rules = ruled(data, self.races(data), self.long, self.batch_norm, needs_columns)
         given = self.model_dump(include=set(PlusSettings.model_fields), exclude_none=True)
         return ResolvedSettings.model_validate(rules | given)
 
@@ -105,6 +108,7 @@ class ResolvedSettings(FixedSettings):
     layer_noise: float = 0.0
     denoising: float = 0.0
     hard_rows: float = 0.0
+    input_components: int = 0
     decoder: Literal["sigmoid", "linear"]
 
     @property
@@ -123,6 +127,11 @@ class ResolvedSettings(FixedSettings):
             raise SugarError("The setting batch_norm needs labels.")
         elif self.reconstruction:
             raise SugarError("With batch_norm=true, use denoising in place of reconstruction.")
+        elif self.input_components and (self.field or self.denoising):
+            raise SugarError(
+                "The settings field and denoising work on the columns themselves, so they cannot "
+                "be combined with input_components."
+            )
         elif self.batch_size < _LEAST_NORMALISED_BATCH:
             raise SugarError(
                 f"The setting batch_norm needs a batch_size of {_LEAST_NORMALISED_BATCH} or more."

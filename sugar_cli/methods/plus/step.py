@@ -28,6 +28,7 @@ from sugar_cli.methods.compute.row_kernels import (
 from sugar_cli.methods.nn.activations import RELU, sigmoid, softmax
 from sugar_cli.methods.nn.adam import Adam
 from sugar_cli.methods.nn.network import Layer
+from sugar_cli.methods.plus.components import component_axes
 from sugar_cli.methods.plus.fields import FieldPenalty, correlated_fields
 from sugar_cli.methods.plus.losses import contrast_gradient, given_pair_gradient
 from sugar_cli.methods.plus.network import PlusNetwork, raised
@@ -61,7 +62,10 @@ class PlusTrainer:
         self, settings: ResolvedSettings, x: Floats, classes: int, streams: Streams
     ) -> None:
         self.settings, self.x, self.noise = settings, x, streams.noise
-        sizes = x.shape[1], *settings.widths
+        self.axes = None
+        if settings.input_components:
+            self.axes = component_axes(x, settings.input_components, streams.weights)
+        sizes = x.shape[1] if self.axes is None else len(self.axes), *settings.widths
         hidden = [_layer(*shape, x.dtype, streams.weights) for shape in pairwise(sizes)]
         output = _layer(sizes[-1], classes, x.dtype, streams.weights) if classes else None
         self.network = PlusNetwork(RELU, hidden, output)
@@ -85,12 +89,14 @@ class PlusTrainer:
         clean, logs = self.x.take(batch.rows, axis=0), None
         if self.settings.learn_exponent and batch.targets is not None:
             clean, logs = self._raised(clean)
-        noisy = self.corrupted(clean)
+        corrupted = self.corrupted(clean)
+        noisy = self.inputs(corrupted)
         if batch.targets is not None and (self.radius or logs is not None):
             slope = self.input_gradient(noisy, batch.targets)
             radius = self.radius
             if logs is not None:
-                self._move_exponent(np.vdot(slope, noisy * logs) / len(clean), rate)
+                by_exponent = self.inputs(corrupted * logs)
+                self._move_exponent(np.vdot(slope, by_exponent) / len(clean), rate)
                 radius *= min(1, self.exponent_optimiser.steps / _GROWING_STEPS)
             noisy = stepped(noisy, slope, radius, self.flat_slope)
         gradients = self.gradients(noisy, clean, batch)
@@ -101,6 +107,10 @@ class PlusTrainer:
 
     def finish(self) -> None:
         """Makes `network` ready for use. Here it always is."""
+
+    def inputs(self, rows: Floats) -> Floats:
+        """What the first layer reads: the rows themselves, or their components."""
+        return rows if self.axes is None else rows @ self.axes.T
 
     def corrupted(self, clean: Floats) -> Floats:
         if not self.settings.masking:
@@ -118,7 +128,7 @@ class PlusTrainer:
 
     def clean_rows(self, rows: Integers) -> Floats:
         x = self.x.take(rows, axis=0)
-        return x if self.network.exponent == 1 else self._raised(x)[0]
+        return self.inputs(x if self.network.exponent == 1 else self._raised(x)[0])
 
     def clean_scores(self, x: Floats) -> Floats:
         return self._scores(self._forward(x)[-1])

@@ -14,6 +14,7 @@ from sugar_cli.methods.base import (
     Outcome,
     Problem,
     Progress,
+    Settings,
     Shape,
     Stage,
     Streams,
@@ -32,6 +33,7 @@ from sugar_cli.methods.plus.settings import NORMALISED, PlusSettings, ResolvedSe
 from sugar_cli.methods.plus.targets import FIRM, GENTLE, Targets, Teaching
 from sugar_cli.methods.traits import Traits
 
+_LONG_REVISION = 1
 _EPOCHS = 10  # training is divided into this many parts, and validated after each
 _RACE_TIME = 0.2  # the race's part of the progress bar
 _TRUSTED_SHARES = 0.3, 0.5  # the trust rises from 0 to 1 as the graph's share crosses this range
@@ -43,6 +45,14 @@ class PlusTraining(PlusSettings, Stage):
 
     kind = "plus-training"
     revision = 3
+
+    # It is 0 without `long`, so that a change to that mode keeps all other stored results.
+    long_revision: int = 0
+
+    @classmethod
+    def reading(cls, method: Settings, **own: Any) -> Self:
+        stage = super().reading(method, **own)
+        return stage.model_copy(update={"long_revision": _LONG_REVISION}) if stage.long else stage
 
     def run(
         self, problem: Problem, parent: Arrays, streams: Streams, progress: Progress = no_progress
@@ -74,6 +84,8 @@ class PlusTraining(PlusSettings, Stage):
         kept = {"widths", "steps"}
         if noisy and ruled.batch_norm:
             kept |= {"masking", "adversarial"}
+        if ruled.input_components:
+            kept.add("field")
         return own.model_copy(update=won | ruled.model_dump(include=kept))
 
     def _race(self, problem: Problem, streams: Streams, progress: Progress) -> dict[str, Any]:
@@ -163,7 +175,8 @@ class PlusTraining(PlusSettings, Stage):
 
 
 def _training_seconds(settings: ResolvedSettings, shape: Shape) -> float:
-    weights = cost.weight_count([shape.features, *settings.widths, shape.class_count])
+    inputs = min(settings.input_components or shape.features, shape.features)
+    weights = cost.weight_count([inputs, *settings.widths, shape.class_count])
     # Labels add the adversarial pass, and a third pass guesses for the rows with none.
     products = 3 if not shape.labels else 4 if shape.labels == shape.rows else 5
     if settings.batch_norm:  # more work around each product, and a Ladder has a decoder

@@ -50,6 +50,7 @@ _ARMS = {
     "with-masking": "masking in place of the noise in the layers",
     "with-hard-rows": "doubtful rows are drawn more often",
     "with-ladder": "a Ladder network's decoder is added",
+    "with-components": "the network trains on 128 principal components",
     "no-hard-rows": "all rows are drawn at random",
     "with-pair-loss": "the pair loss is on",
     "no-pair-loss": "the pair loss is off",
