@@ -30,8 +30,12 @@ class _Graph:
 
 
 def suits_large_graph(x: Floats) -> bool:
-    """A wider table does not, since its graph is not in its own columns."""
-    return len(x) > propagation.MOST_ROWS and x.shape[1] <= GRAPH_COMPONENTS
+    return len(x) > propagation.MOST_ROWS and is_narrow(x.shape[1])
+
+
+def is_narrow(features: int) -> bool:
+    """The graph of a wider table is not in its own columns, so new rows cannot join it."""
+    return features <= GRAPH_COMPONENTS
 
 
 def with_large_graph(

@@ -22,10 +22,14 @@ from sugar_cli.methods.base import (
 from sugar_cli.methods.committee import kernel
 from sugar_cli.methods.committee.committee import Committee, Opinion, Vote
 from sugar_cli.methods.committee.labels import Labels
-from sugar_cli.methods.committee.large_graph import SPARE_ROWS, suits_large_graph, with_large_graph
+from sugar_cli.methods.committee.large_graph import (
+    SPARE_ROWS,
+    is_narrow,
+    suits_large_graph,
+    with_large_graph,
+)
 from sugar_cli.methods.committee.members import Members
 from sugar_cli.methods.graph.neighbours import NoGraph
-from sugar_cli.methods.graph.principal import GRAPH_COMPONENTS
 from sugar_cli.methods.plus.graph import PrincipalGraph
 from sugar_cli.methods.plus.method import SugarPlus
 from sugar_cli.methods.plus.network import PlusNetwork
@@ -180,8 +184,7 @@ class SugarBlend(SugarPlus):
         return graph, BlendTraining.reading(self)
 
     def spare_rows(self, features: int) -> int:
-        """A wider table gets none, since its graph is not in its own columns."""
-        return SPARE_ROWS if self.neighbours and features <= GRAPH_COMPONENTS else 0
+        return SPARE_ROWS if self.neighbours and is_narrow(features) else 0
 
     def suited_to_table(self, problem: Problem) -> Self:
         suited = super().suited_to_table(problem)

@@ -1,0 +1,117 @@
+"""Training on principal components, in place of the columns."""
+
+import numpy as np
+import pytest
+from scipy.special import log_softmax
+
+from sugar_cli.core.errors import SugarError
+from sugar_cli.methods.plus import race, rules
+from sugar_cli.methods.plus.components import component_axes
+from sugar_cli.methods.plus.settings import PlusSettings
+from sugar_cli.methods.plus.training import PlusTraining
+from sugar_cli.methods.registry import build
+from sugar_cli.methods.traits import Traits
+from tests.methods.plus.test_normalised import trainer_and_batch
+from tests.methods.plus.test_plus_maths import differences
+from tests.methods.problems import blobs, few_labels, train
+
+
+def test_the_components_are_uncorrelated_partly_whitened_and_keep_their_total_variance():
+    random = np.random.default_rng(0)
+    x = random.normal(size=(500, 6)) * [9, 5, 3, 2, 1, 0.5] @ random.normal(size=(6, 6))
+    variances = np.linalg.eigvalsh(np.cov(x.T))[::-1][:4]
+    expected = variances**0.7 * variances.sum() / (variances**0.7).sum()
+    components = x @ component_axes(x, 4, random).T
+    np.testing.assert_allclose(np.cov(components.T), np.diag(expected), atol=1e-6)
+
+
+@pytest.mark.parametrize("varying", [0, 2])
+def test_constant_columns_and_too_many_components_give_moderate_axes(varying):
+    random, x = np.random.default_rng(0), np.ones((30, 5), np.float32)
+    x[:, :varying] = random.random((30, varying))
+    axes = component_axes(x, 100, random)
+    assert (axes.shape, axes.dtype) == ((5, 5), np.float32)
+    assert np.abs(axes).max() < 5
+
+
+def test_the_finished_network_reads_the_columns():
+    trainer, batch = trainer_and_batch(input_components=4)
+    for _ in range(2):  # it is finished again at every checkpoint
+        trainer.finish()
+    assert (trainer.hidden[0].weights.shape[1], trainer.x.shape[1]) == (4, 6)
+    np.testing.assert_allclose(
+        trainer.network.probabilities(trainer.x), trainer.probabilities(batch.rows), atol=1e-6
+    )
+
+
+def test_the_exponent_follows_the_class_loss_through_the_components(monkeypatch):
+    trainer, batch = trainer_and_batch(input_components=4, learn_exponent=True)
+    log_power, seen = np.log([1.7]), []
+    trainer.network.exponent = 1.7
+    trainer.finish()
+
+    def loss():
+        values = trainer.x ** np.exp(log_power)
+        for layer in trainer.network.hidden:
+            values = np.maximum(values @ layer.weights.T + layer.bias, 0)
+        scores = values @ trainer.output.weights.T + trainer.output.bias
+        return -(batch.targets * log_softmax(scores, axis=1)).sum(axis=1).mean()
+
+    expected = differences(loss, log_power)
+    monkeypatch.setattr(trainer.exponent_optimiser, "step", lambda slope, _: seen.append(slope))
+    trainer.step(batch, 0.01)
+    np.testing.assert_allclose(seen[0], expected, atol=1e-6)
+
+
+def test_it_learns_from_few_labels():
+    problem = few_labels(blobs(features=120), 20)
+    settings = {"batch_norm": True, "input_components": 10, "widths": (32, 16), "steps": 150}
+    outcome = train("sugar-plus", problem, **settings)[-1]
+    assert np.mean(outcome.predict(problem.valid.x) != problem.valid.y) < 0.05
+
+
+@pytest.mark.parametrize(
+    ("rows", "given", "components"),
+    [
+        (20_000, {}, 128),
+        (19_999, {}, 0),
+        (20_000, {"field": 60}, 0),
+        (20_000, {"denoising": 300}, 0),
+        (20_000, {"input_components": 0}, 0),
+        (20_000, {"batch_norm": False}, 0),
+    ],
+)
+def test_long_uses_them_on_many_pixel_rows_unless_a_setting_needs_the_columns(
+    rows, given, components
+):
+    suited = PlusSettings(long=True, **given).suited(Traits(rows, 784, 100, 0, True))
+    suited.require_trainable(labelled=True)
+    assert suited.input_components == components
+    assert (suited.widths[0] == 1024) == bool(components)
+
+
+@pytest.mark.parametrize(("place", "components", "field"), [(0, 128, 0), (1, 0, 60), (2, 128, 0)])
+def test_after_a_race_they_replace_a_noisy_winners_fields(place, components, field, monkeypatch):
+    monkeypatch.setattr(rules, "_LEAST_COMPONENT_ROWS", 500)
+    problem, stage = blobs(rows=500, features=240), PlusTraining(long=True)
+    won = race.runners(stage._for_race().suited_to(problem))[place]
+    settled = stage._after_race(problem, won).suited_to(problem)
+    assert (settled.input_components, settled.field) == (components, field)
+
+
+def test_only_a_long_training_has_a_revision_of_its_own():
+    short, long = (build("sugar-plus", {"long": long}).stages()[-1] for long in (False, True))
+    assert short.long_revision == 0 < long.long_revision
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({}, "input_components needs batch_norm"),
+        ({"batch_norm": True, "field": 3}, "cannot be combined with input_components"),
+        ({"batch_norm": True, "denoising": 1}, "cannot be combined with input_components"),
+    ],
+)
+def test_settings_that_do_not_go_with_them_are_refused(settings, message):
+    with pytest.raises(SugarError, match=message):
+        train("sugar-plus", few_labels(blobs(), 9), neighbours=0, input_components=4, **settings)
