@@ -42,6 +42,7 @@ def measure(names: Collection[str] = ()) -> Iterator[dict[str, Any]]:
         case = CASES[name]()
         case.require_agreement()
         ours, peers = case.seconds_a_step()
+        peak = max(peak, sgemm_peak())  # on a shared machine, one reading can be far too low
         for peer, seconds in peers.items():
             yield {
                 "case": name,
