@@ -34,7 +34,7 @@ def suits_large_graph(x: Floats) -> bool:
 
 
 def is_narrow(features: int) -> bool:
-    """The graph of a wider table is not in its own columns, so new rows cannot join it."""
+    """The graph of a wider table is not in its own columns."""
     return features <= GRAPH_COMPONENTS
 
 
