@@ -51,7 +51,7 @@ _ARMS = {
     "with-hard-rows": "doubtful rows are drawn more often",
     "with-ladder": "a Ladder network's decoder is added",
     "with-components": "the network trains on 128 principal components",
-    "no-hard-rows": "all rows are drawn at random",
+    "no-hard-rows": "all rows are drawn at random",  # in stored results only
     "with-pair-loss": "the pair loss is on",
     "no-pair-loss": "the pair loss is off",
     "shuffled-labels": "the pair loss gets shuffled labels, and the class loss the true ones",
