@@ -22,8 +22,9 @@ from sugar_cli.data.uci import PARTS, TABLES
 from sugar_cli.data.uci_files import BenchmarkTable, load_table
 from sugar_cli.estimators import assessment
 from sugar_cli.estimators.cautions import cautions
+from sugar_cli.estimators.choices import Choices
 from sugar_cli.estimators.held_out import Mistakes, wilson
-from sugar_cli.estimators.training import Choices, Examples, Training
+from sugar_cli.estimators.training import Examples, Training
 from sugar_cli.experiment.protocol.table_benchmark import sizes
 from sugar_cli.methods.base import no_progress
 from sugar_cli.methods.default import default_method

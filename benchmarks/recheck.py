@@ -19,8 +19,9 @@ from threadpoolctl import threadpool_limits
 from sugar_cli.core.arrays import Booleans, Floats, Integers
 from sugar_cli.data.uci import PARTS, TABLES
 from sugar_cli.data.uci_files import BenchmarkTable, load_table
+from sugar_cli.estimators.choices import Choices
 from sugar_cli.estimators.suggestions import labels_to_recheck
-from sugar_cli.estimators.training import Choices, Examples
+from sugar_cli.estimators.training import Examples
 from sugar_cli.experiment.protocol import table_benchmark
 from sugar_cli.experiment.protocol.labelling import MODEL
 from sugar_cli.report.results.intervals import over_seeds

@@ -17,7 +17,8 @@ from sugar_cli.data.uci import TABLES
 from sugar_cli.data.uci_files import BenchmarkTable, load_table
 from sugar_cli.estimators.assessment import FOLDS, estimate_error
 from sugar_cli.estimators.cautions import cautions
-from sugar_cli.estimators.training import Choices, Examples, Training
+from sugar_cli.estimators.choices import Choices
+from sugar_cli.estimators.training import Examples, Training
 from sugar_cli.experiment.protocol import table_benchmark
 from sugar_cli.experiment.protocol.labelling import CHOSEN, MODEL
 from sugar_cli.methods.base import no_progress

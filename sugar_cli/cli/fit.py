@@ -93,11 +93,11 @@ def fit(
         _check_report(report, output)
 
     with loading_libraries():
+        from sugar_cli.estimators.choices import Choices
         from sugar_cli.estimators.fit_summary import summary_lines
         from sugar_cli.estimators.model_file import write_model
         from sugar_cli.estimators.table_fit import fit_table
         from sugar_cli.estimators.table_input import Request
-        from sugar_cli.estimators.training import Choices
         from sugar_cli.methods.default import default_method
         from sugar_cli.store.plain_yaml import parse_setting
 

@@ -63,13 +63,13 @@ def suggest(
     """
     check_output(output, data, *reading["answers"])
 
+    from sugar_cli.estimators.choices import Choices
     from sugar_cli.estimators.table_input import Request, read_input
     from sugar_cli.estimators.table_suggest import (
         labelling_sheet,
         recheck_sheet,
         require_no_answers,
     )
-    from sugar_cli.estimators.training import Choices
     from sugar_cli.methods.default import default_method
 
     given = read_input(Request(data, **reading), warn, suggesting=True)

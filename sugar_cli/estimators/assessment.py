@@ -12,6 +12,7 @@ import numpy as np
 from sugar_cli.core.arrays import Floats, Integers
 from sugar_cli.core.parallel import threads, together
 from sugar_cli.core.stratify import stratified_folds
+from sugar_cli.estimators.choices import Choices
 from sugar_cli.estimators.held_out import HeldOut
 from sugar_cli.estimators.model import Model
 from sugar_cli.estimators.plain_models import (
@@ -21,7 +22,7 @@ from sugar_cli.estimators.plain_models import (
     fit_logistic,
     forest_predictions,
 )
-from sugar_cli.estimators.training import Choices, Examples, Training, some_of
+from sugar_cli.estimators.training import Examples, Training, some_of
 from sugar_cli.methods.base import Progress
 from sugar_cli.methods.pairs import distance_auc
 from sugar_cli.tables.pairs import Pairs

@@ -14,6 +14,7 @@ from sklearn.utils import check_consistent_length, column_or_1d
 
 from sugar_cli.core.arrays import Floats
 from sugar_cli.core.errors import SugarError
+from sugar_cli.estimators.choices import Choices
 from sugar_cli.estimators.scikit_base import Classifier, Estimator
 from sugar_cli.estimators.scikit_targets import (
     as_labels,
@@ -23,7 +24,6 @@ from sugar_cli.estimators.scikit_targets import (
     require_two,
 )
 from sugar_cli.estimators.scikit_weights import weighted
-from sugar_cli.estimators.training import Choices
 from sugar_cli.methods import registry
 
 

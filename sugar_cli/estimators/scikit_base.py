@@ -16,6 +16,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from sugar_cli.core.arrays import Floats, Integers
 from sugar_cli.core.errors import SugarError
+from sugar_cli.estimators.choices import Choices
 from sugar_cli.estimators.scikit_rows import Given, new_rows, training_rows
 from sugar_cli.estimators.scikit_targets import (
     as_labels,
@@ -25,7 +26,7 @@ from sugar_cli.estimators.scikit_targets import (
     pairs_of,
 )
 from sugar_cli.estimators.suggestions import labels_to_recheck, rows_to_label
-from sugar_cli.estimators.training import Choices, Examples, Training
+from sugar_cli.estimators.training import Examples, Training
 from sugar_cli.methods.default import default_method
 from sugar_cli.tables.encoding import Novelties
 from sugar_cli.tables.labels import UNLABELLED

@@ -7,8 +7,9 @@ import numpy as np
 from sugar_cli.core.arrays import Floats, Integers, Rows
 from sugar_cli.core.errors import SugarError
 from sugar_cli.estimators import assessment
+from sugar_cli.estimators.choices import Choices
 from sugar_cli.estimators.recheck import SuspectLabel, suspect_labels
-from sugar_cli.estimators.training import Choices, Examples, Training, some_of
+from sugar_cli.estimators.training import Examples, Training, some_of
 from sugar_cli.methods.base import Progress, no_progress
 from sugar_cli.methods.committee.propagation import edge_weights
 from sugar_cli.methods.graph.clusters import cluster_medoids

@@ -13,9 +13,10 @@ from sugar_cli.core.parallel import threads, together
 from sugar_cli.estimators import assessment
 from sugar_cli.estimators.assessment import ErrorEstimate, PairEstimate
 from sugar_cli.estimators.cautions import Caution, cautions, has_chosen_labels
+from sugar_cli.estimators.choices import Choices
 from sugar_cli.estimators.model_file import TableModel
 from sugar_cli.estimators.table_input import Request, read_input
-from sugar_cli.estimators.training import Choices, Examples, Training
+from sugar_cli.estimators.training import Examples, Training
 from sugar_cli.methods.base import Progress
 from sugar_cli.tables.reader import Table
 

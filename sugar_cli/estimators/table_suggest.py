@@ -8,11 +8,11 @@ import numpy as np
 from sugar_cli.core.arrays import Integers
 from sugar_cli.core.errors import SugarError
 from sugar_cli.core.spreadsheet import guard
+from sugar_cli.estimators.choices import Choices
 from sugar_cli.estimators.suggestions import labels_to_recheck, rows_to_label
 from sugar_cli.estimators.table_fit import progress_bar
 from sugar_cli.estimators.table_input import TableInput
 from sugar_cli.estimators.table_output import csv_lines
-from sugar_cli.estimators.training import Choices
 from sugar_cli.tables import answers
 from sugar_cli.tables.files.source import name_key
 from sugar_cli.tables.reader import Table

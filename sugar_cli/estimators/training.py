@@ -1,29 +1,22 @@
 """Training on a user's rows, through the same stages as an experiment."""
 
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
-from copy import copy
 from dataclasses import dataclass, field
-from typing import Any, cast, get_args
 
 import numpy as np
-from pydantic import ValidationError
 
 from sugar_cli.core.arrays import Arrays, Booleans, Floats, Integers, Rows
 from sugar_cli.core.dataset import Split
 from sugar_cli.core.errors import SugarError
 from sugar_cli.core.parallel import threads
 from sugar_cli.core.supervision import Supervision
-from sugar_cli.core.wording import suggestion
+from sugar_cli.estimators.choices import Choices
 from sugar_cli.estimators.model import Model
 from sugar_cli.methods import registry
 from sugar_cli.methods.base import Problem, Progress, Shape, Streams, no_progress, part_of
 from sugar_cli.methods.nn.batches import blocks
-from sugar_cli.methods.table_method import TableMethod
 from sugar_cli.tables.encoding import Encoding
 from sugar_cli.tables.labels import UNLABELLED
 from sugar_cli.tables.pairs import Pairs
-from sugar_cli.tables.scaling import ScalingName
 from sugar_cli.tables.values import Values
 
 _SAMPLE_STREAM = 7
@@ -92,56 +85,6 @@ class Examples:
 def some_of(rows: Integers, count: int, seed: int) -> Integers:
     """At most `count` of `rows`, drawn at random, in rising order."""
     return np.sort(np.random.default_rng([seed, _SAMPLE_STREAM]).permutation(rows)[:count])
-
-
-class Choices:
-    """What the user asked for, checked before any data is read. `scaling` counts as a setting.
-
-    `method` is the method's name, and `asked` is that method with the user's settings. `jobs`
-    is the most cores to train on, which changes no result.
-    """
-
-    def __init__(self, method: str, settings: Mapping[str, Any], seed: int, jobs: int = 1) -> None:
-        kinds = registry.table_methods()
-        if not isinstance(method, str) or method not in kinds:
-            raise SugarError(f"The method must be one of {', '.join(kinds)}, not {method!r}.")
-        self.method, self.seed, self.jobs, given = method, seed, jobs, dict(settings)
-        known = registry.setting_names(method) | {"scaling"}
-        if unknown := [name for name in given if name not in known]:
-            hint = suggestion(unknown[0], known)
-            raise SugarError(f"{method} has no setting {unknown[0]!r}. {hint}")
-        self.scaling: ScalingName = given.pop("scaling", "auto")
-        if self.scaling not in get_args(ScalingName):
-            names = ", ".join(get_args(ScalingName))
-            raise SugarError(f"scaling must be one of {names}, not {self.scaling!r}.")
-        with _explaining_settings():
-            asked = registry.build(method, kinds[method].with_implied(given))
-        self.asked = cast(TableMethod, asked)
-        if self.asked.needs_unit_range and self.scaling == "auto":
-            self.scaling = "range"
-
-    def for_chosen_labels(self) -> "Choices":
-        changed = copy(self)
-        changed.asked = self.asked.for_chosen_labels()
-        return changed
-
-    def resolve(self, problem: Problem) -> TableMethod:
-        """The method, with the settings that were left open chosen to suit the data."""
-        with _explaining_settings():
-            return self.asked.for_table(problem)
-
-
-@contextmanager
-def _explaining_settings() -> Iterator[None]:
-    """Turns pydantic's report on a wrong setting into one sentence."""
-    try:
-        yield
-    except ValidationError as error:
-        first = error.errors()[0]
-        if not first["loc"]:
-            raise SugarError(f"{first['msg'].removeprefix('Value error, ')}.") from error
-        wanted = first["msg"].removeprefix("Input ").replace("a valid tuple", "like [64, 32]")
-        raise SugarError(f"{first['loc'][0]}: {wanted}, not {first['input']!r:.80}.") from error
 
 
 class Training:

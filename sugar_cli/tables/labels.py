@@ -25,8 +25,13 @@ def without_marks(cells: list[str], marks: Collection[str]) -> list[str]:
     return ["" if cell in marked else cell for cell in cells]
 
 
-def number_classes(cells: Sequence[str], column: str) -> tuple[tuple[str, ...], Integers]:
-    """The classes in order, and each row's number. `column` says where they are, for a message."""
+def number_classes(
+    cells: Sequence[str], column: str, many_classes: bool = False
+) -> tuple[tuple[str, ...], Integers]:
+    """The classes in order, and each row's number. `column` says where they are, for a message.
+
+    `many_classes` insists that the values are classes, even if they look like measurements or ids.
+    """
     classes = tuple(sorted(set(cells) - {""}))
     if not classes:
         raise SugarError(f"{column} is empty in every row. Label some rows of each class.")

@@ -5,8 +5,9 @@ from sklearn.ensemble import RandomForestClassifier
 from sklearn.metrics import confusion_matrix
 
 from sugar_cli.estimators import assessment, plain_models
+from sugar_cli.estimators.choices import Choices
 from sugar_cli.estimators.held_out import HeldOut, Mistakes, clearly_better
-from sugar_cli.estimators.training import Choices, Examples, Training
+from sugar_cli.estimators.training import Examples, Training
 from sugar_cli.methods.base import no_progress
 from sugar_cli.tables.pairs import Pairs
 from tests.estimators.tables import blobs, some_pairs

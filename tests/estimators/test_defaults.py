@@ -4,7 +4,8 @@ from sklearn.datasets import load_iris
 from sklearn.metrics import roc_auc_score
 
 from sugar_cli import SugarClassifier, SugarEncoder
-from sugar_cli.estimators.training import Choices, Examples, Training
+from sugar_cli.estimators.choices import Choices
+from sugar_cli.estimators.training import Examples, Training
 from sugar_cli.methods import registry
 from sugar_cli.methods.base import Streams
 from sugar_cli.methods.plus import method as plus_method

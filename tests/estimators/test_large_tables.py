@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 from sugar_cli.core.parallel import threads
-from sugar_cli.estimators.training import Choices, Examples, Training
+from sugar_cli.estimators.choices import Choices
+from sugar_cli.estimators.training import Examples, Training
 from sugar_cli.methods.committee import forest, large_graph, propagation
 from sugar_cli.methods.graph import search
 from sugar_cli.methods.graph.approximate import roughly_nearest

@@ -10,7 +10,8 @@ from sklearn.ensemble import BaggingClassifier
 from sklearn.utils import estimator_checks
 
 from sugar_cli import SugarClassifier
-from sugar_cli.estimators.training import Choices, Examples, Training
+from sugar_cli.estimators.choices import Choices
+from sugar_cli.estimators.training import Examples, Training
 from sugar_cli.methods import registry
 from sugar_cli.methods.base import Abilities, Cost, Outcome, Stage, no_progress
 from sugar_cli.methods.table_method import TableMethod, TrainedModel

@@ -9,12 +9,13 @@ import pytest
 
 from sugar_cli.core.errors import SugarError
 from sugar_cli.estimators import assessment, comparisons
+from sugar_cli.estimators.choices import Choices
 from sugar_cli.estimators.held_out import HeldOut, Mistakes
 from sugar_cli.estimators.recheck import SuspectLabel, suspect_labels
 from sugar_cli.estimators.reliance import column_reliance
 from sugar_cli.estimators.table_fit import fit_table
 from sugar_cli.estimators.table_input import Request
-from sugar_cli.estimators.training import Choices, Training
+from sugar_cli.estimators.training import Training
 from sugar_cli.fit_report.charts import error_chart
 from sugar_cli.fit_report.classes import ClassResult, weak_class
 from sugar_cli.fit_report.confidence import thresholds, worth_using

@@ -3,7 +3,7 @@
 from typing import Any
 
 from sugar_cli.core.arrays import Arrays
-from sugar_cli.estimators.training import Choices
+from sugar_cli.estimators.choices import Choices
 from sugar_cli.experiment.plan.trials import Recipe, stage_identity
 from sugar_cli.methods.base import (
     Cost,

@@ -7,7 +7,7 @@ from functools import cache, cached_property
 from typing import Any
 
 from sugar_cli.core.errors import SugarError
-from sugar_cli.estimators.training import Choices
+from sugar_cli.estimators.choices import Choices
 from sugar_cli.experiment.protocol.datasets import Protocol, TableSummary, UserSummary
 from sugar_cli.experiment.protocol.folds import forks
 from sugar_cli.experiment.protocol.labelling import MODEL, MOST_ROUNDS, Round

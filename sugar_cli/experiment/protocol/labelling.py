@@ -14,7 +14,8 @@ import numpy as np
 
 from sugar_cli.core.arrays import Floats, Integers
 from sugar_cli.core.stratify import class_ranks
-from sugar_cli.estimators.training import Choices, Examples, Training
+from sugar_cli.estimators.choices import Choices
+from sugar_cli.estimators.training import Examples, Training
 from sugar_cli.methods import cost
 from sugar_cli.methods.base import Cost, Settings, Shape
 from sugar_cli.methods.default import default_method
