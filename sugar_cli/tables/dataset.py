@@ -51,6 +51,7 @@ class DataEntry(BaseModel):
     drop: Names = ()
     categorical: Names = ()
     sheet: str | int | None = None
+    encoding: str | None = None
     valid_file: str | None = None
     test_file: str | None = None
     split_column: str | int | None = None
@@ -67,7 +68,7 @@ class DataEntry(BaseModel):
             raise ValueError("give `label`, the column of classes")
         for name, others in {
             "scikit_learn": {"label", "id", "valid_file", "test_file", "split_column"}
-            | {"unlabelled", "drop", "categorical", "sheet"},
+            | {"unlabelled", "drop", "categorical", "sheet", "encoding"},
             "split_column": {"valid_file", "test_file", "test_fraction"},
             "valid_file": {"valid_fraction"},
             "test_file": {"test_fraction"},
@@ -177,10 +178,12 @@ def _read(entry: DataEntry) -> tuple[Values, Integers, Integers, tuple[str, ...]
     uses = {"label": entry.label, "id": entry.id, "split column": entry.split_column}
     names = {use: str(name) for use, name in uses.items() if name is not None}
     sheet = None if entry.sheet is None else str(entry.sheet)
-    options = Options(entry.drop, entry.categorical, sheet, _ADVICE)
+    options = Options(entry.drop, entry.categorical, sheet, _ADVICE, encoding=entry.encoding)
     first = read_table(entry.files[TRAIN], options, None, **names)
     tables = {TRAIN: first} | {
-        part: read_table(path, like=first.columns, label=names["label"])
+        part: read_table(
+            path, Options(encoding=entry.encoding), first.columns, label=names["label"]
+        )
         for part, path in entry.files.items()
         if part != TRAIN
     }

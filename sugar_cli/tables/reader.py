@@ -30,6 +30,7 @@ class Options:
     sheet: str | None = None
     advice: str = ""
     label_optional: bool = False
+    encoding: str | None = None
 
 
 @dataclass(frozen=True)
@@ -55,7 +56,8 @@ def read_table(
     wanted = {use: name for use, name in uses.items() if name is not None}
     expected = [*wanted.values(), *options.drop, *options.categorical]
     expected += like.feature_names if like and like.named else []
-    source = open_source(path, Hints(tuple(expected), wanted.get("id"), options.sheet))
+    hints = Hints(tuple(expected), wanted.get("id"), options.sheet, options.encoding)
+    source = open_source(path, hints)
     if options.label_optional and find(source, [wanted.get("label")]) == [None]:
         wanted.pop("label", None)
     texts = dict(zip(wanted, require(source, list(wanted.values())), strict=True))
@@ -170,9 +172,11 @@ def _blocks(source: Source, features: list[int], texts: list[int]) -> Iterator[B
 class Stream:
     """A table of any length, with the features of `columns`. It yields values and their ids."""
 
-    def __init__(self, path: Path, columns: Columns, sheet: str | None = None) -> None:
+    def __init__(
+        self, path: Path, columns: Columns, sheet: str | None = None, encoding: str | None = None
+    ) -> None:
         known = [*columns.feature_names, columns.label, columns.id] if columns.named else []
-        hints = Hints(tuple(filter(None, known)), columns.id, sheet)
+        hints = Hints(tuple(filter(None, known)), columns.id, sheet, encoding)
         self.source = source = open_source(path, hints)
         features, label, self._id = match(source, columns)
         self._columns = dict(zip(features, columns.features, strict=True))

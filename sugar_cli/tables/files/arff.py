@@ -20,12 +20,12 @@ _ESCAPES = {"n": "\n", "r": "\r", "t": "\t"}
 
 
 class ArffSource(Source):
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, encoding: str | None = None) -> None:
         super().__init__(path)
-        self.path, self.names = path, []
+        self.path, self._encoding, self.names = path, encoding, []
         self._zeros: Row = []  # what a sparse row means by leaving a cell out
         declared: dict[int, Literal["number", "category"]] = {}
-        for self._header_lines, text in enumerate(map(str.strip, text_lines(path)), 1):
+        for self._header_lines, text in enumerate(map(str.strip, text_lines(path, encoding)), 1):
             if text.lower().startswith("@data"):
                 break
             if text and not text.lower().startswith(("%", "@relation")):
@@ -50,13 +50,13 @@ class ArffSource(Source):
         return _unquoted(found[1]), found[2]
 
     def count_rows(self, most: int) -> int:
-        return count_lines(self.path, self._header_lines, " \r\n", most)
+        return count_lines(self.path, self._header_lines, " \r\n", most, self._encoding)
 
     def blocks(self, features: Sequence[int], others: Sequence[int] = ()) -> Iterator[Block]:
         return blocks_of(self._lines(), len(self.names), [*features, *others])
 
     def _lines(self) -> Iterator[Line]:
-        lines = enumerate(map(str.strip, text_lines(self.path)), 1)
+        lines = enumerate(map(str.strip, text_lines(self.path, self._encoding)), 1)
         for line, text in islice(lines, self._header_lines, None):
             if not text or text.startswith("%"):
                 continue

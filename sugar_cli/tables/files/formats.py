@@ -59,4 +59,4 @@ def _open(path: Path, hints: Hints) -> Source:
         return ArraySource(path)
     if suffix in (".parquet", ".pq"):
         return ParquetSource(path)
-    return ArffSource(path) if suffix == ".arff" else TextSource(path, hints)
+    return ArffSource(path, hints.encoding) if suffix == ".arff" else TextSource(path, hints)

@@ -28,6 +28,7 @@ class Hints:
     names: tuple[str, ...] = ()
     id: str | None = None
     sheet: str | None = None
+    encoding: str | None = None
 
 
 @dataclass(frozen=True)

@@ -54,9 +54,9 @@ def _not_utf8(path: Path) -> SugarError:
     return SugarError(f"{path} is not UTF-8 text. Save it as “CSV UTF-8”, or as an xlsx workbook.")
 
 
-def text_lines(path: Path) -> Iterator[str]:
+def text_lines(path: Path, encoding: str | None = None) -> Iterator[str]:
     opener = gzip.open if _is_gzipped(path) else open
-    with _reading(path), opener(path, "rt", encoding="utf-8-sig", newline="") as file:
+    with _reading(path), opener(path, "rt", encoding=encoding or "utf-8-sig", newline="") as file:
         while line := file.readline(MAX_LINE_CHARACTERS):
             if len(line) == MAX_LINE_CHARACTERS:
                 raise SugarError(
@@ -65,7 +65,7 @@ def text_lines(path: Path) -> Iterator[str]:
             yield line
 
 
-def count_lines(path: Path, skip: int, blank: str, most: int) -> int:
+def count_lines(path: Path, skip: int, blank: str, most: int, encoding: str | None = None) -> int:
     """Count the lines that hold more than `blank` characters, and stop past `most`."""
     if _is_gzipped(path):
         with _reading(path), gzip.open(path) as file:
@@ -74,13 +74,15 @@ def count_lines(path: Path, skip: int, blank: str, most: int) -> int:
                 check_unpacked(path, file.tell())
                 if (lines := lines + part.count(b"\n")) > 2 * most + _SPARE_LINES:
                     return lines
-    filled = (line for line in islice(text_lines(path), skip, None) if line.strip(blank))
+    filled = (line for line in islice(text_lines(path, encoding), skip, None) if line.strip(blank))
     return sum(1 for _ in islice(filled, most + 1))
 
 
-def records(path: Path, separator: str, width: int) -> Iterator[Row]:
+def records(path: Path, separator: str, width: int, encoding: str | None = None) -> Iterator[Row]:
     """Yield the rows of a file whose table is `width` cells wide, and refuse stray quotes."""
-    reader = csv.reader(chain(text_lines(path), [_END]), delimiter=separator, skipinitialspace=True)
+    reader = csv.reader(
+        chain(text_lines(path, encoding), [_END]), delimiter=separator, skipinitialspace=True
+    )
     line = lines_read = 0
     try:
         for line, row in enumerate(reader, 1):
@@ -117,10 +119,10 @@ def _swallows_rows(row: Row, separator: str, width: int) -> bool:
     return False
 
 
-def first_lines(path: Path) -> list[str]:
+def first_lines(path: Path, encoding: str | None = None) -> list[str]:
     lines: list[str] = []
     size = 0
-    with closing(text_lines(path)) as file:  # type: ignore[type-var]
+    with closing(text_lines(path, encoding)) as file:  # type: ignore[type-var]
         while size < _SAMPLE_CHARACTERS and len(lines) < layout.SAMPLE_LINES:
             lines.append(next(file, ""))
             size += len(lines[-1])
@@ -162,7 +164,8 @@ def separated(lines: Iterable[str], expected: Collection[str]) -> tuple[str, lis
 class TextSource(Grid):
     def __init__(self, path: Path, hints: Hints) -> None:
         super().__init__(path)
-        self.path, self._first_lines = path, first_lines(path)
+        self.path, self._encoding = path, hints.encoding
+        self._first_lines = first_lines(path, self._encoding)
         self.separator, sample = separated(self._first_lines, hints.names)
         if any(self._first_lines) and not sample:
             raise SugarError(f"{path} has a huge cell, or a quote that is never closed.")
@@ -170,10 +173,12 @@ class TextSource(Grid):
         self.find_header(sample, hints)
 
     def rows(self) -> Iterator[Row]:
-        return records(self.path, self.separator, len(self.names))
+        return records(self.path, self.separator, len(self.names), self._encoding)
 
     def count_rows(self, most: int) -> int:
-        return count_lines(self.path, self.header_line, self.separator + " \r\n", most)
+        return count_lines(
+            self.path, self.header_line, self.separator + " \r\n", most, self._encoding
+        )
 
     def has_row_names(self, header: Row, below: list[Row], hints: Hints) -> bool:
         """R's `write.table` starts each row with its name, and leaves that out of the header."""
