@@ -13,7 +13,7 @@ OLDEST_PYTHON ?= python3.11
 NEWEST_PYTHON ?= $(or $(firstword $(foreach minor,20 19 18 17 16 15 14 13 12 11, \
 	$(shell python3.$(minor) -c "" 2>/dev/null && echo python3.$(minor)))),python3)
 
-.PHONY: reproduce test bench docs test-versions test-lowest test-newest test-fresh always
+.PHONY: reproduce test bench docs pack test-versions test-lowest test-newest test-fresh always
 
 # fetch-data exits with 3 when it had to skip a set. Whatever did run is drawn, and the exit
 # status then says whether all of it did.
@@ -34,6 +34,10 @@ test: $(VENV)/installed-test
 # Rewrites the tables and verdicts in README.md and docs/ from results/reference.
 docs: $(VENV)/installed
 	$(BIN)/python -m sugar_cli.report.docs
+
+# Moves the records that a run left in results/reference into each experiment's archive.
+pack: $(VENV)/installed
+	$(BIN)/python -m tools.pack
 
 bench: $(VENV)/installed-bench
 	$(BIN)/python -m benchmarks

@@ -4,7 +4,6 @@ Both start from the same W and see the same batches, with the settings of the au
 Run `python -m benchmarks.oracle` in the checkout, after fetching mnist.
 """
 
-import json
 from collections.abc import Iterator
 from itertools import chain, islice
 from pathlib import Path
@@ -26,6 +25,7 @@ from sugar_cli.methods.nn.network import Layer
 from sugar_cli.methods.pairs import pair_batches, shuffled
 from sugar_cli.methods.sugar.layer import SugarLayer
 from sugar_cli.methods.sugar.stacks import StackedSugars
+from sugar_cli.store.records import find_record
 from tests.methods import oracle
 
 SEED = 0
@@ -71,7 +71,9 @@ def initial_weights(stage: SugarLayer, problem: Problem) -> np.ndarray:
 def compare(audit: Path, data_dir: Path) -> Iterator[dict[str, object]]:
     query = "profile == 'paper' and variant == 'full' and dataset == 'mnist' and seed == @SEED"
     trial_id = pd.read_csv(audit / "trials.csv").query(query).trial_id.item()
-    settings = json.loads((audit / "records" / f"{trial_id}.json").read_bytes())["settings"]
+    record = find_record(audit, trial_id)
+    assert record
+    settings = record.settings
     dataset = load_dataset("mnist", data_dir)
     counts = {name: settings.pop(name) for name in PROTOCOL_SETTINGS & settings.keys()}
     problem = problem_of(dataset, counts, SEED)

@@ -11,6 +11,7 @@ from click.testing import CliRunner
 
 from sugar_cli import __version__
 from sugar_cli.cli.main import main
+from sugar_cli.store.archive import read_archive
 
 ROOT = Path(__file__).parents[1]
 
@@ -78,5 +79,6 @@ def test_the_constraints_are_the_versions_that_made_the_reference_results():
     lines = (ROOT / "constraints.txt").read_text().splitlines()
     pins = dict(line.split("==") for line in lines if not line.startswith("#"))
     assert len(pins) == 4
-    for path in (ROOT / "results/reference").glob("*/records/*.json"):
-        assert pins.items() <= json.loads(path.read_bytes())["provenance"].items(), path
+    for folder in (ROOT / "results/reference").iterdir():
+        for line in read_archive(folder).values():
+            assert pins.items() <= json.loads(line)["provenance"].items(), folder

@@ -12,6 +12,7 @@ import pytest
 from sugar_cli.experiment.plan.cell_run import advance_from_start
 from sugar_cli.experiment.runner import load_experiments
 from sugar_cli.methods.registry import PRESETS
+from sugar_cli.store.archive import read_archive
 
 ROOT = Path(__file__).parents[1]
 REFERENCE = ROOT / "results" / "reference"
@@ -48,5 +49,5 @@ def test_the_paper_trials_are_the_committed_ones(name):
     trials = planned(name)
     assert trials
     assert trials == committed(name), __doc__
-    records = {path.stem for path in (REFERENCE / name / "records").glob("*.json")}
-    assert {trial_id for *_, trial_id in trials} <= records
+    packed = read_archive(REFERENCE / name).keys()
+    assert {trial_id for *_, trial_id in trials} <= packed, "Run: make pack"

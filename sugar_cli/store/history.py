@@ -11,7 +11,7 @@ from pydantic import BaseModel, ConfigDict, JsonValue
 
 from sugar_cli.core.dataset import Origin
 from sugar_cli.core.files import write_text
-from sugar_cli.store.records import newer_format
+from sugar_cli.store.errors import newer_format
 
 FILE_NAME = "runs.json"
 FORMAT = 1

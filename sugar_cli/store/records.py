@@ -1,9 +1,13 @@
-"""Trial records: one JSON file for each trial, named by its key, in EXPERIMENT/records."""
+"""Trial records: one JSON file for each trial, named by its key, in EXPERIMENT/records.
+
+A trial that has no such file is looked up in the experiment's archive: see `archive`.
+"""
 
 import base64
 import json
 import zlib
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal, Self, TypeAlias
@@ -13,17 +17,16 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from sugar_cli.core.arrays import Arrays
 from sugar_cli.core.dataset import Origin
-from sugar_cli.core.errors import SugarError
 from sugar_cli.core.files import PARTIAL_SUFFIX, write_text
+from sugar_cli.store.archive import FILE_NAME as ARCHIVE
+from sugar_cli.store.archive import read_archive
+from sugar_cli.store.errors import DamagedFileError, newer_format
 
 FORMAT = 1
 FOLDER = "records"
 _REFERENCE = "reference"
+_ARRAYS_DROPPED = "arrays_dropped"
 Status: TypeAlias = Literal["ok", "diverged", "failed"]
-
-
-class DamagedFileError(SugarError):
-    """A stored file is not as it was written. What it held can be computed again."""
 
 
 class StoredArray(BaseModel):
@@ -74,6 +77,17 @@ class Record(BaseModel):
         """Whether it is a copy of a result that is shipped with the package."""
         return _REFERENCE in self.provenance
 
+    @property
+    def is_whole(self) -> bool:
+        return _ARRAYS_DROPPED not in self.provenance
+
+    def without_arrays(self) -> Self:
+        """Only the scores, which is all that a search needs of a losing candidate."""
+        if not self.plot_data:
+            return self
+        provenance = self.provenance | {_ARRAYS_DROPPED: True}
+        return self.model_copy(update={"plot_data": {}, "provenance": provenance})
+
 
 def record_path(experiment_folder: Path, trial_id: str) -> Path:
     return experiment_folder / FOLDER / f"{trial_id}.json"
@@ -98,16 +112,28 @@ def read_record(path: Path) -> Record:
     raise newer_format(path, content["format"], FORMAT)
 
 
+def find_record(experiment_folder: Path, trial_id: str) -> Record | None:
+    """The trial's own file comes first, since it is newer than the archive."""
+    path = record_path(experiment_folder, trial_id)
+    if trial_id.isalnum() and path.is_file():
+        return read_record(path)
+    if line := read_archive(experiment_folder).get(trial_id):
+        try:
+            return Record.model_validate(json.loads(line))
+        except ValueError as error:
+            raise DamagedFileError(f"{experiment_folder / ARCHIVE} is damaged.") from error
+    return None
+
+
+def trial_ids(experiment_folder: Path) -> set[str]:
+    loose = {path.stem for path in (experiment_folder / FOLDER).glob("*.json")}
+    return loose.union(read_archive(experiment_folder))
+
+
 def read_plot_data(experiment_folder: Path, trial_id: str) -> Arrays:
     """A trial's small arrays. There are none where only trials.csv was kept."""
-    path = record_path(experiment_folder, trial_id)
-    if not trial_id.isalnum() or not path.is_file():
-        return {}
-    return {name: stored.array() for name, stored in read_record(path).plot_data.items()}
-
-
-def newer_format(path: Path, found: object, known: int) -> SugarError:
-    return SugarError(f"{path} has format {found}, and this sugar reads {known}. Upgrade sugar.")
+    record = find_record(experiment_folder, trial_id)
+    return {name: stored.array() for name, stored in record.plot_data.items()} if record else {}
 
 
 def _checksum(content: dict[str, Any]) -> int:
@@ -125,10 +151,11 @@ class Records:
     ) -> None:
         self.folder, self._notify, self._reference = experiment_folder, notify, reference
         self._known: dict[str, Record | None] = {}
+        self._reported: set[str] = set()
 
     def get(self, trial_id: str) -> Record | None:
         if trial_id not in self._known:
-            self._known[trial_id] = self._read(record_path(self.folder, trial_id))
+            self._known[trial_id] = self._read(self.folder, trial_id)
         return self._known[trial_id]
 
     def put(self, record: Record) -> None:
@@ -146,30 +173,38 @@ class Records:
 
         A copy of a shipped result is not passed on, or a later reproduction would only copy it.
         """
-        for record in map(self._read, self._neighbours.get(trial_id, ())):
-            if record and record.status != "failed" and not record.is_from_reference:
+        # A trial that has a record here is only asked for because that record will not do.
+        scores_suffice = self.get(trial_id) is None
+
+        def usable(folder: Path) -> Record | None:
+            record = self._read(folder, trial_id)
+            if record and record.status != "failed" and (record.is_whole or scores_suffice):
                 return record
-        if self._reference:
-            record = self._read(record_path(self._reference, trial_id))
-            if record and record.status != "failed":
-                provenance = record.provenance | {_REFERENCE: self._reference.name}
-                return record.model_copy(update={"provenance": provenance})
+            return None
+
+        for record in map(usable, self._neighbours.get(trial_id, ())):
+            if record and not record.is_from_reference:
+                return record
+        if self._reference and (record := usable(self._reference)):
+            provenance = record.provenance | {_REFERENCE: self._reference.name}
+            return record.model_copy(update={"provenance": provenance})
         return None
 
     @cached_property
     def _neighbours(self) -> dict[str, list[Path]]:
-        paths: dict[str, list[Path]] = {}
-        for folder in sorted(self.folder.parent.glob(f"*/{FOLDER}")):
-            if folder.parent != self.folder:
-                for path in folder.glob("*.json"):
-                    paths.setdefault(path.stem, []).append(path)
-        return paths
+        """The other experiments' folders that have each trial."""
+        folders: dict[str, list[Path]] = {}
+        for folder in sorted(self.folder.parent.glob("*/")):
+            with suppress(DamagedFileError, PermissionError):
+                for trial_id in trial_ids(folder) if folder != self.folder else ():
+                    folders.setdefault(trial_id, []).append(folder)
+        return folders
 
-    def _read(self, path: Path) -> Record | None:
+    def _read(self, folder: Path, trial_id: str) -> Record | None:
         try:
-            return read_record(path)
-        except FileNotFoundError:
-            return None
+            return find_record(folder, trial_id)
         except DamagedFileError as error:
-            self._notify(f"{error} Its trial counts as not done.")
+            if str(error) not in self._reported:  # one archive holds many trials
+                self._reported.add(str(error))
+                self._notify(f"{error} What it held counts as not done.")
             return None

@@ -9,8 +9,8 @@ from pydantic import BaseModel, ConfigDict, JsonValue, ValidationError
 from sugar_cli.core.dataset import Origin
 from sugar_cli.core.errors import SugarError
 from sugar_cli.core.files import write_text
+from sugar_cli.store.errors import newer_format
 from sugar_cli.store.plain_yaml import explain, read_yaml, to_yaml
-from sugar_cli.store.records import newer_format
 
 FILE_NAME = "selected.yaml"
 FORMAT = 1

@@ -12,7 +12,8 @@ import numpy as np
 
 from sugar_cli.core.arrays import Arrays
 from sugar_cli.core.files import PARTIAL_SUFFIX, atomic_write
-from sugar_cli.store.records import Status, newer_format
+from sugar_cli.store.errors import newer_format
+from sugar_cli.store.records import Status
 
 FORMAT = 1
 FOLDER = ".stages"

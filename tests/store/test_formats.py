@@ -1,5 +1,6 @@
 """Stored files. Those under fixtures/ were written by `sugar run`, and are never to be updated."""
 
+import lzma
 import shutil
 from pathlib import Path
 
@@ -32,6 +33,22 @@ def test_a_record_of_format_1(out):
     assert (plot_data["filters"].dtype, plot_data["filters"].shape) == (np.int8, (2, 16))
     mistakes = plot_data["test_mistakes"]
     assert (mistakes.dtype, len(mistakes), mistakes.sum()) == (bool, 101, 69)
+
+
+def test_an_archive_of_format_1_holds_the_same_record(out):
+    packed = Records(FIXTURES.with_name("archive-1"), pytest.fail).get(TRIAL)
+    assert packed == Records(out / "study", pytest.fail).get(TRIAL)
+
+
+def test_a_damaged_archive_is_named_once_and_a_newer_one_is_refused(tmp_path):
+    path, notices = tmp_path / "records.jsonl.xz", []
+    path.write_bytes((FIXTURES.with_name("archive-1") / path.name).read_bytes()[:-20])
+    records = Records(tmp_path, notices.append)
+    assert records.get(TRIAL) is records.get("other") is None
+    assert notices == [f"{path} is damaged. What it held counts as not done."]
+    path.write_bytes(lzma.compress(b'{"format": 2}\n'))
+    with pytest.raises(SugarError, match=r"has format 2.*Upgrade"):
+        records.get("another")
 
 
 def test_a_stage_of_format_1(out):

@@ -50,7 +50,7 @@ class CellRun:
         if self.source and self.source.owes_selection and not self.source.finished:
             return []
         while not self.finished:
-            if missing := [trial for trial in self._awaited if not self._lookup(trial)]:
+            if missing := [trial for trial in self._awaited if not self._has(trial)]:
                 return missing
             self._awaited = next(self._batches, [])
             self.finished = not self._awaited
@@ -67,6 +67,11 @@ class CellRun:
         if seeds and self.cell.searches and self.cell.rounds:
             seeds.add(self.cell.seeds[0])
         return [trial for trial in self.trials.values() if trial.seed in seeds]
+
+    def _has(self, trial: Trial) -> bool:
+        """A candidate needs only its scores. A reported trial needs its arrays too."""
+        record = self._lookup(trial)
+        return record is not None and (record.is_whole or not self.reported)
 
     def _plan_batches(self) -> Iterator[list[Trial]]:
         """Yield batches of trials. Each must have its records before the next is asked for."""

@@ -129,7 +129,8 @@ class Run:
                 self._plot_data[trial.trial_id] = read_plot_data(self.folder, trial.trial_id)
             except SugarError as error:
                 self._plot_data[trial.trial_id] = {}
-                self.notices.append(f"{error} The report does without it.")
+                if (notice := f"{error} The report does without it.") not in self.notices:
+                    self.notices.append(notice)
         return self._plot_data[trial.trial_id]
 
     def titled(self, title: str) -> str:
