@@ -33,7 +33,7 @@ test: $(VENV)/installed-test
 
 # Rewrites the tables and verdicts in README.md and docs/ from results/reference.
 docs: $(VENV)/installed
-	$(BIN)/python -m sugar_cli.report.docs
+	$(BIN)/python -m tools.docs
 
 # Moves the records that a run left in results/reference into each experiment's archive.
 pack: $(VENV)/installed

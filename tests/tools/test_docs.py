@@ -3,10 +3,10 @@ from pathlib import Path
 import pytest
 
 from sugar_cli.core.errors import SugarError
-from sugar_cli.report.docs.blocks import BLOCKS
-from sugar_cli.report.docs.markers import outdated_pages, refill
+from tools.docs.blocks import BLOCKS
+from tools.docs.markers import outdated_pages, refill
 
-ROOT = Path(__file__).parents[3]
+ROOT = Path(__file__).parents[2]
 PAGE = "Before\n<!-- generated: one -->\nold\n<!-- end generated -->\nAfter\n"
 
 

@@ -5,7 +5,6 @@ from pathlib import Path
 
 from sugar_cli.report.benchmark.headline import mean_text
 from sugar_cli.report.benchmark.scores import ERROR
-from sugar_cli.report.docs.markers import Blocks
 from sugar_cli.report.formats import markdown_body, markdown_text
 from sugar_cli.report.reference import reference_run
 from sugar_cli.report.suggest.curves import (
@@ -18,6 +17,7 @@ from sugar_cli.report.suggest.curves import (
 )
 from sugar_cli.report.suggest.tables import suggest_tables
 from sugar_cli.report.tables import TableSet
+from tools.docs.markers import Blocks
 
 CURVES_FIGURE = Path("docs/suggest-curves.png")
 

@@ -14,11 +14,11 @@ from sugar_cli.report.benchmark.scores import (
     with_extra_peers,
 )
 from sugar_cli.report.benchmark.tables import benchmark_tables
-from sugar_cli.report.docs.markers import Blocks
 from sugar_cli.report.formats import markdown_body, markdown_text
 from sugar_cli.report.reference import reference_run
 from sugar_cli.report.results.runs import Run
 from sugar_cli.report.tables import ResultTable, TableEntry, TableSet
+from tools.docs.markers import Blocks
 
 GAIN_FIGURE = Path("docs/tables-gain.png")
 _NOT_RUN = "This has not been run."

@@ -7,9 +7,6 @@ from functools import cache, partial
 
 from sugar_cli.core.errors import SugarError
 from sugar_cli.report.claims import EMBEDDING_CLAIMS, SUGAR_CLAIMS, Claim, judge
-from sugar_cli.report.docs.benchmark_blocks import BENCHMARK_BLOCKS
-from sugar_cli.report.docs.markers import Blocks
-from sugar_cli.report.docs.suggest_blocks import SUGGEST_BLOCKS
 from sugar_cli.report.formats import markdown_body, markdown_text
 from sugar_cli.report.outputs import PAPER_OUTPUTS, own_output
 from sugar_cli.report.paper import TITLES, published, published_error
@@ -21,6 +18,9 @@ from sugar_cli.report.sugar.claims_mnist import NO_DECAY, by_sparsity, mnist_cel
 from sugar_cli.report.sugar.table3 import benchmark_cell, comparable_sets
 from sugar_cli.report.tables import ResultTable, TableEntry, error_entry, percent, signed
 from sugar_cli.report.verdicts import TOLERANCE, Finding, compare, in_points, tally
+from tools.docs.benchmark_blocks import BENCHMARK_BLOCKS
+from tools.docs.markers import Blocks
+from tools.docs.suggest_blocks import SUGGEST_BLOCKS
 
 _README_METHODS = ("sugar-3", "saa-3", "svm-rbf")
 

@@ -1,0 +1,1 @@
+"""`make docs`: the tables and verdicts in the README and docs/, made from results/reference."""
