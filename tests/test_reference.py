@@ -25,7 +25,7 @@ def planned(name):
     """The entry and id of each trial. runs.json describes the data, so none is needed."""
     [experiment] = load_experiments([name], "paper", [], [], Path("no-data"), REFERENCE)
     folder = experiment.folder
-    cell_runs = folder.cell_runs(experiment.cells, experiment.asked, folder.ledger.stored)
+    cell_runs = folder.cell_runs(experiment.cells, experiment.asked, folder.trial_log.stored)
     advance_from_start(cell_runs)
     return {
         (cell_run.cell.entry.shown_name, cell_run.cell.entry.variant or "", trial.id)

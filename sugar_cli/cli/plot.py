@@ -51,25 +51,25 @@ def plot(
       sugar plot
       sugar plot table3 fig5b --format pdf --out paper
     """
-    from sugar_cli.report.drawing import REPORT_FILE, Drawing
     from sugar_cli.report.formats import to_markdown
     from sugar_cli.report.reference import reference_command
+    from sugar_cli.report.writer import REPORT_FILE, ReportWriter
 
     out = out or results / "figures"
-    drawing = Drawing(results, profile, data_dir, out, formats, partial(click.echo, err=True))
-    drawing.draw(names)
-    for section in drawing.sections:
+    writer = ReportWriter(results, profile, data_dir, out, formats, partial(click.echo, err=True))
+    writer.draw(names)
+    for section in writer.sections:
         for table in section.tables[: section.leading or (0 if section.png else 1)]:
             click.echo(to_markdown(table))
-    for part in drawing.parts:
+    for part in writer.parts:
         for each in part.judged:
             click.echo(f"{each.finding.label:<13}  {each.claim.text}")
-    if any(part.reference_tally for part in drawing.parts):
+    if any(part.reference_tally for part in writer.parts):
         click.echo(
             "Some claims cannot be judged on these results, so the report shows the verdicts of "
             f"our full-size runs for them. To draw those runs:\n  {reference_command()}"
         )
-    if drawn := ", ".join(section.name for section in drawing.sections):
+    if drawn := ", ".join(section.name for section in writer.sections):
         click.echo(f"Drew {drawn} in {out}. Open {out / REPORT_FILE}")
-    if drawing.failures:
-        raise SugarError(f"Could not draw {', '.join(drawing.failures)}.")
+    if writer.failures:
+        raise SugarError(f"Could not draw {', '.join(writer.failures)}.")

@@ -41,8 +41,8 @@ class Experiment:
     def __init__(self, file: SpecFile, run: ProfileRun, source: DataSource, out: Path) -> None:
         self.file, self.run, self.source = file, run, source
         self.name, self.path = file.name, out / file.name
-        self.cookbooks = load_methods(file)
-        check_names(file, self.cookbooks)
+        self.factories = load_methods(file)
+        check_names(file, self.factories)
         self._origins: dict[str, Origin | None] = {}
         planner = self._planner(run)
         self.cells = planner.cells()
@@ -75,7 +75,7 @@ class Experiment:
             except DataMissingError as error:
                 if name in wanted:
                     self._skip(name, error)
-        stored = self.folder.stored_choices()
+        stored = self.folder.tuned_settings()
         for notice in tuning_notices(self.asked, stored, self.run.label, self._search_command):
             notify(f"{self.name}: {notice}")
         if self.folder.reference and self.run.label in (PAPER, SEARCH):
@@ -94,13 +94,13 @@ class Experiment:
                 self.source.verify(name)
             except DataMissingError as error:
                 self._skip(name, error)
-        folder.ledger.records.remove_partials()
+        folder.trial_log.records.remove_partials()
         folder.history.add(self.run)
         folder.history.runs = [run for run in folder.history.runs if self._cells_of(run)]
         write_history(self.path, folder.history)
         write_declaration(self.path, self.file.spec.table)
         write_extension(self.path, self.file.extension)
-        self.cell_runs = folder.cell_runs(self.cells, self.asked, folder.ledger.done)
+        self.cell_runs = folder.cell_runs(self.cells, self.asked, folder.trial_log.done)
         forecasts = [part for part in forecasts if part.cell_run.cell in self.asked]
         try:
             with closing(Progress(self.name, forecasts, executor.slots())) as progress:
@@ -114,7 +114,7 @@ class Experiment:
 
     def _follow_cell_runs(self, executor: Executor, progress: Progress) -> None:
         scheduler = Scheduler(
-            self.folder.ledger,
+            self.folder.trial_log,
             self._stages,
             executor,
             progress.stage_finished,
@@ -165,22 +165,22 @@ class Experiment:
         self.asked = {cell: seeds for cell, seeds in self.asked.items() if cell.dataset != dataset}
 
     def _forecast(self) -> list[Forecast]:
-        ledger, undone = self.folder.ledger, set()
+        trial_log, undone = self.folder.trial_log, set()
 
-        def pretend(trial: Trial) -> Record:
-            if record := ledger.done(trial) or ledger.records.find_elsewhere(trial.id):
+        def assume_done(trial: Trial) -> Record:
+            if record := trial_log.done(trial) or trial_log.records.find_elsewhere(trial.id):
                 return record
             undone.add(trial.id)
             return trial.record(status="ok", valid_error=100)  # so that its search can be followed
 
-        cell_runs = self.folder.cell_runs(self.cells, self.asked, pretend)
+        cell_runs = self.folder.cell_runs(self.cells, self.asked, assume_done)
         advance_from_start(cell_runs)
         return forecast(
             (cell_run for cell_run in cell_runs if cell_run.seeds), undone, self._stages
         )
 
     def _planner(self, run: ProfileRun) -> Planner:
-        return Planner(self.file, self.cookbooks, run, self._origin_of)
+        return Planner(self.file, self.factories, run, self._origin_of)
 
     def _origin_of(self, dataset: str) -> Origin | None:
         """A set that is now missing keeps the origin that its stored results have."""

@@ -8,20 +8,20 @@ from pathlib import Path
 import filelock
 
 from sugar_cli.core.errors import SugarError
-from sugar_cli.experiment.execute.scheduler import Ledger
+from sugar_cli.experiment.execute.scheduler import TrialLog
 from sugar_cli.experiment.plan.cell_run import CellRun, Lookup, advance_from_start
 from sugar_cli.experiment.plan.cells import Cell
-from sugar_cli.experiment.plan.choices import StoredChoices
+from sugar_cli.experiment.plan.choices import TunedSettingsLookup
 from sugar_cli.experiment.plan.spec_file import SpecFile
 from sugar_cli.experiment.progress import notify
 from sugar_cli.experiment.rows import skipped_rows, trial_rows
-from sugar_cli.experiment.tuning import find_gap
+from sugar_cli.experiment.tuning import find_caveat
 from sugar_cli.store import selection
 from sugar_cli.store.history import ProfileRun, read_history
 from sugar_cli.store.records import Records
 from sugar_cli.store.reference import reference_folder
 from sugar_cli.store.trials_csv import Row, write_trials
-from sugar_cli.store.tuning import TuningGap, write_gaps
+from sugar_cli.store.tuning import TuningCaveat, write_caveats
 
 _LOCKS = ".locks"
 
@@ -56,7 +56,7 @@ class Folder:
         self.path, self._cells_of = path, cells_of
         self.history = read_history(path, notify)
         self.reference = reference_folder() / file.base.name if file.base else None
-        self.ledger = Ledger(Records(path, notify, self.reference))
+        self.trial_log = TrialLog(Records(path, notify, self.reference))
         selections = [file.selection_path]
         if file.base:
             own_search = path.with_name(file.base.name) / selection.FILE_NAME
@@ -65,17 +65,17 @@ class Folder:
         self._choices = selection.read_choices(path / selection.FILE_NAME)
         self._replayed: dict[str, list[Row]] = {}
 
-    def stored_choices(self) -> StoredChoices:
-        return StoredChoices([*self._given_choices, *self._choices], self.history.datasets)
+    def tuned_settings(self) -> TunedSettingsLookup:
+        return TunedSettingsLookup([*self._given_choices, *self._choices], self.history.datasets)
 
     def cell_runs(
         self, cells: list[Cell], asked: Mapping[Cell, list[int]], lookup: Lookup
     ) -> list[CellRun]:
         """A run for each cell whose data is known. Those not `asked` for are only replayed."""
-        stored, cell_runs = self.stored_choices(), {}
+        stored, cell_runs = self.tuned_settings(), {}
         for cell in cells:
-            if (data := self.history.datasets.get(cell.dataset)) and not cell.misfit:
-                seen = lookup if cell in asked else self.ledger.stored
+            if (data := self.history.datasets.get(cell.dataset)) and not cell.override_error:
+                seen = lookup if cell in asked else self.trial_log.stored
                 cell_runs[cell] = CellRun(cell, data, stored, seen, asked.get(cell, []))
         for cell, cell_run in cell_runs.items():
             if cell.source in cell_runs:
@@ -110,31 +110,31 @@ class Folder:
                 rows += self._rows(run, cell_runs)
                 continue
             if afresh or run.label not in self._replayed:
-                others = self.cell_runs(self._cells_of(run), {}, self.ledger.stored)
+                others = self.cell_runs(self._cells_of(run), {}, self.trial_log.stored)
                 with suppress(SugarError):  # a stored choice is out of range: its own run says so
                     advance_from_start(others)
                 self._replayed[run.label] = self._rows(run, others)
             rows += self._replayed[run.label]
         write_trials(self.path, rows)
-        write_gaps(self.path, self._gaps(rows))
+        write_caveats(self.path, self._caveats(rows))
 
-    def _gaps(self, rows: list[Row]) -> list[TuningGap]:
-        """The gaps of the cells that have a result among the `rows`."""
+    def _caveats(self, rows: list[Row]) -> list[TuningCaveat]:
+        """The tuning caveats of the cells that have a result among the `rows`."""
         naming = itemgetter("profile", "dataset", "method", "variant")
         reported = {naming(row.fixed) for row in rows if row.fixed["selected"]}
-        stored = self.stored_choices()
-        gaps = (
-            find_gap(cell, stored, run.label)
+        stored = self.tuned_settings()
+        caveats = (
+            find_caveat(cell, stored, run.label)
             for run in self.history.runs
             for cell in self._cells_of(run)
             if (run.label, cell.dataset, cell.entry.shown_name, cell.entry.variant) in reported
         )
-        return list(dict.fromkeys(filter(None, gaps)))
+        return list(dict.fromkeys(filter(None, caveats)))
 
     def _rows(self, run: ProfileRun, cell_runs: list[CellRun]) -> list[Row]:
         never_found = {name for name, data in self.history.datasets.items() if not data}
         skipped = (cell for cell in self._cells_of(run) if cell.dataset in never_found)
         return [
-            *trial_rows(cell_runs, self.ledger.records, run.label),
+            *trial_rows(cell_runs, self.trial_log.records, run.label),
             *skipped_rows(skipped, run.label),
         ]

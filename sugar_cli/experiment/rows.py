@@ -20,7 +20,7 @@ def trial_rows(cell_runs: Iterable[CellRun], records: Records, profile: str) -> 
             record = records.get(trial.id)
             if record is None or (place in rows and trial.id not in selected):
                 continue
-            fixed = _naming(cell_run.cell, profile, trial.seed) | {
+            fixed = _identifying_columns(cell_run.cell, profile, trial.seed) | {
                 "trial_id": trial.id,
                 "setting_id": trial.setting_id,
                 "data_origin": trial.data.origin,
@@ -52,10 +52,10 @@ def skipped_rows(cells: Iterable[Cell], profile: str) -> Iterator[Row]:
         for seed in cell.seeds:
             fixed = {"trial_id": digest([setting_id, seed], 16), "setting_id": setting_id}
             state = {"labels": labels, "status": "skipped", "selected": False}
-            yield Row(fixed | _naming(cell, profile, seed) | state, {}, point)
+            yield Row(fixed | _identifying_columns(cell, profile, seed) | state, {}, point)
 
 
-def _naming(cell: Cell, profile: str, seed: int) -> dict[str, object]:
+def _identifying_columns(cell: Cell, profile: str, seed: int) -> dict[str, object]:
     return {
         "dataset": cell.dataset,
         "method": cell.entry.shown_name,

@@ -40,19 +40,19 @@ def load_experiments(
         else:
             experiments[file.name] = Experiment(file, run, DataSource(data_dir, file.data), out)
     loaded = list(experiments.values())
-    known = setting_names(book for one in loaded for book in one.cookbooks) | _LISTS
+    known = setting_names(factory for one in loaded for factory in one.factories) | _LISTS
     if unknown := sorted(values.keys() - known):
         hint = suggestion(unknown[0], known)
         raise SugarError(f"--set {unknown[0]}: no method has such a setting. {hint}")
     if only:
-        _narrow(loaded, only)
+        _apply_only(loaded, only)
     if not (loaded := [experiment for experiment in loaded if experiment.asked]):
         raise SugarError("There is nothing to run: no trial is in that profile and fits --only.")
     asked = [cell for experiment in loaded for cell in experiment.asked]
     for cell in asked:
-        if cell.misfit:
-            raise cell.misfit
-    for name in sorted(values.keys() - setting_names(cell.cookbook for cell in asked) - _LISTS):
+        if cell.override_error:
+            raise cell.override_error
+    for name in sorted(values.keys() - setting_names(cell.factory for cell in asked) - _LISTS):
         notify(f"--set {name} changes nothing: no method in this run has such a setting.")
     return loaded
 
@@ -70,7 +70,7 @@ def run_all(
     scheduler: str | None,
     show: Callable[[str], None],
 ) -> None:
-    shortfalls = []
+    unfinished = []
     with ExitStack() as stack:
         executor = stack.enter_context(
             closing(_executor(_joint_source(experiments), jobs, scheduler))
@@ -80,9 +80,9 @@ def run_all(
         for experiment in experiments:
             experiment.execute(executor)
             show(summary.results(experiment))
-            shortfalls += summary.shortfalls(experiment)
-    if shortfalls:
-        raise SugarError("\n  ".join(["Not everything was done.", *shortfalls]))
+            unfinished += summary.unfinished(experiment)
+    if unfinished:
+        raise SugarError("\n  ".join(["Not everything was done.", *unfinished]))
 
 
 def _joint_source(experiments: list[Experiment]) -> DataSource:
@@ -116,7 +116,7 @@ def _executor(source: DataSource, jobs: int | None, scheduler: str | None) -> Ex
     return ClusterExecutor(source, scheduler, jobs)
 
 
-def _narrow(experiments: list[Experiment], only: Pairs) -> None:
+def _apply_only(experiments: list[Experiment], only: Pairs) -> None:
     """Apply --only. A cell must match every key, and any one of the values given for a key."""
     cells = [cell for experiment in experiments for cell in experiment.cells]
     wanted: dict[str, set[str]] = {}

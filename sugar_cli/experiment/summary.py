@@ -8,7 +8,7 @@ from sugar_cli.experiment.experiment import Experiment
 from sugar_cli.experiment.forecast import Forecast, cpu_seconds, duration
 from sugar_cli.experiment.plan.cell_run import CellRun
 from sugar_cli.experiment.plan.cells import show_values
-from sugar_cli.experiment.tuning import find_gap
+from sugar_cli.experiment.tuning import find_caveat
 from sugar_cli.methods.cost import slowdown
 from sugar_cli.store.records import Record
 from sugar_cli.store.trials_csv import FILE_NAME
@@ -16,7 +16,7 @@ from sugar_cli.store.trials_csv import FILE_NAME
 
 def results(experiment: Experiment) -> str:
     rows = [["dataset", "origin", "method", "seeds", "valid %", "test %", "tuning", "selected"]]
-    stored = experiment.folder.stored_choices()
+    stored = experiment.folder.tuned_settings()
     for cell_run in experiment.cell_runs:
         if cell_run.seeds:
             found = _reported(experiment, cell_run)
@@ -29,13 +29,15 @@ def results(experiment: Experiment) -> str:
             )
             chosen = dict(sorted((cell_run.selection or {}).items()))
             if not cell_run.cell.searches:
-                chosen = {n: v for n, v in chosen.items() if n not in cell_run.cell.overlay}
-            gap = find_gap(cell_run.cell, stored, experiment.run.label)
-            tuning = "" if not gap else "borrowed" if gap.borrowed_from else "untuned"
-            rows.append([*_naming(cell_run), seeds, *errors, tuning, show_values(chosen)])
+                chosen = {n: v for n, v in chosen.items() if n not in cell_run.cell.overrides}
+            caveat = find_caveat(cell_run.cell, stored, experiment.run.label)
+            tuning = "" if not caveat else "borrowed" if caveat.borrowed_from else "untuned"
+            rows.append(
+                [*_identifying_columns(cell_run), seeds, *errors, tuning, show_values(chosen)]
+            )
     records = _records(experiment)
     statuses = Counter(record.status for record in records)
-    computed = sum(record.trial_id in experiment.folder.ledger.computed for record in records)
+    computed = sum(record.trial_id in experiment.folder.trial_log.computed for record in records)
     counts = ", ".join(f"{statuses[status]} {status}" for status in ("ok", "diverged", "failed"))
     last = (
         f"{_trials(len(records))} ({computed} computed, {len(records) - computed} reused): "
@@ -46,7 +48,7 @@ def results(experiment: Experiment) -> str:
     return "\n".join([_heading(experiment), *_aligned(rows), last])
 
 
-def shortfalls(experiment: Experiment) -> list[str]:
+def unfinished(experiment: Experiment) -> list[str]:
     """What was asked for and not done. A diverged candidate that lost its search does not count."""
     found = [f"{name} was skipped" for name in experiment.missing]
     if failed := [record for record in _records(experiment) if record.status == "failed"]:
@@ -72,7 +74,9 @@ def plan(experiment: Experiment, forecasts: list[Forecast], jobs: int) -> str:
         time = (
             "unknown" if part.untimed else duration(slowdown() * part.seconds) if part.left else ""
         )
-        rows.append([*_naming(part.cell_run), str(part.done), str(len(part.left)), time])
+        rows.append(
+            [*_identifying_columns(part.cell_run), str(part.done), str(len(part.left)), time]
+        )
     last = f"{_trials(sum(part.done for part in forecasts))} done, {left} left."
     if left:
         jobs = min(jobs, left)
@@ -91,13 +95,13 @@ def plan(experiment: Experiment, forecasts: list[Forecast], jobs: int) -> str:
 def _records(experiment: Experiment) -> list[Record]:
     trials = {trial.id: trial for cell_run in experiment.cell_runs for trial in cell_run.asked()}
     return [
-        record for trial in trials.values() if (record := experiment.folder.ledger.stored(trial))
+        record for trial in trials.values() if (record := experiment.folder.trial_log.stored(trial))
     ]
 
 
 def _reported(experiment: Experiment, cell_run: CellRun) -> list[Record]:
     trials = (trial for trial in cell_run.reported if trial.seed in cell_run.seeds)
-    return [record for trial in trials if (record := experiment.folder.ledger.stored(trial))]
+    return [record for trial in trials if (record := experiment.folder.trial_log.stored(trial))]
 
 
 def _heading(experiment: Experiment) -> str:
@@ -106,7 +110,7 @@ def _heading(experiment: Experiment) -> str:
     return f"{experiment.name} (profile {experiment.run.label}{reduced})" + (title and f": {title}")
 
 
-def _naming(cell_run: CellRun) -> list[str]:
+def _identifying_columns(cell_run: CellRun) -> list[str]:
     cell = cell_run.cell
     return [
         cell.dataset,

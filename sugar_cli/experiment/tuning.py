@@ -8,59 +8,60 @@ from functools import cache
 from sugar_cli.core.errors import SugarError
 from sugar_cli.data.catalogue import CATALOGUE
 from sugar_cli.experiment.plan.cells import Cell
-from sugar_cli.experiment.plan.choices import StoredChoices
+from sugar_cli.experiment.plan.choices import TunedSettingsLookup
 from sugar_cli.experiment.plan.spec_file import SELECTED_SUFFIX, SHIPPED_FOLDER
 from sugar_cli.methods.registry import PRESETS
 from sugar_cli.store.selection import Choice, read_choices
 from sugar_cli.store.trials_csv import as_text
-from sugar_cli.store.tuning import SelectedOn, TuningGap, describe_gaps, list_methods
+from sugar_cli.store.tuning import SelectedOn, TuningCaveat, describe_caveats, list_methods
 
 _PUBLISHED_TABLES = "table3", "embed-mnist", "embed-small"
 
 
-def find_gap(
-    cell: Cell, stored: StoredChoices, profile: str, asked: Collection[Cell] | None = None
-) -> TuningGap | None:
+def find_caveat(
+    cell: Cell, stored: TunedSettingsLookup, profile: str, asked: Collection[Cell] | None = None
+) -> TuningCaveat | None:
     """None if the cell's settings, and those of its source, were chosen on its own data.
 
     If `asked` is given, the searches of other cells are not being run.
     """
-    gap = TuningGap(profile=profile, method=cell.entry.label, dataset=cell.dataset)
+    caveat = TuningCaveat(profile=profile, method=cell.entry.label, dataset=cell.dataset)
     for each in _with_sources(cell):
         if each.search_removed:
-            return gap
+            return caveat
         searching = each.searches and (asked is None or each in asked)
         if each.rounds and not searching:
             choice = stored.find(each)
             if not choice or each.searched - choice.settings.keys():
-                return gap
+                return caveat
             if stored.is_borrowed(each, choice):
                 lender = SelectedOn(dataset=choice.dataset, origin=choice.data_origin)
-                return gap.model_copy(update={"borrowed_from": lender})
-    return gap if _experiment_that_tuned(cell) else None
+                return caveat.model_copy(update={"borrowed_from": lender})
+    return caveat if _experiment_that_tuned(cell) else None
 
 
 def tuning_notices(
     asked: Collection[Cell],
-    stored: StoredChoices,
+    stored: TunedSettingsLookup,
     profile: str,
     search_command: Callable[[set[str]], str],
 ) -> Iterator[str]:
     """`search_command` gives the command that searches on some data sets."""
-    gaps, outdated = [], []
+    caveats, outdated = [], []
     on_defaults: dict[str, list[Cell]] = defaultdict(list)
     for cell in asked:
         if experiment := _experiment_that_tuned(cell):
             on_defaults[experiment].append(cell)
         elif not cell.tunable or cell.search_removed:
             continue  # the spec asks for it, and the results say so
-        elif gap := find_gap(cell, stored, profile, asked):
-            gaps.append(gap)
+        elif caveat := find_caveat(cell, stored, profile, asked):
+            caveats.append(caveat)
         else:
             outdated += [each for each in _with_sources(cell) if _is_outdated(each, stored)]
-    if gaps:
-        yield from describe_gaps(gaps)
-        yield f"To select them on this data: {search_command({gap.dataset for gap in gaps})}"
+    if caveats:
+        yield from describe_caveats(caveats)
+        command = search_command({caveat.dataset for caveat in caveats})
+        yield f"To select them on this data: {command}"
     if outdated:
         yield (
             f"The stored selection for {_listed(outdated)} is from other grids than the spec has. "
@@ -102,7 +103,7 @@ def _shipped_choices(experiment: str) -> list[Choice]:
     return read_choices(SHIPPED_FOLDER / f"{experiment}{SELECTED_SUFFIX}")
 
 
-def _is_outdated(cell: Cell, stored: StoredChoices) -> bool:
+def _is_outdated(cell: Cell, stored: TunedSettingsLookup) -> bool:
     """Whether a stored value is neither a candidate nor the value that the search starts from."""
     choice = stored.find(cell) if cell.rounds and not cell.searches else None
     if not choice:

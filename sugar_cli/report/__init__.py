@@ -1,8 +1,8 @@
-"""Private. From results and published values to tables, figures and verdicts. It never trains.
+"""`sugar plot`: tables, figures and verdicts, from stored results and published values.
 
-`results` reads stored trials and computes intervals. `verdicts` has the rules and `claims` lists
-the claims. `sugar`, `embednn` and `plus` hold each method's tables and figures, which `outputs`
-lists by name. `drawing` and `page` write the files, and `docs` fills this project's own docs.
+`results` reads stored trials and computes intervals, and `declared` lays out any experiment's
+table. `verdicts` has the rules by which `claims` are judged. The other subpackages hold what is
+particular to one paper or benchmark, which `outputs` lists by name. `writer` writes the files.
 
 It may import every package but `cli` and `experiment`.
 """

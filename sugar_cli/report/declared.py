@@ -46,18 +46,18 @@ def separating_axes(run: Run, given: Sequence[str]) -> list[str]:
     for axis in ("dataset", "method", "variant"):
         if axis not in axes and len({trial.get(axis) for trial in run.trials}) > 1:
             axes.append(axis)
-    counted = [trial for trial in run.trials if trial.counts]
+    counted = [trial for trial in run.trials if trial.is_reported]
 
-    def told_apart(*more: str) -> int:
+    def distinct_trials(*more: str) -> int:
         return len({(*map(trial.get, [*axes, *more]), trial.repeat) for trial in counted})
 
-    def merit(axis: str) -> tuple[int, int]:
+    def preference(axis: str) -> tuple[int, int]:
         """Prefers a swept setting to a searched one, whose losing values would get empty rows."""
-        return told_apart(axis), -len(cells_by(run, [*axes, axis]))
+        return distinct_trials(axis), -len(cells_by(run, [*axes, axis]))
 
     candidates = ["labels", *hyper_parameters(counted), "setting_id"]
-    while useful := [axis for axis in candidates if told_apart(axis) > told_apart()]:
-        axes.append(max(useful[:-1] or useful, key=merit))  # setting_id is the last resort
+    while useful := [axis for axis in candidates if distinct_trials(axis) > distinct_trials()]:
+        axes.append(max(useful[:-1] or useful, key=preference))  # setting_id is the last resort
     return axes
 
 
@@ -228,15 +228,15 @@ def _differences(
     """`baseline` is an entry's `name` or `name/variant`. A name alone may cover only variants."""
     own = [row for row in run.trials if row.label == baseline]
     own = own or [row for row in run.trials if row.method == baseline]
-    labels, counted = {row.label for row in own}, [row for row in own if row.counts]
+    labels, counted = {row.label for row in own}, [row for row in own if row.is_reported]
     return {
-        key: difference(run, [(cell, _partner(counted, axes, cell.rows[0]))])
+        key: difference(run, [(cell, _baseline_cell(counted, axes, cell.rows[0]))])
         for key, cell in cells.items()
         if cell.rows[0].label not in labels
     }
 
 
-def _partner(rows: list[TrialRow], axes: list[str], trial: TrialRow) -> ResultCell:
+def _baseline_cell(rows: list[TrialRow], axes: list[str], trial: TrialRow) -> ResultCell:
     """The baseline's cell that matches `trial`, ignoring axes that the baseline does not vary."""
     for axis in sorted(axes, key=lambda axis: axis not in _TASK_AXES):
         values = {row.get(axis) for row in rows}

@@ -54,8 +54,8 @@ class Output:
 
     With `headline`, the first table is the main result and comes before the figure. `part`
     narrows the run to the trials that the output is about. `differences` compares a method that a
-    spec adds to the experiment with the others. With `itemised`, the page also lists the settings
-    behind every number.
+    spec adds to the experiment with the others. With `lists_settings`, the page also lists the
+    settings behind every number.
     """
 
     name: str
@@ -66,7 +66,7 @@ class Output:
     headline: bool = False
     part: Callable[[Run], Run] | None = None
     differences: Callable[[Run, str], TableSet] = _spec_differences
-    itemised: bool = True
+    lists_settings: bool = True
 
 
 def own_output(name: str) -> Output:
@@ -273,7 +273,7 @@ TABLES_OUTPUT = Output(
     _benchmark_or_spec_tables,
     headline=True,
     part=scores.with_extra_peers,
-    itemised=False,
+    lists_settings=False,
 )
 SUGGEST_OUTPUT = Output(
     curves.EXPERIMENT,
@@ -282,7 +282,7 @@ SUGGEST_OUTPUT = Output(
     curves_figure,
     _suggest_or_spec_tables,
     headline=True,
-    itemised=False,
+    lists_settings=False,
 )
 REAL_TABLE_OUTPUTS = TABLES_OUTPUT, SUGGEST_OUTPUT
 PAPER_OUTPUTS = (*SUGAR_OUTPUTS, *EMBEDDING_OUTPUTS, *BEYOND_OUTPUTS, *REAL_TABLE_OUTPUTS)

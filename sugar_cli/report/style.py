@@ -47,7 +47,7 @@ _NO_DATES: dict[str, dict[str, Any]] = {"pdf": {"CreationDate": None}, "svg": {"
 
 
 @dataclass(frozen=True)
-class Look:
+class LineStyle:
     """Colours are Okabe and Ito's. The marker tells the series apart without them."""
 
     colour: str
@@ -66,8 +66,12 @@ class Look:
         return self.ours(**hollow, linestyle=(0, (3, 2)), linewidth=0.9, zorder=2) | changes
 
 
-BLUE, VERMILION, GREEN = Look("#0072B2", "o"), Look("#D55E00", "s"), Look("#009E73", "^")
-PURPLE = Look("#CC79A7", "D")
+BLUE, VERMILION, GREEN = (
+    LineStyle("#0072B2", "o"),
+    LineStyle("#D55E00", "s"),
+    LineStyle("#009E73", "^"),
+)
+PURPLE = LineStyle("#CC79A7", "D")
 
 
 def figure_style() -> AbstractContextManager[None]:
@@ -95,7 +99,7 @@ def plot_errors(axes: Axes, points: Iterable[tuple[float, ResultCell]], **look: 
     plot_estimates(axes, [(x, mean_error(cell)) for x, cell in points if cell.trials], **look)
 
 
-def legend_pair(name: str, look: Look, cells: Iterable[ResultCell]) -> list[Line2D]:
+def legend_pair(name: str, look: LineStyle, cells: Iterable[ResultCell]) -> list[Line2D]:
     """The entries for ours and for the paper's. Ours says so if it has nothing to show."""
     statuses = [cell.status for cell in cells] or [ResultCell([]).status]
     gap = "" if "ok" in statuses else f" ({statuses[0]})"
@@ -137,5 +141,5 @@ def add_run_caption(
     )
 
 
-def write_across(axes: Axes, text: str) -> None:
+def write_centred(axes: Axes, text: str) -> None:
     axes.text(0.5, 0.5, text, transform=axes.transAxes, ha="center", va="center", color=FAINT)

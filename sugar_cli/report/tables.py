@@ -113,9 +113,9 @@ def estimate_fields(name: str, estimate: Estimate | None) -> dict[str, Value]:
 
 def _tuning(run: Run, dataset: str, cell: ResultCell) -> str | None:
     labels = {row.label for row in cell.rows}
-    for gap in run.gaps:
-        if gap.method in labels and gap.dataset == dataset:
-            return f"borrowed from {gap.borrowed_from}" if gap.borrowed_from else "untuned"
+    for caveat in run.caveats:
+        if caveat.method in labels and caveat.dataset == dataset:
+            return f"borrowed from {caveat.borrowed_from}" if caveat.borrowed_from else "untuned"
     return None
 
 

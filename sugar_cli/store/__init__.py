@@ -1,4 +1,4 @@
-"""Private. What a run leaves on disk: trial records, the stage cache and trials.csv.
+"""The files of a results folder: trial records, the stage cache, selections and trials.csv.
 
 It may import `methods`, `data`, `tables` and `core`.
 """

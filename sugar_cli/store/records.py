@@ -182,7 +182,7 @@ class Records:
                 return record
             return None
 
-        for record in map(usable, self._neighbours.get(trial_id, ())):
+        for record in map(usable, self._sibling_folders.get(trial_id, ())):
             if record and not record.is_from_reference:
                 return record
         if self._reference and (record := usable(self._reference)):
@@ -191,7 +191,7 @@ class Records:
         return None
 
     @cached_property
-    def _neighbours(self) -> dict[str, list[Path]]:
+    def _sibling_folders(self) -> dict[str, list[Path]]:
         """The other experiments' folders that have each trial."""
         folders: dict[str, list[Path]] = {}
         for folder in sorted(self.folder.parent.glob("*/")):

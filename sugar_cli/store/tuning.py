@@ -27,7 +27,7 @@ class SelectedOn(BaseModel):
         return f"{self.dataset} ({self.origin})"
 
 
-class TuningGap(BaseModel):
+class TuningCaveat(BaseModel):
     """One method on one data set. `method` is an entry's name, or `name/variant`.
 
     Its settings are those selected on `borrowed_from`. If that is None, they are untuned.
@@ -41,25 +41,25 @@ class TuningGap(BaseModel):
     borrowed_from: SelectedOn | None = None
 
 
-def write_gaps(experiment_folder: Path, gaps: Iterable[TuningGap]) -> None:
-    """With no gaps, there is no file."""
-    listed = [gap.model_dump() for gap in gaps]
+def write_caveats(experiment_folder: Path, caveats: Iterable[TuningCaveat]) -> None:
+    """With no caveats, there is no file."""
+    listed = [caveat.model_dump() for caveat in caveats]
     write_keys(experiment_folder / FILE_NAME, {"gaps": listed} if listed else None)
 
 
-def read_gaps(experiment_folder: Path, profile: str) -> list[TuningGap]:
-    gaps = read_keys(
+def read_caveats(experiment_folder: Path, profile: str) -> list[TuningCaveat]:
+    caveats = read_keys(
         experiment_folder / FILE_NAME,
-        lambda keys: [TuningGap.model_validate(gap) for gap in keys["gaps"]],
+        lambda keys: [TuningCaveat.model_validate(caveat) for caveat in keys["gaps"]],
     )
-    return [gap for gap in gaps or () if gap.profile == profile]
+    return [caveat for caveat in caveats or () if caveat.profile == profile]
 
 
-def describe_gaps(gaps: Iterable[TuningGap]) -> list[str]:
+def describe_caveats(caveats: Iterable[TuningCaveat]) -> list[str]:
     """One sentence for the untuned results, and one for each source of borrowed settings."""
     by_source: dict[SelectedOn | None, list[tuple[str, str]]] = defaultdict(list)
-    for gap in gaps:
-        by_source[gap.borrowed_from].append((gap.method, gap.dataset))
+    for caveat in caveats:
+        by_source[caveat.borrowed_from].append((caveat.method, caveat.dataset))
     return [
         f"Settings selected on {source} were borrowed for {list_methods(found)}."
         if source

@@ -8,7 +8,7 @@ import pytest
 
 from sugar_cli.experiment.plan.spec_file import MAX_BYTES, SHIPPED_FOLDER
 from sugar_cli.store.plain_yaml import read_yaml, to_yaml
-from sugar_cli.store.tuning import describe_gaps, read_gaps
+from sugar_cli.store.tuning import describe_caveats, read_caveats
 from tests.data import samples
 from tests.experiment.project import SMALL, probe, splits
 
@@ -19,8 +19,8 @@ BENCHMARKS = [
 ]
 
 
-def gaps(folder, profile="paper"):
-    return describe_gaps(read_gaps(folder, profile))
+def caveats(folder, profile="paper"):
+    return describe_caveats(read_caveats(folder, profile))
 
 
 def test_effort_follows_the_origin(project):
@@ -31,12 +31,12 @@ def test_effort_follows_the_origin(project):
     project.save("rectangles", "stand-in")
     assert "untuned" in project.run_here().stdout
     assert [fit[:3] for fit in project.fits()] == [(0.7, 0.1, 5)]
-    assert gaps(project.results) == ["Settings are untuned for Probe on rectangles."]
+    assert caveats(project.results) == ["Settings are untuned for Probe on rectangles."]
 
     project.save("rectangles", "original", splits(seed=1))
     project.run_here()
     assert [fit[:3] for fit in project.fits()] == [(0.1, 0, 0), (0.6, 0, 0), (0.6, 0, 1)]
-    assert not gaps(project.results)
+    assert not caveats(project.results)
 
     # Results outlive their data.
     rows = project.rows()
@@ -65,12 +65,12 @@ def test_an_original_borrows_until_the_named_command_is_run(project):
         "Settings selected on mnist-back-rand (rebuilt) were borrowed for "
         "Probe, follower on mnist-back-image."
     )
-    assert (notice, gaps(project.results)) == (f"study: {borrowed}", [borrowed])
+    assert (notice, caveats(project.results)) == (f"study: {borrowed}", [borrowed])
     assert [row["x"] for row in project.rows(profile="paper")] == ["0.6"] * 4
     command = advice.partition(": sugar ")[2]
     assert command == "run study.yaml --profile search --only dataset=mnist-back-image"
     project.call(*shlex.split(command))
-    assert not gaps(project.results)
+    assert not caveats(project.results)
 
 
 def test_a_search_that_a_profile_switches_off_is_marked(project):
@@ -78,7 +78,9 @@ def test_a_search_that_a_profile_switches_off_is_marked(project):
     project.write(probe(search=SEARCH), profiles=profiles)
     for profile in profiles:
         assert "untuned" in project.run_here("--profile", profile).stdout
-        assert gaps(project.results, profile) == ["Settings are untuned for Probe on rectangles."]
+        assert caveats(project.results, profile) == [
+            "Settings are untuned for Probe on rectangles."
+        ]
 
 
 @pytest.mark.parametrize(
@@ -122,9 +124,9 @@ def test_from_the_original_archives_to_the_verdicts(project, monkeypatch):
     shutil.copy(SHIPPED_FOLDER / "table3.selected.yaml", project.folder)
     project.call("run", "table3.yaml", "--only", "method=sugar-3", "--jobs", "1")
     [rebuilt] = [
-        gap.borrowed_from
-        for gap in read_gaps(project.folder / "results/table3", "paper")
-        if gap.dataset == "mnist-rot"
+        caveat.borrowed_from
+        for caveat in read_caveats(project.folder / "results/table3", "paper")
+        if caveat.dataset == "mnist-rot"
     ]
     assert str(rebuilt) == "mnist-rot (rebuilt)"
     drawn = project.call("plot", "table3").stdout

@@ -77,7 +77,7 @@ def run_of(table, name="made-up", records=True, **plot_data):
     run = Run(Path(name), trials[0].profile, trials, [])
     for trial in trials:
         found = {}
-        if records and trial.counts:
+        if records and trial.is_reported:
             wrong = round(trial.error * trial.n_test / 100)
             found = {"test_mistakes": np.arange(trial.n_test) < wrong}
             found |= {key: make(trial) for key, make in plot_data.items()}

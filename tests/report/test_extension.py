@@ -10,7 +10,7 @@ from sugar_cli.report.claims import SUGAR_CLAIMS, judge
 from sugar_cli.report.outputs import PAPER_OUTPUTS, own_output
 from sugar_cli.report.results.runs import load_run
 from sugar_cli.store.declaration import Extension, write_extension
-from sugar_cli.store.tuning import SelectedOn, TuningGap, write_gaps
+from sugar_cli.store.tuning import SelectedOn, TuningCaveat, write_caveats
 from tests.report.synthetic import as_in_slides, as_published, audit_rows, rows, write_trials
 from tests.report.test_tables import grid
 
@@ -56,8 +56,8 @@ def test_a_column_whose_differences_rest_on_one_seed_is_named(folder):
 
 
 def test_an_untuned_column_is_marked_in_that_profile_only(folder):
-    gap = TuningGap(profile="paper", method="Mine", dataset="convex")
-    write_gaps(folder, [gap, TuningGap(profile="quick", method="nnet", dataset="convex")])
+    caveat = TuningCaveat(profile="paper", method="Mine", dataset="convex")
+    write_caveats(folder, [caveat, TuningCaveat(profile="quick", method="nnet", dataset="convex")])
     errors, changes, _, with_intervals = extended(folder, "table3", two_sets_of_table3()).tables
     for table in (errors, with_intervals):
         assert [name for name in table.header if "untuned" in name] == ["Mine (untuned)"]
@@ -67,10 +67,12 @@ def test_an_untuned_column_is_marked_in_that_profile_only(folder):
 
 def test_borrowed_settings_are_disclosed_in_the_table_the_csv_and_the_verdicts(tmp_path):
     source = SelectedOn(dataset="mnist-rot", origin="rebuilt")
-    gaps = [TuningGap(profile="paper", method="sugar-3", dataset="mnist-rot", borrowed_from=source)]
-    gaps.append(TuningGap(profile="paper", method="nnet", dataset="mnist-back-image"))
+    caveats = [
+        TuningCaveat(profile="paper", method="sugar-3", dataset="mnist-rot", borrowed_from=source)
+    ]
+    caveats.append(TuningCaveat(profile="paper", method="nnet", dataset="mnist-back-image"))
     write_trials(tmp_path, as_published()["table3"])
-    write_gaps(tmp_path, gaps)
+    write_caveats(tmp_path, caveats)
     run = load_run(tmp_path)
     made = PAPER_OUTPUTS[0].tables(run)
     sentence = "Settings selected on mnist-rot (rebuilt) were borrowed for sugar-3 on mnist-rot."

@@ -4,13 +4,13 @@ from functools import cache, partial
 from pathlib import Path
 
 from sugar_cli.data.uci import TABLES
-from sugar_cli.report.benchmark.headline import gap_entry, mean_text
+from sugar_cli.report.benchmark.headline import mean_difference_entry, mean_text
 from sugar_cli.report.benchmark.scores import (
     BLEND,
     ERROR,
     EXPERIMENT,
+    focus_methods,
     groups_by_part,
-    subjects,
     with_extra_peers,
 )
 from sugar_cli.report.benchmark.tables import benchmark_tables
@@ -55,7 +55,7 @@ def _part(part: str) -> str:
 def _headline() -> str:
     """The default's error on the confirm tables, beside that of the best peer."""
     run = benchmark_run()
-    if not run or BLEND not in subjects(run):
+    if not run or BLEND not in focus_methods(run):
         return _NOT_RUN
     rows = []
     for group in groups_by_part(run)["confirm"]:
@@ -65,7 +65,7 @@ def _headline() -> str:
                 TableEntry(f"{group.labels:,}"),
                 TableEntry(mean_text(group, BLEND, ERROR)),
                 TableEntry(mean_text(group, peer, ERROR), f"({peer})"),
-                gap_entry(group.gaps(BLEND, [peer])),
+                mean_difference_entry(group.differences(BLEND, [peer])),
             ]
         )
     header = ["Labels", BLEND, "Best peer", "Difference [95% interval]"]
@@ -74,9 +74,11 @@ def _headline() -> str:
 
 def _figure() -> str:
     run = benchmark_run()
-    if not run or not subjects(run):
+    if not run or not focus_methods(run):
         return _NOT_RUN
-    return f"![The gain of {subjects(run)[0]} over its peers on each table]({GAIN_FIGURE.name})"
+    return (
+        f"![The gain of {focus_methods(run)[0]} over its peers on each table]({GAIN_FIGURE.name})"
+    )
 
 
 def _credits() -> str:

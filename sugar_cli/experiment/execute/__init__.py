@@ -1,4 +1,4 @@
-"""Private. Running trials: tasks, the scheduler, local workers and Dask.
+"""Running trials: the scheduler, and the local and Dask workers that train each stage.
 
 Within `experiment` it may import `plan` and `protocol`.
 """

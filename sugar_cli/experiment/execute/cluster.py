@@ -21,7 +21,7 @@ from typing import Any
 
 import sugar_cli
 from sugar_cli.core.errors import SugarError
-from sugar_cli.experiment.execute.task import Done, Task, failure, perform
+from sugar_cli.experiment.execute.task import Task, TaskResult, failure, run_task
 from sugar_cli.experiment.plan.errors import describe
 from sugar_cli.experiment.progress import notify
 from sugar_cli.experiment.protocol.datasets import AnyDataset, DataSource
@@ -46,15 +46,15 @@ _one_at_a_time = threading.Lock()
 
 
 @dataclass(frozen=True)
-class _Lacking:
+class _DataNeeded:
     worker: str
 
 
-def _perform_there(client: str, task: Task) -> Done | _Lacking:
+def _run_on_worker(client: str, task: Task) -> TaskResult | _DataNeeded:
     if not (dataset := _received.get(client, {}).get(task.data_hash)):
-        return _Lacking(distributed.get_worker().address)
+        return _DataNeeded(distributed.get_worker().address)
     with _one_at_a_time:
-        return perform(task, dataset)
+        return run_task(task, dataset)
 
 
 def _has(client: str, data_hash: str) -> bool:
@@ -146,13 +146,13 @@ class ClusterExecutor:
 
     def submit(self, task: Task, worker: str | None = None) -> None:
         placement = {"workers": [worker], "allow_other_workers": True} if worker else {}
-        call = _if_same_version(_perform_there, self._client.id, task)
+        call = _if_same_version(_run_on_worker, self._client.id, task)
         with self._connected(), warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Sending large graph")  # a parent's weights
             future = self._client.submit(call, key=f"sugar-{uuid.uuid4().hex}", **placement)
         self._in_flight[future] = task
 
-    def finished(self, timeout: float) -> list[Done]:
+    def finished(self, timeout: float) -> list[TaskResult]:
         deadline = time.monotonic() + timeout
         while not any(future.done() for future in self._in_flight) and time.monotonic() < deadline:
             time.sleep(_POLL_SECONDS)
@@ -169,7 +169,7 @@ class ClusterExecutor:
                 self._client.run(_if_same_version(_forget, self._client.id), on_error="ignore")
         self._client.close()
 
-    def _collect(self, future: Any) -> list[Done]:
+    def _collect(self, future: Any) -> list[TaskResult]:
         if future.cancelled():
             raise ConnectionError("its tasks were cancelled")
         try:
@@ -184,7 +184,7 @@ class ClusterExecutor:
             answer = failure(self._in_flight[future].key, describe(error))
         task = self._in_flight.pop(future)
         _require_same_version(answer, "A worker")
-        if not isinstance(answer, _Lacking):
+        if not isinstance(answer, _DataNeeded):
             return [answer]
         dataset = self._source.load(task.dataset)
         if dataset.content_hash != task.data_hash:

@@ -18,7 +18,7 @@ from typing import Final
 
 import psutil
 
-from sugar_cli.experiment.execute.task import Done, Task, failure, perform
+from sugar_cli.experiment.execute.task import Task, TaskResult, failure, run_task
 from sugar_cli.experiment.plan.errors import MEMORY_ADVICE, describe
 from sugar_cli.experiment.progress import notify
 from sugar_cli.experiment.protocol.datasets import DataSource
@@ -84,7 +84,7 @@ class LocalExecutor:
         with suppress(OSError):  # the worker has died, which `finished` will notice
             worker.pipe.send(task)
 
-    def finished(self, timeout: float) -> list[Done]:
+    def finished(self, timeout: float) -> list[TaskResult]:
         busy = {worker: worker.task for worker in self._workers if worker.task}
         wait([worker.pipe for worker in busy], timeout)
         results = []
@@ -107,7 +107,7 @@ class LocalExecutor:
             self._workers[-1].wait_until_stopped(deadline - time.monotonic())
             self._workers.pop()
 
-    def _replace(self, worker: _Worker, task: Task) -> list[Done]:
+    def _replace(self, worker: _Worker, task: Task) -> list[TaskResult]:
         """Give the task to a second worker. If that dies too, the task is the likely cause."""
         worker.wait_until_stopped(_EXIT_SECONDS)
         worker.pipe.close()
@@ -164,16 +164,16 @@ def _serve(pipe: Connection, source: DataSource, safe_path: str | None) -> None:
     sys.stdout = sys.stderr
     with suppress(EOFError, ConnectionError):
         while True:
-            pipe.send(_load_and_perform(pipe.recv(), source))
+            pipe.send(_load_and_run(pipe.recv(), source))
     _kill_children(os.getpid())  # Python would wait for joblib's idle workers
 
 
-def _load_and_perform(task: Task, source: DataSource) -> Done:
+def _load_and_run(task: Task, source: DataSource) -> TaskResult:
     try:
         dataset = source.load(task.dataset)
     except Exception as error:
         return failure(task.key, describe(error))
-    return perform(task, dataset)
+    return run_task(task, dataset)
 
 
 def _exit_with_main_process() -> None:

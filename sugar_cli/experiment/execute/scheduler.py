@@ -8,7 +8,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 
 from sugar_cli.experiment.execute.provenance import commit, machine
-from sugar_cli.experiment.execute.task import Done, Executor, Task
+from sugar_cli.experiment.execute.task import Executor, Task, TaskResult
 from sugar_cli.experiment.plan.cell_run import CellRun, advance_all, advance_from_start
 from sugar_cli.experiment.plan.trials import Trial
 from sugar_cli.store.records import Record, Records, StoredArray
@@ -17,7 +17,7 @@ from sugar_cli.store.stages import StageCache, StageResult
 _WAKE_SECONDS = 0.5
 
 
-class Ledger:
+class TrialLog:
     """The records as a run sees them. A failure from an earlier run counts as not done."""
 
     def __init__(self, records: Records) -> None:
@@ -36,19 +36,19 @@ class Ledger:
 class Scheduler:
     def __init__(
         self,
-        ledger: Ledger,
+        trial_log: TrialLog,
         stages: StageCache,
         executor: Executor,
         on_stage: Callable[[Trial, int], None],
         on_record: Callable[[CellRun, Trial, Record], None],
     ) -> None:
-        self._ledger, self._stages, self._executor = ledger, stages, executor
+        self._trial_log, self._stages, self._executor = trial_log, stages, executor
         self._on_stage, self._on_record = on_stage, on_record
         self._queue: deque[Trial] = deque()
         self._awaited_by: dict[str, list[CellRun]] = {}  # by trial id
         self._missing: dict[CellRun, set[str]] = {}
         self._in_flight: dict[str, tuple[int, list[Trial]]] = {}  # a task's place and its trials
-        self._failed: dict[str, Done] = {}
+        self._failed: dict[str, TaskResult] = {}
 
     def follow(self, cell_runs: list[CellRun]) -> Iterator[None]:
         """Run the cells to their ends. Yields often, so that the caller can show progress."""
@@ -76,7 +76,7 @@ class Scheduler:
 
     def _start(self, trial: Trial) -> None:
         """Begin the first stage that is not stored, or wait for it if it is already running."""
-        if record := self._ledger.records.find_elsewhere(trial.id):
+        if record := self._trial_log.records.find_elsewhere(trial.id):
             return self._store(trial, record)
         keys = [*trial.cache_keys[:-1], trial.id]
         place, parent = 0, StageResult()
@@ -84,12 +84,12 @@ class Scheduler:
             if keys[index] in self._in_flight:
                 return self._in_flight[keys[index]][1].append(trial)
             if keys[index] in self._failed:
-                return self._conclude(trial, self._failed[keys[index]])
+                return self._record_result(trial, self._failed[keys[index]])
             if found := self._stages.get(keys[index]):
                 place, parent = index + 1, found
                 break
         if parent.status != "ok":
-            return self._conclude(trial, Done(trial.id, parent))
+            return self._record_result(trial, TaskResult(trial.id, parent))
         commit()  # now, before hours pass and the checkout moves on
         stage = trial.steps[place]
         self._in_flight[keys[place]] = place, [trial]
@@ -109,7 +109,7 @@ class Scheduler:
             )
         )
 
-    def _finish(self, done: Done) -> None:
+    def _finish(self, done: TaskResult) -> None:
         place, trials = self._in_flight.pop(done.key)
         self._on_stage(trials[0], place)
         if done.key != trials[0].id:
@@ -120,9 +120,9 @@ class Scheduler:
             if done.result.status == "ok":
                 return self._queue.extendleft(reversed(trials))
         for trial in trials:
-            self._conclude(trial, done)
+            self._record_result(trial, done)
 
-    def _conclude(self, trial: Trial, done: Done) -> None:
+    def _record_result(self, trial: Trial, done: TaskResult) -> None:
         result = done.result
         record = trial.record(
             status=result.status,
@@ -134,12 +134,12 @@ class Scheduler:
             provenance=(done.machine or machine()) | {"commit": commit()},
             plot_data={name: StoredArray.of(values) for name, values in result.plot_data.items()},
         )
-        self._ledger.computed.add(trial.id)
+        self._trial_log.computed.add(trial.id)
         self._on_record(self._awaited_by[trial.id][0], trial, record)
         self._store(trial, record)
 
     def _store(self, trial: Trial, record: Record) -> None:
-        self._ledger.records.put(record)
+        self._trial_log.records.put(record)
         cell_runs = self._awaited_by.pop(trial.id)
         for cell_run in cell_runs:
             self._missing[cell_run].remove(trial.id)

@@ -47,7 +47,7 @@ class Task:
 
 
 @dataclass(frozen=True)
-class Done:
+class TaskResult:
     key: str
     result: StageResult
     valid_error: float | None = None
@@ -61,18 +61,18 @@ class Executor(Protocol):
 
     def submit(self, task: Task) -> None: ...
 
-    def finished(self, timeout: float) -> list[Done]:
+    def finished(self, timeout: float) -> list[TaskResult]:
         """Wait for at least one task, or for `timeout` seconds."""
 
     def close(self) -> None:
         """Stop the workers, and abandon the tasks that are still running."""
 
 
-def failure(key: str, cause: str) -> Done:
-    return Done(key, StageResult("failed", cause))
+def failure(key: str, cause: str) -> TaskResult:
+    return TaskResult(key, StageResult("failed", cause))
 
 
-def perform(task: Task, dataset: AnyDataset) -> Done:
+def run_task(task: Task, dataset: AnyDataset) -> TaskResult:
     """Run the task. An error is not raised, but returned as a result that states its cause."""
     start = time.process_time()
     try:
@@ -80,14 +80,14 @@ def perform(task: Task, dataset: AnyDataset) -> Done:
         with threadpool_limits(1), chdir(Path.cwd()):
             done = _train_and_score(task, dataset)
     except DivergedError as error:
-        done = Done(task.key, StageResult("diverged", str(error)))
+        done = TaskResult(task.key, StageResult("diverged", str(error)))
     except (Exception, SystemExit) as error:
         done = failure(task.key, describe(error))
     seconds = task.parent.seconds + time.process_time() - start
     return replace(done, result=replace(done.result, seconds=seconds), machine=machine())
 
 
-def _train_and_score(task: Task, dataset: AnyDataset) -> Done:
+def _train_and_score(task: Task, dataset: AnyDataset) -> TaskResult:
     if dataset.content_hash != task.data_hash:
         raise SugarError(f"The data set {task.dataset} was replaced during the run.")
     if task.stage.revision != task.revision:
@@ -96,7 +96,7 @@ def _train_and_score(task: Task, dataset: AnyDataset) -> Done:
     if isinstance(task.stage, Round):
         pool = pool_of(dataset, task.counts["train_rows"], task.seed)
         chosen = task.stage.run(pool, chosen, task.seed)
-        return Done(task.key, StageResult(plot_data={CHOSEN: chosen}))
+        return TaskResult(task.key, StageResult(plot_data={CHOSEN: chosen}))
     problem, test_rows = rows_of(dataset, task.counts, task.seed, chosen)
     paired = "given_pairs" in task.counts
     benchmarked = isinstance(dataset, BenchmarkTable) and not paired
@@ -111,14 +111,16 @@ def _train_and_score(task: Task, dataset: AnyDataset) -> Done:
         arrays = dict(outcome.arrays)
         for fold, (part, _) in enumerate(folds(problem, task.seed) if task.cross_validates else ()):
             arrays |= stored(_run(task, part, fold).arrays, fold)
-        return Done(task.key, StageResult(metrics=metrics, plot_data=plot_data, arrays=arrays))
+        return TaskResult(
+            task.key, StageResult(metrics=metrics, plot_data=plot_data, arrays=arrays)
+        )
     if paired:
         assert outcome.encode, "a spec gives pairs only to methods that have codes"
         valid_error, error, scores = score_codes(
             outcome.encode, problem.valid, test_rows(), task.seed
         )
         result = StageResult(metrics=metrics | scores, plot_data=plot_data)
-        return Done(task.key, result, valid_error, error)
+        return TaskResult(task.key, result, valid_error, error)
     if benchmarked:
         return _scored_on_table(task, outcome, metrics, test_rows(), dataset.class_count)
     valid = _mistakes(outcome, problem.valid, outcome.valid_predictions)
@@ -127,7 +129,7 @@ def _train_and_score(task: Task, dataset: AnyDataset) -> Done:
         valid = _held_out_mistakes(task, problem, folder)
     scored: Arrays = plot_data | {"test_mistakes": test}
     result = StageResult(metrics=metrics, plot_data=scored)
-    return Done(task.key, result, _percent(valid), _percent(test))
+    return TaskResult(task.key, result, _percent(valid), _percent(test))
 
 
 def _run(task: Task, problem: Problem, fold: int | None = None) -> Outcome:
@@ -148,7 +150,7 @@ def _only_class(problem: Problem) -> Outcome:
 
 def _scored_on_table(
     task: Task, outcome: Outcome, metrics: dict[str, float], test: Split, class_count: int
-) -> Done:
+) -> TaskResult:
     """The record is kept small, with few arrays and digits, as the benchmark has thousands."""
     probabilities = _probabilities(outcome, test, class_count)
     mistakes = _mistakes(outcome, test)
@@ -158,7 +160,9 @@ def _scored_on_table(
         scores["calibration_error"] = table_benchmark.calibration_error(probabilities, test.y)
     rounded = {name: float(f"{value:.5g}") for name, value in (metrics | scores).items()}
     chosen = {name: rows for name, rows in task.parent.plot_data.items() if name == CHOSEN}
-    return Done(task.key, StageResult(metrics=rounded, plot_data=chosen), None, _percent(mistakes))
+    return TaskResult(
+        task.key, StageResult(metrics=rounded, plot_data=chosen), None, _percent(mistakes)
+    )
 
 
 def _probabilities(outcome: Outcome, split: Split, class_count: int) -> Floats | None:

@@ -1,4 +1,4 @@
-"""Private. From a spec to its trials: its grammar, cells, searches and own methods.
+"""Planning: reads and checks a spec, and expands its sweeps, searches and seeds into trials.
 
 Within `experiment` it may import `protocol`.
 """

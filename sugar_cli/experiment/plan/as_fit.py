@@ -4,7 +4,7 @@ from typing import Any
 
 from sugar_cli.core.arrays import Arrays
 from sugar_cli.estimators.choices import Choices
-from sugar_cli.experiment.plan.trials import Recipe, stage_identity
+from sugar_cli.experiment.plan.trials import Pipeline, stage_identity
 from sugar_cli.methods.base import (
     Cost,
     Outcome,
@@ -53,7 +53,7 @@ class AsFit(Stage):
         return Cost(sum(cost.seconds for cost in costs), max(cost.memory for cost in costs))
 
 
-def as_fit(method: str, given: dict[str, Any]) -> Recipe:
-    """The recipe holds only the settings that were given, as the others depend on the rows."""
+def as_fit(method: str, given: dict[str, Any]) -> Pipeline:
+    """The pipeline holds only the settings that were given, as the others depend on the rows."""
     identities = [stage_identity(stage) for stage in Choices(method, given, 0).asked.stages()]
-    return Recipe(method, given, (AsFit(method=method, given=given, identities=identities),))
+    return Pipeline(method, given, (AsFit(method=method, given=given, identities=identities),))

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from typing import TypeAlias
 
 from sugar_cli.experiment.plan.cells import Cell
-from sugar_cli.experiment.plan.choices import StoredChoices, taken
+from sugar_cli.experiment.plan.choices import TunedSettingsLookup, inherited_settings
 from sugar_cli.experiment.plan.search import Values
 from sugar_cli.experiment.plan.trials import Trial, labelling_rounds
 from sugar_cli.store.history import DataSummary
@@ -31,7 +31,12 @@ class CellRun:
     """A cell as it is being run, on the `seeds` asked for. With no seeds, it is only replayed."""
 
     def __init__(
-        self, cell: Cell, data: DataSummary, stored: StoredChoices, lookup: Lookup, seeds: list[int]
+        self,
+        cell: Cell,
+        data: DataSummary,
+        stored: TunedSettingsLookup,
+        lookup: Lookup,
+        seeds: list[int],
     ) -> None:
         self.cell, self.data, self.seeds = cell, data, seeds
         self.source: CellRun | None = None
@@ -47,7 +52,7 @@ class CellRun:
 
     def advance(self) -> list[Trial]:
         """Go as far as the records allow, and return the trials that it now waits for."""
-        if self.source and self.source.owes_selection and not self.source.finished:
+        if self.source and self.source.selection_pending and not self.source.finished:
             return []
         while not self.finished:
             if missing := [trial for trial in self._awaited if not self._has(trial)]:
@@ -57,7 +62,7 @@ class CellRun:
         return []
 
     @property
-    def owes_selection(self) -> bool:
+    def selection_pending(self) -> bool:
         """Whether this run is to make the cell's selection, and has not made it."""
         return bool(self.seeds) and self.selection is None
 
@@ -76,21 +81,21 @@ class CellRun:
     def _plan_batches(self) -> Iterator[list[Trial]]:
         """Yield batches of trials. Each must have its records before the next is asked for."""
         cell, source = self.cell, self.source
-        if source and source.owes_selection:
+        if source and source.selection_pending:
             return  # none of its candidates gave a result
         offered = source.selection if source else None
         if offered is None and cell.source:
             offered = self._stored.selection(cell.source)
-        chosen = taken(cell, offered or {})
+        chosen = inherited_settings(cell, offered or {})
         if not cell.searches:
             chosen |= self._stored.settings(cell)
-        settings = cell.shared | cell.own | chosen | cell.overlay | cell.point
+        settings = cell.shared | cell.own | chosen | cell.overrides | cell.point
         if cell.searches and cell.rounds:
             best = yield from self._search(settings)
             if math.isinf(best.error):
                 return
             # A round that did not improve on the one before chose the values that it started from.
-            resolved = self._trial(settings | best.values, cell.seeds[0]).recipe.settings
+            resolved = self._trial(settings | best.values, cell.seeds[0]).pipeline.settings
             values = {name: best.values.get(name, resolved[name]) for name in sorted(cell.searched)}
             self.choice = Choice(
                 method=cell.entry.label,
@@ -129,10 +134,10 @@ class CellRun:
         return math.inf if record is None or record.valid_error is None else record.valid_error
 
     def _trial(self, settings: Values, seed: int) -> Trial:
-        recipe, protocol = self.cell.resolve(settings, f"the selection for {self.cell}: ")
+        pipeline, protocol = self.cell.resolve(settings, f"the selection for {self.cell}: ")
         counts = protocol.counts(self.data)
         rounds = labelling_rounds(protocol, counts["labels"])
-        trial = Trial(recipe, self.cell.dataset, self.data, counts, seed, rounds)
+        trial = Trial(pipeline, self.cell.dataset, self.data, counts, seed, rounds)
         return self.trials.setdefault(trial.id, trial)
 
 

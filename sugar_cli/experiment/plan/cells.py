@@ -6,11 +6,11 @@ from functools import cached_property
 from sugar_cli.core.errors import SugarError
 from sugar_cli.data.uci import TABLES, TableEntry
 from sugar_cli.experiment.plan.errors import SettingError
-from sugar_cli.experiment.plan.recipes import Cookbook
+from sugar_cli.experiment.plan.pipelines import PipelineFactory
 from sugar_cli.experiment.plan.search import Round, Values
 from sugar_cli.experiment.plan.spec import MethodEntry
 from sugar_cli.experiment.plan.spec_file import SpecFile
-from sugar_cli.experiment.plan.trials import Recipe
+from sugar_cli.experiment.plan.trials import Pipeline
 from sugar_cli.experiment.protocol.datasets import Protocol
 from sugar_cli.store.selection import place_of
 from sugar_cli.store.trials_csv import as_text
@@ -21,13 +21,13 @@ class Cell:
     """One method entry on one data set, at one value of each swept setting (its `point`).
 
     Settings apply in this order: `shared`, the selection of `source`, `own`, this cell's stored
-    selection, `overlay`, `point`, and a search's candidate.
+    selection, `overrides`, `point`, and a search's candidate.
     """
 
     file: SpecFile
     entry: MethodEntry
     entry_place: str  # how a message refers to the entry
-    cookbook: Cookbook
+    factory: PipelineFactory
     dataset: str
     searches: bool  # whether this run does the `rounds`, or applies a stored selection
     tunable: bool = True  # false where `per_origin` rules out a search
@@ -36,16 +36,16 @@ class Cell:
     seeds: list[int] = field(default_factory=lambda: [0])
     shared: Values = field(default_factory=dict)  # from the top of the spec
     own: Values = field(default_factory=dict)  # from the entry and from `per_origin`
-    overlay: Values = field(default_factory=dict)  # from the profile and from --set
+    overrides: Values = field(default_factory=dict)  # from the profile and from --set
     point: Values = field(default_factory=dict)
     rounds: list[Round] = field(default_factory=list)
     places: dict[str, str] = field(default_factory=dict)  # where each setting was written
     source: "Cell | None" = None  # the cell that `selection_from` names
-    misfit: SugarError | None = None  # why a value of --set does not suit it
+    override_error: SugarError | None = None  # why a value of --set does not suit it
 
     @cached_property
     def given(self) -> Values:
-        return self.shared | self.own | self.overlay | self.point
+        return self.shared | self.own | self.overrides | self.point
 
     @property
     def benchmark_table(self) -> TableEntry | None:
@@ -59,7 +59,7 @@ class Cell:
     def chosen(self) -> set[str]:
         """The settings whose values a search decides, this cell's or its source's."""
         taken = self.source.chosen - self.own.keys() if self.source else set()
-        fixed = self.overlay.keys() | self.point.keys()
+        fixed = self.overrides.keys() | self.point.keys()
         return (taken - fixed) | (self.searched if self.searches else self.searched - fixed)
 
     @property
@@ -69,13 +69,13 @@ class Cell:
     def __str__(self) -> str:
         return f"{self.entry.label} on {self.dataset} {show_values(self.point)}".strip()
 
-    def resolve(self, settings: Values, place: str = "") -> tuple[Recipe, Protocol]:
+    def resolve(self, settings: Values, place: str = "") -> tuple[Pipeline, Protocol]:
         """Check the settings. A message blames `place` for a value that the spec did not give."""
         try:
-            recipe, protocol = self.cookbook.resolve(settings, self.benchmark_table is not None)
-            if misfit := protocol.misfit(self.dataset):
-                raise SettingError(*misfit)
-            return recipe, protocol
+            pipeline, protocol = self.factory.resolve(settings, self.benchmark_table is not None)
+            if problem := protocol.misfit(self.dataset):
+                raise SettingError(*problem)
+            return pipeline, protocol
         except SettingError as error:
             name = error.name
             if name in self.given and repr(self.given[name]) == repr(settings.get(name)):
@@ -83,7 +83,7 @@ class Cell:
             place = f"{place}{name}" if name else str(self)
             raise self.file.mistake(place, str(error)) from error
 
-    def lies_at(self, point: Values) -> bool:
+    def matches(self, point: Values) -> bool:
         return all(
             name in self.given and self.given[name] == value for name, value in point.items()
         )

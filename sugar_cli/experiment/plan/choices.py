@@ -18,7 +18,7 @@ _MOST_SIMILAR = {
 }
 
 
-class StoredChoices:
+class TunedSettingsLookup:
     """The choices in selection files. `datasets` describes the data that is at hand now."""
 
     def __init__(
@@ -57,15 +57,15 @@ class StoredChoices:
 
     def selection(self, cell: Cell) -> Values:
         """The cell's own chosen settings, together with those that it takes from its source."""
-        from_source = taken(cell, self.selection(cell.source)) if cell.source else {}
+        from_source = inherited_settings(cell, self.selection(cell.source)) if cell.source else {}
         return from_source | self.settings(cell)
 
     def _fitting(self, cell: Cell, dataset: str) -> list[Choice]:
         known = self._latest_first[cell.entry.label, dataset]
-        return [choice for choice in known if cell.lies_at(choice.at)]
+        return [choice for choice in known if cell.matches(choice.at)]
 
 
-def taken(cell: Cell, offered: Values) -> Values:
+def inherited_settings(cell: Cell, offered: Values) -> Values:
     """What a cell takes of another's selection. Its own settings and swept values come first."""
-    names = cell.cookbook.setting_names - cell.own.keys() - cell.point.keys()
+    names = cell.factory.setting_names - cell.own.keys() - cell.point.keys()
     return {name: value for name, value in offered.items() if name in names}

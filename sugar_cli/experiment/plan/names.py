@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from sugar_cli.core.errors import SugarError
 from sugar_cli.core.wording import suggestion
 from sugar_cli.data.catalogue import CATALOGUE
-from sugar_cli.experiment.plan.recipes import Cookbook
+from sugar_cli.experiment.plan.pipelines import PipelineFactory
 from sugar_cli.experiment.plan.spec import MethodScope, Scope, SpecPart, parts_of
 from sugar_cli.experiment.plan.spec_file import SpecFile
 from sugar_cli.experiment.protocol.datasets import PROTOCOL_SETTINGS, DataSource
@@ -13,50 +13,50 @@ from sugar_cli.store.declaration import TableDeclaration
 from sugar_cli.store.trials_csv import COLUMNS, METRIC, setting_column
 
 
-def load_methods(file: SpecFile) -> list[Cookbook]:
-    """A cookbook for each entry. This runs the code of a user's method."""
-    found: dict[str, Cookbook] = {}
+def load_methods(file: SpecFile) -> list[PipelineFactory]:
+    """A pipeline factory for each entry. This runs the code of a user's method."""
+    found: dict[str, PipelineFactory] = {}
     for index, entry in enumerate(file.spec.methods):
         if entry.method not in found:
             written_in = file.base if file.base and file.is_inherited(index) else file
             try:
-                found[entry.method] = Cookbook(entry.method, written_in.path.parent)
+                found[entry.method] = PipelineFactory(entry.method, written_in.path.parent)
             except SugarError as error:
                 raise file.mistake(f"{file.entry_place(index)}.method", str(error)) from error
     return [found[entry.method] for entry in file.spec.methods]
 
 
-def check_names(file: SpecFile, cookbooks: list[Cookbook]) -> None:
+def check_names(file: SpecFile, factories: list[PipelineFactory]) -> None:
     spec = file.spec
     labels = {entry.label for entry in spec.methods}
     if taken := sorted(spec.data.keys() & CATALOGUE.keys()):
         raise file.mistake(f"data.{taken[0]}", "a built-in data set has this name. Choose another.")
-    _check_scope(file, spec, "", cookbooks)
-    for index, (entry, cookbook) in enumerate(zip(spec.methods, cookbooks, strict=True)):
-        _check_scope(file, entry, f"{file.entry_place(index)}.", [cookbook])
+    _check_scope(file, spec, "", factories)
+    for index, (entry, factory) in enumerate(zip(spec.methods, factories, strict=True)):
+        _check_scope(file, entry, f"{file.entry_place(index)}.", [factory])
         if entry.selection_from:
             _check_entry(
                 file, f"{file.entry_place(index)}.selection_from", entry.selection_from, labels
             )
     if spec.table:
-        _check_table(file, spec.table, cookbooks)
+        _check_table(file, spec.table, factories)
     for name, profile in spec.profiles.items():
         if name.endswith("-modified"):
             raise file.mistake(f"profiles.{name}", "`-modified` is the mark of --set. Rename it.")
-        _check_scope(file, profile, f"profiles.{name}.", cookbooks)
+        _check_scope(file, profile, f"profiles.{name}.", factories)
         for key, scope in profile.methods.items():
             place = f"profiles.{name}.methods.{key}"
             _check_entry(file, place, key, labels | {entry.shown_name for entry in spec.methods})
             covered = [
-                cookbook
-                for entry, cookbook in zip(spec.methods, cookbooks, strict=True)
+                factory
+                for entry, factory in zip(spec.methods, factories, strict=True)
                 if key in (entry.shown_name, entry.label)
             ]
             _check_scope(file, scope, f"{place}.", covered)
 
 
-def setting_names(cookbooks: Iterable[Cookbook]) -> set[str]:
-    return {name for cookbook in cookbooks for name in cookbook.setting_names}
+def setting_names(factories: Iterable[PipelineFactory]) -> set[str]:
+    return {name for factory in factories for name in factory.setting_names}
 
 
 def _check_entry(file: SpecFile, place: str, label: str, known: set[str]) -> None:
@@ -64,11 +64,11 @@ def _check_entry(file: SpecFile, place: str, label: str, known: set[str]) -> Non
         raise file.mistake(place, f"no entry is called '{label}'. {suggestion(label, known)}")
 
 
-def _check_table(file: SpecFile, table: TableDeclaration, cookbooks: list[Cookbook]) -> None:
+def _check_table(file: SpecFile, table: TableDeclaration, factories: list[PipelineFactory]) -> None:
     if table.baseline:
         known = {name for entry in file.spec.methods for name in (entry.label, entry.shown_name)}
         _check_entry(file, "table.baseline", table.baseline, known)
-    columns = {*COLUMNS, *map(setting_column, setting_names(cookbooks))}
+    columns = {*COLUMNS, *map(setting_column, setting_names(factories))}
     for key, names in ("rows", table.rows), ("columns", table.columns):
         for name in names:
             if name not in columns and not name.startswith(METRIC):
@@ -77,7 +77,7 @@ def _check_table(file: SpecFile, table: TableDeclaration, cookbooks: list[Cookbo
 
 
 def _check_scope(
-    file: SpecFile, scope: Scope | MethodScope, start: str, cookbooks: list[Cookbook]
+    file: SpecFile, scope: Scope | MethodScope, start: str, factories: list[PipelineFactory]
 ) -> None:
     for key in ("datasets", "per_dataset"):
         for dataset in getattr(scope, key) or ():
@@ -86,25 +86,27 @@ def _check_scope(
             except SugarError as error:
                 raise file.mistake(start + key, str(error)) from error
     for _, place, part in parts_of(scope, start):
-        _check_part(file, part, place, cookbooks)
+        _check_part(file, part, place, factories)
     for origin, part in getattr(scope, "per_origin", {}).items():
-        _check_part(file, part, f"{start}per_origin.{origin}.", cookbooks)
+        _check_part(file, part, f"{start}per_origin.{origin}.", factories)
 
 
-def _check_part(file: SpecFile, part: SpecPart, place: str, cookbooks: list[Cookbook]) -> None:
+def _check_part(
+    file: SpecFile, part: SpecPart, place: str, factories: list[PipelineFactory]
+) -> None:
     def require(key: str, names: Iterable[str], known: set[str], owner: str) -> None:
         if unknown := sorted(set(names) - known):
             cause = f"{owner} such setting. {suggestion(unknown[0], known)}"
             raise file.mistake(f"{place}{key}.{unknown[0]}", cause)
 
-    owner = "the method has no" if len(cookbooks) == 1 else "no method has any"
-    require("settings", part.settings, setting_names(cookbooks), owner)
-    require("sweep", part.sweep, setting_names(cookbooks), owner)
+    owner = "the method has no" if len(factories) == 1 else "no method has any"
+    require("settings", part.settings, setting_names(factories), owner)
+    require("sweep", part.sweep, setting_names(factories), owner)
     if both := sorted(part.settings.keys() & part.sweep.keys()):
         raise file.mistake(f"{place}sweep.{both[0]}", "it is in `settings` too. Keep one.")
     for number, search_round in enumerate(getattr(part, "search", None) or ()):
         key = f"search[{number}].{search_round.kind}"
         if protocol := sorted(search_round.names & PROTOCOL_SETTINGS):
             raise file.mistake(f"{place}{key}.{protocol[0]}", "it can be swept, but not searched.")
-        for cookbook in cookbooks:
-            require(key, search_round.names, cookbook.setting_names, "the method has no")
+        for factory in factories:
+            require(key, search_round.names, factory.setting_names, "the method has no")

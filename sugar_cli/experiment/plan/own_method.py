@@ -22,7 +22,7 @@ from sugar_cli.experiment.plan import own_inputs
 from sugar_cli.experiment.plan.errors import SettingError, describe
 from sugar_cli.experiment.plan.own_source import SourceImporter, read_sources
 from sugar_cli.experiment.plan.search import Values
-from sugar_cli.experiment.plan.trials import Recipe, Trial, digest
+from sugar_cli.experiment.plan.trials import Pipeline, Trial, digest
 from sugar_cli.experiment.protocol.datasets import shape_of
 from sugar_cli.methods.base import (
     Cost,
@@ -178,7 +178,7 @@ class OwnMethod:
         self._defaults = {name: p.default for name, p in own_inputs.parameters(make).items()}
         self.setting_names = set(self._defaults)
 
-    def recipe(self, settings: Values, with_pairs: bool) -> Recipe:
+    def pipeline(self, settings: Values, with_pairs: bool) -> Pipeline:
         for name, value in settings.items():
             _refuse_misread(name, value, self._defaults[name])
         defaults = {name: _plain(value) for name, value in self._defaults.items()}
@@ -197,7 +197,7 @@ class OwnMethod:
                 inputs_revision=own_inputs.inputs_revision(estimator),
                 unused_input=own_inputs.unused_input(estimator, with_pairs),
             )
-        return Recipe(self._path, defaults | settings, (stage,))
+        return Pipeline(self._path, defaults | settings, (stage,))
 
     def _checked_estimator(self, settings: Values, with_pairs: bool) -> Any:
         try:
@@ -224,7 +224,7 @@ def unused_input_notes(trials: Iterable[Trial]) -> list[str]:
     """A note for each own method whose trials have unlabelled rows or pairs that it won't get."""
     notes = {}
     for trial in trials:
-        stage = trial.recipe.stages[0]
+        stage = trial.pipeline.stages[0]
         # What scikit-learn's own classes take is no surprise to anyone.
         if not isinstance(stage, EstimatorStage) or stage.path.startswith("sklearn."):
             continue

@@ -10,7 +10,7 @@ from sugar_cli.core.dataset import Origin
 from sugar_cli.core.errors import SugarError
 from sugar_cli.core.wording import suggestion
 from sugar_cli.experiment.plan.cells import Cell
-from sugar_cli.experiment.plan.recipes import Cookbook
+from sugar_cli.experiment.plan.pipelines import PipelineFactory
 from sugar_cli.experiment.plan.search import Values, combinations
 from sugar_cli.experiment.plan.spec import (
     MethodEntry,
@@ -35,17 +35,17 @@ SEARCH, PAPER = "search", "paper"
 class Planner:
     """Plans one profile of a spec, and refuses any value that is out of range.
 
-    `cookbooks` has one item for each entry. `origin_of` gives None for data that was never found.
+    `factories` has one item for each entry. `origin_of` gives None for data that was never found.
     """
 
     def __init__(
         self,
         file: SpecFile,
-        cookbooks: list[Cookbook],
+        factories: list[PipelineFactory],
         run: ProfileRun,
         origin_of: Callable[[str], Origin | None],
     ) -> None:
-        self.file, self.cookbooks, self.run = file, cookbooks, run
+        self.file, self.factories, self.run = file, factories, run
         self._origin_of = origin_of
         spec = file.spec
         known = {PAPER, SEARCH, *spec.profiles}
@@ -66,7 +66,7 @@ class Planner:
 
     def cells(self) -> list[Cell]:
         """The cells come data set by data set, so that few sets are in memory at once."""
-        listed = [self._datasets(index) for index in range(len(self.cookbooks))]
+        listed = [self._datasets(index) for index in range(len(self.factories))]
         found: dict[tuple[str, str, str], Cell] = {}
         for dataset in dict.fromkeys(name for names in listed for name in names):
             for index, names in enumerate(listed):
@@ -81,7 +81,7 @@ class Planner:
             except SugarError as error:
                 if not self.run.changes:
                     raise
-                cell.misfit = error  # --only may leave this cell out
+                cell.override_error = error  # --only may leave this cell out
         return list(found.values())
 
     def _profile_scopes(self, entry: MethodEntry) -> Iterator[tuple[MethodScope, str]]:
@@ -128,26 +128,26 @@ class Planner:
 
     def _merge(self, index: int, dataset: str) -> tuple[Cell, dict[str, list]]:
         """Apply the parts of the spec in turn. The last one to fix or sweep a setting wins."""
-        file, cookbook = self.file, self.cookbooks[index]
+        file, factory = self.file, self.factories[index]
         addition = file.additions.get(index)
         searches = self.searches or addition is not None
         cell = Cell(
-            file, file.spec.methods[index], file.entry_place(index), cookbook, dataset, searches
+            file, file.spec.methods[index], file.entry_place(index), factory, dataset, searches
         )
         cell.inherited = file.is_inherited(index)
         sweep: dict[str, list] = {}
         for part, place, values in self._parts(cell, addition):
             cell.seeds = part.seeds or cell.seeds
-            for name in part.settings.keys() & cookbook.setting_names:
+            for name in part.settings.keys() & factory.setting_names:
                 values[name] = part.settings[name]
                 cell.places[name] = place if part is self.changes else f"{place}settings."
                 sweep.pop(name, None)
-            for name in part.sweep.keys() & cookbook.setting_names:
+            for name in part.sweep.keys() & factory.setting_names:
                 sweep[name], cell.places[name] = part.sweep[name], f"{place}sweep."
             if isinstance(part, MethodPart) and part.search is not None:
                 cell.search_removed = not part.search and (cell.search_removed or bool(cell.rounds))
                 cell.rounds, cell.places[""] = part.search, f"{place}search"
-                cell.searches |= values is cell.overlay
+                cell.searches |= values is cell.overrides
             if isinstance(part, OriginPart) and part.tune is not None:
                 cell.tunable = part.tune
         cell.searches &= cell.tunable
@@ -180,12 +180,12 @@ class Planner:
             if per_origin and (origin := self._origin_of(cell.dataset)) in per_origin:
                 parts.append((per_origin[origin], f"{start}per_origin.{origin}.", cell.own))
         profile_start = f"{shared_start}profiles.{self.run.profile}."
-        add(self.profile, profile_start, cell.overlay, protocol_only=foreign)
+        add(self.profile, profile_start, cell.overrides, protocol_only=foreign)
         for scope, start in self._profile_scopes(addition.peer) if addition else ():
-            add(scope, shared_start + start, cell.overlay, protocol_only=True)
+            add(scope, shared_start + start, cell.overrides, protocol_only=True)
         for scope, start in self._profile_scopes(entry):
-            add(scope, start, cell.overlay)
-        add(self.changes, "--set ", cell.overlay)
+            add(scope, start, cell.overrides)
+        add(self.changes, "--set ", cell.overrides)
         return parts
 
     def _link_to_sources(self, cells: list[Cell], dependents: tuple[int, ...]) -> None:
@@ -198,7 +198,7 @@ class Planner:
             raise self.file.mistake(place, f"'{label}' leads back to this entry.")
         offered = [cell for i in named for cell in self._cells(i, dataset, dependents)]
         for cell in cells:
-            cell.source = next((other for other in offered if cell.lies_at(other.point)), None)
+            cell.source = next((other for other in offered if cell.matches(other.point)), None)
             if not cell.source:
                 axes = ", ".join(offered[0].point)
                 cause = f"{label} selects for each value of {axes}, and {cell} has none of them."

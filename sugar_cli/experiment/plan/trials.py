@@ -65,7 +65,7 @@ def _model_identities() -> tuple[str, ...]:
 
 
 @dataclass(frozen=True)
-class Recipe:
+class Pipeline:
     """A method with every setting resolved. `identities` has one entry for each stage."""
 
     method: str
@@ -85,7 +85,7 @@ class Trial:
     `steps` are the `rounds` that choose its labels, if chance does not, and then the stages.
     """
 
-    recipe: Recipe
+    pipeline: Pipeline
     dataset: str
     data: DataSummary
     counts: dict[str, int]
@@ -94,12 +94,12 @@ class Trial:
 
     @property
     def steps(self) -> tuple[Round | Stage, ...]:
-        return (*self.rounds, *self.recipe.stages)
+        return (*self.rounds, *self.pipeline.stages)
 
     @property
     def settings(self) -> dict[str, Any]:
         """The method's and the protocol's, as a record holds them."""
-        settings = self.recipe.settings | self.counts
+        settings = self.pipeline.settings | self.counts
         if not self.rounds:
             return settings
         first = self.rounds[0]
@@ -116,7 +116,7 @@ class Trial:
         if "labels_only" in self.counts:  # the labels then decide which rows every stage sees
             parent += [self.counts["labels"], self.counts.get("split")]
         labels = [self.counts[n] for n in _SUPERVISION if n in self.counts]
-        for stage, identity in zip(self.recipe.stages, self.recipe.identities, strict=True):
+        for stage, identity in zip(self.pipeline.stages, self.pipeline.identities, strict=True):
             parent = digest([identity, self.seed, parent, labels if stage.reads_labels else []])
             keys.append(parent)
         return keys
@@ -131,7 +131,7 @@ class Trial:
             isinstance(self.data, UserSummary) and self.data.labels_shape_encoding
         ):
             return [digest([key, self.counts["labels"]]) for key in self.stage_keys]
-        first = self.recipe.stages[0]
+        first = self.pipeline.stages[0]
         same_rows = (
             self.counts["train_rows"] == self.data.train_rows
             and "labels_only" not in self.counts
@@ -143,7 +143,7 @@ class Trial:
 
     def cross_validates(self, place: int) -> bool:
         """Whether the stage at `place` is also run for each fold of the labels."""
-        return bool(self.data.split_labels) and forks(self.recipe.stages, place)
+        return bool(self.data.split_labels) and forks(self.pipeline.stages, place)
 
     @cached_property
     def id(self) -> str:
@@ -153,13 +153,13 @@ class Trial:
     def setting_id(self) -> str:
         """What the trials of one setting share, whatever their seed."""
         return digest(
-            [[*map(stage_identity, self.rounds), *self.recipe.identities], self.counts], 12
+            [[*map(stage_identity, self.rounds), *self.pipeline.identities], self.counts], 12
         )
 
     def record(self, **result: Any) -> Record:
         return Record(
             trial_id=self.id,
-            method=self.recipe.method,
+            method=self.pipeline.method,
             dataset=self.dataset,
             data_origin=self.data.origin,
             data_hash=self.data.content_hash,

@@ -26,28 +26,28 @@ PAIRED_NOTE = (
 _PLAIN_MODELS = LOGISTIC, FOREST, "extra-trees"
 
 
-def headline_table(run: Run, groups: list[Group], subject: str) -> ResultTable:
+def headline_table(run: Run, groups: list[Group], focus: str) -> ResultTable:
     quantities: dict[str, Callable[[Group], TableEntry]] = {
-        "Mean error (%)": partial(_mean, subject, ERROR),
-        "Error minus the best single peer's": partial(_against_best, subject, ERROR),
-        "That peer": lambda group: TableEntry(group.best_peer(subject) or ""),
-        "Against that peer, the median table": partial(_median_against_best, subject),
-        "Error minus each table's best peer's": partial(_against_each_best, subject),
-        "Error minus each table's best plain model's": partial(_gap, subject, _PLAIN_MODELS),
-        f"Worst table against {LOGISTIC}": partial(_worst, subject, LOGISTIC),
-        f"Worst table against {FOREST}": partial(_worst, subject, FOREST),
+        "Mean error (%)": partial(_mean, focus, ERROR),
+        "Error minus the best single peer's": partial(_against_best, focus, ERROR),
+        "That peer": lambda group: TableEntry(group.best_peer(focus) or ""),
+        "Against that peer, the median table": partial(_median_against_best, focus),
+        "Error minus each table's best peer's": partial(_against_each_best, focus),
+        "Error minus each table's best plain model's": partial(_difference, focus, _PLAIN_MODELS),
+        f"Worst table against {LOGISTIC}": partial(_worst, focus, LOGISTIC),
+        f"Worst table against {FOREST}": partial(_worst, focus, FOREST),
     }
-    for entry in dict.fromkeys([subject] if run.added else [subject, PLUS]):
+    for entry in dict.fromkeys([focus] if run.added else [focus, PLUS]):
         name, alone = f"{entry} with unlabelled rows minus without", entry + LABELS_ONLY
-        quantities[name] = partial(_gap, entry, (alone,))
+        quantities[name] = partial(_difference, entry, (alone,))
         quantities[f"{name}, worst table"] = partial(_worst, entry, alone)
     quantities |= {
-        "Log-loss": partial(_mean, subject, LOG_LOSS),
-        "Log-loss minus the best peer's": partial(_against_best, subject, LOG_LOSS),
+        "Log-loss": partial(_mean, focus, LOG_LOSS),
+        "Log-loss minus the best peer's": partial(_against_best, focus, LOG_LOSS),
         "The peer with the least log-loss": lambda group: TableEntry(
-            group.best_peer(subject, LOG_LOSS) or ""
+            group.best_peer(focus, LOG_LOSS) or ""
         ),
-        "Calibration error (%)": partial(_mean, subject, CALIBRATION),
+        "Calibration error (%)": partial(_mean, focus, CALIBRATION),
     }
     rows = [[TableEntry(name), *map(entry_of, groups)] for name, entry_of in quantities.items()]
     notes = [
@@ -56,10 +56,10 @@ def headline_table(run: Run, groups: list[Group], subject: str) -> ResultTable:
         f"The plain models are {', '.join(_PLAIN_MODELS)}. A table's best peer or plain model is "
         "chosen with hindsight, by its test error, which favours it.",
     ]
-    if any(subject in group.trials and not group.is_complete(subject) for group in groups):
-        notes.append(f"{subject} lacks some trials, which every figure here then leaves out.")
+    if any(focus in group.trials and not group.is_complete(focus) for group in groups):
+        notes.append(f"{focus} lacks some trials, which every figure here then leaves out.")
     return ResultTable(
-        run.titled(f"{subject} on the {groups[0].part} tables"),
+        run.titled(f"{focus} on the {groups[0].part} tables"),
         ["", *map(count_heading, groups)],
         [row for row in rows if any(entry.text for entry in row[1:])],
         notes,
@@ -80,10 +80,10 @@ def count_heading(group: Group) -> str:
     return f"{group.labels:,} labels"
 
 
-def gap_entry(gaps: dict[str, float]) -> TableEntry:
-    if not (gap := over_tables(gaps)):
+def mean_difference_entry(differences: dict[str, float]) -> TableEntry:
+    if not (gap := over_tables(differences)):
         return NOTHING
-    return difference_entry(gap) if len(gaps) > 1 else TableEntry(signed(gap.value))
+    return difference_entry(gap) if len(differences) > 1 else TableEntry(signed(gap.value))
 
 
 def mean_text(group: Group, entry: str, column: str) -> str:
@@ -95,30 +95,32 @@ def _mean(entry: str, column: str, group: Group) -> TableEntry:
     return TableEntry(mean_text(group, entry, column))
 
 
-def _gap(entry: str, rivals: tuple[str, ...], group: Group) -> TableEntry:
-    return gap_entry(group.gaps(entry, rivals))
+def _difference(entry: str, baselines: tuple[str, ...], group: Group) -> TableEntry:
+    return mean_difference_entry(group.differences(entry, baselines))
 
 
 def _against_best(entry: str, column: str, group: Group) -> TableEntry:
     peer = group.best_peer(entry, column)
-    return gap_entry(group.gaps(entry, [peer], column)) if peer else NOTHING
+    return mean_difference_entry(group.differences(entry, [peer], column)) if peer else NOTHING
 
 
 def _median_against_best(entry: str, group: Group) -> TableEntry:
     """One or two tables can carry a mean."""
-    if not (peer := group.best_peer(entry)) or not (gaps := group.gaps(entry, [peer]).values()):
+    if not (peer := group.best_peer(entry)) or not (
+        differences := group.differences(entry, [peer]).values()
+    ):
         return NOTHING
-    wins = sum(round(gap, 9) < 0 for gap in gaps)
-    return TableEntry(signed(median(gaps)), f"(better on {wins} of {len(gaps)})")
+    wins = sum(round(gap, 9) < 0 for gap in differences)
+    return TableEntry(signed(median(differences)), f"(better on {wins} of {len(differences)})")
 
 
 def _against_each_best(entry: str, group: Group) -> TableEntry:
     peers = group.peers(entry)
-    return gap_entry(group.gaps(entry, peers)) if peers else NOTHING
+    return mean_difference_entry(group.differences(entry, peers)) if peers else NOTHING
 
 
-def _worst(entry: str, rival: str, group: Group) -> TableEntry:
-    if not (gaps := group.gaps(entry, [rival])):
+def _worst(entry: str, baseline: str, group: Group) -> TableEntry:
+    if not (differences := group.differences(entry, [baseline])):
         return NOTHING
-    table = max(gaps, key=gaps.__getitem__)
-    return TableEntry(signed(gaps[table]), f"({table})")
+    table = max(differences, key=differences.__getitem__)
+    return TableEntry(signed(differences[table]), f"({table})")

@@ -22,21 +22,21 @@ LOGISTIC, FOREST = "logistic", "random-forest"
 ERROR, BALANCED_ERROR = "test_error", "metric_balanced_error"
 LOG_LOSS, CALIBRATION = "metric_log_loss", "metric_calibration_error"
 
-Place: TypeAlias = tuple[str, int]  # a table and a seed
+TableAndSeed: TypeAlias = tuple[str, int]  # a table and a seed
 
 
 @dataclass(frozen=True)
 class Group:
     """The finished trials of one part at one label count, by entry.
 
-    `places` has the tables and seeds on which the report's subject was run, so that the others
-    can be ranked beside it even if they have more. With no subject, it has those of any entry.
+    `places` has the tables and seeds on which the method under study was run, so that the others
+    can be ranked beside it even if they have more. With no such method, it has those of any entry.
     """
 
     part: str
     labels: int
-    trials: dict[str, dict[Place, TrialRow]]
-    places: frozenset[Place]
+    trials: dict[str, dict[TableAndSeed, TrialRow]]
+    places: frozenset[TableAndSeed]
 
     @property
     def tables(self) -> list[str]:
@@ -46,7 +46,7 @@ class Group:
         return self.trials[entry].keys() == self.places
 
     def by_table(
-        self, entry: str, column: str = ERROR, among: Collection[Place] | None = None
+        self, entry: str, column: str = ERROR, among: Collection[TableAndSeed] | None = None
     ) -> dict[str, float]:
         """Each table's mean. There are none if any trial lacks the column."""
         found = defaultdict(list)
@@ -58,18 +58,20 @@ class Group:
         return {table: fmean(values) for table, values in found.items()}
 
     def mean(
-        self, entry: str, column: str = ERROR, among: Collection[Place] | None = None
+        self, entry: str, column: str = ERROR, among: Collection[TableAndSeed] | None = None
     ) -> float | None:
         values = self.by_table(entry, column, among).values()
         return fmean(values) if values else None
 
-    def shared(self, *entries: str) -> set[Place]:
+    def shared(self, *entries: str) -> set[TableAndSeed]:
         return set.intersection(*(set(self.trials.get(entry, ())) for entry in entries))
 
-    def gaps(self, entry: str, rivals: Sequence[str], column: str = ERROR) -> dict[str, float]:
-        """For each table, the entry's mean minus the least of the rivals' means."""
-        among = self.shared(entry, *rivals)
-        own, *others = (self.by_table(each, column, among) for each in (entry, *rivals))
+    def differences(
+        self, entry: str, baselines: Sequence[str], column: str = ERROR
+    ) -> dict[str, float]:
+        """For each table, the entry's mean minus the least of the baselines' means."""
+        among = self.shared(entry, *baselines)
+        own, *others = (self.by_table(each, column, among) for each in (entry, *baselines))
         if not all(others):
             return {}
         return {table: own[table] - min(other[table] for other in others) for table in own}
@@ -104,16 +106,16 @@ class Group:
         by_table = list(zip(*errors.values(), strict=True))
         return {
             entry: fmean(
-                sum(other < error for other in rivals) + (rivals.count(error) + 1) / 2
-                for error, rivals in zip(own, by_table, strict=True)
+                sum(other < error for other in baselines) + (baselines.count(error) + 1) / 2
+                for error, baselines in zip(own, by_table, strict=True)
             )
             for entry, own in errors.items()
         }
 
 
-def over_tables(gaps: dict[str, float]) -> Estimate | None:
+def over_tables(differences: dict[str, float]) -> Estimate | None:
     """The mean, with Student's interval: where it may lie on other tables of this sort."""
-    return over_seeds(list(gaps.values()))
+    return over_seeds(list(differences.values()))
 
 
 def groups_by_part(run: Run) -> dict[str, list[Group]]:
@@ -125,21 +127,21 @@ def groups_by_part(run: Run) -> dict[str, list[Group]]:
         if trial.dataset in TABLES and trial.selected and trial.labels:
             rows[TABLES[trial.dataset].part, trial.labels].append(trial)
     found: dict[str, list[Group]] = {part: [] for part in PARTS}
-    subject = subjects(run)[:1]
+    focus = focus_methods(run)[:1]
     for (part, labels), trials in sorted(rows.items()):
-        own = [trial for trial in trials if trial.label in subject]
+        own = [trial for trial in trials if trial.label in focus]
         places = frozenset((trial.dataset, trial.seed) for trial in own or trials)
-        finished: dict[str, dict[Place, TrialRow]] = defaultdict(dict)
+        finished: dict[str, dict[TableAndSeed, TrialRow]] = defaultdict(dict)
         for trial in trials:
-            if trial.counts and (place := (trial.dataset, trial.seed)) in places:
+            if trial.is_reported and (place := (trial.dataset, trial.seed)) in places:
                 finished[trial.label][place] = trial
         found[part].append(Group(part, labels, dict(finished), places))
     return {part: groups for part, groups in found.items() if groups}
 
 
-def subjects(run: Run) -> list[str]:
+def focus_methods(run: Run) -> list[str]:
     """The entries that the report is about: those that a spec adds, or else our default."""
-    present = {trial.label for trial in run.trials if trial.counts}
+    present = {trial.label for trial in run.trials if trial.is_reported}
     added = [entry for entry in run.added if entry in present and not entry.endswith(LABELS_ONLY)]
     return added or [entry for entry in (BLEND, PLUS) if entry in present][:1]
 

@@ -6,8 +6,8 @@ from sugar_cli.report.benchmark.headline import (
     NOTHING,
     PAIRED_NOTE,
     count_heading,
-    gap_entry,
     headline_table,
+    mean_difference_entry,
     mean_text,
     run_note,
 )
@@ -17,9 +17,9 @@ from sugar_cli.report.benchmark.scores import (
     ERROR,
     LOG_LOSS,
     Group,
+    focus_methods,
     groups_by_part,
     over_tables,
-    subjects,
 )
 from sugar_cli.report.results.runs import Run
 from sugar_cli.report.results.trials import Value
@@ -35,10 +35,10 @@ _COLUMNS = {
 
 
 def benchmark_tables(run: Run) -> TableSet:
-    parts, compared = groups_by_part(run), subjects(run)
+    parts, compared = groups_by_part(run), focus_methods(run)
     leading = []
     for groups in parts.values():
-        leading += [headline_table(run, groups, subject) for subject in compared]
+        leading += [headline_table(run, groups, focus) for focus in compared]
         leading.append(_overview(run, groups))
     every = [group for groups in parts.values() for group in groups]
     details = [_scores(run, group, compared) for group in every]
@@ -80,7 +80,10 @@ def _scores(run: Run, group: Group, compared: list[str]) -> ResultTable:
             for column in _COLUMNS
         ]
         row.append(TableEntry(f"{group.ranks[entry]:.1f}") if entry in group.ranks else NOTHING)
-        row += [NOTHING if s == entry else gap_entry(group.gaps(s, [entry])) for s in compared]
+        row += [
+            NOTHING if s == entry else mean_difference_entry(group.differences(s, [entry]))
+            for s in compared
+        ]
         rows.append(row)
         short += [] if complete else [f"{entry} has {len(trials)}"]
     notes = [
@@ -93,7 +96,7 @@ def _scores(run: Run, group: Group, compared: list[str]) -> ResultTable:
             "means cannot be compared with the others; its paired difference can."
         )
     header = ["Method", *_COLUMNS.values(), "Mean rank"]
-    header += [f"Error of {subject} minus this" for subject in compared]
+    header += [f"Error of {focus} minus this" for focus in compared]
     title = f"All scores with {count_heading(group)} on the {group.part} tables"
     return ResultTable(run.titled(title), header, rows, notes)
 
@@ -119,7 +122,7 @@ def _records(run: Run, group: Group, compared: list[str]) -> Iterator[dict[str, 
                 record[column.removeprefix("metric_")] = mean and round(mean, 4)
             if table is None:
                 record["mean_rank"] = group.ranks.get(entry)
-                for subject in compared:
-                    gap = over_tables(group.gaps(subject, [entry]))
-                    record |= estimate_fields(f"{subject}_minus_this", gap)
+                for focus in compared:
+                    gap = over_tables(group.differences(focus, [entry]))
+                    record |= estimate_fields(f"{focus}_minus_this", gap)
             yield record

@@ -1,4 +1,4 @@
-"""Private. The figures, tables and claims of semi-supervised embedding (EmbedNN).
+"""The figures, tables and claims of semi-supervised embedding (EmbedNN).
 
 It may import the shared modules of `report`.
 """

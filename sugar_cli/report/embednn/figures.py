@@ -30,13 +30,13 @@ from sugar_cli.report.style import (
     PAGE,
     PURPLE,
     VERMILION,
-    Look,
+    LineStyle,
     add_legend,
     add_run_caption,
     legend_pair,
     new_figure,
     plot_errors,
-    write_across,
+    write_centred,
 )
 
 _CREDIT = "Published values: slides on Weston et al., ICML 2008."
@@ -82,8 +82,8 @@ def labels_figure(run: Run) -> Figure:
         _log_axes(axes, MNIST.places_in(run))
         axes.label_outer()
     keys = [
-        Line2D([], [], label="ours", **Look(FAINT, "o").ours()),
-        Line2D([], [], label="published", **Look(FAINT, "o").published()),
+        Line2D([], [], label="ours", **LineStyle(FAINT, "o").ours()),
+        Line2D([], [], label="published", **LineStyle(FAINT, "o").published()),
         *([Line2D([], [], label="our EmbedNN-O, for scale", **_YARDSTICK)] if yardstick else []),
     ]
     add_legend(figure, keys, columns=3)
@@ -113,7 +113,7 @@ def _row(slide: Slide, run: Run, method: str) -> list[tuple[float, ResultCell]]:
     return [(float(x), slide.cell(run, method, x)) for x in slide.places_in(run)]
 
 
-def _curve(axes: Axes, slide: Slide, run: Run, method: str, look: Look) -> list[ResultCell]:
+def _curve(axes: Axes, slide: Slide, run: Run, method: str, look: LineStyle) -> list[ResultCell]:
     theirs, ours = slide.errors(method), _row(slide, run, method)
     axes.plot(list(theirs), list(theirs.values()), **look.published())
     plot_errors(axes, ours, **look.ours())
@@ -152,7 +152,7 @@ def embedding_figure(run: Run) -> Figure:
             title += f"\n{TITLES[method]}, test error {trial.error:.2f}%"
             shown.append(ResultCell([trial]))
         else:
-            write_across(axes, "no record" if cell.trials else cell.status)
+            write_centred(axes, "no record" if cell.trials else cell.status)
         axes.set_title(title, loc="left")
         axes.set(xticks=[], yticks=[])
         axes.spines[:].set(visible=True, color="#cccccc")

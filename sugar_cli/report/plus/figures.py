@@ -18,26 +18,26 @@ from sugar_cli.report.style import (
     GREEN,
     PAGE,
     VERMILION,
-    Look,
+    LineStyle,
     add_legend,
     add_run_caption,
     new_figure,
     plot_estimates,
-    write_across,
+    write_centred,
 )
 
 _COLUMNS = 3
 _LABEL_HEIGHT = 0.072  # of a panel
 _FAMILIES = {
-    PLUS: Look(BLUE.colour, "*"),
+    PLUS: LineStyle(BLUE.colour, "*"),
     "SUGAR": VERMILION,
     "EmbedNN": GREEN,
-    "Other methods": Look(FAINT, "o"),
+    "Other methods": LineStyle(FAINT, "o"),
 }
 _BLIND_DASHES = {"raw": (1, 2), "pca": (4, 2), "ae": (6, 2, 1, 2)}
 
 
-def _look(method: str) -> Look:
+def _look(method: str) -> LineStyle:
     family = next((name for name in _FAMILIES if method.startswith(name.lower())), "Other methods")
     return _FAMILIES[family]
 
@@ -77,7 +77,7 @@ def _time_panel(axes: Axes, case: Case) -> None:
     points = sorted((c.error, max(c.mean("seconds") or 0, 0.01), m) for m, c in cells.items())
     if not points:
         axes.set(xticks=[], yticks=[])
-        return write_across(axes, case.cell.status)
+        return write_centred(axes, case.cell.status)
     low, high = points[0][0], points[-1][0]
     span = max(high - low, 0.1 * high, 0.1)
     bottom, top = max(0, low - 0.1 * span), high + 0.1 * span

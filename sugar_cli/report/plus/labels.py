@@ -100,7 +100,7 @@ def with_labels(run: Run) -> Run:
 
 def cases(run: Run) -> list[Case]:
     rows = run.cell(method=PLUS, variant=None).rows
-    others = [other for name in _REPRODUCTION if (other := _beside(run, name))]
+    others = [other for name in _REPRODUCTION if (other := _sibling_run(run, name))]
     return [
         Case(
             dataset,
@@ -112,7 +112,7 @@ def cases(run: Run) -> list[Case]:
     ]
 
 
-def _beside(run: Run, name: str) -> Run | None:
+def _sibling_run(run: Run, name: str) -> Run | None:
     """A spec that extends ours reuses the shipped trials, so it falls back on the shipped runs."""
     folders = [run.folder.with_name(name), *([reference_folder() / name] if run.added else [])]
     try:

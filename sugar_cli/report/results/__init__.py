@@ -1,4 +1,4 @@
-"""Private. Reading an experiment's stored results, and the intervals around them.
+"""Reading an experiment's stored results, and the confidence intervals around them.
 
 Of `report`, it may import only `paper`.
 """

@@ -14,7 +14,7 @@ from sugar_cli.report.results.trials import TrialRow, Value, read_trials
 from sugar_cli.store.declaration import read_extension
 from sugar_cli.store.records import read_plot_data
 from sugar_cli.store.trials_csv import FILE_NAME as TRIALS_FILE
-from sugar_cli.store.tuning import TuningGap, describe_gaps, read_gaps
+from sugar_cli.store.tuning import TuningCaveat, describe_caveats, read_caveats
 
 NOT_RUN = "not run"
 COMPARABLE = ("original", "rebuilt")
@@ -34,7 +34,7 @@ class ResultCell:
 
     @cached_property
     def trials(self) -> list[TrialRow]:
-        counted = sorted((row for row in self.rows if row.counts), key=lambda row: row.repeat)
+        counted = sorted((row for row in self.rows if row.is_reported), key=lambda row: row.repeat)
         # Two results for one seed come from two settings, which must not be averaged.
         return counted if len({row.repeat for row in counted}) == len(counted) else []
 
@@ -42,7 +42,7 @@ class ResultCell:
     def status(self) -> str:
         if self.trials:
             return "ok"
-        if any(row.counts for row in self.rows):
+        if any(row.is_reported for row in self.rows):
             return "ambiguous"
         found = {row.status for row in self.rows}
         for status in ("failed", "diverged"):
@@ -81,7 +81,7 @@ class ResultCell:
 class Run:
     """One experiment's results, in one profile and with one origin for each data set.
 
-    `notices` tell the user what was left out. `gaps` lists the results whose settings were not
+    `notices` tell the user what was left out. `caveats` lists the results whose settings were not
     selected on their own data. `added` has the labels of the entries that the spec adds, if it
     extends a shipped experiment.
     """
@@ -90,7 +90,7 @@ class Run:
     profile: str
     trials: list[TrialRow]
     notices: list[str]
-    gaps: Sequence[TuningGap] = ()
+    caveats: Sequence[TuningCaveat] = ()
     added: Sequence[str] = ()
     _plot_data: dict[str, Arrays] = field(default_factory=dict, repr=False)
 
@@ -145,23 +145,25 @@ class Run:
     def tuning_note(self, cells: Iterable[ResultCell]) -> str:
         """Which of `cells` have untuned or borrowed settings."""
         shown = {(row.label, row.dataset) for cell in cells for row in cell.rows}
-        gaps = [gap for gap in self.gaps if (gap.method, gap.dataset) in shown]
-        listed = [gap for gap in gaps if not self._is_on_a_side_set(gap)]
-        rest = ["Settings on the stand-in sets are untuned."] if len(listed) < len(gaps) else []
-        return " ".join([*describe_gaps(listed), *rest])
+        caveats = [caveat for caveat in self.caveats if (caveat.method, caveat.dataset) in shown]
+        listed = [caveat for caveat in caveats if not self._is_untuned_stand_in(caveat)]
+        rest = ["Settings on the stand-in sets are untuned."] if len(listed) < len(caveats) else []
+        return " ".join([*describe_caveats(listed), *rest])
 
     def is_untuned(self, label: str) -> bool:
         """Whether an entry has a search, but ran without its result."""
         return any(
-            gap.method == label and not gap.borrowed_from and not self._is_on_a_side_set(gap)
-            for gap in self.gaps
+            caveat.method == label
+            and not caveat.borrowed_from
+            and not self._is_untuned_stand_in(caveat)
+            for caveat in self.caveats
         )
 
-    def _is_on_a_side_set(self, gap: TuningGap) -> bool:
+    def _is_untuned_stand_in(self, caveat: TuningCaveat) -> bool:
         """Stand-ins beside real sets are never tuned, which is no reason to mark a whole column."""
         beside_real_sets = set(self.origins.values()) != {"stand-in"}
-        on_stand_in = self.origins.get(gap.dataset) == "stand-in"
-        return beside_real_sets and on_stand_in and not gap.borrowed_from
+        on_stand_in = self.origins.get(caveat.dataset) == "stand-in"
+        return beside_real_sets and on_stand_in and not caveat.borrowed_from
 
     def profile_note(self) -> str:
         if self.profile == "paper":
@@ -207,7 +209,7 @@ def load_run(folder: Path, profile: str | None = None) -> Run | None:
             )
     extension = read_extension(folder)
     added = extension.added if extension else []
-    return Run(folder, chosen, trials, notices, read_gaps(folder, chosen), added)
+    return Run(folder, chosen, trials, notices, read_caveats(folder, chosen), added)
 
 
 def repeat_name(cells: Iterable[ResultCell]) -> str:

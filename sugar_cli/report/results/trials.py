@@ -43,12 +43,14 @@ class TrialRow(BaseModel):
 
     @model_validator(mode="after")
     def _a_result_is_whole(self) -> Self:
-        if self.counts and (self.test_error is None or not self.n_test or not self.data_origin):
+        if self.is_reported and (
+            self.test_error is None or not self.n_test or not self.data_origin
+        ):
             raise ValueError("a selected, ok trial needs its test_error, n_test and data_origin")
         return self
 
     @property
-    def counts(self) -> bool:
+    def is_reported(self) -> bool:
         """Whether the trial enters the reported numbers."""
         return self.selected and self.status == "ok"
 

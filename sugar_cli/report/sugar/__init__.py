@@ -1,4 +1,4 @@
-"""Private. The figures, tables and claims of the SUGAR paper, and our audit of it.
+"""The figures, tables and claims of the SUGAR paper, and our ablations of it.
 
 It may import the shared modules of `report`.
 """

@@ -21,7 +21,7 @@ from sugar_cli.report.style import (
     add_run_caption,
     new_figure,
     plot_estimates,
-    write_across,
+    write_centred,
 )
 from sugar_cli.report.sugar.audit import (
     BRIDGE_SHIFT,
@@ -111,7 +111,7 @@ def _arms(axes: Axes, found: list[Ablation]) -> None:
     axes.set_xlabel("SUGAR's test error minus the arm's (points). Below zero, SUGAR is better")
     axes.set_title("(a) What each part contributes", loc="left")
     if not found:
-        write_across(axes, "not run")
+        write_centred(axes, "not run")
 
 
 def _sweep(errors: Axes, changes: Axes, shifts: Axes, sweep: list[SweepPoint], by: float) -> None:

@@ -17,7 +17,7 @@ from sugar_cli.report.style import (
     INK,
     PAGE,
     VERMILION,
-    Look,
+    LineStyle,
     add_legend,
     add_run_caption,
     legend_pair,
@@ -37,7 +37,7 @@ def figure_8(run: Run) -> Figure:
     if not any(curves):
         raise DataMissingError(f"{run.folder} has no record of a SUGAR-3 validation curve.")
     figure, panels = _panels(run, "Validation error (%)")
-    ours, theirs = BLUE.ours(marker=".", markersize=2, linewidth=1), Look(INK, "").published()
+    ours, theirs = BLUE.ours(marker=".", markersize=2, linewidth=1), LineStyle(INK, "").published()
     for axes, dataset, cell, of_set in zip(panels, DATASETS, cells, curves, strict=True):
         x, y = (published("fig8", column, dataset=dataset) for column in ("epoch", "valid_error"))
         axes.plot(x, y, **theirs)

@@ -16,7 +16,7 @@ from sugar_cli.data.catalogue import PIXELS, SIDE
 from sugar_cli.report.paper import DATASETS
 from sugar_cli.report.results.runs import ResultCell, Run
 from sugar_cli.report.results.trials import TrialRow
-from sugar_cli.report.style import PAGE, add_caption, add_run_caption, new_figure, write_across
+from sugar_cli.report.style import PAGE, add_caption, add_run_caption, new_figure, write_centred
 from sugar_cli.report.sugar.claims_mnist import SPARSITY, by_sparsity
 
 _SAMPLES = 10
@@ -36,7 +36,7 @@ def figure_4(data_dir: Path) -> Figure:
         try:
             dataset = load_dataset(name, data_dir)
         except DataMissingError:
-            write_across(axes, "not fetched")
+            write_centred(axes, "not fetched")
         else:
             _show(axes, _samples(dataset), _SAMPLES, 0, 1)
             name = f"{name}\n({dataset.origin})"

@@ -16,7 +16,7 @@ from sugar_cli.report.style import (
     GREEN,
     PAGE,
     VERMILION,
-    Look,
+    LineStyle,
     add_legend,
     add_run_caption,
     legend_pair,
@@ -123,7 +123,7 @@ def _curve(
     method: str,
     axis: str,
     ours: list[tuple[float, ResultCell]],
-    look: Look,
+    look: LineStyle,
 ) -> list[Line2D]:
     x, y = (published(source, column, method=method) for column in (axis, "test_error"))
     axes.plot(x, y, **look.published())
@@ -132,7 +132,7 @@ def _curve(
 
 
 def _level(
-    axes: Axes, source: str, method: str, cell: ResultCell, look: Look, x: float
+    axes: Axes, source: str, method: str, cell: ResultCell, look: LineStyle, x: float
 ) -> list[Line2D]:
     """A line across the plot, with its marker and interval at `x`, past the end of the sweep."""
     (theirs,) = published(source, method=method)

@@ -1,1 +1,1 @@
-"""Private. The report on the experiment `suggest`: what it is worth to choose the rows to label."""
+"""The learning curves and tables that compare strategies for choosing the rows to label."""

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 
 from sugar_cli.data.uci import PARTS, TABLES
 from sugar_cli.report.benchmark.headline import run_note
-from sugar_cli.report.benchmark.scores import BLEND, Group, Place, over_tables
+from sugar_cli.report.benchmark.scores import BLEND, Group, TableAndSeed, over_tables
 from sugar_cli.report.results.intervals import Estimate, difference
 from sugar_cli.report.results.runs import ResultCell, Run
 from sugar_cli.report.results.trials import TrialRow
 
 EXPERIMENT = "suggest"
 SUGGEST, RANDOM = "suggest", "random"
-CHOOSERS = SUGGEST, RANDOM, "margin", "k-means"
+STRATEGIES = SUGGEST, RANDOM, "margin", "k-means"
 MORE_RANDOM = "more random"
 
 
@@ -50,11 +50,11 @@ class Curves:
             return ""
         return f"{self.name} is reduced to {rows:,.0f} training rows."
 
-    def gap(self, group: Group, rival: str) -> Estimate | None:
+    def gap(self, group: Group, baseline: str) -> Estimate | None:
         """The error of `suggest` minus the rival's. On a part, its interval is over the tables."""
         if self.is_part:
-            return over_tables(group.gaps(SUGGEST, [rival]))
-        own, other = (ResultCell([*group.trials.get(e, {}).values()]) for e in (SUGGEST, rival))
+            return over_tables(group.differences(SUGGEST, [baseline]))
+        own, other = (ResultCell([*group.trials.get(e, {}).values()]) for e in (SUGGEST, baseline))
         return difference(self.run, [(own, other)])
 
 
@@ -72,7 +72,7 @@ def learning_curves(run: Run) -> list[Curves]:
     """Only the tables and seeds on which `suggest` finished with every label count are used."""
     trials = defaultdict(list)
     for trial in run.trials:
-        if trial.counts and trial.method == BLEND and trial.labels:
+        if trial.is_reported and trial.method == BLEND and trial.labels:
             name = TABLES[trial.dataset].part if trial.dataset in TABLES else trial.dataset
             trials[name].append(trial)
     names = sorted(trials, key=lambda name: PARTS.index(name) if name in PARTS else len(PARTS))
@@ -80,10 +80,12 @@ def learning_curves(run: Run) -> list[Curves]:
 
 
 def _curves(run: Run, name: str, trials: list[TrialRow]) -> Curves | None:
-    found: dict[int, dict[str, dict[Place, TrialRow]]] = defaultdict(lambda: defaultdict(dict))
+    found: dict[int, dict[str, dict[TableAndSeed, TrialRow]]] = defaultdict(
+        lambda: defaultdict(dict)
+    )
     for trial in trials:
-        chooser = str(trial.get("labels_chosen_by") or RANDOM)
-        found[trial.labels or 0][chooser][trial.dataset, trial.seed] = trial
+        strategy = str(trial.get("labels_chosen_by") or RANDOM)
+        found[trial.labels or 0][strategy][trial.dataset, trial.seed] = trial
     own = {labels: set(entries[SUGGEST]) for labels, entries in found.items() if SUGGEST in entries}
     if not own or not (places := frozenset(set.intersection(*own.values()))):
         return None

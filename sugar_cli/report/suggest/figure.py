@@ -21,8 +21,8 @@ from sugar_cli.report.style import (
     new_figure,
 )
 from sugar_cli.report.suggest.curves import (
-    CHOOSERS,
     MORE_RANDOM,
+    STRATEGIES,
     SUGGEST,
     Curves,
     learning_curves,
@@ -31,7 +31,7 @@ from sugar_cli.report.suggest.curves import (
 
 _LOOKS = {
     name: look.ours() if name == SUGGEST else look.ours(linewidth=1, markersize=3.5, zorder=2)
-    for name, look in zip(CHOOSERS, (BLUE, VERMILION, GREEN, PURPLE), strict=True)
+    for name, look in zip(STRATEGIES, (BLUE, VERMILION, GREEN, PURPLE), strict=True)
 }
 _LEVEL: dict[str, Any] = {"color": VERMILION.colour, "linewidth": 0.8, "linestyle": ":"}
 

@@ -12,7 +12,14 @@ from sugar_cli.report.benchmark.scores import (
     Group,
 )
 from sugar_cli.report.results.trials import Value
-from sugar_cli.report.suggest.curves import CHOOSERS, MORE_RANDOM, RANDOM, SUGGEST, Curves, notes_on
+from sugar_cli.report.suggest.curves import (
+    MORE_RANDOM,
+    RANDOM,
+    STRATEGIES,
+    SUGGEST,
+    Curves,
+    notes_on,
+)
 from sugar_cli.report.suggest.targets import targets_table
 from sugar_cli.report.tables import (
     ResultTable,
@@ -39,12 +46,14 @@ def suggest_tables(found: list[Curves]) -> TableSet:
 
 def _errors(curves: Curves) -> ResultTable:
     groups = curves.groups
-    rows = {name: [TableEntry(mean_text(g, name, ERROR)) for g in groups] for name in CHOOSERS}
-    rivals = {name: name for name in CHOOSERS[1:]}
+    rows = {name: [TableEntry(mean_text(g, name, ERROR)) for g in groups] for name in STRATEGIES}
+    baselines = {name: name for name in STRATEGIES[1:]}
     if curves.most_random:
-        rivals[MORE_RANDOM] = f"{curves.most_random:,} random labels"
-    for rival, title in rivals.items():
-        rows[f"{SUGGEST} minus {title}"] = [_gap(curves, group, rival) for group in groups]
+        baselines[MORE_RANDOM] = f"{curves.most_random:,} random labels"
+    for baseline, title in baselines.items():
+        rows[f"{SUGGEST} minus {title}"] = [
+            _difference(curves, group, baseline) for group in groups
+        ]
     if curves.is_part:
         rows[f"Worst table against {RANDOM}"] = list(map(_worst, groups))
     interval = "over tables" if curves.is_part else "over seeds and test rows"
@@ -60,7 +69,7 @@ def _scores(curves: Curves) -> ResultTable:
     rows = {
         f"{title}, {name}": [TableEntry(mean_text(g, name, column)) for g in curves.groups]
         for column, title in _OTHER_SCORES.items()
-        for name in CHOOSERS
+        for name in STRATEGIES
     }
     return _table(curves, "Other scores by the choice of labels", rows, notes_on([curves]))
 
@@ -69,7 +78,7 @@ def _by_table(curves: Curves) -> ResultTable:
     def entry(group: Group, table: str) -> TableEntry:
         if (error := group.by_table(RANDOM).get(table)) is None:
             return NOTHING
-        gap = group.gaps(SUGGEST, [RANDOM]).get(table)
+        gap = group.differences(SUGGEST, [RANDOM]).get(table)
         return TableEntry(percent(error), "" if gap is None else f"({signed(gap)})")
 
     rows = {name: [entry(g, name) for g in curves.groups] for name in curves.groups[0].tables}
@@ -91,22 +100,22 @@ def _table(
     )
 
 
-def _gap(curves: Curves, group: Group, rival: str) -> TableEntry:
-    if not (gap := curves.gap(group, rival)):
+def _difference(curves: Curves, group: Group, baseline: str) -> TableEntry:
+    if not (gap := curves.gap(group, baseline)):
         return NOTHING
     return difference_entry(gap) if gap.low < gap.high else TableEntry(signed(gap.value))
 
 
 def _worst(group: Group) -> TableEntry:
-    if not (gaps := group.gaps(SUGGEST, [RANDOM])):
+    if not (differences := group.differences(SUGGEST, [RANDOM])):
         return NOTHING
-    table = max(gaps, key=gaps.__getitem__)
-    return TableEntry(signed(gaps[table]), f"({table})")
+    table = max(differences, key=differences.__getitem__)
+    return TableEntry(signed(differences[table]), f"({table})")
 
 
 def _records(curves: Curves) -> Iterator[dict[str, Value]]:
     for group in curves.groups:
-        for name in CHOOSERS:
+        for name in STRATEGIES:
             scores = {column: group.by_table(name, column) for column in (ERROR, *_OTHER_SCORES)}
             for table in scores[ERROR]:
                 yield {

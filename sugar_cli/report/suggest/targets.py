@@ -55,11 +55,13 @@ def _measured(curves: Curves) -> Iterator[tuple[float, str]]:
         for group in groups
         if (gap := curves.gap(group, RANDOM))
     )
-    yield max((gap, f"({table})") for table, gap in groups[-1].gaps(SUGGEST, [RANDOM]).items())
+    yield max(
+        (gap, f"({table})") for table, gap in groups[-1].differences(SUGGEST, [RANDOM]).items()
+    )
     yield max(
         (gap, f"({table}, {group.labels} labels)")
         for group in groups
-        for table, gap in group.gaps(SUGGEST, [RANDOM]).items()
+        for table, gap in group.differences(SUGGEST, [RANDOM]).items()
     )
 
 

@@ -11,7 +11,7 @@ from sugar_cli.experiment.plan import spec_file
 from sugar_cli.experiment.protocol.datasets import PROTOCOL_SETTINGS
 from sugar_cli.experiment.runner import load_experiments
 from sugar_cli.store.declaration import read_declaration, read_extension
-from sugar_cli.store.tuning import read_gaps
+from sugar_cli.store.tuning import read_caveats
 from tests.experiment.project import PROBE, Project, splits
 
 ROOT = Path(__file__).parents[3]
@@ -79,12 +79,16 @@ def test_on_other_data_the_inherited_methods_are_trained(user):
     done = user.run_here("--only", "method=ours")
     assert "(2 computed, 2 reused)" in done.stdout
     assert "from another version of convex" in done.stderr
-    [gap] = read_gaps(user.results, "paper")
-    assert (gap.method, gap.dataset, gap.borrowed_from.origin) == ("ours", "convex", "rebuilt")
+    [caveat] = read_caveats(user.results, "paper")
+    assert (caveat.method, caveat.dataset, caveat.borrowed_from.origin) == (
+        "ours",
+        "convex",
+        "rebuilt",
+    )
     # A search of the shipped experiment on that data serves the extension too.
     user.call("run", "base", "--profile", "search", "--only", "dataset=convex", "--jobs", "1")
     assert "borrowed" not in user.rerun("--only", "method=ours").output
-    assert not read_gaps(user.results, "paper")
+    assert not read_caveats(user.results, "paper")
 
 
 def test_quick_is_inherited_and_still_searches_the_new_method(user):
@@ -92,7 +96,7 @@ def test_quick_is_inherited_and_still_searches_the_new_method(user):
     rows = [(row["method"], row["train_rows"], row["selected"]) for row in user.rows()]
     assert rows == [("ours", "30", "true"), ("Probe", "30", "false"), ("Probe", "30", "true")]
     assert not (user.results / "selected.yaml").exists()
-    assert not read_gaps(user.results, "quick")
+    assert not read_caveats(user.results, "quick")
 
 
 def plan(project, text, profile="paper"):

@@ -5,7 +5,7 @@ import pytest
 
 from sugar_cli.core.dataset import Split
 from sugar_cli.data.cache import cache_path
-from sugar_cli.experiment.plan.trials import Recipe, Trial, stage_identity
+from sugar_cli.experiment.plan.trials import Pipeline, Trial, stage_identity
 from sugar_cli.experiment.protocol.datasets import DataSource, held_out_rows, problem_of
 from sugar_cli.methods.base import Stage
 from sugar_cli.methods.nn.finetuning import Finetuning
@@ -151,7 +151,7 @@ def test_keys_and_subsets_are_those_of_the_first_release(project):
     sizes = dict.fromkeys(("train_rows", "valid_rows", "test_rows", "features", "class_count"), 99)
     data = DataSummary(origin="user", content_hash="abc", **sizes)
     stages = (Old(), Old(rate=1e-6, widths=(3, 4)))
-    trial = Trial(Recipe("any", {}, stages), "any", data, COUNTS, 7)
+    trial = Trial(Pipeline("any", {}, stages), "any", data, COUNTS, 7)
     assert trial.stage_keys[0] == "0e145c79a002b146559097c00469925f"
     assert (trial.id, trial.setting_id) == ("d91c4e56cec4068e", "321321429a8f")
 

@@ -5,7 +5,7 @@ import json
 import pytest
 from sklearn.decomposition import PCA
 
-from sugar_cli.experiment.plan.recipes import Cookbook
+from sugar_cli.experiment.plan.pipelines import PipelineFactory
 from sugar_cli.experiment.protocol.datasets import DataSource, rows_of
 from sugar_cli.experiment.protocol.pair_benchmark import score_codes
 from tests.experiment.project import splits
@@ -182,5 +182,5 @@ def test_keys_change_only_where_the_inputs_were_wrong(tmp_path, name, released_i
     """The identities are those that the release dc66242 gives."""
     (tmp_path / "mine.py").write_text(RELEASED)
     (tmp_path / "helper.py").write_text("DEPTH = 2\n")
-    recipe, _ = Cookbook(f"mine.py:{name}", tmp_path).resolve({})
-    assert (recipe.identities == [released_identity]) == kept
+    pipeline, _ = PipelineFactory(f"mine.py:{name}", tmp_path).resolve({})
+    assert (pipeline.identities == [released_identity]) == kept

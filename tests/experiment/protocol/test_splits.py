@@ -5,9 +5,9 @@ import pytest
 from numpy.testing import assert_array_equal
 
 from sugar_cli.core.dataset import Split
-from sugar_cli.experiment.execute.task import Task, perform
+from sugar_cli.experiment.execute.task import Task, run_task
 from sugar_cli.experiment.forecast import stage_cost
-from sugar_cli.experiment.plan.trials import Recipe, Trial
+from sugar_cli.experiment.plan.trials import Pipeline, Trial
 from sugar_cli.experiment.protocol.datasets import DataSource, Protocol, rows_of, shape_of
 from sugar_cli.methods.base import Outcome, Stage
 from sugar_cli.methods.registry import build
@@ -25,7 +25,7 @@ def source(project):
 
 def trial_of(source, stages, **protocol):
     data = source.summary("g50c")
-    return Trial(Recipe("any", {}, stages), "g50c", data, Protocol(**protocol).counts(data), 0)
+    return Trial(Pipeline("any", {}, stages), "g50c", data, Protocol(**protocol).counts(data), 0)
 
 
 def test_a_split_labels_its_rows_and_tests_on_the_others(source):
@@ -119,7 +119,7 @@ def test_no_stage_has_seen_a_held_out_label(source, reads, labels):
     for place, stage in enumerate(stages):
         where = place, place == len(stages) - 1, trial.cross_validates(place)
         task = Task("", stage, 1, *where, "g50c", trial.data.content_hash, trial.counts, 0, parent)
-        done = perform(task, source.load("g50c"))
+        done = run_task(task, source.load("g50c"))
         parent = done.result
     assert (done.valid_error, done.test_error, parent.metrics) == (100, 100, {"known": labels})
 

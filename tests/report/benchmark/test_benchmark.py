@@ -77,7 +77,7 @@ def test_ranks_and_intervals_are_scipys():
     ranked = {entry: errors[:3] for entry, errors in ERRORS.items() if "/" not in entry}
     expected = stats.rankdata(list(ranked.values()), axis=0).mean(axis=1)
     assert group.ranks == pytest.approx(dict(zip(ranked, expected, strict=True)))
-    gap = over_tables(group.gaps("sugar-blend", ["logistic"]))
+    gap = over_tables(group.differences("sugar-blend", ["logistic"]))
     interval = stats.ttest_rel(ranked["sugar-blend"], ranked["logistic"]).confidence_interval()
     assert (gap.low, gap.high) == pytest.approx(tuple(interval))
 
@@ -116,8 +116,10 @@ def test_a_spec_that_extends_the_benchmark_gets_its_report(tmp_path):
     assert "<img" in page
     assert "CatBoost†" in page
     records = csv.DictReader((tmp_path / "figures" / "mine.csv").read_text().splitlines())
-    gaps = {(r["part"], r["method"]): r["Mine_minus_this"] for r in records if not r["dataset"]}
-    assert gaps["develop", "extra-trees"] == "1"
+    differences = {
+        (r["part"], r["method"]): r["Mine_minus_this"] for r in records if not r["dataset"]
+    }
+    assert differences["develop", "extra-trees"] == "1"
 
 
 def test_a_users_experiment_that_is_called_tables_keeps_its_plain_table(tmp_path):

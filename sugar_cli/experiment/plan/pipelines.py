@@ -11,7 +11,7 @@ from sugar_cli.experiment.plan.as_fit import as_fit
 from sugar_cli.experiment.plan.errors import SettingError
 from sugar_cli.experiment.plan.own_method import OwnMethod
 from sugar_cli.experiment.plan.search import Values
-from sugar_cli.experiment.plan.trials import Recipe
+from sugar_cli.experiment.plan.trials import Pipeline
 from sugar_cli.experiment.protocol.datasets import PROTOCOL_SETTINGS, Protocol
 from sugar_cli.methods import registry
 from sugar_cli.store.plain_yaml import explain
@@ -21,7 +21,7 @@ class _BuiltInMethod:
     def __init__(self, name: str) -> None:
         self.name, self.setting_names = name, registry.setting_names(name)
 
-    def recipe(self, settings: Values, with_pairs: bool) -> Recipe:
+    def pipeline(self, settings: Values, with_pairs: bool) -> Pipeline:
         method = registry.build(self.name, settings)
         resolved = method.model_dump(mode="json")
         for name, value in settings.items():
@@ -32,19 +32,19 @@ class _BuiltInMethod:
             raise SettingError("given_pairs", f"it needs a method that has codes: {names}.")
         if not with_pairs and self.name in registry.CODES_ONLY:
             raise SettingError("", f"{self.name} has codes but no classes: set given_pairs.")
-        return Recipe(self.name, resolved, method.stages())
+        return Pipeline(self.name, resolved, method.stages())
 
 
-class Cookbook:
-    """Makes one method's recipes, and remembers each for the other data sets and seeds."""
+class PipelineFactory:
+    """Makes one method's pipelines, and remembers each for the other data sets and seeds."""
 
     def __init__(self, method: str, spec_folder: Path) -> None:
         self._method = _find_method(method, spec_folder)
         self.setting_names = self._method.setting_names | PROTOCOL_SETTINGS
         self._offered_by_fit = method if method in registry.table_methods() else None
-        self._recipes: dict[str, Recipe] = {}
+        self._pipelines: dict[str, Pipeline] = {}
 
-    def resolve(self, given: Values, on_benchmark_table: bool = False) -> tuple[Recipe, Protocol]:
+    def resolve(self, given: Values, on_benchmark_table: bool = False) -> tuple[Pipeline, Protocol]:
         """Check the settings, and divide them into the method's and the protocol's.
 
         Raises `SettingError`.
@@ -55,9 +55,9 @@ class Cookbook:
             settings = {n: v for n, v in given.items() if n not in PROTOCOL_SETTINGS}
             fitted = self._offered_by_fit if on_benchmark_table and not with_pairs else None
             key = json.dumps([settings, with_pairs, fitted], sort_keys=True)
-            if key not in self._recipes:
-                recipe = self._method.recipe(settings, with_pairs)
-                self._recipes[key] = as_fit(fitted, settings) if fitted else recipe
+            if key not in self._pipelines:
+                pipeline = self._method.pipeline(settings, with_pairs)
+                self._pipelines[key] = as_fit(fitted, settings) if fitted else pipeline
         except ValidationError as error:
             place, cause = explain(error)
             raise SettingError(place.partition("[")[0].partition(".")[0], cause) from error
@@ -67,7 +67,7 @@ class Cookbook:
             raise SettingError("", str(error)) from error
         if with_pairs and (protocol.labels or protocol.label_fraction):
             raise SettingError("given_pairs", "a trial with pairs has no labels. Leave those out.")
-        return self._recipes[key], protocol
+        return self._pipelines[key], protocol
 
 
 def _find_method(method: str, spec_folder: Path) -> _BuiltInMethod | OwnMethod:

@@ -22,7 +22,7 @@ _RESERVED = ("figures", "reference")
 
 
 @dataclass
-class Drawing:
+class ReportWriter:
     """One call's work. `failures` names the outputs that should have been drawn and were not."""
 
     results: Path
@@ -107,7 +107,7 @@ class Drawing:
         if output.tables:
             made = output.tables(run)
             section.tables = made.tables
-            section.provenance = provenance(run) if output.itemised else None
+            section.provenance = provenance(run) if output.lists_settings else None
             section.leading = made.leading if output.headline or run.added else 0
             latex = [
                 to_latex(table, output.name if number == 1 else f"{output.name}-{number}")
