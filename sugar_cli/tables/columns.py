@@ -37,6 +37,8 @@ def match(source: Source, columns: Columns) -> tuple[list[int], int | None, int 
     named = [name for name in texts if name and name not in numbered]
     places = dict(zip(named, find(source, named), strict=True))
     others = [column for column in source.usual if column not in places.values()]
+    if len(others) < len(features):
+        others += [column for column in source.index if column not in places.values()]
     # Only the count can tell what is absent: nothing, the label, or the id as well.
     choices = [numbered, numbered[1:], []]
     choices = [[*kept, *columns.left_out] for kept in choices] + [[]]

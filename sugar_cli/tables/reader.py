@@ -67,10 +67,12 @@ def read_table(
     categorical: list[int] = []
     if like:
         features = match(source, like)[0]
+        source.wanted = {p: c.kind for p, c in zip(features, like.features, strict=True)}
         if set(features) & set(texts.values()):
             raise SugarError(f"{path} must have the columns of the training table, in order.")
     else:
         features, dropped, categorical = _chosen(source, options, texts)
+        source.wanted = dict.fromkeys(categorical, "category")
 
     block = _whole(source, features, list(texts.values()))
     left_out: list[LeftOut] = []
@@ -79,6 +81,8 @@ def read_table(
     else:
         columns, left_out = kinds_of(source, block, features, categorical, find_ids=source.named)
         left_out += [LeftOut(source.names[p], "you dropped it", True) for p in dropped]
+        index = [p for p in source.index if p not in (*features, *texts.values(), *dropped)]
+        left_out += [LeftOut(source.names[p], "it is the table's index") for p in index]
     x = Parser(source, columns, lambda: [block], options.advice).values(block)
     names = {use: source.names[place] for use, place in texts.items()}
     unused = tuple(column.name for column in left_out)
@@ -105,11 +109,12 @@ def _chosen(
             raise SugarError(f"{source.names[place]!r} is the {use}, so it cannot be dropped.")
     if both := set(dropped) & set(categorical):
         raise SugarError(f"{source.names[min(both)]!r} cannot be both dropped and categorical.")
-    features = [place for place in source.usual if place not in (*texts.values(), *dropped)]
+    offered = [*source.usual, *(place for place in source.index if place in categorical)]
+    features = [place for place in offered if place not in (*texts.values(), *dropped)]
     find(source, [source.names[place] for place in features])  # each name must come once
     if not features:
         raise SugarError(f"{source.title} has no column left to learn from.")
-    return features, sorted(set(dropped) & set(source.usual)), categorical
+    return features, sorted(set(dropped) & {*source.usual, *source.index}), categorical
 
 
 def kinds_of(
@@ -122,7 +127,8 @@ def kinds_of(
         if place in categorical:
             columns[place] = Column(name, "category")
         elif isinstance(kind := kind_of(name, block.cells[place], declared, find_ids), Column):
-            columns[place] = kind
+            is_code = declared == "string" and kind.kind == "number" and not kind.unit
+            columns[place] = Column(name, "category") if is_code else kind
         else:
             left_out.append(kind)
     if not columns and find_ids:  # numbers that look like an id may be all that there is
@@ -180,6 +186,7 @@ class Stream:
         self.source = source = open_source(path, hints)
         features, label, self._id = match(source, columns)
         self._columns = dict(zip(features, columns.features, strict=True))
+        source.wanted = {place: column.kind for place, column in self._columns.items()}
         self.id_name = None if self._id is None else columns.id
         used = {*features, label, self._id}
         names = [source.names[place] for place in source.usual if place not in used]

@@ -5,7 +5,7 @@ import pytest
 
 from sugar_cli.core.errors import SugarError
 from sugar_cli.tables import reader as tables
-from sugar_cli.tables.files import formats, source, text
+from sugar_cli.tables.files import formats, lines, source
 from sugar_cli.tables.reader import Options, Stream, read_table
 from tests.tables.samples import streamed
 
@@ -122,8 +122,6 @@ WRONG = [
     (CLEAN.replace("kind", "sort"), "has no column 'kind'. Its columns are 'name', 'leaf length'"),
     ("1,2.5,3,a\n4,5,6,b\n", "line 1 has numbers where the names of the columns should be"),
     ("name,kind\na,b\n", "has no column left"),
-    (CLEAN.replace("NA", "é").encode("cp1252"), "is not UTF-8"),
-    (CLEAN.encode("utf-16"), "is not UTF-8"),
 ]
 
 
@@ -230,8 +228,8 @@ def test_a_gzipped_file_is_measured_before_it_is_read(write, monkeypatch):
 
 
 def test_an_endless_line_is_refused(write, monkeypatch):
-    monkeypatch.setattr(text, "MAX_LINE_CHARACTERS", 1000)
-    with pytest.raises(SugarError, match="has a line past the limit"):
+    monkeypatch.setattr(lines, "MAX_LINE_CHARACTERS", 1000)
+    with pytest.raises(SugarError, match="line 1 is past the limit"):
         read_table(write(gzip.compress(b"1," * 5000), "t.csv.gz"))
 
 

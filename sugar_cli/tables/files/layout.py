@@ -13,7 +13,7 @@ Row: TypeAlias = list[str]
 Line: TypeAlias = tuple[int, Row]  # a row with its line number
 
 SAMPLE_LINES = 200
-_NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?")
+_NUMBER = re.compile(r"[-+]?(\d++[.,]?\d*+|[.,]\d++)([eE][-+]?\d+)?")
 _TOTAL = re.compile(r"((grand |sub-?)?totals?|sum|summe|gesamt|totale|totaal):?")
 _AMOUNT = re.compile(r"[^\w]*\d[\d\W]*([eE][-+]?\d+)?|-*")
 

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, TypeAlias
 
@@ -12,6 +12,7 @@ from sugar_cli.core.errors import SugarError
 from sugar_cli.core.wording import in_quotes
 
 Cells: TypeAlias = Any  # one column, as an Arrow array of text or of the file's own type
+Declared: TypeAlias = Literal["number", "category", "date", "string"]
 
 BLOCK_CELLS = 500_000
 MAX_UNPACKED_BYTES = 4 * 2**30
@@ -48,11 +49,13 @@ class Source(ABC):
     packed = False  # whether its cells may take far more memory than the file says
     place = "line"  # the word for a row's position in a message
     usual_mark = "."  # the decimal mark, if no number in the file shows it
-    declared: Mapping[int, Literal["number", "category"]] = {}  # kinds that the file itself states
 
     def __init__(self, title: object) -> None:
         self.title = str(title)
         self.remarks: list[str] = []
+        self.declared: dict[int, Declared] = {}  # the kinds that the file itself states
+        self.wanted: dict[int, str] = {}  # those that a model or the user sets, which overrule them
+        self.index: list[int] = []  # columns that name the rows, and so are not usual
 
     @abstractmethod
     def count_rows(self, most: int) -> int:

@@ -1,88 +1,44 @@
 """CSV and TSV files, which may be gzipped."""
 
 import csv
-import gzip
 import re
-import zlib
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
-from contextlib import closing, contextmanager
-from itertools import chain, islice
+from contextlib import closing
+from itertools import chain
 from pathlib import Path
+from typing import Any
 
 from sugar_cli.core.errors import SugarError
 from sugar_cli.tables.files import layout
 from sugar_cli.tables.files.grid import Grid
 from sugar_cli.tables.files.layout import Row
-from sugar_cli.tables.files.source import Hints, check_unpacked, is_id_name, name_key
+from sugar_cli.tables.files.lines import (
+    MAX_LINE_CHARACTERS,
+    count_lines,
+    encoding_of,
+    not_text,
+    text_lines,
+)
+from sugar_cli.tables.files.source import Hints, is_id_name, name_key
 
-MAX_LINE_CHARACTERS = 20_000_000
 _SAMPLE_CHARACTERS = 2_000_000
-_SPARE_LINES = 2**20  # Excel may write a whole sheet's worth of blank ones
 _SEPARATORS = "\t;,| "  # a tie goes to the earlier: the later are likelier to be part of a cell
 _END = "\uffff"  # Unicode reserves it for such marks
-_SIGNATURES = {
-    b"\x1f\x8b": ("a gzip file", ".gz"),
-    b"PK\x03\x04": ("an Excel workbook", ".xlsx"),
-    b"PAR1": ("a Parquet file", ".parquet"),
-}
+_HUGE_CELL = (
+    f"a quote that is never closed, or a cell past the limit of {MAX_LINE_CHARACTERS:,} characters"
+)
 
 
-def _is_gzipped(path: Path) -> bool:
-    return path.suffix.lower() == ".gz"
-
-
-@contextmanager
-def _reading(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except UnicodeDecodeError as error:
-        raise _not_utf8(path) from error
-    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
-        raise SugarError(f"{path} is damaged, or is not a gzip file.") from error
-
-
-def _not_utf8(path: Path) -> SugarError:
-    with path.open("rb") as file:
-        start = file.read(4)
-    for signature, (kind, ending) in _SIGNATURES.items():
-        if start.startswith(signature) and path.suffix.lower() != ending:
-            return SugarError(
-                f"{path} is not text, but looks like {kind}. If it is one, give its name the "
-                f"ending {ending}."
-            )
-    return SugarError(f"{path} is not UTF-8 text. Save it as “CSV UTF-8”, or as an xlsx workbook.")
-
-
-def text_lines(path: Path, encoding: str | None = None) -> Iterator[str]:
-    opener = gzip.open if _is_gzipped(path) else open
-    with _reading(path), opener(path, "rt", encoding=encoding or "utf-8-sig", newline="") as file:
-        while line := file.readline(MAX_LINE_CHARACTERS):
-            if len(line) == MAX_LINE_CHARACTERS:
-                raise SugarError(
-                    f"{path} has a line past the limit of {MAX_LINE_CHARACTERS:,} characters."
-                )
-            yield line
-
-
-def count_lines(path: Path, skip: int, blank: str, most: int, encoding: str | None = None) -> int:
-    """Count the lines that hold more than `blank` characters, and stop past `most`."""
-    if _is_gzipped(path):
-        with _reading(path), gzip.open(path) as file:
-            lines = 0
-            while part := file.read(1 << 20):  # the size that the file states wraps round at 4 GiB
-                check_unpacked(path, file.tell())
-                if (lines := lines + part.count(b"\n")) > 2 * most + _SPARE_LINES:
-                    return lines
-    filled = (line for line in islice(text_lines(path, encoding), skip, None) if line.strip(blank))
-    return sum(1 for _ in islice(filled, most + 1))
+def _csv_rows(lines: Iterable[str], separator: str) -> Any:
+    # The module has one limit for the whole process, so it is only ever raised.
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_CHARACTERS))
+    return csv.reader(lines, delimiter=separator, skipinitialspace=True)
 
 
 def records(path: Path, separator: str, width: int, encoding: str | None = None) -> Iterator[Row]:
     """Yield the rows of a file whose table is `width` cells wide, and refuse stray quotes."""
-    reader = csv.reader(
-        chain(text_lines(path, encoding), [_END]), delimiter=separator, skipinitialspace=True
-    )
+    reader = _csv_rows(chain(text_lines(path, encoding), [_END]), separator)
     line = lines_read = 0
     try:
         for line, row in enumerate(reader, 1):
@@ -98,10 +54,7 @@ def records(path: Path, separator: str, width: int, encoding: str | None = None)
             lines_read = reader.line_num
             yield row
     except csv.Error as error:
-        raise SugarError(
-            f"{path}, line {line + 1} has a quote that is never closed, or a cell past the limit "
-            f"of {csv.field_size_limit():,} characters."
-        ) from error
+        raise SugarError(f"{path}, line {line + 1} has {_HUGE_CELL}.") from error
 
 
 def _swallows_rows(row: Row, separator: str, width: int) -> bool:
@@ -127,7 +80,7 @@ def first_lines(path: Path, encoding: str | None = None) -> list[str]:
             lines.append(next(file, ""))
             size += len(lines[-1])
     if any("\0" in line for line in lines):
-        raise _not_utf8(path)
+        raise not_text(path, encoding or "text")
     return lines
 
 
@@ -136,10 +89,11 @@ def separated(lines: Iterable[str], expected: Collection[str]) -> tuple[str, lis
     keys, text = {name_key(name) for name in expected}, "".join(lines)
 
     def split(separator: str) -> list[Row]:
-        reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
         try:
-            return [[cell.strip() for cell in row] for row in reader]
-        except csv.Error:  # by the wrong separator, a wide line is one cell past csv's limit
+            return [[cell.strip() for cell in row] for row in _csv_rows(lines, separator)]
+        except (
+            csv.Error
+        ):  # by the wrong separator, a quote may join lines into a cell past the limit
             return []
 
     def merit(separator: str) -> tuple[int, float, int]:
@@ -164,11 +118,11 @@ def separated(lines: Iterable[str], expected: Collection[str]) -> tuple[str, lis
 class TextSource(Grid):
     def __init__(self, path: Path, hints: Hints) -> None:
         super().__init__(path)
-        self.path, self._encoding = path, hints.encoding
+        self.path, self._encoding = path, encoding_of(path, hints.encoding, self.remark)
         self._first_lines = first_lines(path, self._encoding)
         self.separator, sample = separated(self._first_lines, hints.names)
         if any(self._first_lines) and not sample:
-            raise SugarError(f"{path} has a huge cell, or a quote that is never closed.")
+            raise SugarError(f"{path} has {_HUGE_CELL}.")
         self.usual_mark = "," if self.separator == ";" else "."
         self.find_header(sample, hints)
 
