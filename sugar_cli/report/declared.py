@@ -68,7 +68,7 @@ def cells_by(run: Run, axes: Sequence[str]) -> dict[Key, ResultCell]:
     return {key: ResultCell(rows) for key, rows in groups.items()}
 
 
-def _ordered(keys: list[Key]) -> list[Key]:
+def ordered(keys: list[Key]) -> list[Key]:
     """Numbers rise. Names keep the order in which they first appear."""
     seen = [list(dict.fromkeys(values)) for values in zip(*keys, strict=True)]
 
@@ -178,8 +178,8 @@ def _layout(
     entries: dict[Key, TableEntry],
     notes: list[str],
 ) -> ResultTable:
-    rows = _ordered([key[: len(down)] for key in entries])
-    columns = _ordered([key[len(down) :] for key in entries])
+    rows = ordered([key[: len(down)] for key in entries])
+    columns = ordered([key[len(down) :] for key in entries])
 
     def shape(key: Key) -> Key:
         return *(value is None for value in key[: len(down)]), *key[len(down) :]
@@ -190,7 +190,7 @@ def _layout(
     def entry(key: Key) -> TableEntry:
         return entries.get(key, TableEntry(NOT_RUN if shape(key) in shapes else "n/a"))
 
-    grid = [_stubs(run, down, row) + [entry(row + column) for column in columns] for row in rows]
+    grid = [row_names(run, down, row) + [entry(row + column) for column in columns] for row in rows]
     header = down + [_heading(run, across, column) for column in columns]
     return ResultTable(run.titled(f"{run.name}: {title}"), header, grid, notes, stubs=len(down))
 
@@ -201,7 +201,7 @@ def _change_entry(cell: ResultCell, change: Estimate | None) -> TableEntry:
     return TableEntry("no pair" if cell.trials else cell.status)
 
 
-def _stubs(run: Run, axes: Sequence[str], key: Key) -> list[TableEntry]:
+def row_names(run: Run, axes: Sequence[str], key: Key) -> list[TableEntry]:
     """What names a row or a column. A data set carries its origin, and an untuned method a mark."""
     place = {axis: show(value) for axis, value in zip(axes, key, strict=True)}
     label = "/".join(filter(None, [place.get("method"), place.get("variant")]))
@@ -215,7 +215,7 @@ def _stubs(run: Run, axes: Sequence[str], key: Key) -> list[TableEntry]:
 
 def _heading(run: Run, axes: Sequence[str], key: Key) -> str:
     parts = []
-    for axis, stub in zip(axes, _stubs(run, axes, key), strict=True):
+    for axis, stub in zip(axes, row_names(run, axes, key), strict=True):
         if stub.text:
             named = axis in ("dataset", "method", "variant")
             parts.append(f"{stub.text} {stub.aside}".strip() if named else f"{axis} {stub.text}")
@@ -225,12 +225,22 @@ def _heading(run: Run, axes: Sequence[str], key: Key) -> str:
 def _differences(
     run: Run, axes: list[str], cells: dict[Key, ResultCell], baseline: str
 ) -> dict[Key, Estimate | None]:
-    """`baseline` is an entry's `name` or `name/variant`. A name alone may cover only variants."""
+    others = baseline_cells(run, axes, cells, baseline)
+    return {key: difference(run, [(cells[key], other)]) for key, other in others.items()}
+
+
+def baseline_cells(
+    run: Run, axes: list[str], cells: dict[Key, ResultCell], baseline: str
+) -> dict[Key, ResultCell]:
+    """What each cell is compared with. The baseline's own cells are left out.
+
+    `baseline` is an entry's `name` or `name/variant`. A name alone may cover only variants.
+    """
     own = [row for row in run.trials if row.label == baseline]
     own = own or [row for row in run.trials if row.method == baseline]
     labels, counted = {row.label for row in own}, [row for row in own if row.is_reported]
     return {
-        key: difference(run, [(cell, _baseline_cell(counted, axes, cell.rows[0]))])
+        key: _baseline_cell(counted, axes, cell.rows[0])
         for key, cell in cells.items()
         if cell.rows[0].label not in labels
     }

@@ -16,7 +16,7 @@ from sugar_cli.report.embednn.slides import DEEP, MNIST, SMALL, Slide
 from sugar_cli.report.embednn.tables import slide_differences, slide_tables
 from sugar_cli.report.paper import DATASETS, FIG9_METHODS, TABLE3_METHODS, published_point
 from sugar_cli.report.plus.figures import pairs_figure, time_figure
-from sugar_cli.report.plus.labels import PLUS, beyond_tables, with_labels
+from sugar_cli.report.plus.labels import OTHER_CASES, PLUS, beyond_tables, with_labels
 from sugar_cli.report.plus.pairs import pairs_tables, without_labels
 from sugar_cli.report.plus.timed import steps_figure, timed_part
 from sugar_cli.report.results.runs import Run
@@ -105,8 +105,7 @@ def _figure_output(
     """A figure with its numbers. `axis` names the x axis in trials.csv and in published/."""
 
     def plotted(run: Run) -> Run:
-        trials = [t for t in run.trials if t.variant in _PLOTTED_VARIANTS or t.label in run.added]
-        return replace(run, trials=trials)
+        return run.where(lambda t: t.variant in _PLOTTED_VARIANTS or t.label in run.added)
 
     def published(trial: TrialRow) -> float | None:
         if trial.dataset != "mnist":
@@ -145,12 +144,13 @@ def _beyond_and_additions(run: Run) -> TableSet:
     """A spec of this name may have other methods, which sugar-plus's layout would hide."""
     if not run.cell(method=PLUS, variant=None).rows:
         return spec_tables(run)
-    made = beyond_tables(run)
-    if all(trial.method == PLUS for trial in run.trials) and not read_declaration(run.folder):
-        return made
-    more = spec_tables(run)
-    records = [record for record in more.records if record["method"] != PLUS]
-    return TableSet(made.tables + more.tables, made.records + records)
+    others = run.where(lambda trial: trial.method != PLUS and trial.variant not in OTHER_CASES)
+    if not others.trials and not read_declaration(run.folder):
+        return beyond_tables(run)
+    more = spec_tables(run if read_declaration(run.folder) else others)
+    return beyond_tables(run) + replace(
+        more, records=[r for r in more.records if r["method"] != PLUS]
+    )
 
 
 def _benchmark_or_spec_tables(run: Run) -> TableSet:

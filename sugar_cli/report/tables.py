@@ -1,6 +1,6 @@
 """A table of plain text, and how errors and differences are written in one."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 
 from sugar_cli.report.paper import TITLES
@@ -41,6 +41,9 @@ class TableSet:
     records: list[dict[str, Value]]
     leading: int = 1
 
+    def __add__(self, other: "TableSet") -> "TableSet":
+        return TableSet(self.tables + other.tables, self.records + other.records, self.leading)
+
 
 INTERVAL_NOTE = (
     "Brackets hold 95% intervals. They cover the test set's size and, given several seeds or "
@@ -67,9 +70,9 @@ def percent(value: float) -> str:
     return f"{value + 1e-9:.2f}"
 
 
-def signed(value: float) -> str:
-    text = f"{value:+.2f}".replace("-", "−")
-    return "0.00" if text[1:] == "0.00" else text
+def signed(value: float, digits: int = 2) -> str:
+    text = f"{value:+.{digits}f}".replace("-", "−")
+    return text if float(text[1:]) else text[1:]
 
 
 def error_entry(cell: ResultCell) -> TableEntry:
@@ -97,6 +100,12 @@ def difference_notes(changes: Iterable[Estimate | None]) -> list[str]:
 def lost_notes(cells: Collection[ResultCell]) -> list[str]:
     note = f"{LOST_MARK} Some {repeat_name(cells)}s gave no result; this is the mean of the rest."
     return [note] if any(cell.lost for cell in cells) else []
+
+
+def variants_note(run: Run, meanings: Mapping[str, str]) -> list[str]:
+    shown = {trial.variant for trial in run.trials}
+    listed = "; ".join(f"{name} ({text})" for name, text in meanings.items() if name in shown)
+    return [f"Variants: {listed}."] if listed else []
 
 
 def in_words(change: Estimate) -> str:

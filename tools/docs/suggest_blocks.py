@@ -57,5 +57,5 @@ def _headline() -> str:
 
 SUGGEST_BLOCKS: Blocks = {
     "suggest-headline": _headline,
-    **{f"suggest-{key}": partial(_on, key) for key in ("targets", "develop", "confirm", "mnist")},
+    **{f"suggest-{key}": partial(_on, key) for key in ("develop", "confirm", "mnist")},
 }

@@ -34,13 +34,13 @@ def headline_table(run: Run, groups: list[Group], focus: str) -> ResultTable:
         "Against that peer, the median table": partial(_median_against_best, focus),
         "Error minus each table's best peer's": partial(_against_each_best, focus),
         "Error minus each table's best plain model's": partial(_difference, focus, _PLAIN_MODELS),
-        f"Worst table against {LOGISTIC}": partial(_worst, focus, LOGISTIC),
-        f"Worst table against {FOREST}": partial(_worst, focus, FOREST),
+        f"Worst table against {LOGISTIC}": partial(worst_table, focus, LOGISTIC),
+        f"Worst table against {FOREST}": partial(worst_table, focus, FOREST),
     }
     for entry in dict.fromkeys([focus] if run.added else [focus, PLUS]):
         name, alone = f"{entry} with unlabelled rows minus without", entry + LABELS_ONLY
         quantities[name] = partial(_difference, entry, (alone,))
-        quantities[f"{name}, worst table"] = partial(_worst, entry, alone)
+        quantities[f"{name}, worst table"] = partial(worst_table, entry, alone)
     quantities |= {
         "Log-loss": partial(_mean, focus, LOG_LOSS),
         "Log-loss minus the best peer's": partial(_against_best, focus, LOG_LOSS),
@@ -119,7 +119,7 @@ def _against_each_best(entry: str, group: Group) -> TableEntry:
     return mean_difference_entry(group.differences(entry, peers)) if peers else NOTHING
 
 
-def _worst(entry: str, baseline: str, group: Group) -> TableEntry:
+def worst_table(entry: str, baseline: str, group: Group) -> TableEntry:
     if not (differences := group.differences(entry, [baseline])):
         return NOTHING
     table = max(differences, key=differences.__getitem__)

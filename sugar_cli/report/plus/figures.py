@@ -1,5 +1,6 @@
 """sugar-plus: error against training time, and the pairs benchmark."""
 
+from collections import defaultdict
 from typing import Any
 
 from matplotlib.axes import Axes
@@ -7,10 +8,11 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import LogLocator, NullLocator, StrMethodFormatter
 
+from sugar_cli.report.declared import cells_by
 from sugar_cli.report.paper import TITLES
 from sugar_cli.report.plus.labels import PLUS, Case, cases
-from sugar_cli.report.plus.pairs import BLIND, MAIN, SCORES, results
-from sugar_cli.report.results.runs import Run
+from sugar_cli.report.plus.pairs import MAIN, SCORES, SWEEP_AXES, UNSUPERVISED
+from sugar_cli.report.results.runs import ResultCell, Run
 from sugar_cli.report.style import (
     BLUE,
     ERROR_LABEL,
@@ -34,7 +36,7 @@ _FAMILIES = {
     "EmbedNN": GREEN,
     "Other methods": LineStyle(FAINT, "o"),
 }
-_BLIND_DASHES = {"raw": (1, 2), "pca": (4, 2), "ae": (6, 2, 1, 2)}
+_UNSUPERVISED_DASHES = {"raw": (1, 2), "pca": (4, 2), "ae": (6, 2, 1, 2)}
 
 
 def _look(method: str) -> LineStyle:
@@ -116,29 +118,35 @@ def _spread(heights: list[float]) -> list[float]:
 
 
 def pairs_figure(run: Run) -> Figure:
-    found = [each for each in results(run) if each.variant == MAIN]
+    cells = cells_by(run.where(lambda trial: trial.variant == MAIN), SWEEP_AXES)
+    curves: dict[tuple[str, float], dict[float, ResultCell]] = defaultdict(dict)
+    for (name, _, share, pairs), cell in cells.items():
+        curves[str(name), float(share or 0)][float(pairs or 0)] = cell
     figure = new_figure(PAGE, 3.9)
     keys: dict[str, Line2D] = {}
     look: dict[str, Any]
-    for axes, (column, label) in zip(figure.subplots(1, 2), SCORES.items(), strict=True):
-        for method, wrong in dict.fromkeys((each.method, each.wrong) for each in found):
-            own = [each for each in found if (each.method, each.wrong) == (method, wrong)]
-            points = [(each.pairs, score) for each in own if (score := each.score(column))]
-            if method in BLIND:
-                look = {"color": FAINT, "linewidth": 1, "linestyle": (0, _BLIND_DASHES[method])}
-                for _, score in points[:1]:
-                    axes.axhline(score.value, **look)
+    for axes, score in zip(figure.subplots(1, 2), SCORES, strict=True):
+        for (method, wrong), curve in curves.items():
+            points = [(pairs, mean) for pairs, cell in curve.items() if (mean := score.mean(cell))]
+            if method in UNSUPERVISED:
+                look = {
+                    "color": FAINT,
+                    "linewidth": 1,
+                    "linestyle": (0, _UNSUPERVISED_DASHES[method]),
+                }
+                for _, mean in points[:1]:
+                    axes.axhline(mean.value, **look)
             else:
                 faded = {"alpha": 0.45, "linewidth": 1} if wrong else {}
                 look = _look(method).ours(**faded, markersize=8 if method == PLUS else 4.5)
                 plot_estimates(axes, sorted(points, key=lambda point: point[0]), **look)
-            name = own[0].name + (f", {wrong:.0%} wrong" if wrong else "")
+            name = TITLES.get(method, method) + (f", {wrong:.0%} wrong" if wrong else "")
             keys[name] = Line2D([], [], label=name, **look)
-        counts = sorted({each.pairs for each in found if each.pairs})
-        axes.set(xscale="log", xticks=counts, xlabel="Pairs given", ylabel=label)
+        counts = sorted({pairs for curve in curves.values() for pairs in curve if pairs})
+        axes.set(xscale="log", xticks=counts, xlabel="Pairs given", ylabel=score.heading)
         axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,g}"))
         axes.xaxis.set_minor_locator(NullLocator())
     add_legend(figure, list(keys.values()), columns=4)
     notes = "No labels in training. Bars are 95% intervals over seeds. Grey methods use no pairs."
-    add_run_caption(figure, run, [each.cell for each in found], notes)
+    add_run_caption(figure, run, list(cells.values()), notes)
     return figure

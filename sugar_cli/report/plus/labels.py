@@ -1,7 +1,6 @@
 """sugar-plus with labels: its errors beside those of the reproduction, and its ablations."""
 
 from dataclasses import dataclass, replace
-from statistics import fmean
 
 from sugar_cli.core.errors import DataMissingError, SugarError
 from sugar_cli.report.paper import DATASETS, TITLES, published_rows
@@ -14,27 +13,24 @@ from sugar_cli.report.results.runs import (
     load_run,
 )
 from sugar_cli.report.results.trials import TrialRow, Value, show
+from sugar_cli.report.score_table import TEST_ERROR, Score, score_table
 from sugar_cli.report.tables import (
     INTERVAL_NOTE,
     ResultTable,
     TableEntry,
     TableSet,
     cell_fields,
-    difference_entry,
-    difference_notes,
     error_entry,
-    estimate_fields,
     lost_notes,
     method_title,
     percent,
-    signed,
+    variants_note,
 )
-from sugar_cli.report.verdicts import compare
 from sugar_cli.store.reference import reference_folder
 
 PLUS = "sugar-plus"
 TIMED = {"timed": "batch_norm=true", "timed-long": "long=true"}  # variants that sweep the steps
-_CASES = {
+OTHER_CASES = {
     "long": "long=true",
     "balanced": "two labels a class",
     "suggested": "the rows that sugar suggest chose",
@@ -42,27 +38,26 @@ _CASES = {
 }
 DEFAULTS = "defaults"  # the variant that runs as `sugar fit` does
 _REPRODUCTION = "table3", "fig5a", "embed-mnist", "embed-deep"
-_ARMS = {
+_ABLATIONS = {
     "fixed-schedule": "no validation labels, so the last step's network is kept",
-    "no-batch-norm": "the default network and noise, with the firm revision of the guesses",
+    "no-batch-norm": "the default network and noise, with the pseudo-labels of batch_norm",
     "little-decay": "the weight decay of the default network",
     "two-layers": "two hidden layers in place of four",
     "with-masking": "masking in place of the noise in the layers",
-    "with-hard-rows": "doubtful rows are drawn more often",
+    "with-hard-rows": "uncertain rows are drawn more often",
     "with-ladder": "a Ladder network's decoder is added",
     "with-components": "the network trains on 128 principal components",
-    "no-hard-rows": "all rows are drawn at random",  # in stored results only
     "with-pair-loss": "the pair loss is on",
     "no-pair-loss": "the pair loss is off",
     "shuffled-labels": "the pair loss gets shuffled labels, and the class loss the true ones",
-    "no-graph": "no graph and no committee, so the guesses are the network's own",
+    "no-graph": "no graph and no committee, so the pseudo-labels are the network's own",
     "no-adversarial": "masking is the only noise",
     "no-masking": "the adversarial step is the only noise",
     "no-fields": "the first layer has no receptive fields",
     "no-exponent": "the inputs are not raised to a learned power",
     "with-decoder": "a reconstruction loss is added",
 }
-_NOT_ARMS = "", DEFAULTS, *_CASES, *TIMED
+_NOT_ABLATIONS = DEFAULTS, *OTHER_CASES, *TIMED
 
 _DESIGN_NOTE = (
     "The test rows of the sets that were made here from MNIST include its 10,000 validation "
@@ -139,9 +134,7 @@ def _rivals(
 
 
 def beyond_tables(run: Run) -> TableSet:
-    found = cases(run)
-    parts = _headline(run, found), _other_cases(run), _ablations(run, found)
-    return TableSet([t for p in parts for t in p.tables], [r for p in parts for r in p.records])
+    return _headline(run, cases(run)) + _other_cases(run) + _ablations(run)
 
 
 def _headline(run: Run, found: list[Case]) -> TableSet:
@@ -156,7 +149,7 @@ def _headline(run: Run, found: list[Case]) -> TableSet:
                 TableEntry(case.name(run)),
                 *map(error_entry, [case.cell, defaults, *added, sugar]),
                 _best_rival(case),
-                _best_known(run, case),
+                _best_known(run, case.dataset, case.labels),
                 TableEntry("" if valid_labels is None else f"{valid_labels:,.0f}"),
             ]
         )
@@ -182,31 +175,24 @@ def _headline(run: Run, found: list[Case]) -> TableSet:
 
 
 def _other_cases(run: Run) -> TableSet:
-    rows, records, cells, shown = [], [], [], {}
-    for variant, meaning in _CASES.items():
-        place = {"dataset": "mnist", "variant": variant}
-        trials = run.cell(place).rows
-        for method, labels in dict.fromkeys((row.method, row.labels) for row in trials):
-            cells.append(cell := run.cell(place, method=method, labels=labels))
-            case, shown[variant] = Case("mnist", labels or 0, cell, {}), meaning
-            by_seed = ", ".join(percent(trial.test_error or 0) for trial in cell.trials)
-            valid, seconds = (cell.mean(name) or 0 for name in ("valid_labels", "seconds"))
-            stubs = map(TableEntry, (f"{method}/{variant}", f"{case.labels:,}"))
-            more = map(TableEntry, (by_seed, f"{valid:,.0f}", f"{seconds / 60:.1f}"))
-            known = _best_known(run, case) if variant in ("long", "balanced") else TableEntry("–")
-            rows.append([*stubs, error_entry(cell), *more, known])
-            records.append(_record(run, case, variant, cell) | {"method": method})
-    if not rows:
-        return TableSet([], [])
-    header = ["Method and variant", "Labels", "Test error (%)", "By seed", "Validation labels"]
-    notes = [
-        f"{run.describe(cells)} {INTERVAL_NOTE}",
-        "Variants: " + "; ".join(f"{name} ({meaning})" for name, meaning in shown.items()) + ".",
-        *lost_notes(cells),
-    ]
-    title = run.titled("MNIST: longer training, and fewer labels")
-    header += ["CPU minutes", "Best published"]
-    return TableSet([ResultTable(title, header, rows, notes, stubs=2)], records)
+    def best_published(cell: ResultCell) -> TableEntry:
+        first = cell.rows[0]
+        comparable = first.variant in ("long", "balanced")
+        return _best_known(run, "mnist", first.labels) if comparable else TableEntry("–")
+
+    shown = run.where(lambda trial: trial.dataset == "mnist" and trial.variant in OTHER_CASES)
+    return score_table(
+        shown,
+        "MNIST: longer training, and fewer labels",
+        ["variant", "method", "labels"],
+        [TEST_ERROR],
+        [INTERVAL_NOTE, *variants_note(shown, OTHER_CASES)],
+        more_columns={
+            "Validation labels": lambda cell: TableEntry(f"{cell.mean('valid_labels') or 0:,.0f}"),
+            "CPU minutes": lambda cell: TableEntry(f"{(cell.mean('seconds') or 0) / 60:.1f}"),
+            "Best published": best_published,
+        },
+    )
 
 
 def _has_design_digits(run: Run, case: Case) -> bool:
@@ -221,32 +207,18 @@ def _best_rival(case: Case) -> TableEntry:
     return _named(case.rivals[best].error, TITLES.get(best, best))
 
 
-def _ablations(run: Run, found: list[Case]) -> TableSet:
-    rows, records, changes, arms = [], [], [], {}
-    for case in found:
-        own = run.cell(method=PLUS, dataset=case.dataset, labels=case.labels or None).rows
-        for arm in dict.fromkeys(row.variant for row in own if row.variant not in _NOT_ARMS):
-            cell = arms[case.dataset, case.labels, arm] = ResultCell(
-                [r for r in own if r.variant == arm]
-            )
-            changes.append(change := compare(run, arm, [(cell, case.cell)]).change)
-            difference = difference_entry(change) if change else TableEntry("no pair")
-            stubs = TableEntry(case.name(run)), TableEntry(arm)
-            rows.append([*stubs, error_entry(cell), difference, _valid_change(cell, case.cell)])
-            records.append(_record(run, case, arm, cell) | estimate_fields("difference", change))
-    if not rows:
-        return TableSet([], [])
-    shown = {arm for *_, arm in arms}
+def _ablations(run: Run) -> TableSet:
+    own = run.where(lambda t: t.method == PLUS and t.variant not in _NOT_ABLATIONS)
+    ablated = {(trial.dataset, trial.labels) for trial in own.trials if trial.variant}
+    shown = own.where(lambda trial: (trial.dataset, trial.labels) in ablated)
     notes = [
-        " ".join([run.describe(arms.values()), INTERVAL_NOTE, *difference_notes(changes)]),
-        "Above zero, the arm is worse than the tuned method. Arms: "
-        + "; ".join(f"{arm} ({meaning})" for arm, meaning in _ARMS.items() if arm in shown)
-        + ".",
-        *lost_notes(arms.values()),
+        f"The baseline is the tuned method, in the row with no variant. {INTERVAL_NOTE} "
+        "Those of the validation error cover only the seeds.",
+        *variants_note(shown, _ABLATIONS),
     ]
-    header = ["Data", "Arm", "Test error (%)", "Arm minus full", "The same on validation"]
-    table = ResultTable(run.titled("sugar-plus: ablations"), header, rows, notes, stubs=2)
-    return TableSet([table], records)
+    scores = TEST_ERROR, Score("valid_error", "Validation error (%)")
+    axes = ["dataset", "labels", "variant"]
+    return score_table(shown, "sugar-plus: ablations", axes, scores, notes, baseline=PLUS)
 
 
 def _valid_error(cell: ResultCell) -> float:
@@ -254,24 +226,14 @@ def _valid_error(cell: ResultCell) -> float:
     return 100 if error is None else error
 
 
-def _valid_change(arm: ResultCell, full: ResultCell) -> TableEntry:
-    errors = {trial.repeat: trial.valid_error for trial in full.trials}
-    gaps = [
-        trial.valid_error - other
-        for trial in arm.trials
-        if trial.valid_error is not None and (other := errors.get(trial.repeat)) is not None
-    ]
-    return TableEntry(signed(fmean(gaps)) if gaps else "")
-
-
 def _named(error: float, name: str) -> TableEntry:
     return TableEntry(percent(error), f"({name})")
 
 
-def _best_known(run: Run, case: Case) -> TableEntry:
-    labels = "" if case.dataset in DATASETS else show(case.labels)
-    found = published_rows("best-known", dataset=case.dataset, labels=labels)
-    if not found or run.origins.get(case.dataset) not in COMPARABLE:
+def _best_known(run: Run, dataset: str, labels: int | None) -> TableEntry:
+    count = "" if dataset in DATASETS else show(labels)
+    found = published_rows("best-known", dataset=dataset, labels=count)
+    if not found or run.origins.get(dataset) not in COMPARABLE:
         return TableEntry("–")
     return _named(float(found[0]["test_error"]), found[0]["source"])
 

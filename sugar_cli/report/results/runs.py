@@ -1,7 +1,7 @@
 """One experiment's trials in one profile, and the cells that its numbers come from."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from statistics import fmean
@@ -111,6 +111,9 @@ class Run:
         for column, value in {**(where or {}), **more}.items():
             rows = [row for row in rows if row.get(column) == value]
         return ResultCell(rows)
+
+    def where(self, keep: Callable[[TrialRow], object]) -> "Run":
+        return replace(self, trials=[trial for trial in self.trials if keep(trial)])
 
     def entry(self, label: str) -> ResultCell:
         """Every trial of the spec's entry `name` or `name/variant`."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from sugar_cli.report.benchmark.headline import NOTHING, count_heading, mean_text
+from sugar_cli.report.benchmark.headline import NOTHING, count_heading, mean_text, worst_table
 from sugar_cli.report.benchmark.scores import (
     BALANCED_ERROR,
     BLEND,
@@ -20,7 +20,6 @@ from sugar_cli.report.suggest.curves import (
     Curves,
     notes_on,
 )
-from sugar_cli.report.suggest.targets import targets_table
 from sugar_cli.report.tables import (
     ResultTable,
     TableEntry,
@@ -38,7 +37,7 @@ _OTHER_SCORES = {
 
 
 def suggest_tables(found: list[Curves]) -> TableSet:
-    leading = [*filter(None, [targets_table(found)]), *map(_errors, found)]
+    leading = list(map(_errors, found))
     details = [each(curves) for curves in found if curves.is_part for each in (_scores, _by_table)]
     records = [record for curves in found for record in _records(curves)]
     return TableSet(leading + details, records, len(leading))
@@ -55,7 +54,7 @@ def _errors(curves: Curves) -> ResultTable:
             _difference(curves, group, baseline) for group in groups
         ]
     if curves.is_part:
-        rows[f"Worst table against {RANDOM}"] = list(map(_worst, groups))
+        rows[f"Worst table against {RANDOM}"] = [worst_table(SUGGEST, RANDOM, g) for g in groups]
     interval = "over tables" if curves.is_part else "over seeds and test rows"
     notes = [
         *notes_on([curves]),
@@ -104,13 +103,6 @@ def _difference(curves: Curves, group: Group, baseline: str) -> TableEntry:
     if not (gap := curves.gap(group, baseline)):
         return NOTHING
     return difference_entry(gap) if gap.low < gap.high else TableEntry(signed(gap.value))
-
-
-def _worst(group: Group) -> TableEntry:
-    if not (differences := group.differences(SUGGEST, [RANDOM])):
-        return NOTHING
-    table = max(differences, key=differences.__getitem__)
-    return TableEntry(signed(differences[table]), f"({table})")
 
 
 def _records(curves: Curves) -> Iterator[dict[str, Value]]:

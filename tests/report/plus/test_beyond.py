@@ -47,7 +47,9 @@ def test_rivals_share_the_data_and_labels_and_the_best_is_so_on_validation(run):
         ["mnist (original), 100 labels", "2.50", "not run", "20.00", "15.00", "0.91"],
         ["convex (original)", "9.00", "27.00", "not run", "not run", "16.98"],
     ]
-    assert [row[1:] for row in texts(ablations)] == [["no-graph", "5.50", "+3.00", "+3.00"]]
+    full, no_graph = texts(ablations)
+    assert full[:5] == ["mnist", "100", "", "2.50", ""]
+    assert (no_graph[2:5], no_graph[6]) == (["no-graph", "5.50", "+3.00"], "+3.00")
 
 
 def test_an_extension_has_the_shipped_rivals_unless_it_has_its_own(run, tmp_path):
@@ -59,15 +61,15 @@ def test_an_extension_has_the_shipped_rivals_unless_it_has_its_own(run, tmp_path
 
 
 def test_a_lead_is_paired_by_seed_and_tuning_runs_are_left_out(run):
-    contrast, precision, _ = pairs_tables(without_labels(run)).tables
+    contrast, sweep = pairs_tables(without_labels(run)).tables
     assert texts(contrast) == [
-        ["sugar-plus", "91.00", "", "0.910", ""],
-        ["PCA", "71.00", "+20.00", "0.710", "+0.200"],
+        ["sugar-plus", "pairs-only", "1000", "91.00", "", "0.910", ""],
+        ["PCA", "pairs-only", "1000", "71.00", "+20.00", "0.710", "+0.200"],
     ]
-    assert contrast.rows[1][2].aside == "[+20.00, +20.00]"
-    assert [row[1:] for row in texts(precision)] == [
-        ["0%", "not run", "91.00"],
-        ["10%", "81.00", "not run"],
+    assert contrast.rows[1][4].aside == "[+20.00, +20.00]"
+    assert [row[2:] for row in texts(sweep)] == [
+        ["", "1000", "91.00", "0.910"],
+        ["0.1", "100", "81.00", "0.810"],
     ]
 
 
@@ -85,7 +87,7 @@ def test_long_and_timed_trials_have_a_table_and_a_figure_and_are_no_ablations(tm
     write_trials(tmp_path / "beyond", table)
     run = load_run(tmp_path / "beyond")
     _, long = beyond_tables(run).tables
-    assert texts(long)[0][:4] == ["sugar-plus/long", "100", "1.50", "1.00, 2.00"]
+    assert texts(long)[0][:4] == ["long", "sugar-plus", "100", "1.50"]
     with figure_style():
         assert steps_figure(timed_part(run)).axes[0].lines[0].get_ydata().tolist() == [9, 4, 1]
 

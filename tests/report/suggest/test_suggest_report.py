@@ -40,24 +40,6 @@ def cells(tables, words):
     return {row[0].text: [f"{e.text} {e.aside}".strip() for e in row[1:]] for row in table.rows}
 
 
-def test_the_targets_by_hand_and_each_part_apart():
-    # Gaps of −4 and +3 have a standard error of 3.5, and Student's factor for two is 12.706.
-    assert list(cells(tables_of(trials()), "targets").values()) == [
-        ["at most 0", "met: −0.50 [−44.97, +43.97]", "missed: +5.00"],
-        ["at most 0", "met: −1.50 (100 labels)", "missed: +4.00 (100 labels)"],
-        ["at most 3", "met: +3.00 (yeast)", "missed: +4.00 (cmc)"],
-        ["at most 3", "missed: +6.00 (car, 20 labels)", "missed: +4.00 (cmc, 100 labels)"],
-    ]
-
-
-def test_a_reduced_or_unfinished_run_is_held_to_no_target():
-    unfinished = [row for row in trials() if (row["variant"], row["labels"]) != ("random", 20)]
-    for table in trials(profile="quick"), unfinished:
-        titles = [each.title for each in tables_of(table)]
-        assert titles
-        assert not any("targets" in title for title in titles)
-
-
 def test_the_errors_and_their_differences_by_hand():
     tables = tables_of(trials())
     found = cells(tables, "Test error (%) by the choice of labels, on the develop")
@@ -96,7 +78,7 @@ def test_plot_writes_the_page_and_says_that_mnist_is_reduced(tmp_path):
     result = CliRunner().invoke(main, ["plot", "--results", str(tmp_path)])
     assert result.exit_code == 0, result.output
     page = (tmp_path / "figures" / "report.html").read_text(encoding="utf-8")
-    assert "missed: +6.00" in page
+    assert "Worst table against random" in page
     assert "mnist is reduced to 3,000 training rows" in page
     with (tmp_path / "figures" / "suggest.csv").open(encoding="utf-8") as file:
         first = next(csv.DictReader(file))
