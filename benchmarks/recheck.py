@@ -12,7 +12,6 @@ from pathlib import Path
 import click
 import numpy as np
 import pandas as pd
-from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import StratifiedKFold
 from threadpoolctl import threadpool_limits
 
@@ -24,6 +23,7 @@ from sugar_cli.estimators.suggestions import labels_to_recheck
 from sugar_cli.estimators.training import Examples
 from sugar_cli.experiment.protocol import table_benchmark
 from sugar_cli.experiment.protocol.labelling import MODEL
+from sugar_cli.methods.baselines.logistic import logistic_regression
 from sugar_cli.report.results.intervals import over_seeds
 from sugar_cli.report.tables import in_words
 from sugar_cli.tables.encoding import Encoding
@@ -57,7 +57,7 @@ def average_precision(listed: Integers, wrong: Booleans) -> float:
 def held_out_probabilities(x: Floats, y: Integers, strength: float, seed: int) -> Floats:
     probabilities = np.zeros((len(y), y.max() + 1))
     for kept, held in StratifiedKFold(FOLDS, shuffle=True, random_state=seed).split(x, y):
-        model = LogisticRegression(C=strength, max_iter=1000).fit(x[kept], y[kept])
+        model = logistic_regression(strength).fit(x[kept], y[kept])
         probabilities[np.ix_(held, model.classes_)] = model.predict_proba(x[held])
     return probabilities
 
