@@ -48,6 +48,7 @@ class DataEntry(BaseModel):
     label: str | int | None = None
     id: str | int | None = None
     unlabelled: Names = ()
+    many_classes: bool | None = None
     drop: Names = ()
     categorical: Names = ()
     sheet: str | int | None = None
@@ -68,7 +69,7 @@ class DataEntry(BaseModel):
             raise ValueError("give `label`, the column of classes")
         for name, others in {
             "scikit_learn": {"label", "id", "valid_file", "test_file", "split_column"}
-            | {"unlabelled", "drop", "categorical", "sheet", "encoding"},
+            | {"unlabelled", "many_classes", "drop", "categorical", "sheet", "encoding"},
             "split_column": {"valid_file", "test_file", "test_fraction"},
             "valid_file": {"valid_fraction"},
             "test_file": {"test_fraction"},
@@ -189,7 +190,8 @@ def _read(entry: DataEntry) -> tuple[Values, Integers, Integers, tuple[str, ...]
     }
     cells = {part: without_marks(t.texts["label"], entry.unlabelled) for part, t in tables.items()}
     column = f"{entry.file}: the column {first.columns.label!r}"
-    classes, y = number_classes([cell for part in cells.values() for cell in part], column)
+    labels = [cell for part in cells.values() for cell in part]
+    classes, y = number_classes(labels, column, bool(entry.many_classes), "`many_classes: true`")
     x = Values.joined([table.x for table in tables.values()])
     parts = np.concatenate([_parts(table, cells[part], part) for part, table in tables.items()])
     remarks = [remark for table in tables.values() for remark in table.source.remarks]

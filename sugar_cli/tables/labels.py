@@ -9,30 +9,36 @@ import numpy as np
 
 from sugar_cli.core.arrays import Integers
 from sugar_cli.core.errors import SugarError
-from sugar_cli.tables.files.layout import is_number
-from sugar_cli.tables.files.source import name_key, quoted
+from sugar_cli.core.wording import in_quotes
+from sugar_cli.tables.class_names import slips, usual_spellings, visible_form
+from sugar_cli.tables.files.source import quoted
+from sugar_cli.tables.not_classes import what_else
 
 MAX_CLASSES = 1000
 UNLABELLED = -1
 _PLACEHOLDERS = {"-1", "na", "n/a", "#n/a", "<na>", "nan", "null", "?", "-"}
-_MANY_CLASSES = 10
 
 
 def without_marks(cells: list[str], marks: Collection[str]) -> list[str]:
     """`cells`, with an empty one for each of the `marks` that mean "no label"."""
-    keys = {_whole_number(mark.strip()) for mark in marks}
-    marked = {cell for cell in set(cells) if _whole_number(cell) in keys}
+    keys = {_whole_number(visible_form(mark)) for mark in ("", *marks)}
+    marked = {cell for cell in set(cells) if _whole_number(visible_form(cell)) in keys}
     return ["" if cell in marked else cell for cell in cells]
 
 
 def number_classes(
-    cells: Sequence[str], column: str, many_classes: bool = False
+    cells: Sequence[str],
+    column: str,
+    many_classes: bool = False,
+    option: str = "--many-classes",
 ) -> tuple[tuple[str, ...], Integers]:
     """The classes in order, and each row's number. `column` says where they are, for a message.
 
     `many_classes` insists that the values are classes, even if they look like measurements or ids.
+    `option` is how the user says so.
     """
-    classes = tuple(sorted(set(cells) - {""}))
+    usual = usual_spellings(cells)
+    classes = tuple(sorted(set(usual.values()) - {""}))
     if not classes:
         raise SugarError(f"{column} is empty in every row. Label some rows of each class.")
     if len(classes) == 1:
@@ -45,7 +51,22 @@ def number_classes(
             "classes. A label must be a class, not a measurement or an identifier."
         )
     numbers = {name: number for number, name in enumerate(classes)} | {"": UNLABELLED}
-    return classes, np.array([numbers[cell] for cell in cells], np.int64)
+    labels = np.array([numbers[usual[cell]] for cell in cells], np.int64)
+    if not many_classes:
+        require_classes(classes, int((labels != UNLABELLED).sum()), len(labels), column, option)
+    return classes, labels
+
+
+def require_classes(
+    classes: Sequence[str], labelled: int, rows: int, column: str, option: str
+) -> None:
+    """Refuses measurements, ids and free text. Of all the `rows`, `labelled` have a value."""
+    if looks := what_else(classes, labelled, rows):
+        raise SugarError(
+            f"{column} looks like {looks}: it has {len(classes):,} different values in "
+            f"{labelled:,} labels. sugar predicts classes, so choose another label, or group the "
+            f"values into a few classes. If each value really is a class, add {option}."
+        )
 
 
 def doubts_about(classes: Sequence[str], labels: Integers, option: str) -> list[str]:
@@ -59,31 +80,27 @@ def doubts_about(classes: Sequence[str], labels: Integers, option: str) -> list[
         for name in classes
         if spelling(name) in _PLACEHOLDERS
     ]
-    spellings = Counter(map(spelling, classes))
+    return doubts + doubts_about_spelling(classes, labels)
+
+
+def doubts_about_spelling(classes: Sequence[str], labels: Integers) -> list[str]:
+    """Warnings of classes that may be one class, typed in two ways."""
+    doubts, spellings = [], Counter(map(spelling, classes))
     if alike := [name for name in classes if spellings[spelling(name)] > 1]:
         doubts.append(f"{quoted(alike)} are taken as different classes, as they are typed.")
-    if looks := _not_like_classes(classes, labelled := int((labels != UNLABELLED).sum())):
-        doubts.append(
-            f"The label looks like {looks}: it has {len(classes):,} different values in "
-            f"{labelled:,} rows, and each is taken as a class. sugar predicts classes, so group "
-            "the values into a few first."
-        )
-    return doubts
-
-
-def _not_like_classes(classes: Sequence[str], labelled: int) -> str | None:
-    if len(classes) <= _MANY_CLASSES:
-        return None
-    numbers = [_whole_number(name) for name in classes if is_number(name)]
-    if len(numbers) < 0.9 * len(classes):
-        return "an id or free text" if len(classes) > max(50, 0.9 * labelled) else None
-    has_fractions = any(re.search("[.,]", number) for number in numbers)
-    return "a measurement" if has_fractions or len(classes) > max(20, labelled / 3) else None
+    sizes = np.bincount(labels[labels != UNLABELLED], minlength=len(classes)).tolist()
+    counts = dict(zip(classes, sizes, strict=False))
+    return doubts + [
+        f"The class {in_quotes(name)} has only {counts[name]:,} "
+        f"label{'s' * (counts[name] != 1)}, and resembles {in_quotes(meant)}, which has "
+        f"{counts[meant]:,}. If it is a typing mistake, correct it."
+        for name, meant in slips(counts)
+    ]
 
 
 def spelling(name: str) -> str:
-    """What is left of a name once its letter case and any .0 are ignored."""
-    return _whole_number(name_key(name))
+    """What is left of a name once its Unicode form, its letter case and any .0 are ignored."""
+    return _whole_number(visible_form(name).casefold())
 
 
 def _whole_number(name: str) -> str:

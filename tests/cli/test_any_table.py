@@ -136,9 +136,9 @@ def test_a_mark_for_no_label_is_a_class_until_the_option_names_it(typed, mark):
 
 
 @pytest.mark.parametrize("label", [np.linspace(0, 9, 90).round(2), np.arange(90) // 2 * 1000])
-def test_a_label_that_is_a_measurement_is_pointed_out(label):
+def test_a_label_that_is_a_measurement_is_refused(label):
     table().assign(kind=label).to_csv("table.csv", index=False)
-    assert "The label looks like a measurement" in succeed(*FIT, *BRIEF).stderr
+    assert "looks like a continuous measurement" in refusal(*FIT, *BRIEF)
 
 
 @pytest.mark.parametrize("summary", ["sum", "mean"])

@@ -56,6 +56,14 @@ methods:
     assert trials.query("labels == 27").test_error.max() < 10
 
 
+def test_a_measured_label_is_refused_unless_the_spec_insists():
+    TABLE.assign(kind=np.arange(120) // 4 * 0.37).to_csv("trees.csv", index=False)
+    write_spec()
+    assert "add `many_classes: true`" in refusal("run", "spec.yaml", "--dry-run")
+    write_spec(many_classes="true")
+    assert "1 left" in succeed("run", "spec.yaml", "--dry-run").stdout
+
+
 def test_only_a_change_of_content_reruns_the_trials():
     write_spec()
     assert "1 computed" in succeed("run", "spec.yaml").stdout
