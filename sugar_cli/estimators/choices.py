@@ -12,6 +12,7 @@ from sugar_cli.core.wording import suggestion
 from sugar_cli.methods import registry
 from sugar_cli.methods.base import Problem
 from sugar_cli.methods.table_method import TableMethod
+from sugar_cli.methods.unused_settings import unused_settings
 from sugar_cli.tables.scaling import ScalingName
 
 
@@ -35,9 +36,7 @@ class Choices:
         if self.scaling not in get_args(ScalingName):
             names = ", ".join(get_args(ScalingName))
             raise SugarError(f"scaling must be one of {names}, not {self.scaling!r}.")
-        with _explaining_settings():
-            asked = registry.build(method, kinds[method].with_implied(given))
-        self.asked = cast(TableMethod, asked)
+        self.asked, self._given = self._built(given), given
         if self.asked.needs_unit_range and self.scaling == "auto":
             self.scaling = "range"
 
@@ -50,6 +49,44 @@ class Choices:
         """The method, with the settings that were left open chosen to suit the data."""
         with _explaining_settings():
             return self.asked.for_table(problem)
+
+    def refuse_ignored(self, method: TableMethod, problem: Problem) -> None:
+        """Raises `SugarError` if the `method` that `resolve` gave would ignore a setting.
+
+        It is for the training that the user asked for, and not for its folds or for a spec, where
+        one set of settings serves many methods.
+        """
+        typed = dict(registry.build_uncut(self.method, self.asked.with_implied(self._given)))
+        given = {name: typed[name] for name, value in self._given.items() if value is not None}
+        taken = dict(method)
+        for name, value in given.items():
+            if taken.get(name, value) != value:
+                raise SugarError(
+                    f"{self.method} cannot use {_shown(name, value)}, and would train with "
+                    f"{_shown(name, taken[name])}. Change the setting, or choose another method."
+                )
+        if not (unused := unused_settings(method, problem, given)):
+            return
+        # A value that the method has anyway asks for nothing, so a model's settings can be reused.
+        others = {name: value for name, value in given.items() if name not in unused}
+        anyway = dict(self._built(others).for_table(problem))
+        for name, reason in unused.items():
+            if anyway.get(name) != given[name]:
+                raise SugarError(
+                    f"{self.method} would ignore {_shown(name, given[name])}, because {reason}. "
+                    "Leave that setting out."
+                )
+
+    def _built(self, settings: Mapping[str, Any]) -> TableMethod:
+        implied = registry.table_methods()[self.method].with_implied(settings)
+        with _explaining_settings():
+            return cast(TableMethod, registry.build(self.method, implied))
+
+
+def _shown(name: str, value: Any) -> str:
+    """A setting as `--set` takes it."""
+    values = value if isinstance(value, tuple) else [value]
+    return f"{name}={','.join(map(str, values))}".lower()
 
 
 @contextmanager

@@ -1,28 +1,23 @@
-"""The scikit-learn estimators. A label of −1, None or NaN marks a row that has none.
+"""The scikit-learn estimators. A label of None or NaN marks a row that has none.
 
 Users' pickles name this module, so the three classes must stay in it.
 """
 
 import warnings
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from typing import Any, Literal, Self
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
-from sklearn.utils import check_consistent_length, column_or_1d
+from sklearn.utils import check_consistent_length
 
-from sugar_cli.core.arrays import Floats
+from sugar_cli.core.arrays import Floats, Integers
 from sugar_cli.core.errors import SugarError
 from sugar_cli.estimators.choices import Choices
 from sugar_cli.estimators.scikit_base import Classifier, Estimator
-from sugar_cli.estimators.scikit_targets import (
-    as_labels,
-    has_classes,
-    labelled,
-    numbered,
-    require_two,
-)
+from sugar_cli.estimators.scikit_targets import Targets, as_labels
 from sugar_cli.estimators.scikit_weights import weighted
 from sugar_cli.methods import registry
 
@@ -38,6 +33,7 @@ class _Sugar(Estimator):
         l1: float | None = None,
         pretrain_epochs: int | None = None,
         finetune_epochs: int | None = None,
+        many_classes: bool = False,
         settings: Mapping[str, Any] | None = None,
         random_state: int | np.random.RandomState | None = 0,
         n_jobs: int | None = None,
@@ -49,6 +45,7 @@ class _Sugar(Estimator):
         self.l1 = l1
         self.pretrain_epochs = pretrain_epochs
         self.finetune_epochs = finetune_epochs
+        self.many_classes = many_classes
         self.settings = settings
         self.random_state = random_state
         self.n_jobs = n_jobs
@@ -59,9 +56,9 @@ class SugarClassifier(Classifier, _Sugar):
 
     By default it blends a neural network with a forest, label propagation and other quick models.
     It learns from all rows, with or without a label, and trains the same model as `sugar fit`.
-    X may be a DataFrame with text, dates and missing values. Mark unlabelled rows with -1 or None
-    in `y`, or give them to `fit` as `unlabelled`. A parameter that is None is chosen to suit the
-    data.
+    X may be a DataFrame with text, dates and missing values. It may also be a list of texts. Mark
+    unlabelled rows with None in `y`, or give them to `fit` as `unlabelled`. A parameter that is
+    None is chosen to suit the data.
 
     Parameters
     ----------
@@ -85,6 +82,8 @@ class SugarClassifier(Classifier, _Sugar):
         How much each class counts. With None every label counts equally, and with "balanced"
         every class does, so rare classes are found more often. A dict maps classes to weights,
         which multiply `sample_weight`; a class that it leaves out has the weight 1.
+    many_classes : bool, default=False
+        Take each value of `y` as a class, even if the values look like measurements or ids.
     settings : dict, default=None
         Any other settings that `sugar fit --set` takes, such as `{"scaling": "range"}`.
     random_state : int, RandomState instance or None, default=0
@@ -96,7 +95,7 @@ class SugarClassifier(Classifier, _Sugar):
     Attributes
     ----------
     classes_ : ndarray of shape (n_classes,)
-        The class labels, in the order of the columns of `predict_proba`. It never includes -1.
+        The class labels, in the order of the columns of `predict_proba`.
     method_ : str
         The name of the method that was trained.
     settings_ : dict
@@ -112,7 +111,7 @@ class SugarClassifier(Classifier, _Sugar):
     >>> from sklearn.datasets import load_iris
     >>> from sugar_cli import SugarClassifier
     >>> X, y = load_iris(return_X_y=True)
-    >>> few_labels = np.where(np.arange(len(y)) % 5 == 0, y, -1)
+    >>> few_labels = np.where(np.arange(len(y)) % 5 == 0, y, None)
     >>> model = SugarClassifier().fit(X, few_labels)
     >>> model.method_
     'sugar-blend'
@@ -142,6 +141,7 @@ class SugarClassifier(Classifier, _Sugar):
         pretrain_epochs: int | None = None,
         finetune_epochs: int | None = None,
         class_weight: Literal["balanced"] | Mapping[Any, float] | None = None,
+        many_classes: bool = False,
         settings: Mapping[str, Any] | None = None,
         random_state: int | np.random.RandomState | None = 0,
         n_jobs: int | None = None,
@@ -154,6 +154,7 @@ class SugarClassifier(Classifier, _Sugar):
             l1=l1,
             pretrain_epochs=pretrain_epochs,
             finetune_epochs=finetune_epochs,
+            many_classes=many_classes,
             settings=settings,
             random_state=random_state,
             n_jobs=n_jobs,
@@ -175,16 +176,19 @@ class SugarClassifier(Classifier, _Sugar):
         ----------
         X : DataFrame or array-like of shape (n_samples, n_features)
             The training rows. A pandas or Polars DataFrame may hold numbers, booleans, categories,
-            dates and free text. Values may be missing, and need no scaling.
+            dates and free text. Values may be missing, and need no scaling. A list, Series or 1-D
+            array of texts is one column of free text.
         y : array-like of shape (n_samples,)
-            The class of each row, or -1, None, NaN or pd.NA for a row that has no label.
+            The class of each row, or None, NaN or pd.NA for a row that has no label. -1 marks such
+            a row too, unless `y` has other gaps, `unlabelled` is given, or 1 is the only other
+            value. It is then a class.
         pairs : array-like of shape (n_pairs, 3), default=None
             Each row is (i, j, similar): two positions in X, counted from 0, and then 1 if those
             rows are similar or 0 if they are dissimilar.
         unlabelled : DataFrame or array-like of shape (n_unlabelled, n_features), default=None
             More rows to learn from, which have no labels. Give them here, and only labelled rows
-            in X, when scikit-learn is to score or calibrate the model: its scorers take -1 for a
-            class. Earlier steps of a pipeline do not transform these rows.
+            in X, when scikit-learn is to score or calibrate the model: its scorers cannot skip a
+            row. Earlier steps of a pipeline do not transform these rows.
         sample_weight : array-like of shape (n_samples,), default=None
             How much the label of each row of X counts. Only the ratios matter. A row of weight 0
             is learned from as if it had no label, and the weight of an unlabelled row is ignored.
@@ -195,11 +199,12 @@ class SugarClassifier(Classifier, _Sugar):
         self : object
             The fitted estimator.
         """
-        classes, labels = numbered(column_or_1d(as_labels(y), warn=True))
-        require_two(classes)
-        classes, labels, weights = weighted(classes, labels, sample_weight, self.class_weight)
+        targets = self._targets(y, unlabelled)
+        classes, labels, weights = weighted(
+            targets.classes, targets.labels, sample_weight, self.class_weight
+        )
         self._train(X, labels, pairs, unlabelled, weights)
-        self.classes_ = classes
+        self.classes_, self._minus_one_is_class = classes, targets.minus_one_is_class
         return self
 
 
@@ -228,6 +233,8 @@ class SugarEncoder(ClassNamePrefixFeaturesOutMixin, TransformerMixin, _Sugar):
         The number of passes over all rows in pre-training each layer.
     finetune_epochs : int, default=None
         The number of passes over the labelled rows in fine-tuning.
+    many_classes : bool, default=False
+        Take each value of `y` as a class, even if the values look like measurements or ids.
     settings : dict, default=None
         Any other settings that `sugar fit --set` takes, such as `{"scaling": "range"}`.
     random_state : int, RandomState instance or None, default=0
@@ -272,18 +279,19 @@ class SugarEncoder(ClassNamePrefixFeaturesOutMixin, TransformerMixin, _Sugar):
         ----------
         X : DataFrame or array-like of shape (n_samples, n_features)
             The training rows. A pandas or Polars DataFrame may hold numbers, booleans, categories,
-            dates and free text. Values may be missing, and need no scaling.
+            dates and free text. Values may be missing, and need no scaling. A list, Series or 1-D
+            array of texts is one column of free text.
         y : array-like of shape (n_samples,), default=None
-            The class of each row, or -1, None, NaN or pd.NA for a row that has no label. If `y`
-            does not hold two or more classes, as with a regression target in a pipeline, it is
-            ignored with a warning.
+            The class of each row, or None, NaN or pd.NA for a row that has no label. -1 is read
+            as `SugarClassifier` reads it. If `y` does not hold two or more classes, as with a
+            regression target in a pipeline, it is ignored with a warning.
         pairs : array-like of shape (n_pairs, 3), default=None
             Each row is (i, j, similar): two positions in X, counted from 0, and then 1 if those
             rows are similar or 0 if they are dissimilar.
         unlabelled : DataFrame or array-like of shape (n_unlabelled, n_features), default=None
             More rows to learn from, which have no labels. Give them here, and only labelled rows
-            in X, when scikit-learn is to score or calibrate the model: its scorers take -1 for a
-            class. Earlier steps of a pipeline do not transform these rows.
+            in X, when scikit-learn is to score or calibrate the model: its scorers cannot skip a
+            row. Earlier steps of a pipeline do not transform these rows.
 
         Returns
         -------
@@ -293,13 +301,22 @@ class SugarEncoder(ClassNamePrefixFeaturesOutMixin, TransformerMixin, _Sugar):
         labels = None
         if y is not None:
             check_consistent_length(X, y := as_labels(y))
-            if has_classes(y):
-                labels = numbered(y.ravel())[1]
-            elif labelled(y.ravel()).any():
+            if (labels := self._labels(y, unlabelled)) is None:
                 warnings.warn("y is not two or more classes, so it is not used.", stacklevel=2)
-        self._train(X, labels, pairs, unlabelled)
+        self._train(X, labels, pairs, unlabelled, y_is_ignored=y is not None and labels is None)
         self._n_features_out = self._model.code_size
         return self
+
+    def _labels(self, y: NDArray[Any], more: ArrayLike | None) -> Integers | None:
+        """None if `y` holds no classes, since a pipeline passes on whatever its last step needs."""
+        if y.size == len(y):
+            with suppress(SugarError):
+                targets = Targets.to_learn(y.ravel(), more is not None)
+                if len(targets.classes):
+                    targets.require_two()
+                    self._check(targets, more)
+                return targets.labels
+        return None
 
     def transform(self, X: ArrayLike) -> Floats:
         """Compute the learned features of each row.
@@ -330,7 +347,7 @@ class EmbedNNClassifier(Classifier):
 
     It is trained to predict the labels and, at the same time, to map similar rows close together.
     Rows count as similar if they are nearest neighbours or, when `fit` is given pairs, if those
-    say so. Mark unlabelled rows with -1 or None in `y`. X may be a DataFrame or a sparse matrix. A
+    say so. Mark unlabelled rows with None in `y`. X may be a DataFrame or a sparse matrix. A
     parameter that is None is chosen to suit the data.
 
     Parameters
@@ -350,6 +367,8 @@ class EmbedNNClassifier(Classifier):
         The distance to which dissimilar rows are pushed apart.
     finetune_epochs : int, default=None
         The length of training. An epoch is a fixed number of steps, the setting `epoch_steps`.
+    many_classes : bool, default=False
+        Take each value of `y` as a class, even if the values look like measurements or ids.
     settings : dict, default=None
         Any other settings that `sugar fit --set` takes, such as `{"scaling": "range"}`.
     random_state : int, RandomState instance or None, default=0
@@ -361,7 +380,7 @@ class EmbedNNClassifier(Classifier):
     Attributes
     ----------
     classes_ : ndarray of shape (n_classes,)
-        The class labels, in the order of the columns of `predict_proba`. It never includes -1.
+        The class labels, in the order of the columns of `predict_proba`.
     method_ : str
         The name of the method that was trained.
     settings_ : dict
@@ -377,7 +396,7 @@ class EmbedNNClassifier(Classifier):
     >>> from sklearn.datasets import load_iris
     >>> from sugar_cli import EmbedNNClassifier
     >>> X, y = load_iris(return_X_y=True)
-    >>> few_labels = np.where(np.arange(len(y)) % 5 == 0, y, -1)
+    >>> few_labels = np.where(np.arange(len(y)) % 5 == 0, y, None)
     >>> model = EmbedNNClassifier(neighbours=5).fit(X, few_labels)
     >>> model.predict(X[[1, 51, 102]])
     array([0, 1, 2])
@@ -395,6 +414,7 @@ class EmbedNNClassifier(Classifier):
         pair_weight: float | None = None,
         margin: float | None = None,
         finetune_epochs: int | None = None,
+        many_classes: bool = False,
         settings: Mapping[str, Any] | None = None,
         random_state: int | np.random.RandomState | None = 0,
         n_jobs: int | None = None,
@@ -406,6 +426,7 @@ class EmbedNNClassifier(Classifier):
         self.pair_weight = pair_weight
         self.margin = margin
         self.finetune_epochs = finetune_epochs
+        self.many_classes = many_classes
         self.settings = settings
         self.random_state = random_state
         self.n_jobs = n_jobs
@@ -424,26 +445,28 @@ class EmbedNNClassifier(Classifier):
         ----------
         X : DataFrame or array-like of shape (n_samples, n_features)
             The training rows. A pandas or Polars DataFrame may hold numbers, booleans, categories,
-            dates and free text. Values may be missing, and need no scaling.
+            dates and free text. Values may be missing, and need no scaling. A list, Series or 1-D
+            array of texts is one column of free text.
         y : array-like of shape (n_samples,)
-            The class of each row, or -1, None, NaN or pd.NA for a row that has no label.
+            The class of each row, or None, NaN or pd.NA for a row that has no label. -1 marks such
+            a row too, unless `y` has other gaps, `unlabelled` is given, or 1 is the only other
+            value. It is then a class.
         pairs : array-like of shape (n_pairs, 3), default=None
             Each row is (i, j, similar): two positions in X, counted from 0, and then 1 if those
             rows are similar or 0 if they are dissimilar.
         unlabelled : DataFrame or array-like of shape (n_unlabelled, n_features), default=None
             More rows to learn from, which have no labels. Give them here, and only labelled rows
-            in X, when scikit-learn is to score or calibrate the model: its scorers take -1 for a
-            class. Earlier steps of a pipeline do not transform these rows.
+            in X, when scikit-learn is to score or calibrate the model: its scorers cannot skip a
+            row. Earlier steps of a pipeline do not transform these rows.
 
         Returns
         -------
         self : object
             The fitted estimator.
         """
-        classes, labels = numbered(column_or_1d(as_labels(y), warn=True))
-        require_two(classes)
-        self._train(X, labels, pairs, unlabelled)
-        self.classes_ = classes
+        targets = self._targets(y, unlabelled)
+        self._train(X, targets.labels, pairs, unlabelled)
+        self.classes_, self._minus_one_is_class = targets.classes, targets.minus_one_is_class
         return self
 
     def _choices(self, guided: bool) -> Choices:

@@ -10,19 +10,19 @@ import pandas as pd
 from joblib import effective_n_jobs
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin, clone
-from sklearn.metrics import accuracy_score
 from sklearn.utils import check_consistent_length, check_random_state, column_or_1d
 from sklearn.utils.validation import check_is_fitted
 
 from sugar_cli.core.arrays import Floats, Integers
 from sugar_cli.core.errors import SugarError
 from sugar_cli.estimators.choices import Choices
-from sugar_cli.estimators.scikit_rows import Given, new_rows, training_rows
+from sugar_cli.estimators.scikit_rows import Given, new_rows, row_count, training_rows
 from sugar_cli.estimators.scikit_targets import (
+    Targets,
     as_labels,
-    known_labels,
-    labelled,
-    numbered,
+    as_named_in,
+    gaps_in,
+    minus_ones_in,
     pairs_of,
 )
 from sugar_cli.estimators.suggestions import labels_to_recheck, rows_to_label
@@ -34,9 +34,11 @@ from sugar_cli.tables.values import Column
 
 
 class Estimator(BaseEstimator):
-    """Every parameter but `method`, `settings`, `random_state` and `n_jobs` is a setting."""
+    """Every parameter is a setting of the method, except for those that `_choices` takes out."""
 
-    n_jobs: int | None = None  # estimators that an earlier release pickled have none of their own
+    # Estimators that an earlier release pickled have none of their own.
+    n_jobs: int | None = None
+    many_classes: bool = False
     _sparse: ClassVar[Literal["csr", False]] = False
     _columns: Mapping[int, Column] | None = None  # the first release's pickles have none
 
@@ -47,6 +49,7 @@ class Estimator(BaseEstimator):
         pairs: ArrayLike | None,
         more: ArrayLike | None,
         weights: Floats | None = None,
+        y_is_ignored: bool = False,
     ) -> None:
         """`labels` and their `weights` are those of X. The rows of `more` have none."""
         given = training_rows(self, X, more, self._sparse)
@@ -58,16 +61,27 @@ class Estimator(BaseEstimator):
         if weights is not None:
             weights = np.pad(weights, (0, len(labels) - len(weights)))
         examples = Examples(x, labels, int(labels.max()) + 1, pairs_of(pairs, labels), weights)
-        training = Training(examples, self._choices(guided=bool(examples.known.any())))
+        choices = self._choices(guided=bool(examples.known.any()))
+        training = Training(examples, choices)
+        if not y_is_ignored:  # its warning covers the settings that need labels too
+            choices.refuse_ignored(training.method, training.problem)
         for warning in filter(None, [*given.warnings, training.pair_warning()]):
             warnings.warn(warning, stacklevel=3)
         self._model, self._columns = training.run(), given.columns
         self.method_, self.settings_ = self._model.method, self._model.settings
 
+    def _check(self, targets: Targets, more: ArrayLike | None = None) -> None:
+        """Refuses labels that are no classes, and warns of classes that may be mistakes."""
+        if not self.many_classes:
+            targets.require_classes(row_count(more))
+        for doubt in targets.doubts():
+            warnings.warn(doubt, stacklevel=4)
+
     def _choices(self, guided: bool) -> Choices:
         own = self.get_params()
         method, others, state = own.pop("method"), own.pop("settings"), own.pop("random_state")
         jobs = _job_count(own.pop("n_jobs"))
+        del own["many_classes"]
         if not isinstance(others, Mapping | None):
             raise SugarError(f"settings must be a dict, not {others!r}.")
         if isinstance(own.get("class_weight"), Mapping):  # it is in the rows' weights already
@@ -109,6 +123,15 @@ def _job_count(n_jobs: Any) -> int:
 
 class Classifier(ClassifierMixin, Estimator):
     semi_supervised = True  # a spec then gives it the unlabelled rows too
+    # What `fit` took −1 for, or None if it saw none. To earlier releases it was never a class.
+    _minus_one_is_class: bool | None = False
+
+    def _targets(self, y: ArrayLike, more: ArrayLike | None) -> Targets:
+        """The labels that `fit` was given, beside the unlabelled rows `more`."""
+        targets = Targets.to_learn(column_or_1d(as_labels(y), warn=True), more is not None)
+        targets.require_two()
+        self._check(targets, more)
+        return targets
 
     def predict_proba(self, X: ArrayLike) -> Floats:
         """Estimate the probability of each class for each row. Only sugar-blend calibrates them.
@@ -166,7 +189,10 @@ class Classifier(ClassifierMixin, Estimator):
             Positions in X, best first. There are fewer than `count` if all the other unlabelled
             rows nearly copy a chosen or labelled one.
         """
-        return rows_to_label(self._examples(X, y)[1], self._choices(guided=True), count)
+        y = np.full(row_count(X), None) if y is None else y
+        # Unlike `fit`, this needs unlabelled rows, so beside 1 alone, −1 still marks them.
+        targets = Targets.of(column_or_1d(as_labels(y), warn=True), bool(self._minus_one_is_class))
+        return rows_to_label(self._examples(X, targets), self._choices(guided=True), count)
 
     def recheck(self, X: ArrayLike, y: ArrayLike, count: int = 20) -> pd.DataFrame:
         """Find the labels that are most likely to be wrong, by five-fold cross-validation.
@@ -189,7 +215,9 @@ class Classifier(ClassifierMixin, Estimator):
             `row` (a position in X), `label`, `label_probability`, `likelier` and
             `likelier_probability`.
         """
-        classes, examples = self._examples(X, y)
+        given = column_or_1d(as_labels(y), warn=True)
+        targets = Targets.to_learn(given, bool(self._minus_one_is_class))
+        classes, examples = targets.classes, self._examples(X, targets)
         found = labels_to_recheck(examples, self._choices(guided=True), count)
         return pd.DataFrame(
             [
@@ -205,27 +233,27 @@ class Classifier(ClassifierMixin, Estimator):
             columns=["row", "label", "label_probability", "likelier", "likelier_probability"],
         )
 
-    def _examples(self, X: ArrayLike, y: ArrayLike | None) -> tuple[NDArray[Any], Examples]:
+    def _examples(self, X: ArrayLike, targets: Targets) -> Examples:
+        self._check(targets)
         given = training_rows(clone(self), X, None, self._sparse)
         for warning in given.warnings:
             warnings.warn(warning, stacklevel=3)
-        y = np.full(given.x.shape[0], UNLABELLED) if y is None else y
-        classes, labels = numbered(column_or_1d(as_labels(y), warn=True))
-        check_consistent_length(X, labels)
-        return classes, Examples(given.x, labels, len(classes))
+        check_consistent_length(X, targets.labels)
+        return Examples(given.x, targets.labels, len(targets.classes))
 
     def score(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
         """Compute the accuracy on the rows that have a label.
 
         scikit-learn's own scorers, such as `scoring="accuracy"`, do not skip unlabelled rows:
-        they count each as a mistake. To use them, give those rows to `fit` as `unlabelled`.
+        they count each as a mistake, or fail. So give those rows to `fit` as `unlabelled`.
 
         Parameters
         ----------
         X : DataFrame or array-like of shape (n_samples, n_features)
             Rows with the columns that `fit` was given, in the same order.
         y : array-like of shape (n_samples,)
-            The true class of each row, or -1, None, NaN or pd.NA for a row that is not to count.
+            The true class of each row, or None, NaN or pd.NA for a row that is not to count.
+            -1 means what it meant to `fit`.
         sample_weight : array-like of shape (n_samples,), default=None
             The weight of each row.
 
@@ -236,8 +264,17 @@ class Classifier(ClassifierMixin, Estimator):
         """
         predicted, truth = self.predict(X), column_or_1d(as_labels(y))
         check_consistent_length(predicted, truth, sample_weight)
-        known = labelled(truth)
+        known, is_class = ~gaps_in(truth), self._minus_one_is_class
+        if is_class is False or (is_class is None and known.all()):
+            known &= ~minus_ones_in(truth)
         if not known.any():
             raise SugarError("y has no labelled row to score.")
         weights = None if sample_weight is None else np.asarray(sample_weight)[known]
-        return accuracy_score(known_labels(truth), predicted[known], sample_weight=weights)
+        names = as_named_in(self.classes_, truth[known].tolist())
+        if isinstance(names[0], str) != isinstance(predicted[0], str):
+            raise SugarError(
+                f"y has labels such as {names[0]!r}, but the classes are "
+                f"{self.classes_.tolist()!r:.200}. One is text and the other is not."
+            )
+        right = [a == b for a, b in zip(names, predicted[known].tolist(), strict=True)]
+        return float(np.average(right, weights=weights))

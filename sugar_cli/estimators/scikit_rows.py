@@ -1,4 +1,4 @@
-"""Rows as scikit-learn's users give them: matrices of numbers, or tables of any columns."""
+"""Rows as scikit-learn's users give them: matrices of numbers, tables of any columns, or texts."""
 
 import datetime
 from collections.abc import Mapping
@@ -38,7 +38,11 @@ def training_rows(
     estimator: BaseEstimator, x: Any, more: Any, accept_sparse: Literal["csr", False]
 ) -> Given:
     """The rows of `x`, followed by those of `more` if there are any."""
-    parts = [x] if more is None or not np.shape(more)[0] else [x, more]
+    parts = [x, more] if row_count(more) else [x]
+    if isinstance(x, str) or any(map(_is_texts, parts)):
+        source = FrameSource(*(_text_frame(estimator, p, first=not i) for i, p in enumerate(parts)))
+        block, text = source.whole(), {0: Column(source.names[0], "text")}
+        return Given(Parser(source, text, lambda: [block]).values(block), text, source.remarks)
     if not any(map(_is_table, parts)):
         matrices = [_matrix(estimator, p, accept_sparse, first=not i) for i, p in enumerate(parts)]
         return Given(_stacked(matrices))
@@ -65,10 +69,38 @@ def new_rows(
     if len(columns) == len(numbers) and kinds <= {"number", "boolean"} and not _is_table(x):
         matrix = _matrix(estimator, x, accept_sparse, first=False)
         return Given(matrix, single_precision=matrix.dtype == np.float32)
-    source = FrameSource(_frame(estimator, x, first=False))
+    is_text = len(numbers) == 1 and all(column.has_words for column in columns.values())
+    source = FrameSource((_text_frame if is_text else _frame)(estimator, x, first=False))
     block = source.whole()
     values = Parser(source, columns, lambda: [block]).values(block)
     return Given(values, columns, source.remarks, source.single_precision)
+
+
+def row_count(x: Any) -> int:
+    if x is None:
+        return 0
+    return x.shape[0] if hasattr(x, "shape") else len(np.asarray(x, object))
+
+
+def _sequence(x: Any) -> list[Any] | None:
+    """The cells of a list, a Series or a 1-D array, or None if `x` has rows of cells."""
+    if isinstance(x, list | tuple):
+        return list(x) if x and np.ndim(x[0]) == 0 else None
+    return np.asarray(x, object).tolist() if len(getattr(x, "shape", ())) == 1 else None
+
+
+def _is_texts(x: Any) -> bool:
+    return any(isinstance(cell, str) for cell in _sequence(x) or ())
+
+
+def _text_frame(estimator: BaseEstimator, x: Any, first: bool) -> Any:
+    """A sequence of texts as a table of one column, whose name is the one that `fit` saw."""
+    if isinstance(x, str):
+        raise SugarError("X must be a list of texts. Put a single text in a list of its own.")
+    if (cells := _sequence(x)) is not None:
+        names = None if first else getattr(estimator, "feature_names_in_", None)
+        x = pd.DataFrame({0 if names is None else names[0]: pd.Series(cells, dtype=object)})
+    return _frame(estimator, x, first)
 
 
 def _is_table(x: Any) -> bool:

@@ -1,20 +1,21 @@
 """Labels and pairs as scikit-learn's users give them, checked and numbered."""
 
-import warnings
+from collections.abc import Iterable
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 from sklearn.utils import assert_all_finite
-from sklearn.utils.multiclass import check_classification_targets, type_of_target
 
 from sugar_cli.core.arrays import Booleans, Integers
 from sugar_cli.core.errors import SugarError
-from sugar_cli.tables.labels import UNLABELLED
+from sugar_cli.tables.class_names import usual_spellings, visible_form
+from sugar_cli.tables.labels import UNLABELLED, doubts_about_spelling, require_classes
 from sugar_cli.tables.pairs import Pairs, checked
 
-_PRINTED_GAPS = {"nan", "None", "<NA>", "-1.0"}  # what `astype(str)` makes of a missing label
+_PRINTED_GAPS = {"nan", "None", "<NA>", "-1", "-1.0"}  # what `astype(str)` makes of a gap
 
 
 def as_labels(y: Any) -> NDArray[Any]:
@@ -27,51 +28,105 @@ def as_labels(y: Any) -> NDArray[Any]:
     return np.asarray(y.to_list() if hasattr(y, "to_list") else y, object)
 
 
-def labelled(y: NDArray[Any]) -> Booleans:
-    known = ~pd.isna(y)
-    # NumPy turns the −1 of a list that also has text into "-1".
-    marks = np.array([UNLABELLED, str(UNLABELLED), ""], object)
-    known[known] = ~np.isin(y[known].astype(object), marks)
-    return known
+@dataclass(frozen=True)
+class Targets:
+    """The classes in `y`, and each row's number among them or `UNLABELLED`.
 
+    `minus_one_is_class` is None if `y` has no −1.
+    """
 
-def known_labels(y: NDArray[Any]) -> NDArray[Any]:
-    """The labels that are there, in the type that they have once the others are gone."""
-    labels = y[labelled(y)]
-    if labels.dtype != object:
-        return labels
-    texts = [isinstance(label, str) for label in labels]
-    return labels if texts and all(texts) else np.array(labels.tolist())
+    classes: NDArray[Any]
+    labels: Integers
+    minus_one_is_class: bool | None
 
+    @classmethod
+    def of(cls, y: NDArray[Any], minus_one_is_class: bool = False) -> "Targets":
+        """−1 marks a row with no label, unless it is said to be a class or `y` has other gaps."""
+        gaps, minus_ones = gaps_in(y), minus_ones_in(y)
+        is_class = minus_one_is_class or bool(gaps.any())
+        known = ~gaps if is_class else ~minus_ones
+        labels = np.full(len(y), UNLABELLED)
+        classes, labels[known] = np.unique(_in_own_type(y[known]), return_inverse=True)
+        return cls(classes, labels, is_class if minus_ones.any() else None)
 
-def has_classes(y: NDArray[Any]) -> bool:
-    if y.size != len(y):
-        return False
-    labels = known_labels(y.ravel())
-    return len(set(labels)) > 1 and type_of_target(labels) in ("binary", "multiclass")
+    @classmethod
+    def to_learn(cls, y: NDArray[Any], minus_one_is_class: bool) -> "Targets":
+        """As `of`, but −1 and 1 alone are the usual names of two classes."""
+        targets = cls.of(y, minus_one_is_class)
+        only_ones = targets.classes.dtype != bool and targets.classes.tolist() in ([1], ["1"])
+        return cls.of(y, minus_one_is_class=True) if only_ones else targets
 
+    def require_two(self) -> None:
+        if (count := len(self.classes)) < 2:
+            marks = "None, NaN or -1" if self.minus_one_is_class is False else "None or NaN"
+            raise SugarError(
+                f"y has {count} class{'' if count else 'es'}, and two are needed. "
+                f"A label of {marks} means that the row has none."
+            )
 
-def numbered(y: NDArray[Any]) -> tuple[NDArray[Any], Integers]:
-    known, numbers = known_labels(y), np.full(len(y), UNLABELLED)
-    if len(known):
-        assert_all_finite(known, input_name="y")
-        check_classification_targets(known)
-    classes, numbers[labelled(y)] = np.unique(known, return_inverse=True)
-    for name in _PRINTED_GAPS.intersection(classes.tolist()):
-        warnings.warn(
+    def require_classes(self, more_rows: int = 0) -> None:
+        """Refuses measurements, ids and free text. `more_rows` were given apart from `y`."""
+        count, rows = int((self.labels != UNLABELLED).sum()), len(self.labels) + more_rows
+        if count:
+            require_classes(list(map(str, self.classes)), count, rows, "y", "many_classes=True")
+
+    def doubts(self) -> list[str]:
+        """Warnings of classes that may not have been meant as such."""
+        names = self.classes.tolist()
+        if not all(isinstance(name, str) for name in names):
+            return []
+        return [
             f"The text {name!r} in y is taken as a class. If it means that a row has no label, "
-            "put None in its place, and do not convert y to strings.",
-            stacklevel=3,
-        )
-    return classes, numbers
+            "put None in its place, and do not convert y to strings."
+            for name in names
+            if name in _PRINTED_GAPS and (name != "-1" or not all(map(_is_integer, names)))
+        ] + doubts_about_spelling(names, self.labels)
 
 
-def require_two(classes: NDArray[Any]) -> None:
-    if len(classes) < 2:
-        raise SugarError(
-            f"y has {len(classes)} class{'' if len(classes) else 'es'}, and two are needed. "
-            "A label of -1, None or NaN means that the row has none."
-        )
+def _is_integer(name: str) -> bool:
+    return name.lstrip("+-").isdigit()
+
+
+def gaps_in(y: NDArray[Any]) -> Booleans:
+    """Which labels are None, NaN, pd.NA, or text with nothing to see."""
+    gaps = pd.isna(y)
+    if y.dtype.kind in "OUT":
+        blank = {v for v in set(y[~gaps].tolist()) if isinstance(v, str) and not visible_form(v)}
+        gaps[~gaps] = [label in blank for label in y[~gaps].tolist()]
+    return gaps
+
+
+def minus_ones_in(y: NDArray[Any]) -> Booleans:
+    found = ~pd.isna(y)
+    # NumPy turns the −1 of a list that also has text into "-1".
+    found[found] = np.isin(y[found].astype(object), np.array([-1, "-1"], object))
+    return found
+
+
+def _in_own_type(labels: NDArray[Any]) -> NDArray[Any]:
+    """The labels in the type that they have without the gaps, and each name in one spelling."""
+    values = labels.tolist()
+    if values and all(isinstance(label, str) for label in values):
+        usual = usual_spellings(values)
+        return np.array([usual[label] for label in values], labels.dtype)
+    labels = np.array(values) if labels.dtype == object else labels
+    if labels.dtype.kind == "U":  # numbers among text have become text
+        return _in_own_type(labels) if values else labels
+    if labels.dtype.kind == "f":
+        assert_all_finite(labels, input_name="y")
+    elif labels.dtype.kind in "OcS" or labels.ndim != 1:
+        raise SugarError("Unknown label type: y must hold text, numbers or booleans.")
+    return labels
+
+
+def as_named_in(classes: NDArray[Any], names: Iterable[Any]) -> list[Any]:
+    """`names`, in which another Unicode form of one of the `classes` is replaced by that class."""
+    own = set(classes.tolist())
+    forms = {visible_form(name): name for name in own if isinstance(name, str)}
+    return [
+        name if name in own or not forms else forms.get(visible_form(str(name)), name)
+        for name in names
+    ]
 
 
 def pairs_of(pairs: ArrayLike | None, labels: Integers) -> Pairs:

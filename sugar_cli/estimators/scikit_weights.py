@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from sugar_cli.core.arrays import Floats, Integers
 from sugar_cli.core.errors import SugarError
-from sugar_cli.estimators.scikit_targets import as_labels
+from sugar_cli.estimators.scikit_targets import as_labels, as_named_in
 from sugar_cli.tables.labels import UNLABELLED
 
 _LARGEST = 1e100  # with the same limit below 1, no product, sum or ratio of weights overflows
@@ -58,13 +58,14 @@ def _class_weights(classes: NDArray[Any], class_weight: object) -> Floats | None
             f'class_weight must be None, "balanced" or a dict, not {class_weight!r:.80}.'
         )
     names = classes.tolist()
-    unknown = [name for name in class_weight if name not in names]
+    weights = dict(zip(as_named_in(classes, class_weight), class_weight.values(), strict=True))
+    unknown = [name for name in weights if name not in names]
     # A fold of cross-validation may lack a class, so a spare key alone is no mistake.
-    if unknown and any(name not in class_weight for name in names):
+    if unknown and any(name not in weights for name in names):
         raise SugarError(
             f"class_weight names {unknown[0]!r}, which is not one of the classes {names!r:.200}."
         )
-    return _checked([class_weight.get(name, 1) for name in names], "class_weight")
+    return _checked([weights.get(name, 1) for name in names], "class_weight")
 
 
 def _checked(values: Any, name: str) -> Floats:

@@ -62,6 +62,7 @@ def fit_table(request: Request, choices: Choices, warn: Callable[[str], None]) -
     if chosen := has_chosen_labels(examples, given.answered):
         choices = choices.for_chosen_labels()
     training = Training(examples, choices)
+    choices.refuse_ignored(training.method, training.problem)
     if warning := training.pair_warning():
         note(warning)
     main_settings = training.method.main_settings(labelled=bool(classes))

@@ -93,8 +93,7 @@ def setting_names(name: str) -> set[str]:
 
 def build(name: str, settings: Mapping[str, Any]) -> Method:
     """The named method. A setting that is unknown or out of range raises `ValidationError`."""
-    preset = PRESETS[name]
-    method = preset.kind(**{**preset.defaults, **settings})
+    preset, method = PRESETS[name], build_uncut(name, settings)
     if preset.depth is None:
         return method
     widths = dict(method)["widths"]
@@ -103,6 +102,11 @@ def build(name: str, settings: Mapping[str, Any]) -> Method:
     if len(widths) == preset.depth:  # an update would mark default widths as given
         return method
     return method.model_copy(update={"widths": widths[: preset.depth]})
+
+
+def build_uncut(name: str, settings: Mapping[str, Any]) -> Method:
+    """As `build`, but with all the `widths`, whatever depth the name states."""
+    return PRESETS[name].kind(**{**PRESETS[name].defaults, **settings})
 
 
 def abilities(name: str) -> Abilities:

@@ -129,7 +129,7 @@ def test_pairs_alone_give_an_auc_beside_that_of_the_columns(similar_only, one_fo
 def test_it_warns_when_the_pairs_cannot_be_used(options, warning):
     table().drop(columns=["name", "kind"]).to_csv("table.csv", index=False)
     write_pairs(some_pairs(blobs()[1], 5))
-    fitted = succeed(*FIT_PAIRS, *QUICK, *options)
+    fitted = succeed(*FIT_PAIRS, "--set", "pretrain_epochs=3", *options)
     assert warning in fitted.stderr
     assert "No estimate of the AUC" in fitted.stdout
 

@@ -6,7 +6,7 @@ from inspect import getdoc
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.base import clone, is_classifier
+from sklearn.base import clone
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
@@ -23,8 +23,7 @@ FRAME = pd.DataFrame(X, columns=FEATURES, index=np.arange(len(X)) + 100)
 
 
 def expected_failures(estimator):
-    reason = "It uses -1 as a class; here, as in sklearn.semi_supervised, -1 means unlabelled."
-    failures = {"check_classifiers_classes": reason} if is_classifier(estimator) else {}
+    failures = {}
     if isinstance(estimator, SugarClassifier):
         failures |= dict.fromkeys(
             [
@@ -109,7 +108,9 @@ def test_the_encoder_feeds_a_pipeline_with_named_columns():
 def test_the_encoder_says_that_it_does_not_use_a_measurement_as_labels():
     with pytest.warns(UserWarning, match="not used"):
         pipeline = make_pipeline(SugarEncoder(**SHORT), Ridge()).fit(X, X[:, 0])
-    assert np.array_equal(pipeline[0].transform(X), SugarEncoder(**SHORT).fit_transform(X))
+    assert np.array_equal(
+        pipeline[0].transform(X), SugarEncoder(pretrain_epochs=2).fit_transform(X)
+    )
 
 
 def test_pairs_that_cannot_be_used_give_a_warning():
