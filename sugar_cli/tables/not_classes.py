@@ -13,7 +13,8 @@ _FEW_CLASSES = 21  # as many as a rating from 0 to 10 in half points has
 _NEARLY_ALL = 0.9
 _LONGEST_NAME = 8  # in words
 _SPARSEST_CODES = 6  # labels may have met only one in this many of the classes
-_QUANTITY = re.compile(r"([^\w.,+-]{0,3})([+-]?[.,]?\d[\d.,]{0,40}(?:[eE][+-]?\d\d?)?)(\D{0,8})")
+_NUMBER = r"[+-]?(?:\d{1,3}(?:[.,]\d{3}){1,9}|\d{0,30})[.,]?\d{0,30}(?<=\d)(?:[eE][+-]?\d\d?)?"
+_QUANTITY = re.compile(rf"([^\w.,+-]{{0,3}})({_NUMBER})(\D{{0,8}})")  # as in $5 or 5 kg
 _MILLION = 10**6
 
 

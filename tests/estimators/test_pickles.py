@@ -40,6 +40,14 @@ def test_a_released_classifier_is_cloned_and_trained_again_without_a_class_weigh
 
 
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.InconsistentVersionWarning")
+def test_a_released_classifier_still_skips_minus_one_in_its_score():
+    estimators = pickle.loads(FIXTURE.read_bytes()).values()
+    old = next(each for each in estimators if type(each).__name__ == "SugarClassifier")
+    rows = pd.DataFrame(EXPECTED["rows"])
+    assert old.score(rows, [-1, None, *old.predict(rows)[2:].tolist()]) == 1
+
+
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.InconsistentVersionWarning")
 def test_a_released_estimator_is_cloned_without_n_jobs():
     for old in pickle.loads(FIXTURE.read_bytes()).values():
         assert "n_jobs" not in vars(old)

@@ -59,6 +59,7 @@ def test_values_that_are_no_classes_are_refused_unless_the_user_insists(cells, l
         texts(np.arange(21) / 2) + GAPS,
         ["0.01", "0.05", "0.1", "0.5", "2.5", "10"] * 3,
         ["0.25", "3.7"],
+        [f"{a}.{b}.1" for a in range(9) for b in range(9)] * 2,
     ],
 )
 def test_real_classes_are_taken(cells):

@@ -4,11 +4,13 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from sklearn.base import BaseEstimator
 from sklearn.svm import SVC
 
 from benchmarks import table_peers
 from sugar_cli.core.supervision import Supervision
 from sugar_cli.methods.baselines.calibrated_svm import coupled
+from sugar_cli.methods.baselines.logistic import logistic_regression
 from sugar_cli.methods.registry import build
 from tests.methods.problems import blobs, few_labels, train
 
@@ -74,3 +76,16 @@ def test_a_peers_defaults_are_what_its_recorded_search_chose(name):
     chosen = json.loads(table_peers.best_of(rows)["settings"])
     chosen.pop("trees", None)
     assert build(name, chosen).model_dump() == build(name, {}).model_dump()
+
+
+def test_logistic_regression_gets_its_penalty_as_alpha_where_scikit_learn_has_that(monkeypatch):
+    class Newer(BaseEstimator):
+        def __init__(self, *, alpha=1.0, solver="auto", max_iter=100):
+            self.alpha, self.solver, self.max_iter = alpha, solver, max_iter
+
+    monkeypatch.setattr("sklearn.linear_model.LogisticRegression", Newer)
+    assert logistic_regression(4).get_params() == {
+        "alpha": 0.25,
+        "solver": "lbfgs",
+        "max_iter": 1000,
+    }
