@@ -8,6 +8,7 @@ from sugar_cli.cli.user_files import (
     INPUT,
     check_output,
     csv_output_option,
+    encoding_option,
     sheet_option,
     warn,
     write_csv,
@@ -19,7 +20,10 @@ from sugar_cli.cli.user_files import (
 @click.argument("data", type=INPUT)
 @csv_output_option
 @sheet_option
-def encode(model: Path, data: Path, output: Path | None, sheet: str | None) -> None:
+@encoding_option
+def encode(
+    model: Path, data: Path, output: Path | None, sheet: str | None, encoding: str | None
+) -> None:
     """Write CSV with each row's id and its learned features, the model's top hidden layer.
 
     MODEL comes from `sugar fit`. DATA is a table in any format that `fit` reads. Its columns are
@@ -36,4 +40,4 @@ def encode(model: Path, data: Path, output: Path | None, sheet: str | None) -> N
     from sugar_cli.tables.reader import Stream
 
     saved = read_model(model)
-    write_csv(output, features(saved, Stream(data, saved.columns, sheet), warn))
+    write_csv(output, features(saved, Stream(data, saved.columns, sheet, encoding), warn))

@@ -10,6 +10,7 @@ from sugar_cli.cli.encode import encode
 from sugar_cli.cli.export_splits import export_splits
 from sugar_cli.cli.fetch_data import fetch_data
 from sugar_cli.cli.fit import fit
+from sugar_cli.cli.options import refuse_repeats
 from sugar_cli.cli.plot import plot
 from sugar_cli.cli.predict import predict
 from sugar_cli.cli.process import errors_as_messages, prepare_streams
@@ -27,6 +28,14 @@ class _Commands(click.Group):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         with errors_as_messages():  # --help and --version are printed here
             return super().parse_args(ctx, args)
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        name, command, words = super().resolve_command(ctx, args)
+        if command and not ctx.resilient_parsing:
+            refuse_repeats(command, words)
+        return name, command, words
 
     def invoke(self, ctx: click.Context) -> Any:
         with errors_as_messages():

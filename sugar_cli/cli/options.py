@@ -28,3 +28,25 @@ def keys_and_values(
             raise click.BadParameter(f"'{word}' is not KEY=VALUE.")
         pairs.append((key, value))
     return pairs
+
+
+def refuse_repeats(command: click.Command, words: list[str]) -> None:
+    """Given two values for an option that takes one, click would silently keep the last."""
+    options = [each for each in command.params if isinstance(each, click.Option)]
+    # A copy of the command, in which every option collects its values as they were typed.
+    collectors: list[click.Parameter] = [
+        click.Option([*each.opts, f"n{number}"], multiple=True, nargs=each.nargs)
+        for number, each in enumerate(options)
+        if not (each.is_flag or each.count)
+    ]
+    copy = click.Command(None, params=collectors, add_help_option=False)
+    given = copy.make_context(
+        None, list(words), resilient_parsing=True, ignore_unknown_options=True
+    ).params
+    for number, option in enumerate(options):
+        values = list(dict.fromkeys(given.get(f"n{number}") or ()))
+        if len(values) > 1 and not option.multiple:
+            raise click.UsageError(
+                f"{max(option.opts, key=len)} takes one value, but was given both {values[0]!r} "
+                f"and {values[1]!r}. Leave one out."
+            )

@@ -9,6 +9,7 @@ from sugar_cli.cli.user_files import (
     INPUT,
     check_output,
     csv_output_option,
+    encoding_option,
     sheet_option,
     warn,
     write_csv,
@@ -21,7 +22,10 @@ from sugar_cli.core.errors import SugarError
 @click.argument("data", type=INPUT)
 @csv_output_option
 @sheet_option
-def predict(model: Path, data: Path, output: Path | None, sheet: str | None) -> None:
+@encoding_option
+def predict(
+    model: Path, data: Path, output: Path | None, sheet: str | None, encoding: str | None
+) -> None:
     """Write CSV with each row's id, its `prediction` and a probability for each class.
 
     MODEL comes from `sugar fit`. DATA is a table in any format that `fit` reads. Its columns are
@@ -45,4 +49,4 @@ def predict(model: Path, data: Path, output: Path | None, sheet: str | None) -> 
             f"{model} was trained with no labels, so it cannot predict classes. To write its "
             f"learned features instead, run: {command}"
         )
-    write_csv(output, predictions(saved, Stream(data, saved.columns, sheet), warn))
+    write_csv(output, predictions(saved, Stream(data, saved.columns, sheet, encoding), warn))

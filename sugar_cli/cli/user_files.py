@@ -27,6 +27,26 @@ sheet_option = click.option(
     metavar="NAME",
     help="The sheet of an xlsx workbook.  [default: the first that has the columns]",
 )
+
+
+def _known_encoding(_: click.Context, __: click.Parameter, name: str | None) -> str | None:
+    try:
+        if name is not None:
+            "a".encode(name)
+    except (LookupError, ValueError) as error:
+        raise click.BadParameter(
+            f"{name!r} is not a text encoding. Some are cp1250, cp1251, shift_jis and gbk."
+        ) from error
+    return name
+
+
+encoding_option = click.option(
+    "--encoding",
+    metavar="NAME",
+    callback=_known_encoding,
+    help="The text encoding of DATA, such as cp1251 or shift_jis. UTF-8, UTF-16 and Windows-1252 "
+    "need none.",
+)
 jobs_option = click.option(
     "--jobs",
     metavar="N",
@@ -49,7 +69,13 @@ _READING_OPTIONS = (
         multiple=True,
         help="A column to read as categories, such as numeric codes.",
     ),
+    click.option(
+        "--many-classes",
+        is_flag=True,
+        help="Take each value of the label as a class, even if they look like measurements or ids.",
+    ),
     sheet_option,
+    encoding_option,
     click.option(
         "--answers",
         type=INPUT,

@@ -35,6 +35,8 @@ class Request:
     categorical: Sequence[str] = ()
     sheet: str | None = None
     answers: Sequence[Path] = ()
+    encoding: str | None = None
+    many_classes: bool = False
 
 
 @dataclass(frozen=True)
@@ -66,7 +68,7 @@ def read_input(
         labels[np.flatnonzero(np.array(cells, object))] = 0
     elif cells and (classes or not request.pairs):  # beside pairs, no label yet is no mistake
         column = f"{table.source.title}: the column {table.columns.label!r}"
-        classes, labels = number_classes(cells, column)
+        classes, labels = number_classes(cells, column, request.many_classes)
     if not table.x.rows_differ():
         raise SugarError(
             f"{table.source.title} has no two rows that differ, so there is nothing to learn."
@@ -79,7 +81,9 @@ def read_input(
 
 def _read(request: Request, warn: Callable[[str], None], has_sheet: bool) -> Table:
     """If labels come on a sheet, a table that has no column for them gets an empty one."""
-    options = Options(request.drop, request.categorical, request.sheet, _ADVICE, has_sheet)
+    options = Options(
+        request.drop, request.categorical, request.sheet, _ADVICE, has_sheet, request.encoding
+    )
     table = read_table(request.path, options, None, label=request.label, id=request.id)
     for remark in table.source.remarks:
         warn(remark)
