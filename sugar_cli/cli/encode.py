@@ -7,24 +7,24 @@ import click
 from sugar_cli.cli.user_files import (
     INPUT,
     check_output,
-    csv_output_option,
     encoding_option,
     sheet_option,
+    table_output_option,
+    table_writer,
     warn,
-    write_csv,
 )
 
 
 @click.command(short_help="Write the learned features of each row of a table.")
 @click.argument("model", type=INPUT)
 @click.argument("data", type=INPUT)
-@csv_output_option
+@table_output_option
 @sheet_option
 @encoding_option
 def encode(
     model: Path, data: Path, output: Path | None, sheet: str | None, encoding: str | None
 ) -> None:
-    """Write CSV with each row's id and its learned features, the model's top hidden layer.
+    """Write a table with each row's id and its learned features, the model's top hidden layer.
 
     MODEL comes from `sugar fit`. DATA is a table in any format that `fit` reads. Its columns are
     matched by name, in any order.
@@ -40,4 +40,5 @@ def encode(
     from sugar_cli.tables.reader import Stream
 
     saved = read_model(model)
-    write_csv(output, features(saved, Stream(data, saved.columns, sheet, encoding), warn))
+    write = table_writer(output, "features", saved.columns.id)
+    write(features(saved, Stream(data, saved.columns, sheet, encoding), warn))

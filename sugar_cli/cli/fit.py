@@ -94,13 +94,19 @@ def fit(
 
     with loading_libraries():
         from sugar_cli.estimators.choices import Choices
+        from sugar_cli.estimators.earlier_outputs import replacement_check
         from sugar_cli.estimators.fit_summary import summary_lines
         from sugar_cli.estimators.model_file import write_model
         from sugar_cli.estimators.table_fit import fit_table
         from sugar_cli.estimators.table_input import Request
         from sugar_cli.methods.default import default_method
         from sugar_cli.store.plain_yaml import parse_setting
+        from sugar_cli.tables.files.writing import is_table_name
 
+    check_model = replacement_check(output, "model")
+    check_report = replacement_check(report, "report") if report else None
+    if is_table_name(output):
+        raise SugarError(f"{output} is named like a table. Give the model the ending .sugar.")
     settings = {name: parse_setting(name, text) for name, text in changes}
     request = Request(data, pairs=pairs, **reading)
     if method is None:
@@ -108,16 +114,18 @@ def fit(
         method = default_method(settings, labelled or bool(pairs), labelled)
     choices = Choices(method, settings, seed, cores(jobs))
     fitted = fit_table(request, choices, warn)
+    check_model()
     write_model(followed(output), fitted.saved)
     click.echo("\n".join([*summary_lines(fitted), f"Wrote {click.format_filename(output)}."]))
     for caution in fitted.cautions:  # last, so that they stand beside the figures that they limit
         warn(caution.text)
-    if report:
+    if report and check_report:
         from sugar_cli.fit_report.page import fit_page
 
         page = fit_page(fitted, data)
         with atomic_write(followed(report)) as file:
             file.write(page)
+            check_report()
         click.echo(f"Wrote {click.format_filename(report)}.")
 
 

@@ -8,11 +8,11 @@ import click
 from sugar_cli.cli.user_files import (
     INPUT,
     check_output,
-    csv_output_option,
     encoding_option,
     sheet_option,
+    table_output_option,
+    table_writer,
     warn,
-    write_csv,
 )
 from sugar_cli.core.errors import SugarError
 
@@ -20,13 +20,13 @@ from sugar_cli.core.errors import SugarError
 @click.command(short_help="Predict the class of each row of a table.")
 @click.argument("model", type=INPUT)
 @click.argument("data", type=INPUT)
-@csv_output_option
+@table_output_option
 @sheet_option
 @encoding_option
 def predict(
     model: Path, data: Path, output: Path | None, sheet: str | None, encoding: str | None
 ) -> None:
-    """Write CSV with each row's id, its `prediction` and a probability for each class.
+    """Write a table with each row's id, its `prediction` and a probability for each class.
 
     MODEL comes from `sugar fit`. DATA is a table in any format that `fit` reads. Its columns are
     matched by name, in any order, and a label column is ignored. New categories and missing
@@ -49,4 +49,5 @@ def predict(
             f"{model} was trained with no labels, so it cannot predict classes. To write its "
             f"learned features instead, run: {command}"
         )
-    write_csv(output, predictions(saved, Stream(data, saved.columns, sheet, encoding), warn))
+    write = table_writer(output, "predictions", saved.columns.id)
+    write(predictions(saved, Stream(data, saved.columns, sheet, encoding), warn))

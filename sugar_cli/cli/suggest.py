@@ -9,17 +9,17 @@ from sugar_cli.cli.user_files import (
     INPUT,
     check_output,
     cores,
-    csv_output_option,
     jobs_option,
     reading_options,
+    table_output_option,
+    table_writer,
     warn,
-    write_csv,
 )
 
 
 @click.command(short_help="List the rows of a table that are most worth labelling.")
 @click.argument("data", type=INPUT)
-@csv_output_option
+@table_output_option
 @click.option(
     "--count",
     metavar="N",
@@ -48,11 +48,12 @@ def suggest(
     jobs: int | None,
     **reading: Any,
 ) -> None:
-    """Write CSV with the rows of DATA that are most worth labelling, best first.
+    """Write a sheet with the rows of DATA that are most worth labelling, best first.
 
-    Each line has the row's id (or else its `row` number, from 0), an empty label, and the row's
-    own cells. Fill in the labels, and give the file to `fit` or `suggest` with --answers. DATA is
-    read as `fit` reads it, needs no labels to start with, and is never changed.
+    Each line has the row's id (or else its `row` number, from 1), an empty label, a `sheet_key`
+    and the row's own cells. Fill in the labels, and give the file to `fit` or `suggest` with
+    --answers. The key finds each row again, even if DATA has been sorted since. DATA is read as
+    `fit` reads it, needs no labels to start with, and is never changed.
 
     \b
     Examples:
@@ -65,16 +66,12 @@ def suggest(
 
     from sugar_cli.estimators.choices import Choices
     from sugar_cli.estimators.table_input import Request, read_input
-    from sugar_cli.estimators.table_suggest import (
-        labelling_sheet,
-        recheck_sheet,
-        require_no_answers,
-    )
+    from sugar_cli.estimators.table_suggest import labelling_sheet, recheck_sheet
     from sugar_cli.methods.default import default_method
+    from sugar_cli.tables.files.writing import format_of
 
+    write = table_writer(output, "sheet")
     given = read_input(Request(data, **reading), warn, suggesting=True)
-    if output and output.exists():
-        require_no_answers(output, given)
     choices = Choices(default_method({}, guided=True), {}, seed, cores(jobs))
     sheet = recheck_sheet if recheck else labelling_sheet
-    write_csv(output, [sheet(given, choices, count, warn)])
+    write([sheet(given, choices, count, warn, typed=not format_of(output).is_text)])

@@ -6,21 +6,28 @@ import sys
 import tempfile
 from collections.abc import Callable, Iterable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from sugar_cli.core.errors import SugarError
 from sugar_cli.core.files import atomic_write
 
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+    from sugar_cli.estimators.earlier_outputs import Kind
+
 INPUT = click.Path(exists=True, dir_okay=False, path_type=Path)
 OUTPUT = click.Path(dir_okay=False, readable=False, writable=True, path_type=Path)
 
-csv_output_option = click.option(
+table_output_option = click.option(
     "-o",
     "--output",
     type=OUTPUT,
     callback=lambda _, __, path: None if path == Path("-") else path,
-    help="File to write.  [default: standard output]",
+    help="File to write: .csv, .tsv, .csv.gz, .tsv.gz, .xlsx or .parquet.  [default: CSV on "
+    "standard output]",
 )
 sheet_option = click.option(
     "--sheet",
@@ -123,14 +130,32 @@ def followed(output: Path) -> Path:
     return Path(os.path.realpath(output)) if output.is_symlink() else output
 
 
-def write_csv(output: Path | None, parts: Iterable[bytes]) -> None:
-    """All of it or none, even on standard output: a bad row may come after a million good ones."""
-    if output:
+def table_writer(
+    output: Path | None, kind: "Kind", id_name: str | None = None
+) -> Callable[[Iterable["pa.RecordBatch"]], None]:
+    """Refuse now what cannot be written or must not be replaced, and return what writes it."""
+    from sugar_cli.estimators.earlier_outputs import replacement_check
+    from sugar_cli.estimators.table_output import DIGITS
+    from sugar_cli.tables.files.writing import format_of, write_table
+
+    form, is_sheet = format_of(output), kind == "sheet"
+    digits = None if is_sheet else DIGITS
+
+    def to_standard_output(blocks: Iterable["pa.RecordBatch"]) -> None:
+        """All of it or none: a bad row may come after a million good ones."""
+        with tempfile.TemporaryFile() as spool:
+            write_table(spool, form, blocks, digits)
+            spool.seek(0)
+            shutil.copyfileobj(spool, sys.stdout.buffer)
+        sys.stdout.buffer.flush()
+
+    if output is None:
+        return to_standard_output
+    check_again = replacement_check(output, kind, id_name)
+
+    def to_file(blocks: Iterable["pa.RecordBatch"]) -> None:
         with atomic_write(followed(output)) as file:
-            file.writelines(parts)
-        return
-    with tempfile.TemporaryFile() as spool:
-        spool.writelines(parts)
-        spool.seek(0)
-        shutil.copyfileobj(spool, sys.stdout.buffer)
-    sys.stdout.buffer.flush()
+            write_table(file, form, blocks, digits, for_excel=is_sheet)
+            check_again()
+
+    return to_file

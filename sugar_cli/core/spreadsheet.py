@@ -2,14 +2,14 @@
 
 import re
 
-_PLAIN_NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
+PLAIN_NUMBER = r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?"
 # Leading apostrophes count too, or `unguard` could not tell a typed one from an added one.
-_FORMULA_START = re.compile(r"'*[=+\-@\t\r]")
+FORMULA_START = r"'*[=+\-@\t\r]"
 
 
 def guard(text: str) -> str:
     """Put an apostrophe before text that starts like a formula. Plain numbers are left alone."""
-    if _FORMULA_START.match(text) and not _PLAIN_NUMBER.fullmatch(text):
+    if re.match(FORMULA_START, text) and not re.fullmatch(PLAIN_NUMBER, text):
         return f"'{text}"
     return text
 

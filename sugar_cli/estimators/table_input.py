@@ -9,12 +9,14 @@ import numpy as np
 from sugar_cli.core.errors import SugarError
 from sugar_cli.estimators.table_output import is_output_name
 from sugar_cli.estimators.training import Examples
-from sugar_cli.tables.answers import LABEL, with_answers
 from sugar_cli.tables.columns import find
 from sugar_cli.tables.doubts import doubts_about_rows
 from sugar_cli.tables.labels import UNLABELLED, doubts_about, number_classes, without_marks
 from sugar_cli.tables.pairs import Pairs, read_pairs
 from sugar_cli.tables.reader import Options, Table, read_table
+from sugar_cli.tables.sheets.answers import Answer, read_answers
+from sugar_cli.tables.sheets.contents import Contents
+from sugar_cli.tables.sheets.sheet import LABEL
 
 _ADVICE = (
     "To read such a column as categories, add --categorical COLUMN. To leave it out, add --drop "
@@ -47,6 +49,7 @@ class TableInput:
     classes: tuple[str, ...]
     examples: Examples
     answered: int
+    answers: Sequence[Answer] = ()
 
 
 def read_input(
@@ -59,8 +62,12 @@ def read_input(
         raise SugarError("--unlabelled names values of the label column, so it needs --label.")
     table = _read(request, warn, has_sheet=suggesting or bool(request.answers))
     own = cells = without_marks(table.texts.get("label", []), request.unlabelled)
+    answers = []
     if request.answers:
-        cells = without_marks(with_answers(table, own, request.answers, warn), request.unlabelled)
+        answers = read_answers(request.answers, Contents(table), own, warn, request.encoding)
+        given = {answer.row: answer.label for answer in answers}
+        cells = [given.get(row, cell) for row, cell in enumerate(own)]
+        cells = without_marks(cells, request.unlabelled)
     answered = sum(bool(new) > bool(old) for old, new in zip(own, cells, strict=True))
     classes = tuple(sorted(set(cells) - {""}))
     labels = np.full(len(table.x), UNLABELLED)
@@ -76,7 +83,8 @@ def read_input(
     for doubt in (*doubts_about_rows(table), *doubts_about(classes, labels, "--unlabelled {}")):
         warn(doubt)
     pairs = read_pairs(request.pairs, table, labels, warn) if request.pairs else Pairs()
-    return TableInput(table, classes, Examples(table.x, labels, len(classes), pairs), answered)
+    examples = Examples(table.x, labels, len(classes), pairs)
+    return TableInput(table, classes, examples, answered, answers)
 
 
 def _read(request: Request, warn: Callable[[str], None], has_sheet: bool) -> Table:

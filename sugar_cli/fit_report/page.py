@@ -42,7 +42,6 @@ def _about_any_model(fitted: Fitted, suspects: list[int]) -> dict[str, Any]:
         "reliance": reliance.column_reliance(fitted.saved, table.x) if measurable else None,
         "map": code_map.code_map(fitted, suspects),
         "row_id": lambda row: ids[row] if ids else "",
-        "row_place": lambda row: int(table.places[row]),
     }
 
 

@@ -12,6 +12,7 @@ from tests.estimators.tables import (
     QUICK,
     blobs,
     cells,
+    changed,
     hidden_classes,
     refusal,
     some_pairs,
@@ -153,13 +154,14 @@ def test_it_warns_when_the_pairs_cannot_be_used(options, warning):
         (table(), ("--set", "pretrain_rate=1e6"), "diverged"),
         (table(), ("-o", "table.csv"), "is also an input"),
         (table(), ("-o", "table.csv/model"), "not a folder"),
+        (table(), ("-o", "model.csv"), "is named like a table"),
     ],
 )
 def test_a_failure_says_why_and_leaves_the_files_as_they_were(frame, options, message):
     frame.to_csv("table.csv", index=False)
-    Path("model.sugar").write_text("earlier")
+    Path("model.sugar").touch()
     before = {path: path.read_bytes() for path in Path().iterdir()}
-    assert message in refusal(*FIT, *options)
+    assert message in refusal(*changed(FIT, *options))
     assert {path: path.read_bytes() for path in Path().iterdir()} == before
 
 

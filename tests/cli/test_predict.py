@@ -85,10 +85,11 @@ def test_wrong_columns_and_wrong_models_are_named(model):
 def test_a_late_mistake_leaves_no_output(model, monkeypatch):
     monkeypatch.setattr(source, "BLOCK_CELLS", 1)
     Path("long.csv").write_text(table(rows=1200).to_csv(index=False) + "last,1,2,3 4,4,\n")
-    Path("out.csv").write_text("earlier")
+    succeed("predict", model, "new.csv", "-o", "out.csv")
+    earlier = Path("out.csv").read_text()
     for output in (), ("-o", "out.csv"):
         assert "line 1202, column 'mass'" in refusal("predict", model, "long.csv", *output)
-    assert Path("out.csv").read_text() == "earlier"
+    assert Path("out.csv").read_text() == earlier
     assert sorted(path.name for path in Path().iterdir()) == ["long.csv", "new.csv", "out.csv"]
 
 

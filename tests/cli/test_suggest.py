@@ -35,10 +35,10 @@ def test_two_rounds_lead_from_no_labels_to_a_model_and_leave_the_table_alone():
     before, answers = Path("table.csv").read_bytes(), []
     for name in "first.csv", "second.csv":
         sheet = cells(succeed(*SUGGEST, "--count", 6, *answers).stdout)
-        assert list(sheet) == ["row", "kind", "name", *FEATURES]
-        assert list(sheet.name) == [f"t{row}" for row in sheet.row]
+        assert list(sheet) == ["row", "kind", "sheet_key", "name", *FEATURES]
+        assert list(sheet.name) == [f"t{int(row) - 1}" for row in sheet.row]
         assert set(sheet.kind) == {""}
-        sheet.assign(kind=TRUTH[sheet.row.astype(int)].to_numpy()).to_csv(name, index=False)
+        sheet.assign(kind=TRUTH[sheet.row.astype(int) - 1].to_numpy()).to_csv(name, index=False)
         answers += ["--answers", name]
     first, second = (pd.read_csv(name) for name in ("first.csv", "second.csv"))
     assert first.kind[:3].nunique() == 3
@@ -75,8 +75,8 @@ def test_near_copies_are_left_out_and_text_stays_text():
     pd.DataFrame({"row": near, "@note": "=1+1", "size": near**2}).to_csv("table.csv", index=False)
     result = succeed("suggest", "table.csv", "--drop", "@note")
     sheet = cells(result.stdout)
-    assert list(sheet) == ["row", "label", "row (table)", "'@note", "size"]
-    assert sorted(sheet.row.astype(int) // 10) == [0, 1, 2]
+    assert list(sheet) == ["row", "label", "sheet_key", "row (table)", "'@note", "size"]
+    assert sorted((sheet.row.astype(int) - 1) // 10) == [0, 1, 2]
     assert set(sheet["'@note"]) == {"'=1+1"}
     assert "Only 3 rows" in result.stderr
 
@@ -92,20 +92,6 @@ def test_recheck_finds_wrong_labels_and_its_sheet_corrects_them():
     assert labels_with("fixed.csv", id="name") == TRUTH[:45].to_dict()
     suspects = SugarClassifier(**BRIEF).recheck(frame[FEATURES], frame.kind, count=2)
     assert dict(zip(suspects.row, suspects.likelier, strict=True)) == {4: "beech", 20: "cedar"}
-
-
-def test_a_sheet_is_replaced_only_while_it_has_no_answers():
-    for _ in range(2):
-        succeed(*SUGGEST, "-o", "a.csv")
-    pd.read_csv("a.csv").assign(kind="ash").to_csv("a.csv", index=False)
-    assert "holds answers" in refusal(*SUGGEST, "-o", "a.csv")
-    assert set(pd.read_csv("a.csv").kind) == {"ash"}
-
-
-@pytest.mark.parametrize("sheet", [b"row;kind\n1;ch\xeane\n", b"row,kind\n1,ash\n900,elm\n"])
-def test_answers_that_cannot_be_used_yet_are_not_replaced_either(sheet):
-    Path("a.csv").write_bytes(sheet)
-    assert "holds answers" in refusal(*SUGGEST, "-o", "a.csv")
 
 
 @pytest.mark.parametrize(
@@ -124,8 +110,8 @@ def test_numbers_may_come_back_in_any_format(line):
     header = mark.join(["row", "kind", *frame])
     Path("a.csv").write_text(f"{header}\n{line}\n")
     assert labels_with("a.csv") == {0: "07", 1200: "07"}
-    Path("a.csv").write_text("row;kind\n1,000;7\n")  # row 1, or row 1000
-    assert "has no row '1,000'" in refusal(*SUGGEST, "--answers", "a.csv")
+    Path("a.csv").write_text("row from 1;kind\n1,000;7\n")  # row 1, or row 1000
+    assert "there is no row '1,000'" in refusal(*SUGGEST, "--answers", "a.csv")
 
 
 def test_a_sheet_may_come_back_as_a_spreadsheet_saves_it():
@@ -143,15 +129,20 @@ def test_a_sheet_may_come_back_as_a_spreadsheet_saves_it():
 @pytest.mark.parametrize(
     ("sheet", "options", "message"),
     [
-        ("row,kind\n90,ash\n", (), "a.csv, line 2: table.csv has no row '90'"),
-        ("row,kind\n1,ash\n1,elm\n", (), "line 3 labels the same row as line 2"),
-        ("row,kind,length,age\n1,ash,500,-3\n", (), "line 2 is not row 1 of table.csv"),
-        ("row,kind\n1,ash\n", ("--id", "name"), "a.csv has no column 'name'"),
-        ("row,kind\n1,ash\n", ("-o", "a.csv"), "also an input"),
-        ("row,kind\n1,ash\n", ("--recheck",), "needs 20 labelled rows"),
+        ("row from 0,kind\n90,ash\n", (), "a.csv, line 2: there is no row '90'"),
+        ("row from 1,kind\n1,ash\n1,elm\n", (), "line 3 labels the same row as line 2"),
+        ("row,kind,length,age\n1,ash,500,-3\n", (), "line 2: its row has changed or gone"),
+        ("row,kind\n1,ash\n", (), "Rename that column 'row from 1' or 'row from 0'"),
+        ("who,kind\n1,ash\n", ("--id", "name"), "a.csv has no column 'sheet_key', 'name'"),
+        ("name,kind\nt90,ash\n", ("--id", "name"), "line 2: there is no name 't90'"),
+        ("sheet_key,kind\nk1c-5,ash\n", (), "line 2: the key 'k1c-5' has been changed"),
+        ("sheet_key,kind\nk2c-5,ash\n", (), "a newer release"),
+        ("name,sort\nt1,ash\n", (), "a.csv has no column 'kind'"),
+        ("row,kind\n0,ash\n", ("-o", "a.csv"), "also an input"),
+        ("row,kind\n0,ash\n", ("--recheck",), "needs 20 labelled rows"),
         ("row,kind\n" + "".join(f"{r},ash\n" for r in range(90)), (), "Every row has a label"),
     ],
-    ids=range(7),
+    ids=range(12),
 )
 def test_a_mistake_is_named(sheet, options, message):
     Path("a.csv").write_text(sheet)

@@ -60,5 +60,13 @@ def refusal(*arguments):
     return result.stderr
 
 
+def changed(command, *options):
+    """The command with these options. One that takes a single value replaces the command's own."""
+    words = list(command)
+    for name in {"-o", "--id", "--label", "--method"} & set(options) & set(words):
+        del words[words.index(name) : words.index(name) + 2]
+    return *words, *options
+
+
 def cells(text):
     return pd.read_csv(io.StringIO(text), dtype=str, keep_default_na=False)

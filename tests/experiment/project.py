@@ -66,6 +66,10 @@ def assert_gone(processes):
         time.sleep(0.02)
 
 
+def _one_job(options):
+    return [*([] if "--jobs" in options else ["--jobs", "1"]), *map(str, options)]
+
+
 class Project:
     def __init__(self, folder):
         self.folder, self.results = folder, folder / "results" / "study"
@@ -84,7 +88,7 @@ class Project:
         (self.folder / f"{name}.yaml").write_text(yaml.safe_dump(spec))
 
     def command(self, options, spec="study.yaml"):
-        return [sys.executable, "-m", "sugar_cli", "run", spec, "--jobs", "1", *map(str, options)]
+        return [sys.executable, "-m", "sugar_cli", "run", spec, *_one_job(options)]
 
     def run(self, *options, status=0, spec="study.yaml", **popen):
         """Run it as its own process."""
@@ -108,7 +112,7 @@ class Project:
         return done
 
     def run_here(self, *options, status=0, spec="study.yaml"):
-        return self.call("run", spec, "--jobs", "1", *options, status=status)
+        return self.call("run", spec, *_one_job(options), status=status)
 
     def rerun(self, *options, status=0):
         """Run it where all is already done."""

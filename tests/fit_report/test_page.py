@@ -11,7 +11,7 @@ import pytest
 from sugar_cli.estimators import assessment, comparisons, reliance
 from sugar_cli.fit_report import code_map
 from tests.estimators.nearest import nearest  # noqa: F401
-from tests.estimators.tables import blobs, refusal, some_pairs, succeed, table
+from tests.estimators.tables import blobs, changed, refusal, some_pairs, succeed, table
 
 FIT = "fit", "table.csv", "-o", "model.sugar"
 LABELLED = "--label", "kind", "--id", "name", "--method", "nearest"
@@ -68,7 +68,7 @@ def test_the_page_answers_each_question_and_leaves_the_model_as_it_was():
     assert re.search("on 45 labelled rows .* 1 of them wrong. It is clearly better", text["error"])
     assert "ash 15 0 0 beech 0 14 0 cedar 0 1 15" in text["classes"]
     assert "Going from 18 labels to 36" in text["labels"]
-    assert re.search(r"t4 line 6 cedar \d+% likely beech \d+% likely Each", text["recheck"])
+    assert re.search(r"t4 row 5 cedar \d+% likely beech \d+% likely Each", text["recheck"])
     assert re.search(r"age [\d.]+% Each column", text["reliance"])  # the last: it is noise
     assert "void Left out It is empty" in text["columns"]
     assert (page.count("labelled"), page.count("suspect")) == (44 + 1, 1 + 1)  # one is in the key
@@ -188,5 +188,5 @@ def test_a_wrong_path_is_refused_before_the_table_is_read(options, message):
         Path(name).write_text("earlier")
         Path(f"to-{Path(name).stem}.html").symlink_to(name)
     before = {path: path.read_bytes() for path in Path().iterdir()}
-    assert message in refusal(*FIT, *options)
+    assert message in refusal(*changed(FIT, *options))
     assert {path: path.read_bytes() for path in Path().iterdir()} == before

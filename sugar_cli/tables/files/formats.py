@@ -14,7 +14,7 @@ from sugar_cli.tables.files.workbook import open_sheet
 MAX_COLUMNS = 20_000
 _WORKBOOKS = ".xlsx", ".xlsm"
 _BINARY = *_WORKBOOKS, ".parquet", ".pq", ".npy", ".npz"
-_NOT_READ = {
+NOT_READ = {
     "an old or binary Excel workbook": ".xls .xlsb",
     "an OpenDocument or Numbers spreadsheet": ".ods .numbers",
     "JSON": ".json .jsonl .ndjson",
@@ -43,7 +43,7 @@ def _open(path: Path, hints: Hints) -> Source:
     # As in t.parquet.gzip, a Parquet file is often named for the compression inside it.
     name = re.sub(r"(?<=\.parquet)\.(gzip|snappy|zstd|brotli)$", "", path.name.lower())
     suffix = Path(name.removesuffix(".gz")).suffix
-    for kind, suffixes in _NOT_READ.items():
+    for kind, suffixes in NOT_READ.items():
         if suffix in suffixes.split():
             raise SugarError(
                 f"{path} is {kind}, and {suffix} files cannot be read. Save the table as CSV, "
