@@ -1,8 +1,6 @@
-"""The peers of `make bench` learn what our steps learn. These tests need PyTorch."""
+"""The peers of `make bench` learn what our steps learn. `make test-peers` runs these tests."""
 
 import pytest
-
-pytest.importorskip("torch")
 
 from benchmarks.steps import CASES, papers, torch_compiled, torch_manual, torch_plus
 
