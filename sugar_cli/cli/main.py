@@ -10,10 +10,11 @@ from sugar_cli.cli.encode import encode
 from sugar_cli.cli.export_splits import export_splits
 from sugar_cli.cli.fetch_data import fetch_data
 from sugar_cli.cli.fit import fit
+from sugar_cli.cli.memory import within_memory_limit
 from sugar_cli.cli.options import refuse_repeats
 from sugar_cli.cli.plot import plot
 from sugar_cli.cli.predict import predict
-from sugar_cli.cli.process import errors_as_messages, prepare_streams
+from sugar_cli.cli.process import errors_as_messages, prepare_streams, signals_as_exits
 from sugar_cli.cli.run import run
 from sugar_cli.cli.suggest import suggest
 
@@ -38,7 +39,7 @@ class _Commands(click.Group):
         return name, command, words
 
     def invoke(self, ctx: click.Context) -> Any:
-        with errors_as_messages():
+        with signals_as_exits(), errors_as_messages(), within_memory_limit():
             return super().invoke(ctx)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:

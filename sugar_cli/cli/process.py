@@ -1,15 +1,18 @@
-"""How every command meets its surroundings: the standard streams, and errors as messages."""
+"""How every command meets its surroundings: standard streams, signals, and errors as messages."""
 
 import errno
 import gc
 import io
 import os
+import signal
 import sys
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 import click
 
+from sugar_cli.cli.memory import OUT_OF_MEMORY, has_reached_limit
 from sugar_cli.core.errors import SugarError
 
 
@@ -26,6 +29,30 @@ def prepare_streams() -> None:
         sys.stderr = os.fdopen(2, "w", errors="backslashreplace", closefd=False)
     if isinstance(sys.stdout, io.TextIOWrapper) and sys.stdout.errors == "strict":
         sys.stdout.reconfigure(errors="backslashreplace")
+
+
+@contextmanager
+def signals_as_exits() -> Iterator[None]:
+    """Let SIGTERM and SIGHUP end a command as Ctrl-C does: its partial files and workers go too."""
+
+    def leave(number: int, frame: object) -> None:
+        if not isinstance(sys.exception(), SystemExit):  # a repeat must not cut the tidying short
+            sys.exit(128 + number)
+
+    numbers = [
+        number
+        for number in signal.Signals
+        if number.name in ("SIGTERM", "SIGHUP")
+        and signal.getsignal(number) == signal.SIG_DFL  # under nohup, SIGHUP stays ignored
+        and threading.current_thread() is threading.main_thread()
+    ]
+    for number in numbers:
+        signal.signal(number, leave)
+    try:
+        yield
+    finally:
+        for number in numbers:
+            signal.signal(number, signal.SIG_DFL)
 
 
 @contextmanager
@@ -51,24 +78,26 @@ def errors_as_messages() -> Iterator[None]:
         raise click.ClickException(str(error)) from error
     except MemoryError as error:
         raise _out_of_memory(str(error)) from error
-    except ImportError as error:
-        # This is how Linux reports that a library does not fit under a limit on memory.
-        if "failed to map segment" not in str(error):
-            raise
-        raise _out_of_memory("a library could not be loaded") from error
-    except BrokenPipeError:
+    except (click.ClickException, click.Abort, click.exceptions.Exit, BrokenPipeError):
         raise  # click ends quietly when the reader of a pipe has left
     except OSError as error:
-        if error.errno == errno.ENOMEM:
+        if error.errno == errno.ENOMEM or (not error.errno and has_reached_limit()):
             raise _out_of_memory("") from error
         place = "Standard output" if _stdout_has_failed() else error.filename
         cause = str(error.strerror or error)
         raise click.ClickException(f"{place}: {cause}" if place else cause) from error
+    except Exception as error:
+        # This is how Linux reports that a library does not fit under a limit on memory.
+        if isinstance(error, ImportError) and "failed to map segment" in str(error):
+            raise _out_of_memory("a library could not be loaded") from error
+        if has_reached_limit():  # libraries have many names for it, as in "can't start new thread"
+            raise _out_of_memory(str(error).partition("\n")[0] or repr(error)) from error
+        raise
 
 
 def _out_of_memory(detail: str) -> click.ClickException:
     in_brackets = f" ({detail})" if detail else ""
-    return click.ClickException(f"There is not enough memory for this command{in_brackets}.")
+    return click.ClickException(f"{OUT_OF_MEMORY}{in_brackets}.")
 
 
 def _stdout_has_failed() -> bool:

@@ -14,7 +14,7 @@ from filelock import FileLock, Timeout
 
 from sugar_cli.core.dataset import Origin
 from sugar_cli.core.errors import DataMissingError, SugarError
-from sugar_cli.core.files import PARTIAL_SUFFIX
+from sugar_cli.core.files import PARTIAL_SUFFIX, put_in_place
 from sugar_cli.data import cache
 from sugar_cli.data.cache import DamagedCacheError, Header
 from sugar_cli.data.catalogue import CATALOGUE, Entry, Part
@@ -173,10 +173,12 @@ class Fetcher:
             ) from error
         path = self._data_dir / file.name
         if path in unreadable:
-            kept = path.replace(path.with_name(f"{path.name}.rejected"))
+            kept = path.with_name(f"{path.name}.rejected")
+            put_in_place(path, kept)
             self._notify(f"{path.name} was downloaded again. The unreadable file is now {kept}.")
             unreadable.remove(path)
-        return _Found(downloaded.replace(path), file.checksum, file.checksum, verified=True)
+        put_in_place(downloaded, path)
+        return _Found(path, file.checksum, file.checksum, verified=True)
 
     def _convert(self, entry: Entry, files: list[_Found], cached: Header | None) -> Header:
         source = " ".join(file.checksum for file in files)

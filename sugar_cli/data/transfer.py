@@ -1,5 +1,6 @@
 """One download over HTTP, which is retried after an interruption and resumed where possible."""
 
+import math
 import time
 from collections.abc import Callable
 from http import HTTPStatus
@@ -14,6 +15,7 @@ from sugar_cli.data.progress import progress_bar
 
 SILENCE_SECONDS = 15.0
 RETRY_PAUSES = (1.0, 2.0, 4.0)  # seconds; they start over whenever an attempt gets further
+MAX_WAIT_SECONDS = 120  # the longest wait that a server's Retry-After can ask for
 MAX_BYTES = 10**9  # over four times the largest published file
 _BLOCK_BYTES = 1 << 16
 _TEMPORARY_STATUSES = (
@@ -36,7 +38,11 @@ class UnreachableError(TransferError):
 
 
 class _TemporaryError(TransferError):
-    """Another attempt may succeed."""
+    """Another attempt may succeed, once the `wait` in seconds that the server asked for is over."""
+
+    def __init__(self, message: str, wait: float = 0) -> None:
+        super().__init__(message)
+        self.wait = wait
 
 
 class Transfer:
@@ -64,13 +70,19 @@ class Transfer:
             except _TemporaryError as error:
                 if self._saved_bytes() > furthest:
                     furthest, pauses = self._saved_bytes(), list(RETRY_PAUSES)
+                if error.wait > MAX_WAIT_SECONDS:
+                    minutes = f"{error.wait // 60:,.0f} minutes"
+                    raise TransferError(
+                        f"{error}, and asks for a wait of at least {minutes}"
+                    ) from error
                 if not pauses:
                     self._hosts.record_failing(self._url, failing=not furthest)
                     if self._hosts.has_answered(self._url):
                         raise
                     raise UnreachableError(str(error)) from error
-                self._notify(f"{self._url}: {error}. Trying again.")
-                time.sleep(pauses.pop(0))
+                when = f" in {math.ceil(error.wait)} s, as it asks" if error.wait else ""
+                self._notify(f"{self._url}: {error}. Trying again{when}.")
+                time.sleep(max(pauses.pop(0), error.wait))
 
     def _saved_bytes(self) -> int:
         return self._target.stat().st_size
@@ -113,7 +125,7 @@ class Transfer:
         if status == HTTPStatus.REQUESTED_RANGE_NOT_SATISFIABLE:
             self._target.write_bytes(b"")
         if status >= HTTPStatus.INTERNAL_SERVER_ERROR or status in _TEMPORARY_STATUSES:
-            raise _TemporaryError(answer)
+            raise _TemporaryError(answer, _asked_wait(response))
         if status == HTTPStatus.NOT_FOUND:
             raise NotFoundError(answer)
         if not response.ok:
@@ -134,6 +146,13 @@ class Transfer:
                 raise _TemporaryError(_silence()) from error
             except urllib3.exceptions.HTTPError as error:
                 raise _TemporaryError("the download was cut off") from error
+
+
+def _asked_wait(response: requests.Response) -> float:
+    try:
+        return urllib3.Retry().get_retry_after(response.raw) or 0
+    except (urllib3.exceptions.InvalidHeader, ValueError, OverflowError):
+        return 0
 
 
 def _silence() -> str:

@@ -16,6 +16,7 @@ import numpy as np
 from sugar_cli.core.arrays import Integers
 from sugar_cli.core.dataset import Origin
 from sugar_cli.core.errors import DataMissingError, SugarError
+from sugar_cli.core.files import put_in_place
 from sugar_cli.data.uci import TABLES, TableEntry
 from sugar_cli.tables import encoding
 from sugar_cli.tables.labels import UNLABELLED, number_classes
@@ -61,7 +62,7 @@ def fetch_tables(
             downloader.announce((entry.file,) for entry in missing)
             for entry in missing:
                 try:
-                    downloader.get((entry.file,))[1].replace(paths[entry])
+                    put_in_place(downloader.get((entry.file,))[1], paths[entry])
                 except UnavailableError as error:
                     notify(
                         f"{entry.name}: could not get {entry.file.name}.\n{error}\n"

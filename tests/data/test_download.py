@@ -2,8 +2,11 @@ import gzip
 import random
 import socket
 import threading
+import time
 from contextlib import ExitStack
+from email.utils import formatdate
 from itertools import pairwise
+from types import SimpleNamespace
 
 import pytest
 import requests
@@ -244,3 +247,26 @@ def test_another_name_is_mentioned_only_if_something_bears_it(tmp_path):
     first, second = str(caught.value).splitlines()
     assert "set.zip: no such file" in first
     assert "faulty: wrong checksum" in second
+
+
+@pytest.mark.parametrize("status", [429, 503])
+@pytest.mark.parametrize(
+    ("header", "wait"),
+    [("7", 7), ("date", 100), ("Wed, 21 Oct 2015 07:28:00 GMT", 0), ("soon", 0), ("-3", 0)],
+)
+def test_the_wait_that_a_server_asks_for_is_kept(
+    server, downloader, monkeypatch, status, header, wait
+):
+    waits = []
+    monkeypatch.setattr(transfer, "time", SimpleNamespace(sleep=waits.append))
+    header = formatdate(time.time() + wait, usegmt=True) if header == "date" else header
+    server.answer("set.zip", Reply(status=status, headers={"Retry-After": header}), Reply(CONTENT))
+    assert downloader.get(published_at(server.url))[1].read_bytes() == CONTENT
+    assert waits == [pytest.approx(wait, rel=0.3)]
+
+
+def test_a_server_that_asks_for_a_long_wait_is_left_alone(server, downloader):
+    server.answer("set.zip", Reply(status=429, headers={"Retry-After": "3600"}))
+    with pytest.raises(UnavailableError, match="asks for a wait of at least 60 minutes"):
+        downloader.get(published_at(server.url))
+    assert server.requests == ["set.zip"]
