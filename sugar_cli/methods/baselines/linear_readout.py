@@ -21,6 +21,7 @@ from sugar_cli.methods.base import (
     no_progress,
 )
 from sugar_cli.methods.baselines.belief_layer import BeliefSettings
+from sugar_cli.methods.baselines.logistic import logistic_regression
 from sugar_cli.methods.baselines.sesm import SesmLayer, SesmSettings
 from sugar_cli.methods.baselines.transduction import labelled_classes
 from sugar_cli.methods.nn.activations import ACTIVATIONS
@@ -43,15 +44,13 @@ class LinearReadout(ReadoutSettings, Stage):
     def run(
         self, problem: Problem, parent: Arrays, streams: Streams, progress: Progress = no_progress
     ) -> Outcome:
-        from sklearn import exceptions, linear_model  # imported late, as it is slow to load
+        from sklearn import exceptions  # imported late, as it is slow to load
 
         network, known = Network.from_arrays(parent, ACTIVATIONS["sigmoid"]), problem.supervision
         labelled_classes(known, "A linear classifier")
         codes = network.encode(problem.x[known.rows])
         mean = codes.mean(axis=0)  # centred codes give the same optimum in fewer iterations
-        model = linear_model.LogisticRegression(max_iter=_MAX_ITERATIONS)
-        # scikit-learn 1.10 replaces C by alpha, its inverse.
-        model.set_params(**{"alpha": 1 / self.c} if hasattr(model, "alpha") else {"C": self.c})
+        model = logistic_regression(self.c).set_params(max_iter=_MAX_ITERATIONS)
         with warnings.catch_warnings(action="ignore", category=exceptions.ConvergenceWarning):
             model.fit((codes - mean).astype(np.float64), known.labels)
 
