@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from sugar_cli.core.errors import SugarError
+from sugar_cli.tables.dataset import DataEntry, load_user_dataset
 from sugar_cli.tables.files import lines
 from sugar_cli.tables.reader import Options, Stream, read_table
 
@@ -104,3 +105,17 @@ def test_a_line_past_the_limit_is_named(write, monkeypatch):
     monkeypatch.setattr(lines, "MAX_LINE_CHARACTERS", 100)
     with pytest.raises(SugarError, match="line 3 is past the limit of 100 characters"):
         read(write(table_of("a", "word " * 30)))
+
+
+def test_a_table_may_be_fenced_as_in_markdown(write):
+    assert read(write(f"```csv\n{table_of('a', 'b')}```\n")).texts["label"] == ["a", "b"]
+
+
+def test_a_spec_names_the_encoding_of_all_its_files(write):
+    text = table_of(*["да", "нет"] * 5)
+    hashes = set()
+    for encoding in None, "cp1251":
+        path = str(write(text.encode(encoding or "utf-8")))
+        entry = DataEntry(file=path, test_file=path, label="kind", encoding=encoding)
+        hashes.add(load_user_dataset("t", entry).content_hash)
+    assert len(hashes) == 1

@@ -122,6 +122,8 @@ WRONG = [
     (CLEAN.replace("kind", "sort"), "has no column 'kind'. Its columns are 'name', 'leaf length'"),
     ("1,2.5,3,a\n4,5,6,b\n", "line 1 has numbers where the names of the columns should be"),
     ("name,kind\na,b\n", "has no column left"),
+    (CLEAN.replace("NA", "N\0A"), "line 4 has a NUL character"),
+    (CLEAN.encode("utf-16-le"), "if the file is UTF-16, add --encoding utf-16-le"),
 ]
 
 

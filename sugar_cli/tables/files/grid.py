@@ -15,6 +15,7 @@ from sugar_cli.tables.files.source import Block, Hints, Source, block_rows, name
 
 _CHUNK_CELLS = 100_000  # held as Python's own strings, which take several times the memory
 _FOOTER_LINES = 50
+_FENCE = "```"  # it closes a table that was pasted from Markdown
 
 
 class Grid(Source):
@@ -69,7 +70,7 @@ class Grid(Source):
         rule = self.header_line + 1 if len(self.usual) > 1 else None
         for line, row in islice(enumerate(self.rows(), 1), self.header_line, None):
             text = "".join(row).strip()
-            if text and row != repeat and (line != rule or text.strip("-= ")):
+            if text not in ("", _FENCE) and row != repeat and (line != rule or text.strip("-= ")):
                 yield line, row
 
     def _without_footer(self, lines: Iterator[Line]) -> Iterator[Line]:

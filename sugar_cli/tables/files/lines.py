@@ -49,7 +49,7 @@ def encoding_of(path: Path, named: str | None, warn: Callable[[str], None]) -> s
             )
         return named
     if not found:
-        raise not_text(path, "UTF-8, UTF-16 or Windows-1252")
+        raise _unreadable(path, "UTF-8, UTF-16 or Windows-1252")
     if found.encoding == "cp1252":
         warn(
             f"{path} is not Unicode, so it is read as Windows-1252, in which it has "
@@ -94,7 +94,8 @@ def _unpacking(path: Path) -> Iterator[None]:
         raise SugarError(f"{path} is damaged, or is not a gzip file.") from error
 
 
-def not_text(path: Path, encoding: str) -> SugarError:
+def misnamed(path: Path) -> SugarError | None:
+    """The error for a file that is not text, if it is in a format that we read."""
     with path.open("rb") as file:
         start = file.read(4)
     for signature, (kind, ending) in _SIGNATURES.items():
@@ -103,7 +104,11 @@ def not_text(path: Path, encoding: str) -> SugarError:
                 f"{path} is not text, but looks like {kind}. If it is one, give its name the "
                 f"ending {ending}."
             )
-    return SugarError(
+    return None
+
+
+def _unreadable(path: Path, encoding: str) -> SugarError:
+    return misnamed(path) or SugarError(
         f"{path} cannot be read as {encoding}. Save it as “CSV UTF-8”, or name {_NAME_IT}."
     )
 
@@ -117,7 +122,7 @@ def text_lines(path: Path, encoding: str | None = None) -> Iterator[str]:
             try:
                 line = file.readline(MAX_LINE_CHARACTERS + 1)
             except UnicodeError as error:
-                raise not_text(path, encoding) from error
+                raise _unreadable(path, encoding) from error
             if not line:
                 return
             if len(line) > MAX_LINE_CHARACTERS:

@@ -17,7 +17,7 @@ from sugar_cli.tables.files.lines import (
     MAX_LINE_CHARACTERS,
     count_lines,
     encoding_of,
-    not_text,
+    misnamed,
     text_lines,
 )
 from sugar_cli.tables.files.source import Hints, is_id_name, name_key
@@ -79,8 +79,12 @@ def first_lines(path: Path, encoding: str | None = None) -> list[str]:
         while size < _SAMPLE_CHARACTERS and len(lines) < layout.SAMPLE_LINES:
             lines.append(next(file, ""))
             size += len(lines[-1])
-    if any("\0" in line for line in lines):
-        raise not_text(path, encoding or "text")
+    for number, line in enumerate(lines, 1):
+        if "\0" in line:
+            raise misnamed(path) or SugarError(
+                f"{path}, line {number} has a NUL character, which text does not have. Remove it, "
+                "or, if the file is UTF-16, add --encoding utf-16-le."
+            )
     return lines
 
 
