@@ -174,7 +174,9 @@ class Experiment:
             return trial.record(status="ok", valid_error=100)  # so that its search can be followed
 
         cell_runs = self.folder.cell_runs(self.cells, self.asked, assume_done)
-        advance_from_start(cell_runs)
+        # A cell still waits only for a winner whose record has lost its arrays.
+        for cell_run, awaited in advance_from_start(cell_runs):
+            undone.update(trial.id for trial in awaited if cell_run.seeds)
         return forecast(
             (cell_run for cell_run in cell_runs if cell_run.seeds), undone, self._stages
         )

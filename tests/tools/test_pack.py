@@ -40,6 +40,8 @@ def test_a_run_resumes_from_a_pack_and_the_next_pack_follows_it(project):
     assert (project.rows(), (project.results / "records.jsonl.xz").read_bytes()) == (rows, packed)
 
     # The former loser now wins, so it is trained again for its test mistakes.
+    project.write(probe(search=[{"grid": {"x": [0.2, 0.1]}}]), seeds=[0])
+    assert "1 trial done, 1 left" in project.run_here("--dry-run").stdout
     assert search(project, 0.2, 0.1, 0.0) == [0.0, 0.2]
     assert "3 records kept, 1 dropped" in pack(project)
     assert trial_ids(project.results) == {row["trial_id"] for row in project.rows()}
