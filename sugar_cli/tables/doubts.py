@@ -16,6 +16,10 @@ _FAR = 10  # times the range of all other values
 
 
 def doubts_about_rows(table: Table) -> list[str]:
+    return [*(column.doubt for column in table.left_out if column.doubt), *_odd_numbers(table)]
+
+
+def _odd_numbers(table: Table) -> list[str]:
     columns = table.x.number_columns
     places = [place for place, column in enumerate(columns) if column.kind == "number"]
     if len(table.x) < _FEWEST_ROWS or not places:

@@ -9,7 +9,7 @@ import numpy as np
 from sugar_cli.core.arrays import Integers
 from sugar_cli.core.errors import SugarError
 from sugar_cli.core.wording import in_quotes
-from sugar_cli.tables.cells.kinds import LeftOut, kind_of
+from sugar_cli.tables.cells.kinds import Draft, LeftOut, kind_of
 from sugar_cli.tables.cells.parser import Parser
 from sugar_cli.tables.columns import Columns, find, match, require
 from sugar_cli.tables.files.arrow import as_text, joined, release_memory
@@ -121,11 +121,12 @@ def kinds_of(
     source: Source, block: Block, places: list[int], categorical: Collection[int], find_ids: bool
 ) -> tuple[dict[int, Column], list[LeftOut]]:
     """The features by their places, and the columns that cannot be features."""
-    columns, left_out = {}, []
+    columns: dict[int, Column] = {}
+    left_out = []
     for place in places:
         name, declared = source.names[place], source.declared.get(place)
         if place in categorical:
-            columns[place] = Column(name, "category")
+            columns[place] = Draft(name, "category")
         elif isinstance(kind := kind_of(name, block.cells[place], declared, find_ids), Column):
             is_code = declared == "string" and kind.kind == "number" and not kind.unit
             columns[place] = Column(name, "category") if is_code else kind

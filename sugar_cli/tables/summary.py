@@ -59,6 +59,8 @@ def _parts(table: Table, encoding: Encoding, scaling: ScalingName) -> Iterator[t
 
 def _named(column: Column, categories: int | None) -> str:
     note = f"in {column.unit}" if column.unit else ""
+    if column.duration and column.kind == "number":
+        note = "durations"
     if categories is not None:
         note = f"{categories:,} value{'' if categories == 1 else 's'}"
     if column.day_first is not None:

@@ -14,15 +14,39 @@ Kind: TypeAlias = Literal["number", "boolean", "date", "category", "text"]
 
 # Chinese, Japanese and Thai put no spaces between words.
 UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
+# Put between the letters of other such scripts. To `words_of` it is a space.
+WORD_BREAK = "\x1f"
 _WORD = re.compile(f"[{UNSPACED}]|(?:[^\\W{UNSPACED}]|[\u0300-\u036f\u0900-\u0dff])+|[^\\w\\s!-~]")
 
 
 @dataclass(frozen=True)
+class UsualRange:
+    """Where a column's values lay in training, too coarsely to give any of them away."""
+
+    low: float
+    high: float
+    small: float  # few values but 0 were nearer to 0 than this
+
+
+@dataclass(frozen=True)
 class Column:
+    """What a model remembers of a column. Older models lack the later fields.
+
+    `revision` names the rules that its cells are read by. A stored model keeps its own, so that
+    it predicts as it did. Revision 1 converts times to UTC, and takes a category as Arrow spells
+    it, where 2 keeps the local hour and knows 4.0012e+12 for a code and #REF! for a gap.
+    """
+
     name: str
     kind: Kind = "number"
     unit: str = ""  # typed beside each number, as in $5, 5% or 5 kg
     day_first: bool | None = None  # for dates that were written like 31/01/2024 or 01/31/2024
+    revision: int = 1
+    decimal_mark: Literal[".", ","] | None = None  # if the numbers were typed with one
+    percent_as_fraction: bool = False  # whether a bare 0.05 is 5%, as a workbook stores it
+    duration: Literal["h:mm", "m:ss"] | None = None  # what 12:30 is, in times without dates
+    in_utc: bool | None = None  # for times that named their zone
+    usual: UsualRange | None = None
 
     @property
     def has_words(self) -> bool:
@@ -34,7 +58,8 @@ class Values:
     """Rows that are indexed like a matrix's. Each matrix has its columns in the table's order.
 
     `numbers` holds numbers, booleans as 0 or 1, and dates as seconds since 1970, with NaN for a
-    gap. `words` holds categories and free text in lower case, with "" for a gap.
+    gap. `words` holds categories and free text in lower case, with "" for a gap. Free text may
+    have a `WORD_BREAK`, which is no part of what was written.
     """
 
     columns: tuple[Column, ...]

@@ -3,6 +3,9 @@
 import numpy as np
 import pandas as pd
 
+from sugar_cli.tables.cells.kinds import kind_of
+from sugar_cli.tables.cells.parser import Parser
+from sugar_cli.tables.files.frame import FrameSource
 from sugar_cli.tables.reader import Stream
 from sugar_cli.tables.values import Values
 
@@ -43,3 +46,11 @@ def assert_same(first, second):
     assert [(c.name, c.kind) for c in first.columns] == [(c.name, c.kind) for c in second.columns]
     np.testing.assert_array_equal(first.numbers, second.numbers)
     assert first.words.tolist() == second.words.tolist()
+
+
+def parsed(cells, column=None):
+    """The values of one column of a DataFrame, and the remarks. `column` is a model's."""
+    source = FrameSource(pd.DataFrame({"a": cells}))
+    block = source.whole()
+    column = column or kind_of("a", block.cells[0], source.declared.get(0), find_ids=True)
+    return Parser(source, {0: column}, lambda: [block]).values(block), source.remarks

@@ -117,7 +117,7 @@ WRONG = [
     (CLEAN + "d,1,2,x\n" * 300 + "e,1,2,x,y,z\n", "line 305 has more cells than the header"),
     (CLEAN.replace("NA", '"NA'), "line 4: a quote is never closed"),
     (CLEAN + 'd,1,2,"\ne,3,4,"\n', "line 5: a quote is only closed on a later line"),
-    (CLEAN.replace("30", "\uff13"), "line 3, column 'mass': '\uff13' is not a number. Correct"),
+    (CLEAN.replace("30", "\u2162"), "line 3, column 'mass': '\u2162' is not a number. Correct"),
     (CLEAN.replace("leaf length", "MASS"), "columns 2 and 3 are both named 'MASS'"),
     (CLEAN.replace("kind", "sort"), "has no column 'kind'. Its columns are 'name', 'leaf length'"),
     ("1,2.5,3,a\n4,5,6,b\n", "line 1 has numbers where the names of the columns should be"),

@@ -1,10 +1,14 @@
-"""Dates and times as people write them. The result is seconds since 1970, in UTC."""
+"""Dates and times as people write them. The result is seconds since 1970."""
+
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from sugar_cli.core.arrays import Booleans, Floats
+from sugar_cli.core.arrays import Booleans, Floats, Integers
+from sugar_cli.tables.cells import timestamps
+from sugar_cli.tables.cells.words import matches
 from sugar_cli.tables.files.source import Cells
 
 _MONTH_NAMES = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
@@ -16,7 +20,8 @@ _YEAR = r"(?P<year>\d{4}|\d\d)"
 _CLOCK = (
     r"(?P<hour>\d{1,3}):(?P<minute>[0-5]\d)(?::(?P<second>[0-6]\d(?:\.\d+)?))?"
     r"(?: ?(?P<half>[ap])\.?m\.?)?"
-    r" ?(?:z|utc|[a-z]{2,3}t)?"  # a zone's name is ignored, since CST alone has three meanings
+    # A zone's name gives no offset, since CST alone has three meanings.
+    r" ?(?P<zone>z|utc?|[a-z]{2,3}t|msk|wib|wita)?"
     r"(?:(?P<sign>[-+])(?P<hours_east>\d\d):?(?P<minutes_east>\d\d)?)?"
 )
 # `first` and `next` are the day and the month, in an order that the whole column must settle.
@@ -42,13 +47,27 @@ _FORMS = (
     _CLOCK,
     _COMPACT,
     rf"{_WEEKDAY}{_NAME} +{_DAY} {_CLOCK} (?P<year>\d{{4}})",  # as C's ctime writes it
+    rf"{_NAME}[-/'](?P<year>\d\d)",  # Jan-18, as Excel writes a month
 )
 # Each part's value where a form has none. A time with no date falls on the first day of 1970.
 _PARTS = {"year": 1970, "month": 1, "day": 1} | dict.fromkeys(
     ("first", "next", "hour", "minute", "second", "hours_east", "minutes_east"), 0
 )
+_SECONDS_A_DAY = 86_400
+_SERIAL_OF_1970 = 25_569
 _LAST_SHORT_YEAR = 68  # as in POSIX, 68 is 2068 and 69 is 1969
 _DOUBTFUL_YEAR = 2040  # from here on, two digits are likelier to be a birth in the last century
+
+
+class Conversions(NamedTuple):
+    """Counts that show whether Excel has read some of a column's dates in the wrong order.
+
+    It then converts those whose day could be a month, and leaves the others as they were typed.
+    """
+
+    typed: int
+    converted: int
+    against: int  # cells that Excel would not have left as they are
 
 
 class Dates:
@@ -56,9 +75,17 @@ class Dates:
 
     def __init__(self, text: Cells) -> None:
         self._parts = {name: np.full(len(text), float(usual)) for name, usual in _PARTS.items()}
-        flags = np.zeros((4, len(text)), bool)
-        self._shaped, self._short_year, self.needs_order, self.is_time = flags
-        text, rows = pc.ascii_lower(text), np.arange(len(text))
+        flags = np.zeros((7, len(text)), bool)
+        self._shaped, self._short_year, self.needs_order, self.is_time = flags[:4]
+        self._has_day, self._says_utc, self._has_offset = flags[4:]
+        self._text = text = pc.ascii_lower(text)
+        rows = np.flatnonzero(matches(text, r"(?s).*\d.*"))
+        self._match(text.take(rows), rows)
+        if len(rows := np.flatnonzero(~self._shaped)):
+            tidied, chosen = timestamps.tidied(text.take(rows))
+            self._match(tidied, rows[chosen])
+
+    def _match(self, text: Cells, rows: Integers) -> None:
         for form in _FORMS:
             if not len(rows):
                 break
@@ -68,7 +95,7 @@ class Dates:
                 self._keep(rows[fits], found.filter(fits))
                 text, rows = text.filter(~fits), rows[~fits]
 
-    def _keep(self, rows: Floats, found: Cells) -> None:
+    def _keep(self, rows: Integers, found: Cells) -> None:
         fields = {field.name: found.field(field.name) for field in found.type}
         parts = self._parts
         self._shaped[rows] = True
@@ -77,11 +104,16 @@ class Dates:
             digits = pc.if_else(pc.equal(fields[name], ""), "0", fields[name])
             parts[name][rows] = digits.cast(pa.float64()).to_numpy()
 
-        def where(name: str, value: str) -> Floats:
+        def where(name: str, value: str) -> Integers:
             if name not in fields:
                 return rows[:0]
             return rows[pc.equal(fields[name], value).to_numpy(zero_copy_only=False)]
 
+        self._has_day[rows] = "day" in fields or "first" in fields
+        for zone in "z", "ut", "utc", "gmt":
+            self._says_utc[where("zone", zone)] = True
+        for sign in "-+":
+            self._has_offset[where("sign", sign)] = True
         if "name" in fields:
             parts["month"][rows] = pc.index_in(fields["name"], _MONTHS).to_numpy() + 1
         if "year" in fields:
@@ -112,14 +144,50 @@ class Dates:
         like_days = len(lasts) > max(7, len(firsts)) and lasts[0] >= 1 and 28 <= lasts[-1] <= 31
         return cells & bool(like_days)
 
+    @property
+    def lacks_year(self) -> Booleans:
+        """The cells like Jan 31 10:00:00, and those like Jan-18 whose numbers vary as days do."""
+        months = self._short_year & ~self._has_day
+        numbers = np.unique(self._parts["year"][months] % 100)
+        like_days = len(numbers) > 20 and numbers[0] >= 1 and 30 <= numbers[-1] <= 31
+        logged = matches(self._text, r"[a-z]{3} +\d\d? \d\d:\d\d:\d\d(\.\d+)?")
+        return logged | (months & bool(like_days))
+
+    @property
+    def in_utc(self) -> bool | None:
+        """Whether all the times that name their zone are in UTC, if there are any such."""
+        named = (self._says_utc | self._has_offset).any()
+        return not self._minutes_east.any() if named else None
+
+    @property
+    def _minutes_east(self) -> Floats:
+        return 60 * self._parts["hours_east"] + self._parts["minutes_east"]
+
+    def conversions(self) -> "Conversions":
+        parts, settled = self._parts, self._settled
+        return Conversions(
+            typed=int((self.needs_order & (np.maximum(parts["first"], parts["next"]) > 12)).sum()),
+            converted=int((settled & (parts["day"] != parts["month"])).sum()),
+            against=int(self.ambiguous.sum() + (settled & (parts["day"] > 12)).sum()),
+        )
+
+    def swap_converted(self) -> None:
+        """Exchange day and month in the dates that left no doubt of their order."""
+        day, month, cells = self._parts["day"], self._parts["month"], self._settled
+        day[cells], month[cells] = month[cells], day[cells]
+
+    @property
+    def _settled(self) -> Booleans:
+        return self._has_day & ~self.needs_order
+
     def day_first(self) -> bool | None:
         """The order that more of the cells can only be read in, if there are any such."""
         by_day, by_month = (~np.isnan(self.seconds(order)) for order in (True, False))
         days, months = (by_day & ~by_month).sum(), (by_month & ~by_day).sum()
         return bool(days >= months) if days or months else None
 
-    def seconds(self, day_first: bool) -> Floats:
-        """NaN for a cell that is no date, or names a day that does not exist."""
+    def seconds(self, day_first: bool, to_utc: bool = False) -> Floats:
+        """By the local clock, or UTC's. NaN for a cell that is no date, or names no real day."""
         parts = self._parts
         day, month = ("first", "next") if day_first else ("next", "first")
         days = np.where(self.needs_order, parts[day], parts["day"])
@@ -131,9 +199,21 @@ class Dates:
             self._shaped & (months >= 1) & (months <= 12) & (days >= 1) & (days <= ends - begins)
         )
         valid &= self.is_time | (parts["hour"] <= 24)  # a time alone may be a duration
-        minutes = (
-            60 * (parts["hour"] - parts["hours_east"]) + parts["minute"] - parts["minutes_east"]
-        )
+        minutes = 60 * parts["hour"] + parts["minute"] - to_utc * self._minutes_east
         return np.where(
-            valid, 86_400 * (begins + days - 1) + 60 * minutes + parts["second"], np.nan
+            valid, _SECONDS_A_DAY * (begins + days - 1) + 60 * minutes + parts["second"], np.nan
         )
+
+
+def from_serials(text: Cells, known: Floats, are_times: bool = False) -> Floats:
+    """Excel's counts of days as seconds, if they fall near the `known` ones, and otherwise NaN."""
+    serial = matches(text, r"0([.,]\d+)?" if are_times else r"([3-9]|[1-9]\d)\d{3}([.,]\d+)?")
+    digits = pc.replace_substring(pc.if_else(serial, text, None), ",", ".")
+    days = digits.cast(pa.float64()).to_numpy(zero_copy_only=False)
+    seconds = (days - (0 if are_times else _SERIAL_OF_1970)) * _SECONDS_A_DAY
+    # Excel writes ten digits or so, which puts 09:00 a little before or after the hour.
+    seconds = np.where(pc.binary_length(text).to_numpy() <= 11, seconds.round(), seconds.round(3))
+    if len(known):
+        slack = max(np.ptp(known), 3650 * _SECONDS_A_DAY)
+        seconds[(seconds < known.min() - slack) | (seconds > known.max() + slack)] = np.nan
+    return seconds

@@ -1,25 +1,26 @@
 """Deciding the kind of a column from its cells, or that it should be left out. No label is used."""
 
-import re
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from sugar_cli.core.arrays import Booleans, Floats, Integers
-from sugar_cli.tables.cells import numbers, words
-from sugar_cli.tables.cells.dates import Dates
+from sugar_cli.core.wording import in_quotes
+from sugar_cli.tables.cells import durations, numbers, scripts, units, words
+from sugar_cli.tables.cells.dates import Dates, from_serials
+from sugar_cli.tables.cells.near_misses import near_miss
 from sugar_cli.tables.files.arrow import as_text, is_numeric, is_readable
 from sugar_cli.tables.files.source import Cells, is_id_name
-from sugar_cli.tables.values import UNSPACED, Column, words_of
+from sugar_cli.tables.values import Column, words_of
 
 _FEW_VALUES = 20  # more different numbers than this are measurements, and not levels
 _FEW_CODES = 5  # such as 2WD and 4WD, which are no numbers with a unit
 _ROWS_TO_TELL = 10  # in fewer rows, values may all differ by chance
 _SAMPLE = 2000
-_SPACED_WORD = re.compile(f"[{UNSPACED}]{{1,2}}|[^\\s{UNSPACED}]+")
+_DAY = 86_400
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,15 @@ class LeftOut:
     name: str
     reason: str
     asked: bool = False
+    doubt: str = ""  # a warning that this may not be what the user meant
+
+
+@dataclass(frozen=True)
+class Draft(Column):
+    """A column of a training table. The parser adds what it learns of it, and makes a `Column`."""
+
+    revision: int = 2
+    doubt: str = ""
 
 
 def kind_of(name: str, cells: Cells, declared: str | None, find_ids: bool) -> Column | LeftOut:
@@ -36,34 +46,95 @@ def kind_of(name: str, cells: Cells, declared: str | None, find_ids: bool) -> Co
     """
     if not is_readable(cells):
         return LeftOut(name, "it holds lists, bytes or another type that is not read")
+    if declared != "category" and cells.null_count < len(cells):
+        if pa.types.is_duration(cells.type):
+            return Draft(name, duration="h:mm")
+        if pa.types.is_temporal(cells.type):
+            return Draft(name, "date")
     if is_numeric(cells) and declared != "category":
         return _of_numbers(name, numbers.stored(cells), find_ids)
     text = as_text(cells)
     gaps = words.is_gap(text)
+    if declared == "date" and not gaps.all():
+        return Draft(name, "date")
     if declared != "category" and (values := numbers.plain(text, gaps)) is not None:
         return _of_numbers(name, values, find_ids)
     if declared == "number":
-        return Column(name)
+        return Draft(name)
 
     tally = pc.value_counts(text.filter(~gaps))
     distinct, counts = tally.field("values"), tally.field("counts").to_numpy()
     if _is_boolean(distinct, has_gaps=bool(gaps.any())):
-        return Column(name, "boolean")
-    if declared != "category":
-        dates = Dates(distinct)
-        is_date = ~(np.isnan(dates.seconds(True)) & np.isnan(dates.seconds(False)))
-        many_dates = is_date.sum() > max(_FEW_VALUES, (~is_date).sum())
-        if many_dates or 2 * counts[is_date].sum() >= counts.sum():
-            return Column(name, "date")
-        unit, mixed_units = _unit(distinct, counts)
-        bare = numbers.bare(distinct, unit)
-        is_number = numbers.is_number(bare)
-        if is_number.all() or mixed_units or _is_meant_as_numbers(name, bare, is_number, counts):
-            return Column(name, unit=unit)
-    return _of_words(name, text, may_be_text=declared != "category", find_ids=find_ids)
+        return Draft(name, "boolean")
+    if declared == "category":
+        return _of_words(name, text, may_be_text=False, find_ids=find_ids)
+    if column := _of_dates(name, distinct, counts) or _of_amounts(name, distinct, counts):
+        return column
+    found = _of_words(name, text, may_be_text=True, find_ids=find_ids)
+    return found if is_id_name(name) else _with_doubt(found, distinct, counts)
 
 
-def _of_numbers(name: str, values: Floats, find_ids: bool) -> Column | LeftOut:
+def _of_dates(name: str, distinct: Cells, counts: Integers) -> Draft | None:
+    """Dates, times of day, or durations that are written like those."""
+    dates = Dates(distinct)
+    seconds = np.fmin(dates.seconds(True), dates.seconds(False))
+    is_date = ~np.isnan(seconds)
+    if pc.any(pc.match_substring(distinct, ":")).as_py():
+        is_duration = ~np.isnan(durations.seconds(distinct))
+        beyond_a_day = is_duration & ~(dates.is_time & (seconds <= _DAY))
+        if beyond_a_day.any() and 2 * counts[is_duration].sum() > counts.sum():
+            return Draft(name, duration=durations.short_clock(distinct))
+    if (is_date & ~dates.is_time).sum() > 1:
+        is_serial = ~np.isnan(from_serials(distinct, seconds[is_date]))
+        if (is_date | is_serial).all():  # some cells of a sheet have lost their format
+            return Draft(name, "date")
+    many_dates = is_date.sum() > max(_FEW_VALUES, (~is_date).sum())
+    return Draft(name, "date") if many_dates or 2 * counts[is_date].sum() >= counts.sum() else None
+
+
+def _of_amounts(name: str, distinct: Cells, counts: Integers) -> Draft | None:
+    """Numbers with any unit, or durations that name their units."""
+    distinct = numbers.tidied(distinct)
+    if not words.matches(distinct, f".*\\d.*|{numbers.INFINITE}").any():
+        return None
+    unit, mixed_units = _unit(distinct, counts)
+    bare = numbers.bare(distinct, unit)
+    is_number = numbers.is_number(bare)
+    if is_number.all():
+        return Draft(name, unit=unit)
+    is_duration = ~np.isnan(durations.seconds(distinct))
+    clear = len(distinct) > _FEW_CODES or words.matches(distinct, r"-?P.*T.*").any()
+    if clear and (is_duration & ~is_number).any() and counts[is_duration].sum() > 0.9 * sum(counts):
+        return Draft(name, duration="h:mm")
+    if mixed_units or _is_meant_as_numbers(name, bare, is_number, counts):
+        return Draft(name, unit=unit)
+    return None
+
+
+def _with_doubt(found: Draft | LeftOut, distinct: Cells, counts: Integers) -> Draft | LeftOut:
+    """With a warning, if words or an id are nearly numbers or nearly dates."""
+    few = len(distinct) <= max(_FEW_VALUES, counts.sum() / 20)
+    if (few and isinstance(found, Draft) and found.kind == "category") or len(distinct) < 2:
+        return found
+    step = 1 + len(distinct) // _SAMPLE
+    if not (near := near_miss(distinct[::step].to_pylist(), counts[::step])):
+        return found
+    taken = "left out as an id"
+    if isinstance(found, Draft):
+        taken = "read as free text" if found.kind == "text" else "read as categories"
+    found = replace(
+        found,
+        doubt=f"The column {in_quotes(found.name)} is {taken}, though it looks like {near.kind}: "
+        f"cells such as {in_quotes(near.example)} cannot be read as such. If they are "
+        f"{near.kind}, {near.advice}.",
+    )
+    if isinstance(found, LeftOut):
+        reason = f"it looks like {near.kind}, but {in_quotes(near.example)} cannot be read as such"
+        return replace(found, reason=reason)
+    return found
+
+
+def _of_numbers(name: str, values: Floats, find_ids: bool) -> Draft | LeftOut:
     filled = values[~np.isnan(values)]
     if not len(filled):
         return LeftOut(name, "it is empty")
@@ -72,11 +143,12 @@ def _of_numbers(name: str, values: Floats, find_ids: bool) -> Column | LeftOut:
             return LeftOut(name, "it counts the rows")
         if is_id_name(name) and _nearly_all_differ(len(np.unique(filled)), len(filled)):
             return LeftOut(name, "it is an id")
-        if filled.min() > 1900_00_00 and filled.max() < 2100_00_00:
+        # As in 20240131, or with a time, 20240131093000.
+        if any(filled.min() > 1900 * n and filled.max() < 2100 * n for n in (1e4, 1e10)):
             dates = Dates(as_text(pa.array(np.unique(filled).astype(np.int64))))
             if not np.isnan(dates.seconds(True)).any():
-                return Column(name, "date")
-    return Column(name)
+                return Draft(name, "date")
+    return Draft(name)
 
 
 def _nearly_all_differ(distinct: int, rows: int) -> bool:
@@ -96,20 +168,21 @@ def _is_boolean(distinct: Cells, has_gaps: bool) -> bool:
 
 def _unit(distinct: Cells, counts: Integers) -> tuple[str, bool]:
     """The unit that nearly all numbers have, and whether they are measurements in several."""
-    units: Counter[str | None] = Counter()
-    for cell, count in zip(distinct[:_SAMPLE].to_pylist(), counts, strict=False):
-        units[numbers.unit_of(cell)] += count
-    rows, others = units.total(), units.pop(None, 0)
-    without = units.pop("", 0)
-    if not units:
+    step = 1 + len(distinct) // _SAMPLE
+    tally = units.tally(distinct[::step], counts[::step])
+    rows, others = tally.total(), tally.pop(None, 0)
+    without = tally.pop("", 0)
+    if not tally:
         return "", False
-    [(unit, count)] = units.most_common(1)
-    if not str(unit).isalpha() and count > rows / 2:
-        return str(unit), False
+    [(found, count)] = tally.most_common(1)
+    unit = str(found)
+    if units.has_symbol(unit) and count > rows / 2:
+        return unit, False
     if len(distinct) > _FEW_CODES and rows - count <= max(1, rows / 10):
-        return str(unit), False
-    mixed = len(distinct) > _FEW_VALUES and len(units) <= 3 and others < rows / 10
-    return str(unit) if mixed and count > without else "", mixed
+        return unit, False
+    mixed = len(distinct) > _FEW_VALUES and len(tally) <= 3 and others < rows / 10
+    mixed &= " " not in unit  # unlike "3 days ago"
+    return unit if mixed and count > without else "", mixed
 
 
 def _is_meant_as_numbers(name: str, distinct: Cells, is_number: Booleans, counts: Integers) -> bool:
@@ -126,20 +199,22 @@ def _is_meant_as_numbers(name: str, distinct: Cells, is_number: Booleans, counts
     return bool(fractions) or not (are_levels or are_codes or is_id_name(name))
 
 
-def _of_words(name: str, text: Cells, may_be_text: bool, find_ids: bool) -> Column | LeftOut:
-    keys = words.category_keys(text)
+def _of_words(name: str, text: Cells, may_be_text: bool, find_ids: bool) -> Draft | LeftOut:
+    keys = words.category_keys(text, Draft(name, "category"))
     counts = Counter(keys.tolist())
     if len(counts) == 1:
         return LeftOut(name, "it is the same in every row" if keys[0] else "it is empty")
     rows = len(keys) - counts.pop("", 0)
-    sample = keys[keys != ""][:: max(1, rows // _SAMPLE)]
-    length = np.mean([len(_SPACED_WORD.findall(key)) for key in sample])
     varied = len(counts) > rows / 2 and rows >= _ROWS_TO_TELL
-    if may_be_text and length >= 2 and (varied or (length >= 3 and len(counts) > _FEW_VALUES)):
-        texts_with = Counter(word for key in sample for word in set(words_of(key)))
-        if any(1 < count < len(sample) for count in texts_with.values()):  # unlike "Customer 17"
-            return Column(name, "text")
+    if may_be_text and (varied or len(counts) > _FEW_VALUES):
+        sample = keys[keys != ""][:: max(1, rows // _SAMPLE)].tolist()
+        length = scripts.mean_words(sample)
+        if length >= 3 or (varied and (length >= 2 or scripts.are_unspaced(sample))):
+            texts = scripts.with_word_breaks(sample)
+            texts_with = Counter(word for key in texts for word in set(words_of(key)))
+            if any(1 < n < len(sample) for n in texts_with.values()):  # unlike "Customer 17"
+                return Draft(name, "text")
     # In a column that is mostly gaps, having a value at all may tell the class.
     if find_ids and _nearly_all_differ(len(counts), len(keys)):
         return LeftOut(name, "it is an id: nearly every row has another value")
-    return Column(name, "category")
+    return Draft(name, "category")

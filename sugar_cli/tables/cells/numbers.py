@@ -1,6 +1,5 @@
 """Numbers as people write them: with either decimal mark, thousands separators or a unit."""
 
-import re
 from collections import Counter
 
 import numpy as np
@@ -8,11 +7,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from sugar_cli.core.arrays import Booleans, Floats
-from sugar_cli.tables.cells.words import matches
+from sugar_cli.tables.cells.units import Amounts
+from sugar_cli.tables.cells.words import is_short, matches, with_ascii_digits
 from sugar_cli.tables.files.source import Cells
 
-_SPACES = " \u00a0\u202f"
-_CURRENCY = "[A-Z]{0,2}[$€£¥₹]|USD|EUR|GBP|JPY|CNY|INR|CHF|CAD|AUD"
+_SPACES = " \u00a0\u2009\u202f"
 _SEPARATORS = {".": f"[,'\u2019{_SPACES}]", ",": f"[.'\u2019{_SPACES}]"}  # by the decimal mark
 _LAKHS = r"|[1-9]\d?(,\d\d)+,\d{3}(\.\d+)?"  # 12,34,567, as in India
 _FORMS = {
@@ -22,10 +21,6 @@ _FORMS = {
 }
 EITHER_WAY = r"[-+]?[1-9]\d{0,2}[.,]\d{3}"  # 1,234 and 1.234
 INFINITE = r"(?i)[-+]?inf(inity)?"
-_WITH_UNIT = re.compile(
-    rf"[-+(\u2212]?({_CURRENCY})?\s?-?[\d.,'\s]*\d\)?\s?"
-    rf"([%°]|{_CURRENCY}|°?[^\W\d_](?:[^\W\d_]|/){{0,7}})?"
-)
 
 
 def stored(cells: Cells) -> Floats:
@@ -43,14 +38,23 @@ def plain(text: Cells, gaps: Booleans) -> Floats | None:
         return None
 
 
+def tidied(text: Cells) -> Cells:
+    """With ASCII digits, and 5,00 for the 5,- of a price tag."""
+    return pc.replace_substring_regex(
+        with_ascii_digits(text), r"(\d[.,])[-\x{2013}\x{2014}]{1,2}(\D*)$", r"\100\2"
+    )
+
+
 def bare(text: Cells, unit: str) -> Cells:
-    """Without `unit`, and with a plain minus for −5, (5) and 5-."""
-    if unit:
-        sign = f"[{_SPACES}]?\\Q{unit}\\E"
-        text = pc.replace_substring_regex(
-            text, f"{sign}[{_SPACES}]?" if re.fullmatch(_CURRENCY, unit) else f"{sign}$", ""
-        )
-    return pc.replace_substring_regex(text, "^(?:\u2212(.+)|\\((.+)\\)|(.+)-)$", r"-\1\2\3")
+    """Without `unit`, and with a plain minus for −5, (5) and 5-. Other cells stay as they are."""
+    dressed = is_short(text) & ~matches(text, r"-?[\d.,]*")
+    if not dressed.any():
+        return text
+    cells = text.filter(dressed).cast(pa.large_string())
+    amounts = Amounts(cells)
+    fits = amounts.are_in("") | amounts.are_in(unit)
+    numbers = pc.if_else(fits, amounts.numbers, cells).cast(text.type)
+    return pc.replace_with_mask(text, pa.array(dressed), numbers)
 
 
 def is_number(text: Cells) -> Booleans:
@@ -75,9 +79,3 @@ def parsed(text: Cells, mark: str) -> Floats:
             valid &= ~grouped
     digits = pc.replace_substring_regex(text, _SEPARATORS[mark], "")
     return stored(pc.if_else(valid, pc.replace_substring(digits, ",", "."), None))
-
-
-def unit_of(cell: str) -> str | None:
-    """The unit beside a number, "" if it has none, and None if the cell is no number."""
-    found = _WITH_UNIT.fullmatch(cell) if len(cell) < 40 else None
-    return (found[1] or found[2] or "") if found else None

@@ -2,6 +2,8 @@
 
 import re
 import unicodedata
+from collections.abc import Callable
+from decimal import Decimal
 
 import numpy as np
 import pyarrow as pa
@@ -9,12 +11,20 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from sugar_cli.core.arrays import Booleans, Floats
+from sugar_cli.tables.cells import scripts
 from sugar_cli.tables.files.source import Cells
+from sugar_cli.tables.values import Column
 
 GAPS = frozenset({"", "na", "n/a", "n.a.", "nan", "nat", "<na>", "null", "?", "#n/a", "#na", "\\n"})
 # These are gaps among numbers, dates and booleans. Among categories they are values of their own.
 _MORE_GAPS = {"none", "missing", "unknown", "-", "--", "\u2013", "\u2014", ".", "..", "-nan"}
 _SPREADSHEET_ERRORS = {"#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!", "#nv"}
+# A spreadsheet's error in any language: #SPILL!, #¡VALOR!, #ДЕЛ/0!, #Н/Д or #GETTING_DATA. Without
+# such punctuation it could be a hashtag or a colour, so the few that have none are listed.
+_ERROR = (
+    r"#[¡¿]?\p{Lu}[\p{Lu}\pM_./ -]*(/0)?[!?]|#\p{Lu}+([/.]\p{Lu}+\.?|(_\p{Lu}+)+)"
+    r"|#(NV|YOK|BRAK|HIÁNYZIK)"
+)
 _ZERO_DATES = {"0000-00-00", "0000-00-00 00:00:00"}
 _ANY_GAP = pa.array(
     sorted(GAPS | _MORE_GAPS | _SPREADSHEET_ERRORS | _ZERO_DATES), pa.large_string()
@@ -25,6 +35,8 @@ TRUTH_WORDS = [("false", "true"), ("no", "yes"), ("falsch", "wahr"), ("faux", "v
 TRUTH_LETTERS = [("f", "t"), ("n", "y")]
 TRUTH_DIGITS = [("0", "1"), ("0.0", "1.0"), ("0,0", "1,0")]
 _TRUTHS = pa.array(np.ravel(TRUTH_WORDS + TRUTH_LETTERS + TRUTH_DIGITS).tolist(), pa.large_string())
+_MARKS = str.maketrans("٫٬٪．，－／：", ".,%.,-/:")
+_LONG_CODE = r"-?\d([.,]\d{1,20})?[eE]\+[012]?\d"  # as R and Arrow write a whole float
 _PLAIN_NUMBER = re.compile(r"(-?)0*(\d+)(?:[.,](\d*?)0*)?")
 
 
@@ -32,9 +44,46 @@ def matches(text: Cells, pattern: str) -> Booleans:
     return pc.match_substring_regex(text, f"^(?:{pattern})$").to_numpy(zero_copy_only=False)
 
 
+def is_short(text: Cells) -> Booleans:
+    """Which cells could be a number or a date. A pattern that counts is slow to compile."""
+    return pc.binary_length(text).to_numpy() <= 120
+
+
+def is_ascii(text: Cells) -> bool:
+    return pc.all(pc.string_is_ascii(text), min_count=0).as_py()
+
+
 def is_gap(text: Cells) -> Booleans:
     """Which cells are gaps, in a column of numbers, dates or booleans."""
-    return pc.is_in(pc.ascii_lower(text), _ANY_GAP).to_numpy(zero_copy_only=False)
+    listed = pc.is_in(pc.ascii_lower(text), _ANY_GAP).to_numpy(zero_copy_only=False)
+    return listed | _is_error(text)
+
+
+def _is_error(text: Cells) -> Booleans:
+    errors = pc.starts_with(text, "#").to_numpy(zero_copy_only=False)
+    if errors.any():
+        errors[errors] = matches(text.filter(errors), _ERROR)
+    return errors
+
+
+def rewritten(text: Cells, chosen: Booleans, rewrite: Callable[[str], str]) -> Cells:
+    """With the `chosen` cells rewritten, by one call for each distinct one."""
+    if not chosen.any():
+        return text
+    coded = text.filter(chosen).dictionary_encode()
+    new = pa.array(map(rewrite, coded.dictionary.to_pylist()), text.type)
+    return pc.replace_with_mask(text, pa.array(chosen), new.take(coded.indices))
+
+
+def with_ascii_digits(text: Cells) -> Cells:
+    """For digits and their marks in Arabic, Devanagari, full width and so on."""
+
+    def rewrite(cell: str) -> str:
+        return "".join(str(unicodedata.decimal(sign, sign)) for sign in cell).translate(_MARKS)
+
+    if is_ascii(text):
+        return text
+    return rewritten(text, is_short(text) & matches(text, r".*[^\P{Nd}0-9].*"), rewrite)
 
 
 def truths(text: Cells) -> Floats:
@@ -43,11 +92,21 @@ def truths(text: Cells) -> Floats:
     return places.to_numpy(zero_copy_only=False) % 2
 
 
-def category_keys(text: Cells) -> NDArray[np.object_]:
+def category_keys(text: Cells, column: Column) -> NDArray[np.object_]:
     """One spelling for all cells that differ only in letter case or spacing, and "" for a gap."""
     coded = text.dictionary_encode()
-    keys = np.array([_key(cell) for cell in coded.dictionary.to_pylist()], object)
-    return keys[coded.indices.to_numpy()]
+    cells = coded.dictionary
+    if column.revision > 1:
+        cells = pc.if_else(_is_error(cells), "", cells)
+        cells = rewritten(cells, matches(cells, _LONG_CODE), _in_full)
+    keys = [_key(cell) for cell in cells.to_pylist()]
+    if column.revision > 1 and column.kind == "text":
+        keys = scripts.with_word_breaks(keys)
+    return np.array(keys, object)[coded.indices.to_numpy()]
+
+
+def _in_full(code: str) -> str:
+    return f"{Decimal(code.replace(',', '.')):f}"
 
 
 def _key(cell: str) -> str:

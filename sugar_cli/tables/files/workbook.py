@@ -4,21 +4,31 @@ import datetime
 import re
 import warnings
 import zipfile
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
+from sugar_cli.core.arrays import Booleans, Integers
 from sugar_cli.core.errors import SugarError
 from sugar_cli.tables.files import layout
+from sugar_cli.tables.files.arrow import duration_text
 from sugar_cli.tables.files.grid import Grid
 from sugar_cli.tables.files.layout import Row
 from sugar_cli.tables.files.source import Block, Hints, check_unpacked, name_key, quoted
 
+# Formats that a cell's text does not show. The first shows 0.05 as 5%, and the second 5.
+PERCENTAGE, PERCENT_SIGN, DURATION = 1, 2, 3
 _LAST_ROW = 2**20  # Excel's own limit
 _THREE_DECIMALS = re.compile(r"-?[1-9]\d{0,2}\.\d{3}")
 _MERGED = re.compile(rb'mergeCell ref="([A-Z]+(\d+):[A-Z]+(\d+))"')
+# In a number format, these show as text: "kg", \€ and [$€-407]. _) and [Red] show nothing.
+_FORMAT_PART = re.compile(r'"([^"]*)"|\\(.)|\[\$([^]-]*)[^]]*]|[_*].|\[[^]]*]')
 # A formula whose result is the empty text has an empty value too, but its cell has a type.
 _NO_RESULT = re.compile(rb'<c r="\w+"(?: s="\d+")?><f>[^<]*</f>(?:<v ?/>|<v></v>)?</c>')
 
@@ -81,17 +91,45 @@ class SheetSource(Grid):
     def __init__(self, path: Path, sheet: Any, hints: Hints) -> None:
         super().__init__(f"{path}, sheet {sheet.title!r}")
         self.path, self.sheet = path, sheet
+        self.units: dict[int, str] = {}  # what a column's format shows beside its numbers
+        self._formats: dict[int, bytearray] = defaultdict(bytearray)  # by column, and then by row
         sheet.reset_dimensions()  # many programs state a wrong size, which would cut rows off
         self.find_header(list(islice(self.rows(), layout.SAMPLE_LINES)), hints)
 
     def rows(self) -> Iterator[Row]:
-        rows = islice(self.sheet.iter_rows(values_only=True), _LAST_ROW)
+        rows = islice(self.sheet.iter_rows(), _LAST_ROW)
         while True:
             with _reading(self.path):
                 some = list(islice(rows, layout.SAMPLE_LINES))
             if not some:
                 return
-            yield from (list(map(_text, row)) for row in some)
+            yield from (list(map(self._read, row)) for row in some)
+
+    def _read(self, cell: Any) -> str:
+        value = cell.value
+        if isinstance(value, datetime.timedelta):
+            self._note_format(cell, DURATION)
+        elif cell.data_type == "n" and value is not None:
+            with suppress(IndexError):  # some programs name a style that they do not write
+                unit, is_percentage = _shown_beside(cell.number_format)
+                if is_percentage or unit == "%":
+                    self._note_format(cell, PERCENTAGE if is_percentage else PERCENT_SIGN)
+                elif unit:
+                    self.units[cell.column - 1] = unit
+        elif cell.data_type == "e" and not str(value).endswith(("!", "?")):
+            return "#N/A"  # so that it has the look of an error, whatever Excel calls it
+        return _text(value)
+
+    def _note_format(self, cell: Any, code: int) -> None:
+        codes = self._formats[cell.column - 1]
+        if cell.row <= _LAST_ROW:
+            codes.extend(bytes(max(0, cell.row + 1 - len(codes))))
+            codes[cell.row] = code
+
+    def formatted_as(self, code: int, column: int, rows: Integers) -> Booleans:
+        """Which of these cells, which have been read, have a format such as `PERCENTAGE`."""
+        codes = np.frombuffer(bytes(self._formats[column]) + b"\0", np.uint8)
+        return codes.take(rows, mode="clip") == code
 
     def blocks(self, features: Sequence[int], others: Sequence[int] = ()) -> Iterator[Block]:
         yield from super().blocks(features, others)
@@ -128,6 +166,17 @@ class SheetSource(Grid):
         return 0
 
 
+@lru_cache(maxsize=1000)
+def _shown_beside(number_format: str) -> tuple[str, bool]:
+    """The unit that a number format shows, and whether it shows hundredths as a percentage."""
+    positive = number_format.split(";")[0]
+    codes = _FORMAT_PART.sub("", positive)
+    if re.search(r"[0#],+(?![0#,])", codes):  # it shows thousands, so the unit is not the value's
+        return "", False
+    texts = ["".join(parts) for parts in _FORMAT_PART.findall(positive)]
+    return "".join([*re.findall(r"[$€£¥]", codes), *texts]).strip(" ()+-"), "%" in codes
+
+
 def _text(value: object) -> str:
     if value is None:
         return ""
@@ -136,8 +185,7 @@ def _text(value: object) -> str:
         # 1.234 could be taken for a thousand and more, and 1.2340 cannot.
         return text + "0" if _THREE_DECIMALS.fullmatch(text) else text
     if isinstance(value, datetime.timedelta):
-        minutes, seconds = divmod(round(value.total_seconds()), 60)
-        return f"{minutes // 60}:{minutes % 60:02}:{seconds:02}"
+        return duration_text(value.total_seconds())
     if isinstance(value, datetime.datetime):
         return str(value).removesuffix(" 00:00:00")
     return str(value).strip()
