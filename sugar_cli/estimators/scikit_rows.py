@@ -14,6 +14,7 @@ from sklearn.utils.validation import validate_data
 from sugar_cli.core.arrays import Rows
 from sugar_cli.core.errors import SugarError
 from sugar_cli.core.wording import in_quotes
+from sugar_cli.tables.cells.kinds import Draft
 from sugar_cli.tables.cells.parser import Parser
 from sugar_cli.tables.files.frame import FrameSource, is_frame
 from sugar_cli.tables.files.source import listed
@@ -41,8 +42,9 @@ def training_rows(
     parts = [x, more] if row_count(more) else [x]
     if isinstance(x, str) or any(map(_is_texts, parts)):
         source = FrameSource(*(_text_frame(estimator, p, first=not i) for i, p in enumerate(parts)))
-        block, text = source.whole(), {0: Column(source.names[0], "text")}
-        return Given(Parser(source, text, lambda: [block]).values(block), text, source.remarks)
+        block, text = source.whole(), {0: Draft(source.names[0], "text")}
+        values = Parser(source, text, lambda: [block]).values(block)
+        return Given(values, dict(enumerate(values.columns)), source.remarks)
     if not any(map(_is_table, parts)):
         matrices = [_matrix(estimator, p, accept_sparse, first=not i) for i, p in enumerate(parts)]
         return Given(_stacked(matrices))

@@ -128,8 +128,10 @@ def kinds_of(
         if place in categorical:
             columns[place] = Draft(name, "category")
         elif isinstance(kind := kind_of(name, block.cells[place], declared, find_ids), Column):
-            is_code = declared == "string" and kind.kind == "number" and not kind.unit
-            columns[place] = Column(name, "category") if is_code else kind
+            is_code = (
+                declared == "string" and kind.kind == "number" and not (kind.unit or kind.duration)
+            )
+            columns[place] = Draft(name, "category") if is_code else kind
         else:
             left_out.append(kind)
     if not columns and find_ids:  # numbers that look like an id may be all that there is

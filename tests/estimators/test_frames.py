@@ -47,7 +47,7 @@ def usual_score_and_codes(class_count):
         lambda frame: frame.astype(object),
         lambda frame: frame.astype({"city": "category", "mass": "Float64", "note": "string"}),
         lambda frame: frame.convert_dtypes(dtype_backend="pyarrow"),
-        lambda frame: frame.assign(joined=frame.joined.dt.tz_localize("UTC").dt.tz_convert("CET")),
+        lambda frame: frame.assign(joined=frame.joined.dt.tz_localize("CET")),
         lambda frame: frame.assign(joined=frame.joined.dt.to_period("D")),
         lambda frame: frame.astype(str),
         lambda frame: frame.to_numpy(),

@@ -96,6 +96,8 @@ class NumberReader:
         column = self._columns[place]
         if column.revision > 1:
             text = numbers.tidied(text)
+        elif column.unit:  # revision 1 takes the hyphen of 5-kg for a minus
+            text = pc.replace_substring_regex(text, rf"(.)-(\Q{column.unit}\E)$", r"\1- \2")
         bare = numbers.bare(text, column.unit or self._currencies.get(place, ""))
         if column.unit or place in self._currencies or self._reading.is_training(place):
             return bare

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, fields, replace
+from functools import partial
 from itertools import compress
 
 import numpy as np
@@ -42,7 +43,7 @@ class Parser:
         self._reading = Reading(self.source, self._columns, self.all_blocks)
         self._readers: dict[str, Callable[[Block, int], Floats]] = {
             "number": NumberReader(self._reading),
-            "boolean": self._booleans,
+            "boolean": partial(_booleans, self._reading),
             "date": DateReader(self._reading),
         }
         numeric = [column for column in self.columns.values() if not column.has_words]
@@ -137,13 +138,14 @@ class Parser:
             lines.append(f"These columns have mistakes too: {quoted(others, most=100)}.")
         return "\n".join(filter(None, [*lines, self.advice]))
 
-    def _booleans(self, block: Block, place: int) -> Floats:
-        text = self._reading.text(block, place)
-        values = words.truths(text)
-        # The word is new, or training would have made categories of the column.
-        if (np.isnan(values) & ~words.is_gap(text)).any():
-            self.source.remark(
-                f"The column {in_quotes(self.columns[place].name)} has values that are neither "
-                "true nor false. They are taken as missing."
-            )
-        return values
+
+def _booleans(reading: Reading, block: Block, place: int) -> Floats:
+    text = reading.text(block, place)
+    values = words.truths(text)
+    # The word is new, or training would have made categories of the column.
+    if (np.isnan(values) & ~words.is_gap(text)).any():
+        reading.source.remark(
+            f"The column {in_quotes(reading.columns[place].name)} has values that are neither "
+            "true nor false. They are taken as missing."
+        )
+    return values

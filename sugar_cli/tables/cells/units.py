@@ -33,7 +33,9 @@ _PARTS = (
     rf"(?P<digits>(?:\d(?:[\d.,'’{_SPACE}]*\d)?[.,]?|[.,]\d+)(?:[eE][-+]?\d+)?)(?P<after>.*)$"
 )
 _BEFORE = re.compile(rf"([{_MINUS}+(\s]*)(.*?)([{_MINUS}+(\s]*)")
-_AFTER = re.compile(rf"((?:[)\s]|[{_MINUS}](?!\w)|-(?=[A-Z]{3}\b|[A-Z]+\$))*)(.*?)([{_MINUS})\s]*)")
+_AFTER = re.compile(
+    rf"((?:[)\s]|[{_MINUS}](?!\w)|-(?=[A-Z]{{3}}\b|[A-Z]+\$))*)(.*?)([{_MINUS})\s]*)"
+)
 _WORD = r"[^\s\d!-$&(-@\[-`{-~\u2010-\u2015±≤≥×≈]+"  # letters, and symbols such as % and °
 _UNIT = re.compile(
     rf'"|(?:/ ?)?(?:{_WORD}|\$)(?:(?:\.? | ?/ ?(?:100 ?)?|[.*-]){_WORD}){{0,3}}(?:\^?[23]|\.)?'
