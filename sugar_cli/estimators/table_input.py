@@ -82,7 +82,9 @@ def read_input(
         )
     for doubt in (*doubts_about_rows(table), *doubts_about(classes, labels, "--unlabelled {}")):
         warn(doubt)
-    pairs = read_pairs(request.pairs, table, labels, warn) if request.pairs else Pairs()
+    pairs = Pairs()
+    if request.pairs:
+        pairs = read_pairs(request.pairs, table, labels, warn, request.encoding)
     examples = Examples(table.x, labels, len(classes), pairs)
     return TableInput(table, classes, examples, answered, answers)
 

@@ -63,12 +63,18 @@ def checked(pairs: Pairs, labels: Integers, name: Callable[[int], str], prefix: 
     return Pairs(rows, pairs.similar).take(firsts)
 
 
-def read_pairs(path: Path, table: "Table", labels: Integers, warn: Callable[[str], None]) -> Pairs:
-    """Lines of two rows and a mark, below an optional header."""
+def read_pairs(
+    path: Path,
+    table: "Table",
+    labels: Integers,
+    warn: Callable[[str], None],
+    encoding: str | None = None,
+) -> Pairs:
+    """Lines of two rows and a mark, below an optional header. `encoding` is the table's."""
     row_of, known = _row_finder(table)
     rows: list[list[int | None]] = []
     similar, lines, header = [], [], None
-    for line, (*ends, mark) in _lines(path):
+    for line, (*ends, mark) in _lines(path, encoding, warn):
         found, place = [row_of(end) for end in ends], f"{path}, line {line}"
         if not rows and not mark and None in found:
             continue  # a title
@@ -95,15 +101,19 @@ def read_pairs(path: Path, table: "Table", labels: Integers, warn: Callable[[str
     return checked(pairs, labels, lambda index: f"line {lines[index]}", f"{path}, ")
 
 
-def _lines(path: Path) -> Iterator[tuple[int, list[str]]]:
+def _lines(
+    path: Path, encoding: str | None, warn: Callable[[str], None]
+) -> Iterator[tuple[int, list[str]]]:
     """The two rows and the mark of each line that is not blank."""
-    from sugar_cli.tables.files import text  # late, or every worker loads Arrow and pandas
+    from sugar_cli.tables.files import lines, text  # late, or every worker loads Arrow and pandas
 
     if not path.is_file():
         raise SugarError(f"{path} is not a regular file.")
-    if text.count_lines(path, 0, " \r\n", MAX_PAIRS + 1) > MAX_PAIRS + 1:  # one may be a header
+    encoding = lines.encoding_of(path, lines.unless_utf8(path, encoding), warn)
+    most = MAX_PAIRS + 1  # one may be a header
+    if lines.count_lines(path, 0, " \r\n", most, encoding) > most:
         raise SugarError(f"{path} is past the limit of {MAX_PAIRS:,} pairs.")
-    separator, sample = text.separated(text.first_lines(path), _SIMILAR)
+    separator, sample = text.separated(text.first_lines(path, encoding), _SIMILAR)
     if not any(map(any, sample)):
         raise SugarError(f"{path} has no rows.")
     start = min(next(i for i, cell in enumerate(row) if cell) for row in sample if any(row))
@@ -112,7 +122,7 @@ def _lines(path: Path) -> Iterator[tuple[int, list[str]]]:
     firsts = ["".join(row[start : start + 1]).casefold() for row in sample if any(row)]
     if 2 * sum(cell.endswith("similar") for cell in firsts) > len(firsts):
         order.append(order.pop(0))  # the mark comes first
-    for line, row in enumerate(text.records(path, separator, width), 1):
+    for line, row in enumerate(text.records(path, separator, width, encoding), 1):
         cells = [row[column].strip() if column < len(row) else "" for column in order]
         if any(cells):
             yield line, cells

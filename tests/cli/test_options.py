@@ -1,5 +1,7 @@
 """Options that the commands share."""
 
+from pathlib import Path
+
 import pytest
 
 from tests.estimators.tables import QUICK, cells, refusal, succeed, table
@@ -24,9 +26,11 @@ def test_two_values_for_an_option_that_takes_one_are_refused(words, option):
 
 def test_the_encoding_of_the_table_can_be_named_and_a_value_repeated():
     frame = table(labelled=18, classes=("ясень", "бук", "кедр")).rename(columns={"age": "возраст"})
-    frame.to_csv("t.csv", index=False, encoding="cp1251")
+    frame.assign(name="я" + frame.name).to_csv("t.csv", index=False, encoding="cp1251")
+    Path("p.csv").write_text("яt30,яt33,similar", "cp1251")
     encoding = "--encoding", "cp1251"
-    succeed("fit", "t.csv", "--label", "kind", "--label", "kind", *encoding, *QUICK, "-o", "m")
+    uses = "--label", "kind", "--label", "kind", "--id", "name", "--pairs", "p.csv"
+    succeed("fit", "t.csv", *uses, *encoding, *QUICK, "-o", "m")
     found = cells(succeed("predict", "m", "t.csv", *encoding).stdout)
     assert list(found.prediction[:3]) == ["ясень", "бук", "кедр"]
     assert len(cells(succeed("encode", "m", "t.csv", *encoding).stdout)) == 90

@@ -5,7 +5,7 @@ import gzip
 import re
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import count, islice
 from pathlib import Path
 
@@ -56,6 +56,14 @@ def encoding_of(path: Path, named: str | None, warn: Callable[[str], None]) -> s
             f"{_odd_word(str(found))}. If that is wrong, name {_NAME_IT}."
         )
     return _standard_name(found.encoding)
+
+
+def unless_utf8(path: Path, named: str | None) -> str | None:
+    """A table's encoding, for a file that goes with the table but may have been saved as UTF-8."""
+    with suppress(SugarError):
+        if named and encoding_of(path, None, lambda _: None) == "utf-8":
+            return None
+    return named
 
 
 def _standard_name(encoding: str) -> str:

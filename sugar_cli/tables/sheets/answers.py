@@ -42,6 +42,8 @@ def read_answers(
     settled: dict[Key, int] = {}
     for path in paths:
         sheet = read_sheet(path, contents, encoding)
+        for remark in sheet.source.remarks:
+            warn(remark)
         found = _find_rows(sheet, contents)
         if not found:
             warn(f"{path} has no answers: its column {contents.table.columns.label!r} is empty.")

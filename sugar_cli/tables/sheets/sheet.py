@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,8 +13,9 @@ from sugar_cli.core.errors import SugarError
 from sugar_cli.core.spreadsheet import guard, unguard
 from sugar_cli.tables.files.arrow import as_text
 from sugar_cli.tables.files.formats import open_source
+from sugar_cli.tables.files.lines import unless_utf8
 from sugar_cli.tables.files.source import Cells, Hints, Source, name_key, quoted
-from sugar_cli.tables.files.text import TextSource, text_lines
+from sugar_cli.tables.files.text import TextSource
 from sugar_cli.tables.sheets import fingerprints, keys
 from sugar_cli.tables.sheets.contents import Contents, sheet_names
 from sugar_cli.tables.sheets.keys import Draw, Key
@@ -103,7 +103,9 @@ def read_sheet(path: Path, contents: Contents, encoding: str | None = None) -> S
     """`encoding` is that of the table. A spreadsheet may have saved the sheet in it too."""
     uses = contents.table.columns
     label, expected = uses.label or LABEL, [uses.id or ROW, uses.label or LABEL, KEY]
-    hints = Hints((*expected, *map(guard, expected)), expected[0], None, _own(path, encoding))
+    hints = Hints(
+        (*expected, *map(guard, expected)), expected[0], None, unless_utf8(path, encoding)
+    )
     source = open_source(path, hints)
     places: dict[str, int] = {}
     for place, name in enumerate(source.names):
@@ -167,15 +169,3 @@ def _cells(source: Source, places: Sequence[int]) -> tuple[list[list[str]], list
             cells = as_text(block.cells[place]).to_pylist()
             column += map(unguard, cells) if isinstance(source, TextSource) else cells
     return columns, lines
-
-
-def _own(path: Path, encoding: str | None) -> str | None:
-    """The table's encoding, unless the sheet is still in Unicode."""
-    if encoding is None or path.suffix.lower() in (".xlsx", ".parquet"):
-        return None
-    with suppress(SugarError):
-        for _ in text_lines(path, "utf-8"):
-            pass
-        return None
-    with path.open("rb") as file:
-        return None if file.read(2) in (b"\xff\xfe", b"\xfe\xff") else encoding
