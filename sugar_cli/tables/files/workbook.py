@@ -1,6 +1,7 @@
 """Excel workbooks. A sheet is read as rows of text, just as a CSV file is."""
 
 import datetime
+import io
 import re
 import warnings
 import zipfile
@@ -54,7 +55,8 @@ def open_sheet(path: Path, hints: Hints) -> "SheetSource":
     with _reading(path):
         with zipfile.ZipFile(path) as archive:
             check_unpacked(path, sum(member.file_size for member in archive.infolist()))
-        sheets = openpyxl.load_workbook(path, read_only=True, data_only=True).worksheets
+        packed = io.BytesIO(path.read_bytes())  # given the path, openpyxl would keep it open
+        sheets = openpyxl.load_workbook(packed, read_only=True, data_only=True).worksheets
     if hints.sheet is not None:
         for sheet in sheets:
             if name_key(sheet.title) == name_key(hints.sheet):
