@@ -1,6 +1,8 @@
 """What a model remembers of its columns, and how it reads new tables by that."""
 
 import datetime
+import io
+from pathlib import Path
 
 import numpy as np
 import openpyxl
@@ -14,6 +16,7 @@ from sugar_cli.tables.columns import Columns
 from sugar_cli.tables.files import source
 from sugar_cli.tables.reader import Stream, read_table
 from sugar_cli.tables.values import Column
+from tests.estimators.tables import succeed
 from tests.tables.samples import parsed, streamed
 
 AMOUNTS = 5003 + 397 * np.arange(60)
@@ -184,3 +187,11 @@ def test_a_stored_model_reads_as_its_release_did(workbook):
     assert parsed(["좋아요"], Column("a", "text"))[0].words[0, 0] == "좋아요"
     for column, cell, form, value in (number, 0.05, "0%", 0.05), (date, 1.4 / 86_400, "[h]:mm", 1):
         assert streamed(workbook([cell], form), Columns((column,), True)).numbers[0, 0] == value
+
+
+def test_a_model_file_of_format_3_predicts_as_it_did():
+    """Its table has offsets, percent cells, fractions of a second, Korean and an error value."""
+    stem = Path(__file__).parents[1] / "estimators" / "fixtures" / "format-3-spellings"
+    output = succeed("predict", f"{stem}.sugar", f"{stem}.xlsx").stdout
+    expected = pd.read_csv(f"{stem}-predictions.csv")
+    pd.testing.assert_frame_equal(pd.read_csv(io.StringIO(output)), expected, atol=1e-6)

@@ -50,6 +50,7 @@ def test_any_one_unit_is_read(form):
     ("cells", "numbers"),
     [
         (["$14,927", "$5,000"], [14927, 5000]),
+        (["14,900", "950", "1,024", "2,048"], [14900, 950, 1024, 2048]),
         (["$3.459", "$2.999"], [3.459, 2.999]),
         (["14.900 €", "950 €"], [14900, 950]),
         (["$1.50", "$-", "$ -", "-"], [1.5, 0, 0, np.nan]),
@@ -65,7 +66,8 @@ def test_amounts_are_read(cells, numbers):
 
 
 @pytest.mark.parametrize(
-    "form", ["INV{}", "INV-{}", "PEN0{}", "R{}", "Room {}", "{}-star", "#FF{}", "{}@park.org"]
+    "form",
+    ["INV{}", "INV-{}", "PEN0{}", "R{}", "v1.{}", "Room {}", "{}-star", "#FF{}", "{}@park.org"],
 )
 def test_codes_are_no_amounts(form):
     assert parsed([form.format(n) for n in range(10, 40)] * 2)[0].columns[0].kind == "category"
@@ -138,6 +140,10 @@ def test_short_and_mixed_durations_are_read(cells, seconds):
         ("2024:01:31 09:05:07", "09:05:07"),
         ("20240131T090507+0100", "09:05:07"),
         ("20240131090507", "09:05:07"),
+        ("20240131 09:05:07", "09:05:07"),
+        ("202401310905", "09:05"),
+        ("31.01.2024 9.05 Uhr", "09:05"),
+        ("2024-01-31 09:05:07 Pacific Standard Time", "09:05:07"),
         ("2024-01-31T09", "09:00"),
         ("January 31st, 2024 9 PM", "21:00"),
         ("09:05 31/01/2024", "09:05"),
@@ -153,6 +159,11 @@ def test_stored_times_keep_their_local_time_across_a_change_of_the_clocks():
     local = pd.Series([*pd.date_range("2024-03-01 09:00", periods=20, freq="3D"), None])
     seconds = (local - pd.Timestamp(0)).dt.total_seconds()
     np.testing.assert_array_equal(numbers_of(local.dt.tz_localize("America/New_York")), seconds)
+
+
+def test_times_in_several_zones_each_keep_their_own():
+    times = [datetime.datetime.fromisoformat(f"1970-01-01T09:00{zone}") for zone in ("Z", "+05:30")]
+    assert numbers_of(times).tolist() == [9 * 3600] * 2
 
 
 def test_a_month_and_a_short_year_are_a_date_but_a_missing_year_is_refused():
@@ -205,6 +216,8 @@ def test_names_of_places_and_numbered_clients_are_no_text():
         (lambda n: f"{1 + n % 28} {['janvier', 'février'][n % 2]} {2000 + n}", "dates"),
         (lambda n: f"sent on 2024-03-{1 + n % 28:02} at {n % 24}h", "dates"),
         (lambda n: f"{2000 + n // 4}Q{1 + n % 4}", "dates"),
+        (lambda n: f"10.0.{n}.1", None),
+        (lambda n: f"+44 20 7946 0{100 + n}", None),
         (lambda n: f"Client {n}", None),
         (lambda n: f"{n * 7919:x}-{n}a", None),
         (lambda n: f"{n} {['Elm', 'Oak'][n % 2]}{'abcdefghijklm'[n % 13]} Street", None),

@@ -48,6 +48,8 @@ _FORMS = (
     _COMPACT,
     rf"{_WEEKDAY}{_NAME} +{_DAY} {_CLOCK} (?P<year>\d{{4}})",  # as C's ctime writes it
     rf"{_NAME}[-/'](?P<year>\d\d)",  # Jan-18, as Excel writes a month
+    r"(?P<year>\d{4})[年년] ?(?P<month>\d\d?)[月월]",
+    r"(?P<hour>0?[1-9]|1[0-2]) ?(?P<half>[ap])\.?m\.?",
 )
 # Each part's value where a form has none. A time with no date falls on the first day of 1970.
 _PARTS = {"year": 1970, "month": 1, "day": 1} | dict.fromkeys(

@@ -40,7 +40,7 @@ _ISO_DATE, _ISO_TIME = (
 _FORMS = (
     rf"(?:@ )?{_NAMED}(?:{_CLOCK})?",
     rf"(?P<whole_sign>[-+])?P{_ISO_DATE}(?:T{_ISO_TIME})?",
-    rf"(?P<days>\+?\d{{1,9}}) {_CLOCK}",  # as SQL writes an interval
+    rf"(?P<days>\+?\d{{1,5}}) {_CLOCK}",  # as SQL writes an interval
 )
 # In Go's -1h30m the sign is that of the whole. In Python's "-1 day, 23:00:00" it is the day's.
 _ONE_SIGN = r"-[^-+:]*"

@@ -144,7 +144,7 @@ def _of_numbers(name: str, values: Floats, find_ids: bool) -> Draft | LeftOut:
         if is_id_name(name) and _nearly_all_differ(len(np.unique(filled)), len(filled)):
             return LeftOut(name, "it is an id")
         # As in 20240131, or with a time, 20240131093000.
-        if any(filled.min() > 1900 * n and filled.max() < 2100 * n for n in (1e4, 1e10)):
+        if any(filled.min() > 1900 * n and filled.max() < 2100 * n for n in (1e4, 1e8, 1e10)):
             dates = Dates(as_text(pa.array(np.unique(filled).astype(np.int64))))
             if not np.isnan(dates.seconds(True)).any():
                 return Draft(name, "date")
@@ -176,12 +176,13 @@ def _unit(distinct: Cells, counts: Integers) -> tuple[str, bool]:
         return "", False
     [(found, count)] = tally.most_common(1)
     unit = str(found)
-    if units.has_symbol(unit) and count > rows / 2:
-        return unit, False
-    if len(distinct) > _FEW_CODES and rows - count <= max(1, rows / 10):
-        return unit, False
-    mixed = len(distinct) > _FEW_VALUES and len(tally) <= 3 and others < rows / 10
-    mixed &= " " not in unit  # unlike "3 days ago"
+    is_symbol = units.has_symbol(unit)
+    mixed = len(distinct) > _FEW_VALUES and len(tally) <= 3
+    mixed &= others < rows / 10 and (is_symbol or " " not in unit)  # unlike "3 days ago"
+    if (is_symbol and count > rows / 2) or (
+        len(distinct) > _FEW_CODES and rows - count <= max(1, rows / 10)
+    ):
+        return unit, mixed and len(tally) > 1
     return unit if mixed and count > without else "", mixed
 
 

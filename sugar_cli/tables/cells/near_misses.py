@@ -18,10 +18,12 @@ _DATE = re.compile(
     rf"|{_YEAR}[年년] ?\d\d?)(?!\d)",
     re.IGNORECASE,
 )
-_NUMBER = re.compile(r"\d+(?:[.,' ]\d+)*")
-_FRACTION = re.compile(r"\d[.,]\d")
+_NUMBER = re.compile(r"\d+(?:[.,' ]\d{3}(?!\d))*(?:[.,]\d+)?")
+_AFTER_A_WORD = re.compile(r"\d[.,]\d|^[^\W\d]{1,2}\.? [1-9]")  # unlike "Client 17", a name
 # Once each number is a 0: "<0", "0 ft 0 in", "0-0" and "approx. 0", but not "C0" or "0-0-0".
-_SHAPE = re.compile(r"(?P<word>[^\W\d]{1,12}\W{1,3})?[^\w#]{0,3}0[^\d@]{0,20}(0[^\d@]{0,12})?")
+_SHAPE = re.compile(
+    r"(?P<word>[^\W\d]{1,12}\W{1,3})?[^\w#]{0,3}0(?![. ]0)[^\d@]{0,20}(0[^\d@]{0,12})?|0 0/0"
+)
 
 
 @dataclass(frozen=True)
@@ -45,8 +47,8 @@ def near_miss(cells: list[str], counts: Integers) -> NearMiss | None:
     for cell, count in rows.items():
         shape = _NUMBER.sub("0", cell)
         examples.setdefault(shape, cell)
-        # A word before a whole number is a name, as in "Client 17".
-        if (found := _SHAPE.fullmatch(shape)) and (not found["word"] or _FRACTION.search(cell)):
+        found = _SHAPE.fullmatch(shape)
+        if found and (not found["word"] or _AFTER_A_WORD.search(cell)):
             shapes[shape] += count
     usual = shapes.most_common(_FEW_SHAPES)
     if sum(count for _, count in usual) < enough:

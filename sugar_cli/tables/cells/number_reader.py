@@ -136,7 +136,9 @@ class NumberReader:
             return self._source.usual_mark
         if mark := self._file_mark(block) or self._assumed_marks.get(place):
             return mark
-        if mark := self._mark_of_model(place, text, doubtful) or self._mark_of_money(place, text):
+        if mark := self._mark_of_model(place, text, doubtful) or self._mark_of_thousands(
+            place, text
+        ):
             self._assumed_marks[place] = mark
             return mark
         usual = self._source.usual_mark
@@ -169,18 +171,15 @@ class NumberReader:
             )
         return fitting[0]
 
-    def _mark_of_money(self, place: int, text: Cells) -> str | None:
-        """Few prices have three decimals, so $14,927 is in thousands if anything speaks for it."""
-        if not self._is_money(place):
-            return None
-        usual = self._source.usual_mark
+    def _mark_of_thousands(self, place: int, text: Cells) -> str | None:
+        """The mark, if 14,927 is clearly in thousands. Few prices have three decimals."""
+        usual, is_money = self._source.usual_mark, self._is_money(place)
         if not pc.any(pc.match_substring(text, usual)).as_py():
-            return usual
-        return (
-            _OTHER_MARK[usual]
-            if self._columns[place].revision > 1 and _has_thousands(text)
-            else None
-        )
+            several = words.matches(text, numbers.EITHER_WAY).sum() > 2
+            return usual if is_money or (several and _has_thousands(text)) else None
+        if is_money and self._columns[place].revision > 1 and _has_thousands(text):
+            return _OTHER_MARK[usual]
+        return None
 
     def _is_money(self, place: int) -> bool:
         return place in self._currencies or units.is_currency(self._columns[place].unit)

@@ -47,6 +47,11 @@ def tidied(text: Cells) -> Cells:
 
 def bare(text: Cells, unit: str) -> Cells:
     """Without `unit`, and with a plain minus for −5, (5) and 5-. Other cells stay as they are."""
+    if unit:  # the commonest forms take a quicker way
+        escaped = "".join(rf"\x{{{ord(letter):x}}}" for letter in unit)
+        simple = matches(text, rf"{escaped} ?\d[\d.,]*|-?\d[\d.,]* ?{escaped}")
+        without = pc.utf8_trim(pc.replace_substring(text, unit, "", max_replacements=1), " ")
+        text = pc.if_else(simple, without, text)
     dressed = is_short(text) & ~matches(text, r"-?[\d.,]*")
     if not dressed.any():
         return text

@@ -11,19 +11,22 @@ from sugar_cli.tables.files.source import Cells
 
 # Three numbers, or two beside a word, or a long one.
 _WORTH_TIDYING = r"\D*(\d+\D+\d+\D+\d.*|\d+\D\D\D+\d+\D?|\d{8}....+)"
+_GROUPED = r"[^:]*\d[.,' ]\d{3}[.,' ]\d[^:]*"  # an amount, such as $1,234.50
 _TIME = r"\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[ap]m)?"
 _OFFSET = r"[-+]\d\d(?::?\d\d)?"
 _TIDYING = (
     (r"[\s\pZ]+", " "),
     (r"\p{Cf}|^[\[\"']|[\"']$| m=[-+][\d.]+$", ""),  # Go adds its monotonic clock
     (r" ?(\([^)]*\)|\[[^]]*]|])$| [a-z]+(/[a-z_-]+)+$", ""),  # [Europe/Paris] and the like
-    (r"^(\d{4})\. (\d\d?)\. (\d\d?)\.?", r"\1-\2-\3"),  # in Korean and Hungarian
+    (r"^(\d{4})\. ?(\d\d?)\. ?(\d\d?)\.?", r"\1-\2-\3"),  # in Korean and Hungarian
     (r"(?:오전|上午|午前) ?([\d:]+)$", r" \1 am"),
     (r"(?:오후|下午|午後) ?([\d:]+)$", r" \1 pm"),
+    (r" uhr$|( [a-z.]+)+ time$", ""),  # Pacific Standard Time
+    (r"(\d{4},? \d\d?)[.h](\d\d)$", r"\1:\2"),
     (r"([ap])\. m\.", r"\1m"),
     (r"(\d(?:st|nd|rd|th)) of ", r"\1 "),
     (r"^((?:19|20)\d\d)(\d\d)(\d\d)[t_ -]?(\d\d):?(\d\d):?(\d\d)", r"\1-\2-\3 \4:\5:\6"),
-    (r"^((?:19|20)\d\d)(\d\d)(\d\d)[t_ ](\d\d):?(\d\d)", r"\1-\2-\3 \4:\5"),
+    (r"^((?:19|20)\d\d)(\d\d)(\d\d)[t_ ]?(\d\d):?(\d\d)", r"\1-\2-\3 \4:\5"),
     (r"^(\d{4}):(\d\d):(\d\d) ", r"\1-\2-\3 "),  # in a photograph's Exif data
     # DB2, Oracle and the names of files have no colons in the time.
     (r"^([^:]{6,}\d)[t_ -](\d\d?)\.(\d\d)\.(\d\d)", r"\1 \2:\3:\4"),
@@ -45,7 +48,7 @@ _DOT_NET = r"\\?/date\((-?\d{1,14})(?:([-+])(\d\d)(\d\d))?\)\\?/"
 def tidied(text: Cells) -> tuple[Cells, Booleans]:
     """The cells that may be timestamps, rewritten, and which they are. `text` is in lower case."""
     text = with_ascii_digits(text)
-    chosen = is_short(text) & matches(text, _WORTH_TIDYING)
+    chosen = is_short(text) & matches(text, _WORTH_TIDYING) & ~matches(text, _GROUPED)
     text = text.filter(chosen)
     if len(text):
         text = rewritten(text, matches(text, _DOT_NET), _from_dot_net)

@@ -22,7 +22,7 @@ _CURRENCY_NAME = re.compile(
     "MWK|MXN|MYR|MZN|NAD|NGN|NIO|NOK|NPR|NZD|OMR|PAB|PEN|PGK|PHP|PKR|PLN|PYG|QAR|RON|RSD|RUB|RWF|"
     "SAR|SBD|SCR|SDG|SEK|SGD|SHP|SLE|SOS|SRD|SSP|STN|SYP|SZL|THB|TJS|TMT|TND|TOP|TRY|TTD|TWD|TZS|"
     "UAH|UGX|USD|UYU|UZS|VES|VND|VUV|WST|XAF|XCD|XOF|XPF|YER|ZAR|ZMW|ZWG|"
-    "RMB|RM|TL|[Kk]r|Rs|Rp|S?Fr|Ft|Kč|zł|lei|KSh|S/|руб|грн|лв|円|元|원"
+    "RMB|RM|TL|[Kk]r|Rs|Rp|S?Fr|Ft|Kč|zł|lei|KSh|S/|руб|грн|лв|円|元|원|د\\.إ|ر\\.س"
 )
 _LONGEST = 30  # of all that stands around a number
 _MINUS = "-\u2212\u2013"
@@ -130,7 +130,8 @@ def tally(text: Cells, counts: Integers) -> Counter[str | None]:
     for kind in np.argsort(-rows, kind="stable"):
         unit, lead = amounts.units[kind], amounts.leads[kind]
         if lead and not has_symbol(lead):
-            like_money = len(lead) <= 4 and money[kind] > rows[kind] / 2
+            # Other letters pass if the numbers look like prices. But v1.10 is a version.
+            like_money = len(lead) <= 4 and lead not in "vV" and money[kind] > rows[kind] / 2
             if padded[kind] or not (like_money or is_currency(lead)):
                 unit = None
         found[unit and spellings.setdefault(_key(unit), unit)] += int(rows[kind])

@@ -73,7 +73,10 @@ def _cells(series: Any) -> Cells:
         raise SugarError(f"Complex data not supported, as in the column {series.name!r}.")
     try:
         cells = _whole(pa.array(series, from_pandas=True))
-        if not isinstance(getattr(cells.type, "value_type", cells.type), pa.BaseExtensionType):
+        kind = getattr(cells.type, "value_type", cells.type)
+        # Arrow would move objects of several time zones into the first one's.
+        rezoned = series.dtype == object and getattr(kind, "tz", None)
+        if not (isinstance(kind, pa.BaseExtensionType) or rezoned):
             return cells
     except (pa.ArrowException, OverflowError):
         pass
