@@ -23,10 +23,10 @@ from sugar_cli.estimators.suggestions import labels_to_recheck
 from sugar_cli.estimators.training import Examples
 from sugar_cli.experiment.protocol import table_benchmark
 from sugar_cli.experiment.protocol.labelling import MODEL
+from sugar_cli.features.encoding import Encoding
 from sugar_cli.methods.baselines.logistic import logistic_regression
 from sugar_cli.report.results.intervals import over_seeds
 from sugar_cli.report.tables import in_words
-from sugar_cli.tables.encoding import Encoding
 from sugar_cli.tables.labels import UNLABELLED
 
 LABELS, FLIPPED, FOLDS = 200, 20, 5

@@ -7,11 +7,15 @@ any release.
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from sugar_cli import old_pickles
+
 if TYPE_CHECKING:
     from sugar_cli.estimators.scikit import EmbedNNClassifier, SugarClassifier, SugarEncoder
 
 __version__ = "0.1.0"
 __all__ = ["EmbedNNClassifier", "SugarClassifier", "SugarEncoder", "__version__"]
+
+old_pickles.register()
 
 
 def __getattr__(name: str) -> Any:

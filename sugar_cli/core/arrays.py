@@ -1,6 +1,6 @@
 """Names for the array types in signatures."""
 
-from typing import Any, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 from numpy.typing import NDArray
 
@@ -9,3 +9,5 @@ Integers: TypeAlias = NDArray[Any]
 Booleans: TypeAlias = NDArray[Any]
 Arrays: TypeAlias = dict[str, NDArray[Any]]
 Rows: TypeAlias = Any  # rows × features: `Floats`, or a SciPy sparse array in CSR form
+# What a feature stands for. A category's feature is a flag, as is that of a boolean or a gap.
+FeatureKind: TypeAlias = Literal["number", "pixel", "category", "date", "word"]

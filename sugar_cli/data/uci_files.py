@@ -18,7 +18,7 @@ from sugar_cli.core.dataset import Origin
 from sugar_cli.core.errors import DataMissingError, SugarError
 from sugar_cli.core.files import put_in_place
 from sugar_cli.data.uci import TABLES, TableEntry
-from sugar_cli.tables import encoding
+from sugar_cli.features import encoding
 from sugar_cli.tables.labels import UNLABELLED, number_classes
 from sugar_cli.tables.values import Values
 
@@ -99,7 +99,7 @@ def load_table(name: str, data_dir: Path) -> BenchmarkTable:
 
 def _content_hash(x: Values, y: Integers) -> str:
     kinds = [column.kind for column in x.columns]
-    content = hashlib.sha256(json.dumps([encoding.REVISION, kinds, x.words.tolist()]).encode())
+    content = hashlib.sha256(json.dumps([encoding.revision(x), kinds, x.words.tolist()]).encode())
     numbers = np.where(np.isnan(x.numbers), np.inf, x.numbers)  # NaN has many patterns of bits
     for values, kind in (numbers, "<f8"), (y, "<i8"):
         content.update(np.ascontiguousarray(values, kind).tobytes())

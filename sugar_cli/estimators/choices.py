@@ -9,11 +9,11 @@ from pydantic import ValidationError
 
 from sugar_cli.core.errors import SugarError
 from sugar_cli.core.wording import suggestion
+from sugar_cli.features.scaling import ScalingName
 from sugar_cli.methods import registry
 from sugar_cli.methods.base import Problem
 from sugar_cli.methods.table_method import TableMethod
 from sugar_cli.methods.unused_settings import unused_settings
-from sugar_cli.tables.scaling import ScalingName
 
 
 class Choices:

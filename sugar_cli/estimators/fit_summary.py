@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from sugar_cli.estimators import table_summary
 from sugar_cli.estimators.assessment import LEAST_TO_SCORE
 from sugar_cli.estimators.held_out import HeldOut
 from sugar_cli.estimators.table_fit import Fitted
-from sugar_cli.tables import summary
 
 _UNEQUAL = 1.5  # the largest class's labels over the smallest's, from which recall is shown
 _LISTED_CLASSES = 10
@@ -20,7 +20,7 @@ def summary_lines(fitted: Fitted) -> list[str]:
     model = fitted.saved.model
     return [
         f"Data: {describe_data(fitted)}.",
-        *summary.describe(fitted.table, model.encoding, fitted.choices.scaling),
+        *table_summary.describe(fitted.table, model.encoding, fitted.choices.scaling),
         f"Model: {describe_model(fitted)}.",
         *_share_lines(describe_shares(fitted)),
         *(_error_lines(fitted) if fitted.saved.classes else _auc_lines(fitted)),

@@ -8,31 +8,22 @@ import numpy as np
 
 from sugar_cli.core.arrays import Arrays, Floats, Integers, Rows
 from sugar_cli.core.errors import SugarError
+from sugar_cli.features.encoding import Encoding
 from sugar_cli.methods import registry
 from sugar_cli.methods.nn.batches import map_blocks
 from sugar_cli.methods.table_method import TrainedModel
-from sugar_cli.tables.encoding import Encoding
 from sugar_cli.tables.values import Values
 
 
 @dataclass(frozen=True)
 class Model:
-    """`settings` has every setting of `method`, as it was resolved for the training data.
-
-    Users' pickled estimators hold this class, so its module and name must stay, and a change of
-    its fields needs a step in `__setstate__`.
-    """
+    """`settings` has every setting of `method`, as it was resolved for the training data."""
 
     method: str
     settings: dict[str, Any]
     seed: int
     encoding: Encoding
     arrays: Arrays
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        if "scaling" in state:  # pickled by the first release
-            state["encoding"] = Encoding(state.pop("scaling"))
-        vars(self).update(state)
 
     @property
     def trained(self) -> TrainedModel:

@@ -8,28 +8,24 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from pydantic import BaseModel
+from pydantic import BaseModel, TypeAdapter
 
 from sugar_cli import __version__
-from sugar_cli.core.arrays import Arrays
 from sugar_cli.core.errors import SugarError
 from sugar_cli.core.files import atomic_write
+from sugar_cli.estimators.migrations import encoding_of_format_3
 from sugar_cli.estimators.model import Model
+from sugar_cli.features.encoding import Encoding
+from sugar_cli.features.registry import READERS
+from sugar_cli.features.scaling import Scaling
 from sugar_cli.methods import registry
 from sugar_cli.tables.columns import Columns
-from sugar_cli.tables.date_parts import DatePart
-from sugar_cli.tables.encoding import Encoding
 from sugar_cli.tables.files.arrays import UNREADABLE
-from sugar_cli.tables.scaling import Scaling
 from sugar_cli.tables.values import Values
-from sugar_cli.tables.vocabulary import Vocabulary
 
-# Formats 1 and 2 take only numbers with no gaps, and list the features by their names alone.
-FORMAT = 3
+FORMAT = 4
 MAX_BYTES = 2**30  # once unpacked
 _HEADER = "model.json"
-_SCALING = "scaling_"
-_MEDIANS = "medians"
 _LARGEST_WEIGHT = 1e30  # only a damaged file comes near it
 
 
@@ -42,15 +38,35 @@ class TableModel:
     classes: tuple[str, ...]
 
 
-class _EncodingHeader(BaseModel):
-    """The parts of an `Encoding` that are not arrays."""
+class _ReaderHeader(BaseModel):
+    name: str
+    columns: tuple[int, ...]
+    learned: dict[str, Any]
 
-    with_gaps: tuple[int, ...] = ()
-    dates: dict[int, tuple[DatePart, ...]] = {}
-    vocabularies: tuple[Vocabulary, ...] = ()
-    emphasised: tuple[int, ...] = ()
-    emphasis_weight: float = 1.0
-    negated: tuple[int, ...] = ()
+
+class _EncodingHeader(BaseModel):
+    readers: list[_ReaderHeader]
+    emphasised: tuple[int, ...]
+    emphasis_weight: float
+    order: tuple[int, ...]
+
+    @classmethod
+    def of(cls, encoding: Encoding) -> "_EncodingHeader":
+        names = {kind: name for name, kind in READERS.items()}
+        readers = [
+            _ReaderHeader(
+                name=names[type(reader)],
+                columns=columns,
+                learned=TypeAdapter(type(reader)).dump_python(reader, mode="json"),
+            )
+            for reader, columns in zip(encoding.readers, encoding.columns, strict=True)
+        ]
+        return cls.model_validate(vars(encoding) | {"readers": readers})
+
+    def restored(self) -> Encoding:
+        readers = (TypeAdapter(READERS[r.name]).validate_python(r.learned) for r in self.readers)
+        columns = tuple(reader.columns for reader in self.readers)
+        return Encoding(tuple(readers), columns, self.emphasised, self.emphasis_weight, self.order)
 
 
 class _Header(BaseModel):
@@ -61,11 +77,11 @@ class _Header(BaseModel):
     settings: dict[str, Any]
     columns: Columns
     classes: tuple[str, ...]
-    encoding: _EncodingHeader = _EncodingHeader()
+    encoding: _EncodingHeader | None = None  # formats 1 to 3 have another
 
 
 def write_model(path: Path, saved: TableModel) -> None:
-    model, encoding = saved.model, saved.model.encoding
+    model = saved.model
     header = _Header(
         format=FORMAT,
         sugar_version=__version__,
@@ -74,19 +90,14 @@ def write_model(path: Path, saved: TableModel) -> None:
         settings=model.settings,
         columns=saved.columns,
         classes=saved.classes,
-        encoding=_EncodingHeader.model_validate(vars(encoding)),
+        encoding=_EncodingHeader.of(model.encoding),
     )
     # A bare ZipInfo has a fixed date, so the same training gives the same bytes.
     with atomic_write(path) as file, zipfile.ZipFile(file, "w") as archive:
         archive.writestr(zipfile.ZipInfo(_HEADER), header.model_dump_json(indent=2))
-        for name, values in (_encoding_arrays(encoding) | model.arrays).items():
+        for name, values in model.arrays.items():
             with archive.open(zipfile.ZipInfo(f"{name}.npy"), "w") as member:
                 np.save(member, values, allow_pickle=False)
-
-
-def _encoding_arrays(encoding: Encoding) -> Arrays:
-    arrays = {_SCALING + name: values for name, values in vars(encoding.scaling).items()}
-    return {k: v for k, v in (arrays | {_MEDIANS: encoding.medians}).items() if v is not None}
 
 
 def read_model(path: Path) -> TableModel:
@@ -113,14 +124,15 @@ def _read(path: Path, archive: zipfile.ZipFile) -> TableModel:
         )
     if content["format"] < 3:
         content["columns"]["features"] = [{"name": name} for name in content["columns"]["features"]]
+    old_encoding = content.pop("encoding", {}) if content["format"] < 4 else {}
     header = _Header.model_validate(content)
     if header.method not in registry.table_methods():
         raise SugarError(
             f"{path} holds a model of the method {header.method!r}, which this release of sugar "
             "does not have. Upgrade sugar."
         )
-    for names in archive.namelist(), header.columns.feature_names, header.classes:
-        if len(set(names)) < len(names):
+    for listed in archive.namelist(), header.columns.feature_names, header.classes:
+        if len(set(listed)) < len(listed):
             raise ValueError("a name is repeated")
     # Reading a member whole is what checks its CRC.
     arrays = {
@@ -128,9 +140,13 @@ def _read(path: Path, archive: zipfile.ZipFile) -> TableModel:
         for name in archive.namelist()
         if name.endswith(".npy")
     }
-    offset, factor, bounds = (arrays.pop(_SCALING + n) for n in ("offset", "factor", "bounds"))
-    scaling = Scaling(offset, factor, bounds, arrays.pop(f"{_SCALING}robust", None))
-    encoding = Encoding(scaling, arrays.pop(_MEDIANS, None), **dict(header.encoding))
+    if header.encoding:
+        encoding = header.encoding.restored()
+    else:
+        names = [name for name in arrays if name.startswith("scaling_")]
+        scaling = Scaling(**{name.removeprefix("scaling_"): arrays.pop(name) for name in names})
+        old_encoding |= {"scaling": scaling, "medians": arrays.pop("medians", None)}
+        encoding = encoding_of_format_3(old_encoding, header.columns.features)
     model = Model(header.method, header.settings, header.seed, encoding, arrays)
     if not (_usable_numbers(model) and _fits(model, header)):
         raise ValueError("the arrays do not fit the header")
@@ -138,23 +154,19 @@ def _read(path: Path, archive: zipfile.ZipFile) -> TableModel:
 
 
 def _usable_numbers(model: Model) -> bool:
-    encoding = _encoding_arrays(model.encoding).values()
-    return all(v.dtype.kind in "bf" and np.isfinite(v).all() for v in encoding) and all(
-        v.dtype.kind in "biuf" and (np.abs(v) <= np.float64(_LARGEST_WEIGHT)).all()
-        for v in model.arrays.values()
+    return all(
+        values.dtype.kind in "biuf" and (np.abs(values) <= np.float64(_LARGEST_WEIGHT)).all()
+        for values in model.arrays.values()
     )
 
 
 def _fits(model: Model, header: _Header) -> bool:
     """Whether the model takes the header's columns and gives its classes, tried on one row."""
-    encoding, columns = model.encoding, header.columns.features
+    columns = header.columns.features
+    if set().union(*model.encoding.columns) != set(range(len(columns))):
+        return False
     words = sum(column.has_words for column in columns)
-    arrays = _encoding_arrays(encoding)
-    if not columns or arrays.pop(f"{_SCALING}bounds").shape != (2,):
-        return False
-    if any(values.shape != (len(columns) - words,) for values in arrays.values()):
-        return False
-    row = Values(columns, encoding.scaling.offset[None], np.full((1, words), "", object))
+    row = Values(columns, np.zeros((1, len(columns) - words)), np.full((1, words), "", object))
     if not header.classes:
         return model.encode(row).size > 0
     return model.probabilities(row).shape == (1, len(header.classes))

@@ -16,6 +16,7 @@ from sklearn.utils.validation import check_is_fitted
 from sugar_cli.core.arrays import Floats, Integers
 from sugar_cli.core.errors import SugarError
 from sugar_cli.estimators.choices import Choices
+from sugar_cli.estimators.migrations import unpickled_model
 from sugar_cli.estimators.scikit_rows import Given, new_rows, row_count, training_rows
 from sugar_cli.estimators.scikit_targets import (
     Targets,
@@ -27,8 +28,8 @@ from sugar_cli.estimators.scikit_targets import (
 )
 from sugar_cli.estimators.suggestions import labels_to_recheck, rows_to_label
 from sugar_cli.estimators.training import Examples, Training
+from sugar_cli.features.encoding import Encoding, UnknownValues
 from sugar_cli.methods.default import default_method
-from sugar_cli.tables.encoding import Novelties
 from sugar_cli.tables.labels import UNLABELLED
 from sugar_cli.tables.values import Column
 
@@ -102,11 +103,18 @@ class Estimator(BaseEstimator):
     def _rows(self, x: ArrayLike) -> Given:
         check_is_fitted(self, "settings_")
         given = new_rows(self, x, self._columns, self._sparse)
-        novelties = Novelties(self._model.encoding)
-        novelties.add(given.x)
-        for warning in filter(None, [*given.warnings, novelties.warning()]):
+        unknown = UnknownValues(self._model.encoding)
+        unknown.add(given.x)
+        for warning in filter(None, [*given.warnings, unknown.warning()]):
             warnings.warn(warning, stacklevel=3)
         return given
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__(state)
+        if "_model" in state and not isinstance(vars(self._model).get("encoding"), Encoding):
+            numbers = (Column(str(place)) for place in range(self.n_features_in_))
+            columns = self._columns.values() if self._columns else numbers
+            self._model = unpickled_model(self._model, list(columns))
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

@@ -19,8 +19,7 @@ from sugar_cli.tables.cells.parser import Parser
 from sugar_cli.tables.files.frame import FrameSource, is_frame
 from sugar_cli.tables.files.source import listed
 from sugar_cli.tables.reader import kinds_of
-from sugar_cli.tables.scaling import LARGEST_VALUE
-from sugar_cli.tables.values import Column, Values
+from sugar_cli.tables.values import LARGEST_VALUE, Column, Values
 
 _ADVICE = 'To read such a column as categories, convert it with `.astype("category")`.'
 

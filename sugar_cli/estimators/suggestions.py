@@ -10,6 +10,7 @@ from sugar_cli.estimators import assessment
 from sugar_cli.estimators.choices import Choices
 from sugar_cli.estimators.recheck import SuspectLabel, suspect_labels
 from sugar_cli.estimators.training import Examples, Training, some_of
+from sugar_cli.features.encoding import Encoding
 from sugar_cli.methods.base import Progress, no_progress
 from sugar_cli.methods.committee.propagation import edge_weights
 from sugar_cli.methods.graph.clusters import cluster_medoids
@@ -17,7 +18,6 @@ from sugar_cli.methods.graph.cover import covering_rows
 from sugar_cli.methods.graph.principal import GRAPH_ROWS, graph_points
 from sugar_cli.methods.graph.search import nearest
 from sugar_cli.methods.traits import Traits
-from sugar_cli.tables.encoding import Encoding
 
 MAX_COUNT = 1000
 POOL_ROWS = 5000  # the unlabelled rows that are considered; memory grows with their square
@@ -40,7 +40,9 @@ def rows_to_label(
     if examples.class_count < 2:
         encoding = Encoding.learn(examples.x, choices.scaling)
         encoded = _dense(encoding(x))
-        suits_clusters = not len(examples.labelled) and Traits.of_rows(encoded).like_pixels
+        suits_clusters = (
+            not len(examples.labelled) and Traits.of_rows(encoded, encoding.kinds).like_pixels
+        )
         if suits_clusters and len(found := _medoids(examples, encoding, count, choices.seed)):
             return found
         points, weights = graph_points(encoded, random), np.ones(len(pool))

@@ -8,8 +8,8 @@ import numpy as np
 import pyarrow as pa
 
 from sugar_cli.estimators.model_file import TableModel
+from sugar_cli.features.encoding import UnknownValues
 from sugar_cli.methods.nn.batches import blocks
-from sugar_cli.tables.encoding import Novelties
 from sugar_cli.tables.files.source import Cells, quoted
 from sugar_cli.tables.reader import Stream
 from sugar_cli.tables.values import Values
@@ -50,13 +50,13 @@ def _blocks(
 ) -> Iterator[pa.RecordBatch]:
     if table.unused:
         warn(f"Columns that the model was not trained on are ignored: {quoted(table.unused)}.")
-    novelties = Novelties(saved.model.encoding)
+    unknown = UnknownValues(saved.model.encoding)
     for x, ids in table:
-        novelties.add(x)
+        unknown.add(x)
         for part in blocks(len(x)):
             block = pa.record_batch(columns(x[part]), names)
             if table.id_name:
                 block = block.add_column(0, table.id_name, pa.array(ids[part], pa.string()))
             yield block
-    for warning in filter(None, [*table.source.remarks, novelties.warning()]):
+    for warning in filter(None, [*table.source.remarks, unknown.warning()]):
         warn(warning)

@@ -1,6 +1,8 @@
 """Training on a user's rows, through the same stages as an experiment."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import partial
 
 import numpy as np
 
@@ -11,15 +13,15 @@ from sugar_cli.core.parallel import threads
 from sugar_cli.core.supervision import Supervision
 from sugar_cli.estimators.choices import Choices
 from sugar_cli.estimators.model import Model
+from sugar_cli.features.encoding import Encoding
 from sugar_cli.methods import registry
 from sugar_cli.methods.base import Problem, Progress, Shape, Streams, no_progress, part_of
-from sugar_cli.methods.nn.batches import blocks
-from sugar_cli.tables.encoding import Encoding
 from sugar_cli.tables.labels import UNLABELLED
 from sugar_cli.tables.pairs import Pairs
 from sugar_cli.tables.values import Values
 
 _SAMPLE_STREAM = 7
+_MOST_MORE_ROWS, _BLOCK_ROWS = 1_000_000, 50_000
 
 
 @dataclass(frozen=True)
@@ -95,30 +97,25 @@ class Training:
         if examples.label_weights is not None and not choices.asked.abilities.weights:
             examples = _with_copies_for_weights(examples, choices.method)
         self.encoding = Encoding.learn(examples.x, choices.scaling, examples.labels)
-        spare = None
+        whole, kept = examples, np.ones(len(examples.labels), bool)
         if limit := choices.asked.max_unlabelled_rows:
             kept = examples.sampled(limit, choices.seed)
-            spare, examples = self._spare(examples, kept), examples.take(kept)
+        examples = examples.take(kept)
+        more = partial(self._encoded_blocks, whole.x, np.flatnonzero(~kept))
         x, rows, pairs = self.encoding(examples.x), examples.labelled, examples.pairs
         labels, weights = examples.labels[rows], examples.label_weights
         known = Supervision(rows, labels, examples.class_count, pairs.rows, pairs.similar, weights)
-        self.problem = Problem(x, known, Split(x[:0], labels[:0]), spare)
+        self.problem = Problem(x, known, Split(x[:0], labels[:0]), self.encoding.kinds, more)
         self.method = method = choices.resolve(self.problem)
         self.settings = method.model_dump(mode="json")
         self.stages = method.stages() if len(rows) else method.stages_without_labels(choices.method)
         shape = Shape(x.shape[0], x.shape[1], len(rows), 0, 0, examples.class_count)
         self.seconds = [stage.cost(shape).seconds for stage in self.stages]
 
-    def _spare(self, examples: Examples, kept: Booleans) -> Floats | None:
-        """Those of the other rows that the method can use, encoded."""
-        count = self.choices.asked.spare_rows(self.encoding.width)
-        if kept.all() or not count or not len(examples.labelled):
-            return None
-        rows = some_of(np.flatnonzero(~kept), count, self.choices.seed)
-        spare = np.empty((len(rows), self.encoding.width), np.float32)
-        for block in blocks(len(rows)):
-            spare[block] = self.encoding(examples.x[rows[block]])
-        return spare
+    def _encoded_blocks(self, x: Values | Rows, rows: Integers) -> Iterator[Floats]:
+        rows = some_of(rows, _MOST_MORE_ROWS, self.choices.seed)
+        for start in range(0, len(rows), _BLOCK_ROWS):
+            yield self.encoding(x[rows[start : start + _BLOCK_ROWS]])
 
     def run(self, progress: Progress = no_progress) -> Model:
         arrays: Arrays = {}

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from sugar_cli.core.errors import SugarError
 from sugar_cli.core.wording import suggestion
+from sugar_cli.data.user_tables import DataEntry
 from sugar_cli.experiment import summary
 from sugar_cli.experiment.execute.local import LocalExecutor
 from sugar_cli.experiment.execute.task import Executor
@@ -19,7 +20,6 @@ from sugar_cli.experiment.protocol.datasets import DataSource
 from sugar_cli.store.history import ProfileRun
 from sugar_cli.store.plain_yaml import parse_setting, parse_yaml
 from sugar_cli.store.trials_csv import as_text
-from sugar_cli.tables.dataset import DataEntry
 
 Pairs = Sequence[tuple[str, str]]
 _LISTS = {"seeds", "datasets"}

@@ -1,14 +1,14 @@
 """What a method is: a set of typed settings, and the chain of stages that trains it."""
 
 from abc import abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Annotated, Any, ClassVar, Self, TypeAlias
 
 import numpy as np
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
-from sugar_cli.core.arrays import Arrays, Floats, Integers
+from sugar_cli.core.arrays import Arrays, FeatureKind, Floats, Integers
 from sugar_cli.core.dataset import Split
 from sugar_cli.core.supervision import Supervision
 
@@ -37,13 +37,15 @@ def part_of(progress: Progress, start: float, end: float) -> Progress:
 class Problem:
     """Everything that a method may see, which never includes test rows. `valid` may be empty.
 
-    `spare` has unlabelled rows that a large table left out of `x`, if the method asked for them.
+    `kinds` has the kind of each feature of a table. The papers' data sets have none.
+    `more_rows` gives, in blocks, unlabelled rows that a large table left out of `x`.
     """
 
     x: Floats
     supervision: Supervision
     valid: Split
-    spare: Floats | None = None
+    kinds: tuple[FeatureKind, ...] | None = None
+    more_rows: Callable[[], Iterable[Floats]] = tuple
 
 
 @dataclass(frozen=True)

@@ -59,10 +59,6 @@ class TableMethod(Method):
         """Whether the given settings need every column to be scaled into [0, 1]."""
         return False
 
-    def spare_rows(self, features: int) -> int:
-        """How many of the rows beyond `max_unlabelled_rows` it can use, as `Problem.spare`."""
-        return 0
-
     def for_table(self, problem: Problem) -> "TableMethod":
         """The method to train: the given settings, with the others chosen to suit the data."""
         return self

@@ -1,8 +1,9 @@
 """The few facts about a table from which methods choose their default settings."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
-from sugar_cli.core.arrays import Floats
+from sugar_cli.core.arrays import FeatureKind, Floats
 from sugar_cli.methods.base import Problem
 
 WIDE = 100  # a table with more columns than this counts as wide
@@ -10,23 +11,31 @@ WIDE = 100  # a table with more columns than this counts as wide
 
 @dataclass(frozen=True)
 class Traits:
-    """The sizes of a problem with dense rows, and the range of its values."""
+    """The sizes of a problem with dense rows, the range of its values and their kinds."""
 
     rows: int
     features: int
     labels: int
     pairs: int
     unit_range: bool  # every value lies in [0, 1]
+    other_kinds: int = 0  # features that are known not to be pixels
+
+    @property
+    def pixels(self) -> int:
+        return (self.features - self.other_kinds) * self.unit_range
 
     @property
     def like_pixels(self) -> bool:
-        return self.features > WIDE and self.unit_range
+        return self.pixels > WIDE
 
     @classmethod
-    def of_rows(cls, x: Floats, labels: int = 0, pairs: int = 0) -> "Traits":
-        return cls(len(x), x.shape[1], labels, pairs, bool(0 <= x.min() <= x.max() <= 1))
+    def of_rows(
+        cls, x: Floats, kinds: Sequence[FeatureKind] | None, labels: int = 0, pairs: int = 0
+    ) -> "Traits":
+        others = sum(kind != "pixel" for kind in kinds or ())
+        return cls(len(x), x.shape[1], labels, pairs, bool(0 <= x.min() <= x.max() <= 1), others)
 
     @classmethod
     def of(cls, problem: Problem) -> "Traits":
         known = problem.supervision
-        return cls.of_rows(problem.x, len(known.rows), len(known.pairs))
+        return cls.of_rows(problem.x, problem.kinds, len(known.rows), len(known.pairs))

@@ -7,7 +7,7 @@ import numpy as np
 from sugar_cli.core.arrays import Floats
 from sugar_cli.tables.files.source import listed, quoted
 from sugar_cli.tables.reader import Table
-from sugar_cli.tables.scaling import sorted_columns
+from sugar_cli.tables.values import sorted_columns
 
 _FEWEST_ROWS = 6
 _ROWS_FOR_A_RANGE = 20

@@ -1,8 +1,10 @@
 """A table's rows once they are read: a kind for each column, and a value for each cell."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import count
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
@@ -11,6 +13,9 @@ from numpy.typing import NDArray
 from sugar_cli.core.arrays import Floats
 
 Kind: TypeAlias = Literal["number", "boolean", "date", "category", "text"]
+
+LARGEST_VALUE = 1e30  # float32 holds it, and float64 its square
+_BLOCK_CELLS = 1 << 20
 
 # Chinese, Japanese and Thai put no spaces between words.
 UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
@@ -87,6 +92,23 @@ class Values:
     def __getitem__(self, rows: Any) -> "Values":
         return Values(self.columns, self.numbers[rows], self.words[rows])
 
+    def of_columns(self, places: Sequence[int]) -> "Values":
+        """All the rows, with only the columns at these places, which must be in rising order."""
+        if len(places) == len(self.columns):
+            return self
+        columns = tuple(self.columns[place] for place in places)
+        numbers: list[int] = []
+        words: list[int] = []
+        for place, column in zip(places, columns, strict=True):
+            (words if column.has_words else numbers).append(self._matrix_places[place])
+        return Values(columns, _columns_of(self.numbers, numbers), _columns_of(self.words, words))
+
+    @cached_property
+    def _matrix_places(self) -> list[int]:
+        """Each column's place in `numbers` or in `words`."""
+        counts = count(), count()
+        return [next(counts[column.has_words]) for column in self.columns]
+
     @property
     def shape(self) -> tuple[int, int]:
         return len(self), len(self.columns)
@@ -114,6 +136,22 @@ class Values:
         first = self.numbers[:1]
         same = (self.numbers == first) | (np.isnan(self.numbers) & np.isnan(first))
         return not same.all() or bool((self.words != self.words[:1]).any())
+
+
+def _columns_of(matrix: NDArray[Any], places: list[int]) -> NDArray[Any]:
+    """Adjacent columns are not copied."""
+    if places and places[-1] - places[0] == len(places) - 1:
+        return matrix[:, places[0] : places[-1] + 1]
+    return matrix[:, places]
+
+
+def sorted_columns(x: Floats) -> Iterator[Floats]:
+    """Yield each column's values in rising order, without its gaps."""
+    size = max(16, _BLOCK_CELLS // max(1, len(x)))
+    for start in range(0, x.shape[1], size):
+        columns = np.array(x[:, start : start + size].T, np.float64, order="C")
+        columns.sort(axis=1)
+        yield from (values[: values.searchsorted(np.nan)] for values in columns)
 
 
 def words_of(text: str) -> list[str]:

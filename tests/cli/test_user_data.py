@@ -8,8 +8,8 @@ import pandas as pd
 import pytest
 import yaml
 
+from sugar_cli.data.user_tables import DataEntry, load_user_dataset
 from sugar_cli.experiment.protocol.own_data import divide
-from sugar_cli.tables.dataset import DataEntry, load_user_dataset
 from tests.estimators.tables import invoke, refusal, succeed, table
 
 TABLE = table(rows=120, labelled=90)

@@ -6,6 +6,7 @@ from sklearn.metrics import roc_auc_score
 from sugar_cli import SugarClassifier, SugarEncoder
 from sugar_cli.estimators.choices import Choices
 from sugar_cli.estimators.training import Examples, Training
+from sugar_cli.features.scaling import Scaling
 from sugar_cli.methods import registry
 from sugar_cli.methods.base import Streams
 from sugar_cli.methods.plus import method as plus_method
@@ -13,7 +14,6 @@ from sugar_cli.methods.plus.method import PlusTraining, SugarPlus
 from sugar_cli.methods.sugar import auto, rules, stacks
 from sugar_cli.methods.traits import Traits
 from sugar_cli.tables.pairs import Pairs
-from sugar_cli.tables.scaling import Scaling
 from tests.estimators.tables import blobs, hidden_classes, some_pairs
 
 SHOWN = ["widths", "loss", "pretrain_epochs", "finetune_epochs", "pretrain_rate", "finetune_rate"]

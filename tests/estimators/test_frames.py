@@ -60,9 +60,9 @@ def test_a_table_gives_the_same_model_in_any_container(convert):
 
 
 def test_a_categorical_type_makes_categories_of_numbers_and_intervals():
-    frame = pd.DataFrame({"zone": pd.Categorical(Y), "size": pd.cut(X[:, 0], 4)})
+    frame = pd.DataFrame({"zone": pd.Categorical(Y), "size": pd.qcut(X[:, 0], 4)})
     model = SugarClassifier(**BRIEF).fit(frame, Y)
-    assert [len(vocabulary.terms) for vocabulary in model._model.encoding.vocabularies] == [3, 4]
+    assert [len(reader.terms) for reader in model._model.encoding.readers[-2:]] == [3, 4]
     as_floats = model.predict_proba(frame.astype({"zone": float}))
     np.testing.assert_array_equal(as_floats, model.predict_proba(frame))
 

@@ -46,7 +46,8 @@ def npy(values):
 
 
 @pytest.mark.parametrize(
-    ("name", "table"), [("format-1", 1), ("format-2", 1), ("format-3", 3), ("format-3-blend", 3)]
+    ("name", "table"),
+    [("format-1", 1), ("format-2", 1), ("format-3", 3), ("format-3-blend", 3), ("format-4", 4)],
 )
 def test_a_file_of_each_format_still_gives_its_predictions(name, table):
     data = FIXTURES / f"format-{table}-table.csv"
@@ -61,7 +62,7 @@ def test_a_model_of_an_older_format_says_that_it_cannot_fill_a_gap(tmp_path):
     assert "'mass' has a missing value" in refusal("predict", MODEL, tmp_path / "t.csv")
 
 
-@pytest.mark.parametrize("path", [MODEL, ENCODED])
+@pytest.mark.parametrize("path", [MODEL, ENCODED, FIXTURES / "format-4.sugar"])
 def test_writing_and_reading_lose_nothing(tmp_path, path):
     first = read_model(path)
     write_model(tmp_path / "copy", first)
@@ -73,8 +74,8 @@ def test_writing_and_reading_lose_nothing(tmp_path, path):
 
 
 def test_a_newer_format_is_refused_as_such(tmp_path):
-    with pytest.raises(SugarError, match=r"newer release .*format 4"):
-        read_model(altered(tmp_path / "m", "model.json", '{"format": 4}'))
+    with pytest.raises(SugarError, match=r"newer release .*format 5"):
+        read_model(altered(tmp_path / "m", "model.json", '{"format": 5}'))
 
 
 DAMAGE = {

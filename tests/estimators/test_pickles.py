@@ -1,6 +1,6 @@
 """scikit-learn's users store estimators as pickles, so those of every release must load.
 
-The fixture was written by the release in its name, and is the project's only pickle.
+Each fixture was written by the release in its name. They are the project's only pickles.
 """
 
 import json
@@ -17,12 +17,15 @@ EXPECTED = json.loads(FIXTURE.with_suffix(".json").read_text())
 
 
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.InconsistentVersionWarning")
-@pytest.mark.parametrize("name", EXPECTED["outputs"])
-def test_a_released_estimator_predicts_as_it_did(name):
-    estimator = pickle.loads(FIXTURE.read_bytes())[name]
-    apply = estimator.transform if name == "encoder" else estimator.predict_proba
-    found = apply(pd.DataFrame(EXPECTED["rows"]))
-    np.testing.assert_allclose(found, EXPECTED["outputs"][name], atol=1e-6)
+@pytest.mark.parametrize("release", ["dc66242", "a92ce6e9"])
+def test_a_released_estimator_predicts_as_it_did(release):
+    path = FIXTURE.with_stem(f"estimators-{release}")
+    expected = json.loads(path.with_suffix(".json").read_text())
+    for name, loaded in pickle.loads(path.read_bytes()).items():
+        for estimator in loaded, pickle.loads(pickle.dumps(loaded)):
+            apply = estimator.transform if name == "encoder" else estimator.predict_proba
+            found = apply(pd.DataFrame(expected["rows"]))
+            np.testing.assert_allclose(found, expected["outputs"][name], atol=1e-6)
     assert estimator.get_params()["random_state"] == 0
     assert type(estimator).__name__ in repr(estimator)
 

@@ -13,11 +13,11 @@ from pydantic import (
 )
 
 from sugar_cli.core.dataset import Origin
+from sugar_cli.data.user_tables import DataEntry
 from sugar_cli.experiment.plan.search import STRICT, Choices, Round, distinct
 from sugar_cli.experiment.protocol.datasets import PROTOCOL_SETTINGS
 from sugar_cli.methods.registry import PRESETS, setting_names
 from sugar_cli.store.declaration import TableDeclaration
-from sugar_cli.tables.dataset import DataEntry
 
 _SETTINGS = PROTOCOL_SETTINGS.union(*map(setting_names, PRESETS))
 

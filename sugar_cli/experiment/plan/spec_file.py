@@ -9,11 +9,11 @@ from pydantic import ValidationError
 
 from sugar_cli.core.errors import SugarError
 from sugar_cli.core.wording import suggestion
+from sugar_cli.data.user_tables import DataEntry
 from sugar_cli.experiment.plan.spec import KEYS, MethodEntry, Profile, Spec
 from sugar_cli.store.declaration import Extension
 from sugar_cli.store.plain_yaml import explain, read_yaml
 from sugar_cli.store.reference import reference_folder
-from sugar_cli.tables.dataset import DataEntry
 
 MAX_BYTES = 256 << 10
 SELECTED_SUFFIX = ".selected.yaml"

@@ -18,12 +18,12 @@ from sugar_cli.data.cache import load_dataset, verify_dataset
 from sugar_cli.data.catalogue import CATALOGUE
 from sugar_cli.data.uci import TABLES
 from sugar_cli.data.uci_files import BenchmarkTable, load_table, table_path
+from sugar_cli.data.user_tables import DataEntry, UserDataset, load_user_dataset
 from sugar_cli.experiment.protocol import own_data, table_benchmark
 from sugar_cli.experiment.protocol.labelling import Chooser, Pool, labelled_rows
+from sugar_cli.features.encoding import Encoding
 from sugar_cli.methods.base import Problem, Shape
 from sugar_cli.store.history import DataSummary
-from sugar_cli.tables.dataset import DataEntry, UserDataset, load_user_dataset
-from sugar_cli.tables.encoding import Encoding
 
 AnyDataset: TypeAlias = Dataset | UserDataset | BenchmarkTable
 
@@ -251,7 +251,7 @@ def rows_of(
     if "labels_only" in counts:
         known = problem.supervision
         renumbered = replace(known, rows=np.arange(len(known.rows)))
-        problem = Problem(problem.x[known.rows], renumbered, problem.valid)
+        problem = replace(problem, x=problem.x[known.rows], supervision=renumbered)
     return problem, test_rows
 
 

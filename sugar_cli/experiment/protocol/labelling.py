@@ -16,13 +16,13 @@ from sugar_cli.core.arrays import Floats, Integers
 from sugar_cli.core.stratify import class_ranks
 from sugar_cli.estimators.choices import Choices
 from sugar_cli.estimators.training import Examples, Training
+from sugar_cli.features.encoding import Encoding
+from sugar_cli.features.scaling import ScalingName
 from sugar_cli.methods import cost
 from sugar_cli.methods.base import Cost, Settings, Shape
 from sugar_cli.methods.default import default_method
 from sugar_cli.methods.graph.principal import graph_points
-from sugar_cli.tables.encoding import Encoding
 from sugar_cli.tables.labels import UNLABELLED
-from sugar_cli.tables.scaling import ScalingName
 from sugar_cli.tables.values import Values
 
 Chooser: TypeAlias = Literal["random", "suggest", "margin", "k-means", "balanced"]

@@ -13,10 +13,10 @@ from sugar_cli.core.arrays import Integers
 from sugar_cli.core.dataset import Split
 from sugar_cli.core.stratify import stratified_order
 from sugar_cli.core.supervision import Supervision
+from sugar_cli.data.user_tables import TEST, TRAIN, VALID, UserDataset
 from sugar_cli.experiment.protocol.labelling import labelled_rows
+from sugar_cli.features.encoding import Encoding
 from sugar_cli.methods.base import Problem
-from sugar_cli.tables.dataset import TEST, TRAIN, VALID, UserDataset
-from sugar_cli.tables.encoding import Encoding
 from sugar_cli.tables.labels import UNLABELLED
 
 _STREAM = 2015
@@ -45,7 +45,7 @@ def divide(
     encoding = Encoding.learn(x := data.x[rows], data.scaling, labels)
     valid, test = (Split(encoding(data.x[part]), data.y[part]) for part in map(np.sort, others))
     supervision = Supervision(np.searchsorted(rows, labelled), data.y[labelled], data.class_count)
-    return Problem(encoding(x), supervision, valid), test
+    return Problem(encoding(x), supervision, valid, encoding.kinds), test
 
 
 def _stratified(rows: Integers, y: Integers, seed: int, stream: int) -> Integers:

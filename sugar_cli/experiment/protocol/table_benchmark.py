@@ -13,8 +13,8 @@ from sugar_cli.core.dataset import Split
 from sugar_cli.core.supervision import Supervision
 from sugar_cli.data.uci_files import BenchmarkTable
 from sugar_cli.experiment.protocol.labelling import labelled_rows
+from sugar_cli.features.encoding import Encoding
 from sugar_cli.methods.base import Problem
-from sugar_cli.tables.encoding import Encoding
 from sugar_cli.tables.labels import UNLABELLED
 
 MOST_ROWS = 3000
@@ -50,7 +50,7 @@ def draw(
     labels[labelled] = table.y[train[labelled]]
     encoding = Encoding.learn(raw := table.x[train], "auto", labels)
     x, known = encoding(raw), Supervision(labelled, labels[labelled], table.class_count)
-    problem = Problem(x, known, Split(x[:0], labels[:0]))
+    problem = Problem(x, known, Split(x[:0], labels[:0]), encoding.kinds)
     return problem, Split(encoding(table.x[test]), table.y[test])
 
 

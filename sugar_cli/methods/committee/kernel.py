@@ -19,7 +19,7 @@ _RIDGE = 0.03
 @dataclass(frozen=True)
 class KernelRidge:
     view: Floats  # columns × directions
-    points: Floats  # the labelled rows in that view
+    points: Floats  # in that view: the labelled rows, or a student's made-up points
     coefficients: Floats  # points × classes
     intercept: Floats
 
@@ -30,17 +30,17 @@ class KernelRidge:
         spread = np.sqrt(2 * (labelled @ view).var(axis=0).sum())
         view = view * (_TYPICAL_DISTANCE / spread if spread > 1e-9 else 0)
         points, intercept = labelled @ view, labels.counts / len(labels)
-        gram = _matern(points, points)
+        gram = matern(points, points)
         gram[np.diag_indices_from(gram)] += _RIDGE / labels.weights
         factor = cho_factor(gram.T, overwrite_a=True, check_finite=False)
         return cls(view, points, cho_solve(factor, labels.one_hot - intercept), intercept)
 
     def __call__(self, x: Floats) -> Floats:
-        scores = _matern(x @ self.view, self.points) @ self.coefficients + self.intercept
+        scores = matern(x @ self.view, self.points) @ self.coefficients + self.intercept
         return nearest_probabilities(scores)
 
 
-def _matern(rows: Floats, others: Floats) -> Floats:
+def matern(rows: Floats, others: Floats) -> Floats:
     distances = np.sqrt(squared_distances(rows, others))
     values = np.exp(-distances)
     distances += 1

@@ -1,98 +1,104 @@
 """The whole graph as a member, for a table that has more rows than the small graph has nodes.
 
 Such a table can have more clusters than the network can learn, or than the small graph can cover.
-If the whole graph clearly beats the members, the model keeps it. Any spare rows may improve it
-first: each node moves to the mean of the rows that are nearest to it, as in a round of k-means.
+If the whole graph clearly beats the members, the model keeps it in coarse form: the rows are
+divided into cells, and each cell of ten rows or more is stored as its mean.
 """
 
-from dataclasses import dataclass, replace
+from collections.abc import Iterable
+from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 
 from sugar_cli.core.arrays import Arrays, Floats, Integers
-from sugar_cli.methods.base import Progress, part_of
+from sugar_cli.core.parallel import each
 from sugar_cli.methods.committee import propagation
-from sugar_cli.methods.committee.committee import WHOLE_GRAPH, Committee, Opinion, whole_graph
+from sugar_cli.methods.committee.committee import WHOLE_GRAPH, Committee, Opinion
+from sugar_cli.methods.committee.groups import LEAST_ROWS, group_sums
+from sugar_cli.methods.committee.labels import Labels
 from sugar_cli.methods.committee.propagation import Propagation
-from sugar_cli.methods.graph.approximate import NOT_FOUND, roughly_nearest
 from sugar_cli.methods.graph.principal import GRAPH_COMPONENTS
-from sugar_cli.methods.graph.search import nearest
+from sugar_cli.methods.graph.search import nearest_one
 
-SPARE_ROWS = 1_000_000
+CELLS = "cells"  # the member's name
 _CLEAR = 2  # standard errors; a smaller gain is not worth the graph's time in every prediction
-_MEMBER, _REPLACED = "graph", "small-graph"
-
-
-@dataclass(frozen=True)
-class _Graph:
-    points: Floats
-    opinion: Opinion
+_NEAREST_CELLS = 3
+_ROUNDS = 3  # of k-means
 
 
 def suits_large_graph(x: Floats) -> bool:
-    return len(x) > propagation.MOST_ROWS and is_narrow(x.shape[1])
-
-
-def is_narrow(features: int) -> bool:
     """The graph of a wider table is not in its own columns."""
-    return features <= GRAPH_COMPONENTS
+    return len(x) > propagation.MOST_ROWS and x.shape[1] <= GRAPH_COMPONENTS
 
 
 def with_large_graph(
-    committee: Committee,
-    x: Floats,
-    spare: Floats | None,
-    graph: Arrays,
-    random: np.random.Generator,
-    progress: Progress,
+    committee: Committee, x: Floats, more_rows: Iterable[Floats], graph: Arrays
 ) -> Committee:
-    """The committee with the whole graph in the small one's place, or else as it was."""
-    if not _is_clearly_best(committee):
+    """The committee with the cells as one more member, in the whole graph's place, or as it was."""
+    if not _is_clearly_best(committee, committee.opinions[WHOLE_GRAPH]):
         return committee
-    labels, members, opinions = committee.labels, committee.members, dict(committee.opinions)
-    count, others = graph["neighbours"].shape[1], np.delete(np.arange(len(x)), labels.rows)
+    labels, members = committee.labels, committee.members
     centre = members.centre.astype(np.float32)
-    best = _Graph(x - centre, opinions.pop(WHOLE_GRAPH))
-    if spare is not None:
-        points = cell_means(x, spare, random, part_of(progress, 0, 0.7)) - centre
-        moved = _graph_of(points, count, committee, others, part_of(progress, 0.7, 1))
-        # Moving the nodes tightens round clusters, but can break long ones into beads. Mistakes
-        # decide, since a score of the probabilities would judge what calibration later mends.
-        best = min(moved, best, key=lambda each: _mistakes(committee, each.opinion.held_out).sum())
-    guesses = np.empty((len(x), labels.class_count), np.float32)
-    guesses[labels.rows], guesses[others] = labels.one_hot, best.opinion.unlabelled
-    member = Propagation(
-        np.eye(x.shape[1]), np.array([False]), best.points, guesses, np.array([count])
-    )
-    # The small graph keeps its vote, which the network takes over, having learned from it.
-    opinions |= {_REPLACED: opinions[_MEMBER], _MEMBER: best.opinion}
-    members = replace(members, by_name=members.by_name | {_MEMBER: member})
-    return replace(committee, members=members, opinions=opinions)
+    nodes, more = x - centre, (rows - centre for rows in more_rows)
+    means, cells = cell_means(nodes, more, graph["neighbours"])
+    if not len(means):
+        return committee
+    weights = propagation.edge_weights(graph["neighbours"], graph["distances"])
+
+    def member(known: Labels) -> Propagation:
+        guesses = propagation.spread_labels(weights, known)
+        guesses[known.rows] = known.one_hot
+        sums = group_sums(cells, guesses, len(means)) + 1e-9
+        shares = (sums / sums.sum(axis=1, keepdims=True)).astype(np.float32)
+        no_view = np.eye(x.shape[1]), np.array([False])
+        return Propagation(*no_view, means, shares, np.array([_NEAREST_CELLS]))
+
+    held_out = each(lambda f: member(labels.without(f))(nodes[labels.rows[f]]), committee.folds)
+    members = replace(members, by_name=members.by_name | {CELLS: member(labels)})
+    others = np.delete(x, labels.rows, axis=0)
+    opinion = Opinion(np.concatenate(held_out), members.probabilities(CELLS, others))
+    if not _is_clearly_best(committee, opinion):
+        return committee
+    opinions = {name: each for name, each in committee.opinions.items() if name != WHOLE_GRAPH}
+    return replace(committee, members=members, opinions=opinions | {CELLS: opinion})
 
 
-def cell_means(x: Floats, spare: Floats, random: np.random.Generator, progress: Progress) -> Floats:
-    """For each row of `x`, the mean of it and of the `spare` rows that are nearest to it."""
-    cells = roughly_nearest(spare, x, random, progress)
-    cells[cells == NOT_FOUND] = len(x)
-    counts, *sums = (np.bincount(cells, each, len(x))[: len(x)] for each in (None, *spare.T))
-    return ((x + np.column_stack(sums)) / (1 + counts[:, None])).astype(np.float32)
+def cell_means(
+    nodes: Floats, more: Iterable[Floats], neighbours: Integers
+) -> tuple[Floats, Integers]:
+    """The means of the cells that have ten rows or more, and the nearest mean to each node.
+
+    The cells come from k-means, started from nodes that cover the graph. In its last round, the
+    blocks of `more` rows join them.
+    """
+    means = nodes[_cover(neighbours)]
+    for last in (False,) * (_ROUNDS - 1) + (True,):
+        sums, sizes = np.zeros(means.shape), np.zeros(len(means), np.int64)
+        for rows in chain([nodes], more if last else []):
+            cells = nearest_one(rows, means)
+            sums += group_sums(cells, rows, len(means))
+            sizes += np.bincount(cells, minlength=len(means))
+        kept = sizes >= (LEAST_ROWS if last else 1)
+        means = (sums[kept] / sizes[kept, None]).astype(np.float32)
+    return means, nearest_one(nodes, means) if len(means) else sizes[:0]
 
 
-def _graph_of(
-    points: Floats, count: int, committee: Committee, others: Integers, progress: Progress
-) -> _Graph:
-    found = nearest(points, count, progress=part_of(progress, 0, 0.7), quick=True)
-    graph = dict(zip(("neighbours", "distances"), found, strict=True))
-    labels, folds = committee.labels, committee.folds
-    return _Graph(points, whole_graph(graph, labels, folds, others, part_of(progress, 0.7, 1)))
+def _cover(neighbours: Integers) -> list[int]:
+    """Nodes among which every node has itself or a neighbour."""
+    chosen, is_chosen = [], np.zeros(len(neighbours), bool)
+    for node, around in enumerate(neighbours):
+        if not is_chosen[around].any():
+            chosen.append(node)
+            is_chosen[node] = True
+    return chosen
 
 
-def _is_clearly_best(committee: Committee) -> bool:
-    """Whether the whole graph beats the vote of the members, by a sign test on held-out labels."""
+def _is_clearly_best(committee: Committee, opinion: Opinion) -> bool:
+    """Whether the opinion beats the vote of the members, by a sign test on held-out labels."""
     members = {name: committee.opinions[name] for name in committee.members.by_name}
     voted = committee.vote(members)(lambda name: members[name].held_out)
-    graph = committee.opinions[WHOLE_GRAPH].held_out
-    gains = _mistakes(committee, voted) - _mistakes(committee, graph)
+    gains = _mistakes(committee, voted) - _mistakes(committee, opinion.held_out)
     return bool(gains.sum() > _CLEAR * np.linalg.norm(gains))
 
 

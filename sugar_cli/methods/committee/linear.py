@@ -26,7 +26,8 @@ class Linear:
         coefficients = np.zeros((labelled.shape[1], labels.class_count))
         intercept, scale = np.zeros(labels.class_count), _ROW_LENGTH / (spread + 1e-9)
         with without_sklearn_warnings():
-            model = LogisticRegression(tol=1e-3).fit(scale * labelled, labels.y, labels.weights)
+            model = LogisticRegression(solver="lbfgs", tol=1e-3)
+            model.fit(scale * labelled, labels.y, labels.weights)
         scored = slice(-len(model.coef_), None)  # of two classes, only the second has a score
         coefficients[:, scored], intercept[scored] = scale * model.coef_.T, model.intercept_
         return cls(coefficients, intercept)

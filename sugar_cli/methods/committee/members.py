@@ -23,6 +23,8 @@ KINDS: dict[str, Any] = {
     "kernel": kernel.KernelRidge,
     "focused": kernel.KernelRidge,
     "graph": propagation.Propagation,
+    "whitened": kernel.KernelRidge,
+    "cells": propagation.Propagation,
 }
 _CENTRE = "centre"
 _SAMPLE_ROWS = 3000

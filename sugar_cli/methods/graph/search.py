@@ -108,6 +108,13 @@ def nearest_among(rows: Floats, others: Floats, count: int) -> tuple[Integers, F
     return found, np.take_along_axis(table, found, axis=1)
 
 
+def nearest_one(rows: Floats, others: Floats) -> Integers:
+    """The nearest of `others` to each row, by a quick search in float32. Both must be centred."""
+    table_of = _quick_tables(rows, others, np.vecdot(others, others), len(others))
+    blocks = (slice(at, at + _MANY_BLOCK_ROWS) for at in range(0, len(rows), _MANY_BLOCK_ROWS))
+    return np.concatenate(each(lambda block: table_of(block).argmin(axis=1), blocks))
+
+
 def _nearest_among_many(rows: Floats, others: Floats, count: int) -> tuple[Integers, Floats]:
     """A quick search in float32 makes a short list, on which float64 decides."""
     width = _padded_width(len(others), listed := count + _RUNNERS_UP)

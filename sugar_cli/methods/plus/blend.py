@@ -17,18 +17,13 @@ from sugar_cli.methods.base import (
     Stage,
     Streams,
     no_progress,
-    part_of,
 )
 from sugar_cli.methods.committee import kernel
 from sugar_cli.methods.committee.committee import Committee, Opinion, Vote
 from sugar_cli.methods.committee.labels import Labels
-from sugar_cli.methods.committee.large_graph import (
-    SPARE_ROWS,
-    is_narrow,
-    suits_large_graph,
-    with_large_graph,
-)
+from sugar_cli.methods.committee.large_graph import suits_large_graph, with_large_graph
 from sugar_cli.methods.committee.members import Members
+from sugar_cli.methods.committee.students import MOST_POINTS, MOST_ROWS, without_rows
 from sugar_cli.methods.graph.neighbours import NoGraph
 from sugar_cli.methods.plus.graph import PrincipalGraph
 from sugar_cli.methods.plus.method import SugarPlus
@@ -45,6 +40,8 @@ TITLES = {
     "kernel": "kernel ridge",
     "focused": "focused kernel ridge",
     "graph": "label propagation",
+    "whitened": "kernel ridge with label propagation",
+    "cells": "cluster means",
 }
 _PREFIX = "blend_"
 _LEAST_NETWORK_SHARE = 0.1
@@ -97,7 +94,7 @@ class BlendTraining(TaughtTraining):
     """Trains the committee and the network, and sets their shares."""
 
     kind = "blend-training"
-    revision = 3
+    revision = 4
 
     chosen_labels: bool = False
 
@@ -111,21 +108,18 @@ class BlendTraining(TaughtTraining):
         # The classes' weights are applied once, to the calibrated blend.
         plain = self.model_copy(update={"class_weight": None})
         problem = replace(problem, supervision=_within_classes(known))
-        part = 1 if problem.spare is None else 0.5
-        committee, outcome = plain.taught(problem, parent, streams, part_of(progress, 0, part))
-        if parent and suits_large_graph(x := np.asarray(problem.x)):
-            random, report = streams.weights.spawn(1)[0], part_of(progress, part, 1)
-            committee = with_large_graph(committee, x, problem.spare, parent, random, report)
-        opinions = dict(committee.opinions)
-        if len(known.rows) > kernel.MOST_LABELS:
-            opinions[NETWORK] = plain._judged(problem, committee, streams)
-        vote = committee.vote(opinions)
+        committee, outcome = plain.taught(problem, parent, streams, progress)
+        x = np.asarray(problem.x)
+        if parent and suits_large_graph(x):
+            committee = with_large_graph(committee, x, problem.more_rows(), parent)
+        vote = plain._vote(problem, committee, streams)
+        metrics = {f"share_{name}": share for name, share in vote.shares.items()}
+        members, shares = without_rows(committee, vote.shares, x, streams.weights.spawn(1)[0])
         balanced = self.class_weight == "balanced"
         to_shares = 1 if balanced or self.chosen_labels else vote.factors
         factors = class_weights(known, balanced)[classes] * to_shares
-        vote = Vote(_shares(vote, committee.members, known), vote.power, factors)
-        blend = Blend(PlusNetwork.restored(outcome.arrays), committee.members, vote, classes)
-        metrics = {f"share_{name}": share for name, share in vote.shares.items()}
+        vote = Vote({NETWORK: 1 - sum(shares.values())} | shares, vote.power, factors)
+        blend = Blend(PlusNetwork.restored(outcome.arrays), members, vote, classes)
         return Outcome(
             outcome.arrays | blend.to_arrays(),
             outcome.metrics | metrics,
@@ -133,6 +127,14 @@ class BlendTraining(TaughtTraining):
             blend.predict,
             probabilities=blend.probabilities,
         )
+
+    def _vote(self, problem: Problem, committee: Committee, streams: Streams) -> Vote:
+        """The vote of the members and the network."""
+        known, opinions = problem.supervision, dict(committee.opinions)
+        if len(known.rows) > kernel.MOST_LABELS:
+            opinions[NETWORK] = self._judged(problem, committee, streams)
+        vote = committee.vote(opinions)
+        return replace(vote, shares=_shares(vote, committee.members, known))
 
     def _judged(self, problem: Problem, committee: Committee, streams: Streams) -> Opinion:
         """The opinion of a second network, which learns only from labels that are not held out.
@@ -144,17 +146,18 @@ class BlendTraining(TaughtTraining):
         weights = None if known.weights is None else known.weights[kept]
         labels = committee.labels.take(kept)
         part = Supervision(np.arange(len(kept)), labels.y, labels.class_count, weights=weights)
-        alone = Problem(x[labels.rows], part, problem.valid.take(kept[:0]))
+        alone = Problem(x[labels.rows], part, problem.valid.take(kept[:0]), problem.kinds)
         network = PlusNetwork.restored(self.train(alone, {}, None, streams, no_progress).arrays)
         others = np.delete(np.arange(len(x)), known.rows)
         return Opinion(*(network.probabilities(x[r]) for r in (committee.held_out.rows, others)))
 
     def cost(self, shape: Shape) -> Cost:
         taught = super().cost(shape)
-        if shape.labels <= kernel.MOST_LABELS:
-            return taught
-        judge = PlusTraining.cost(self, replace(shape, rows=shape.labels))
-        return Cost(taught.seconds + judge.seconds, taught.memory)
+        students = 6e-8 * min(shape.rows, MOST_ROWS) * min(shape.rows / 3, MOST_POINTS)
+        seconds = taught.seconds + students
+        if shape.labels > kernel.MOST_LABELS:
+            seconds += PlusTraining.cost(self, replace(shape, rows=shape.labels)).seconds
+        return Cost(seconds, taught.memory)
 
 
 def _within_classes(known: Supervision) -> Supervision:
@@ -182,9 +185,6 @@ class SugarBlend(SugarPlus):
     def stages(self) -> tuple[Stage, ...]:
         graph = PrincipalGraph.reading(self) if self.neighbours else NoGraph()
         return graph, BlendTraining.reading(self)
-
-    def spare_rows(self, features: int) -> int:
-        return SPARE_ROWS if self.neighbours and is_narrow(features) else 0
 
     def suited_to_table(self, problem: Problem) -> Self:
         suited = super().suited_to_table(problem)

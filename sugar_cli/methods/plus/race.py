@@ -43,7 +43,7 @@ def heat_of(problem: Problem, random: np.random.Generator) -> tuple[Problem, Spl
     labels = Supervision(
         np.arange(len(kept)), known.labels[kept], known.class_count, weights=weights
     )
-    heat = Problem(problem.x[known.rows[kept]], labels, problem.valid.take(kept[:0]))
+    heat = Problem(problem.x[known.rows[kept]], labels, problem.valid.take(kept[:0]), problem.kinds)
     return heat, Split(problem.x[known.rows[held]], known.labels[held])
 
 

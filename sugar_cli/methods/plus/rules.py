@@ -31,7 +31,7 @@ _COMPONENT_PASSES = 100
 
 def suits_race(data: Traits) -> bool:
     enough_labels = data.labels >= max(_LEAST_RACE_LABELS, data.rows / 2)
-    return data.unit_range and data.features >= _LEAST_RACE_COLUMNS and enough_labels
+    return data.pixels >= _LEAST_RACE_COLUMNS and enough_labels
 
 
 def ruled(

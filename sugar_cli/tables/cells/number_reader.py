@@ -14,7 +14,7 @@ from sugar_cli.tables.cells.reading import Mistake, Reading, percentage, refuse
 from sugar_cli.tables.files.arrow import as_text, is_numeric
 from sugar_cli.tables.files.source import Block, Cells
 from sugar_cli.tables.files.workbook import SheetSource
-from sugar_cli.tables.scaling import LARGEST_VALUE
+from sugar_cli.tables.values import LARGEST_VALUE
 
 _VOTING_ROWS = 2000
 _TOO_LARGE = f"is past the limit of ±{LARGEST_VALUE:g}. Correct it, or leave the cell empty"

@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 
 from sugar_cli import SugarClassifier
+from sugar_cli.data.user_tables import DataEntry
 from sugar_cli.experiment.protocol.datasets import DataSource, Protocol, pool_of, rows_of
 from sugar_cli.experiment.protocol.labelling import CHOSEN, Pool, Round
 from sugar_cli.store.records import read_plot_data
-from sugar_cli.tables.dataset import DataEntry
 from tests.experiment.project import probe
 from tests.experiment.protocol.test_table_benchmark import DEVELOP, exported, put_table
 

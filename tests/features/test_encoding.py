@@ -1,3 +1,5 @@
+from itertools import pairwise
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -5,12 +7,14 @@ from scipy.spatial.distance import pdist
 from scipy.stats import chi2_contingency
 
 from sugar_cli.core.errors import SugarError
-from sugar_cli.tables import emphasis, encoding
-from sugar_cli.tables.date_parts import date_features, varying_parts
-from sugar_cli.tables.encoding import Encoding, Novelties
+from sugar_cli.features import emphasis, encoding
+from sugar_cli.features.categories import Categories
+from sugar_cli.features.dates import date_features, varying_parts
+from sugar_cli.features.encoding import Encoding, UnknownValues
+from sugar_cli.features.words import Words
+from sugar_cli.methods.traits import Traits
 from sugar_cli.tables.reader import read_table
-from sugar_cli.tables.values import Column, Values
-from sugar_cli.tables.vocabulary import Vocabulary
+from sugar_cli.tables.values import Column, Values, words_of
 from tests.tables.samples import mixed
 
 COLUMNS = Column("mass"), Column("city", "category")
@@ -19,6 +23,10 @@ COLUMNS = Column("mass"), Column("city", "category")
 def values(*rows):
     masses, cities = zip(*rows, strict=True)
     return Values(COLUMNS, np.array(masses, float)[:, None], np.array(cities, object)[:, None])
+
+
+def column(kind, cells):
+    return Values((Column("a", kind),), np.empty((len(cells), 0)), np.array(cells, object)[:, None])
 
 
 def seconds(*dates):
@@ -33,7 +41,7 @@ def table(write):
 def test_a_gap_gets_the_median_and_a_flag_and_categories_are_one_hot():
     x = values((1, "oslo"), (2, "oslo"), (9, "rome"), (np.nan, ""))
     expected = [[1, 0, 1, 0, 0], [2, 0, 1, 0, 0], [9, 0, 0, 0, 1], [2, 1, 0, 1, 0]]
-    assert Encoding.learn(x, "none")(x).tolist() == expected
+    assert Encoding.learn(x[np.arange(20) % 4], "none")(x).tolist() == expected
 
 
 @pytest.mark.parametrize(
@@ -53,15 +61,15 @@ def test_booleans_put_rows_as_far_apart_as_the_same_categories_do(write, convert
 
 
 def test_a_new_category_and_a_new_gap_work_and_make_one_warning():
-    learned = Encoding.learn(values((1, "oslo"), (2, "oslo"), (9, "rome")), "none")
-    novelties = Novelties(learned)
-    novelties.add(values((5, "rome")))
-    assert novelties.warning() is None
+    learned = Encoding.learn(values(*[(1, "oslo"), (2, "oslo"), (9, "rome")] * 5), "none")
+    unknown = UnknownValues(learned)
+    unknown.add(values((5, "rome")))
+    assert unknown.warning() is None
     new = values((np.nan, "lima"), (4, ""))
     assert learned(new).tolist() == [[2, 0, 0], [4, 0, 0]]
-    novelties.add(new)
-    assert "'lima' in 'city'" in novelties.warning()
-    assert "missing in 'mass', 'city'" in novelties.warning()
+    unknown.add(new)
+    assert "'lima' in 'city'" in unknown.warning()
+    assert "missing in 'mass', 'city'" in unknown.warning()
 
 
 def test_a_row_is_encoded_alike_whatever_rows_are_beside_it(table):
@@ -77,19 +85,53 @@ def test_the_scaling_range_keeps_every_feature_from_zero_to_one(table):
 
 
 def test_thousands_of_categories_get_few_features_that_still_tell_them_apart():
-    cells = np.array([f"shop {n}" for n in range(30_000)] + ["shop 29999"], object)
-    vocabulary = Vocabulary.learn(cells, is_text=False)
-    assert (vocabulary.width, len(vocabulary.terms)) == (164, 10_000)
-    assert vocabulary.terms[0] == "shop 29999"
-    assert len(np.unique(vocabulary(np.array(vocabulary.terms[:500], object)), axis=0)) > 450
+    cells = [f"shop {n}" for n in range(11_000)] * 5 + ["shop 9999"]
+    reader = Categories.learn(column("category", cells), "auto")
+    assert (len(reader.kinds), len(reader.terms)) == (164, 10_000)
+    assert reader.terms[0] == "shop 9999"
+    assert len(np.unique(reader(column("category", reader.terms[:500])), axis=0)) > 450
 
 
-def test_a_text_has_the_words_and_word_pairs_that_link_it_to_another():
-    cells = np.array(["not good, sadly", "so not good", "good 好吃", "good 好吃!"], object)
-    vocabulary = Vocabulary.learn(cells, is_text=True)
-    assert set(vocabulary.terms) == {"not", "not good", "好", "吃", "good 好", "好 吃"}
-    [found] = vocabulary(np.array(["not... bad"], object))
-    assert [vocabulary.terms[place] for place in np.flatnonzero(found)] == ["not"]
+def test_a_text_has_the_words_and_word_pairs_that_link_it_to_others():
+    cells = ["not good, sadly", "so not good", "good 好吃", "good 好吃!"] * 3
+    reader = Words.learn(column("text", cells), "auto")
+    assert set(reader.terms) == {"not", "not good", "好", "吃", "good 好", "好 吃"}
+    [found] = reader(column("text", ["not... bad"]))
+    assert [reader.terms[place] for place in np.flatnonzero(found)] == ["not"]
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_texts_features_are_the_terms_that_a_plain_loop_finds(seed):
+    random = np.random.default_rng(seed)
+    signs = [*"ab_1 ,.'~\t\x01\x7fé好😀", " ", " "]
+    cells = ["".join(random.choice(signs, random.integers(9))) for _ in range(200)]
+    terms = [{*w, *map(" ".join, pairwise(w))} for w in map(words_of, cells)]
+    terms = [found if cell else {""} for cell, found in zip(cells, terms, strict=True)]
+    reader = Words.learn(column("text", cells), "auto")
+    common = {term for term in set().union(*terms) if sum(term in each for each in terms) >= 5}
+    assert set(reader.terms) == common | {""}
+    expected = [[term in found for term in reader.terms] for found in terms]
+    assert (reader(column("text", cells)) > 0).tolist() == expected
+
+
+@pytest.mark.parametrize("kind", ["category", "text"])
+def test_a_term_of_fewer_than_five_rows_is_not_learned(kind):
+    [reader] = Encoding.learn(column(kind, ["ayr"] * 5 + ["zzyzx"] * 4), "auto").readers
+    assert reader.terms == ("ayr",)
+    with pytest.raises(SugarError, match="5 rows or more"):
+        Encoding.learn(column(kind, ["ayr", "zzyzx"] * 4), "auto")
+
+
+def test_many_categories_do_not_pass_for_pixels_and_pixels_do():
+    random = np.random.default_rng(0)
+    columns = tuple(Column(str(place), "category") for place in range(30))
+    categories = Values(
+        columns, np.empty((99, 0)), random.choice([*"abcd"], (99, 30)).astype(object)
+    )
+    for x, expected in (categories, False), (random.integers(4, size=(99, 120)) * 1.0, True):
+        learned = Encoding.learn(x, "auto")
+        assert learned.width == 120
+        assert Traits.of_rows(learned(x), learned.kinds).like_pixels == expected
 
 
 def test_a_date_has_the_parts_in_which_the_training_dates_differ():

@@ -13,9 +13,9 @@ from sugar_cli.core.arrays import Integers
 from sugar_cli.core.dataset import Origin
 from sugar_cli.core.errors import DataMissingError, SugarError
 from sugar_cli.core.wording import in_quotes
-from sugar_cli.tables import encoding
+from sugar_cli.features import encoding
+from sugar_cli.features.scaling import ScalingName
 from sugar_cli.tables.labels import UNLABELLED, doubts_about, number_classes, without_marks
-from sugar_cli.tables.scaling import ScalingName
 from sugar_cli.tables.values import Values
 
 if TYPE_CHECKING:
@@ -139,7 +139,7 @@ def load_user_dataset(name: str, entry: DataEntry) -> UserDataset:
     # Numbers alone, under the other scalings, get the features that the first release gave them.
     if entry.scaling == "auto" or not x.is_plain():
         kinds = [column.kind for column in x.columns]
-        content.update(json.dumps([encoding.REVISION, kinds, x.words.tolist()]).encode())
+        content.update(json.dumps([encoding.revision(x), kinds, x.words.tolist()]).encode())
     origin: Origin = "original" if entry.scikit_learn else "user"
     classes = int(y.max()) + 1
     dataset = UserDataset(

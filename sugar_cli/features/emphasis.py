@@ -4,6 +4,8 @@ A text or a date gives dozens of features, and most say nothing of the class. Th
 which rows are neighbours, and one telling word or month would be lost among them.
 """
 
+from itertools import compress
+
 import numpy as np
 
 from sugar_cli.core.arrays import Booleans, Floats, Integers
@@ -12,6 +14,18 @@ WEIGHT = 4.0
 _SIGNIFICANCE = 0.05  # for all the features together (Bonferroni's correction)
 _CATEGORY_SIGNIFICANCE = 0.001  # strict, as the test is rough where a category has few rows
 _FEWEST_ROWS = 5  # in which a feature is not 0; with fewer, the test below is not valid
+
+
+def telling_features(x: Floats, labels: Integers, groups: list[range]) -> tuple[int, ...]:
+    """The features of those `groups` that clearly go with the class of the rows `x`."""
+    if not (len(x) and groups):
+        return ()
+    single = [group.start for group in groups if len(group) == 1]
+    telling = set(compress(single, tells_the_class(x[:, single], labels)))
+    for group in groups:
+        if len(group) > 1 and category_tells_the_class(x[:, group], labels):
+            telling.update(group)
+    return tuple(sorted(telling))
 
 
 def tells_the_class(x: Floats, labels: Integers) -> Booleans:

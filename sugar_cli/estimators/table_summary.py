@@ -3,13 +3,12 @@
 import re
 from collections.abc import Iterator
 
-import numpy as np
-
 from sugar_cli.core.wording import in_quotes
-from sugar_cli.tables.encoding import Encoding
+from sugar_cli.features.encoding import Encoding
+from sugar_cli.features.numbers import Numbers
+from sugar_cli.features.scaling import ScalingName
 from sugar_cli.tables.files.source import listed
 from sugar_cli.tables.reader import Table
-from sugar_cli.tables.scaling import ScalingName
 from sugar_cli.tables.values import Column, Kind
 
 _LINE = 100
@@ -53,7 +52,7 @@ def _parts(table: Table, encoding: Encoding, scaling: ScalingName) -> Iterator[t
     if table.left_out:
         reasons = [f"{in_quotes(column.name)} ({column.reason})" for column in table.left_out]
         yield "Left out", listed(reasons, most=20)
-    if text := _scaling(table, encoding, scaling):
+    if text := _scaling(encoding, scaling):
         yield "Scaling", text
 
 
@@ -68,16 +67,16 @@ def _named(column: Column, categories: int | None) -> str:
     return in_quotes(column.name) + (f" ({note})" if note else "")
 
 
-def _scaling(table: Table, encoding: Encoding, name: ScalingName) -> str:
-    numbers = np.array([column.kind == "number" for column in table.x.number_columns], bool)
-    if not numbers.any():
+def _scaling(encoding: Encoding, name: ScalingName) -> str:
+    numbers = next((reader for reader in encoding.readers if type(reader) is Numbers), None)
+    if not numbers:
         return ""
     if name != "auto":
         return _SCALINGS[name]
-    robust = numbers & (False if encoding.scaling.robust is None else encoding.scaling.robust)
+    robust = numbers.scaling.robust
     by_median = "by median and interquartile range"
-    if robust.sum() == numbers.sum():
-        return f"numbers {by_median}"
-    if not robust.any():
+    if robust is None:
         return "numbers to the range from 0 to 1, as they look like flags or pixels"
+    if robust.all():
+        return f"numbers {by_median}"
     return f"numbers {by_median}; flags and pixels to the range from 0 to 1"

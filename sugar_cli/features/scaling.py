@@ -1,17 +1,18 @@
 """Bringing columns of numbers to one scale, by what the training rows alone say."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Literal, TypeAlias
+from typing import Annotated, Any, Literal, TypeAlias
 
 import numpy as np
+from pydantic import FiniteFloat, GetPydanticSchema
+from pydantic_core import core_schema
 
 from sugar_cli.core.arrays import Booleans, Floats, Rows
 from sugar_cli.core.errors import SugarError
+from sugar_cli.tables.values import LARGEST_VALUE, sorted_columns
 
 ScalingName: TypeAlias = Literal["auto", "standard", "range", "none"]
 
-LARGEST_VALUE = 1e30  # float32 holds it, and float64 its square
 _BLOCK_CELLS = 1 << 20
 # One wild value, or a column that is nearly always 0, would otherwise swamp a step of training.
 _DEVIATIONS = 6.0
@@ -22,6 +23,20 @@ _FEWEST_PIXELS = 8
 _FEWEST_SHARES = 32
 
 
+def _as_list(item: Any) -> GetPydanticSchema:
+    """Lets pydantic store a NumPy vector as a JSON list."""
+    to_list = core_schema.plain_serializer_function_ser_schema(np.ndarray.tolist)
+    return GetPydanticSchema(
+        lambda _, handler: core_schema.no_info_after_validator_function(
+            np.array, handler(list[item]), serialization=to_list
+        )
+    )
+
+
+Vector: TypeAlias = Annotated[Floats, _as_list(FiniteFloat)]
+Mask: TypeAlias = Annotated[Booleans, _as_list(bool)]
+
+
 @dataclass(frozen=True)
 class Scaling:
     """z = (x − offset) · factor, clipped to `bounds`. A constant column has the factor 0.
@@ -30,10 +45,10 @@ class Scaling:
     clipping of RealMLP (Holzmüller, Grinsztajn and Steinwart, 2024).
     """
 
-    offset: Floats
-    factor: Floats
-    bounds: Floats
-    robust: Booleans | None = None
+    offset: Vector
+    factor: Vector
+    bounds: Vector
+    robust: Mask | None = None
 
     @classmethod
     def learn(cls, x: Rows, name: ScalingName) -> "Scaling":
@@ -99,15 +114,6 @@ class Scaling:
                 clipped = np.where(self.robust, z / np.hypot(1, z / _SOFT_LIMIT), clipped)
             scaled[rows] = clipped
         return scaled
-
-
-def sorted_columns(x: Floats) -> Iterator[Floats]:
-    """Yield each column's values in rising order, without its gaps."""
-    size = max(16, _BLOCK_CELLS // max(1, len(x)))
-    for start in range(0, x.shape[1], size):
-        columns = np.array(x[:, start : start + size].T, np.float64, order="C")
-        columns.sort(axis=1)
-        yield from (values[: values.searchsorted(np.nan)] for values in columns)
 
 
 def _profile(values: Floats) -> tuple[int, float, float, float, float]:

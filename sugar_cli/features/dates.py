@@ -1,16 +1,54 @@
-"""Features for the parts of a date: its month, season, day and hour. All lie in [0, 1]."""
+"""Columns of dates and times: the point in time, and its month, season, day and hour."""
 
 from collections.abc import Callable, Sequence
-from typing import Literal, TypeAlias
+from dataclasses import dataclass, replace
+from functools import cache
+from typing import Literal, Self, TypeAlias
 
 import numpy as np
 
-from sugar_cli.core.arrays import Floats
+from sugar_cli.core.arrays import FeatureKind, Floats
+from sugar_cli.features.numbers import Numbers
+from sugar_cli.features.scaling import ScalingName
+from sugar_cli.tables.values import Values
 
 DatePart: TypeAlias = Literal["month", "season", "day", "weekday", "hour"]
 
 _DAY = 86_400
 _YEAR = 365.2425 * _DAY
+
+
+@dataclass(frozen=True)
+class Dates(Numbers):
+    """The point in time as a number, and then its `parts`, which all lie from 0 to 1."""
+
+    revision = 1
+    joint = False
+
+    parts: tuple[DatePart, ...] = ()
+
+    @classmethod
+    def takes(cls, column: Values) -> bool:
+        return column.columns[0].kind == "date"
+
+    @classmethod
+    def learn(cls, cells: Values, scaling: ScalingName) -> Self:
+        return replace(super().learn(cells, scaling), parts=varying_parts(cells.numbers[:, 0]))
+
+    @property
+    def kinds(self) -> list[FeatureKind]:
+        parts: list[FeatureKind] = ["date"] * sum(map(_width, self.parts))
+        return self._kinds("number") + parts
+
+    @property
+    def faint(self) -> list[range]:
+        start = len(self._kinds("number"))
+        each = [range(place, place + 1) for place in range(1, len(self.kinds))]
+        # A month has few labelled rows, so the twelve, which come first, are also tested together.
+        return [*each, range(start, start + 12)] if "month" in self.parts else each
+
+    def __call__(self, cells: Values) -> Floats:
+        return np.hstack((super().__call__(cells), date_features(cells.numbers[:, 0], self.parts)))
 
 
 def _months(seconds: Floats) -> Floats:
@@ -46,7 +84,8 @@ _PARTS: dict[DatePart, Callable[[Floats], Floats]] = {
 }
 
 
-def part_width(part: DatePart) -> int:
+@cache
+def _width(part: DatePart) -> int:
     return _PARTS[part](np.empty(0)).shape[1]
 
 

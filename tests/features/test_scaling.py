@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.stats import iqr
 
-from sugar_cli.tables.scaling import Scaling
+from sugar_cli.features.scaling import Scaling
 
 RANDOM = np.random.default_rng(0)
 MEASUREMENTS = RANDOM.normal([0, 1.7e9, -5], [1, 2, 1e-3], (200, 3))

@@ -1,0 +1,172 @@
+"""From a table's values to features, by the readers that were learned from its training rows."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+
+from sugar_cli.core.arrays import FeatureKind, Floats, Integers, Rows
+from sugar_cli.core.errors import SugarError
+from sugar_cli.core.wording import in_quotes
+from sugar_cli.features import emphasis
+from sugar_cli.features.numbers import Numbers
+from sugar_cli.features.reader import Reader
+from sugar_cli.features.registry import READERS
+from sugar_cli.features.scaling import Scaling, ScalingName
+from sugar_cli.features.vocabulary import GAP, LEAST_ROWS
+from sugar_cli.tables.files.source import listed, quoted
+from sugar_cli.tables.labels import UNLABELLED
+from sugar_cli.tables.values import Values
+
+MAX_FEATURE_VALUES = 500_000_000
+_BLOCK_CELLS = 1 << 20
+_TESTED_VALUES = 10_000_000
+
+
+@dataclass(frozen=True)
+class Encoding:
+    """Turns `Values`, or a matrix of numbers, into float32 features.
+
+    `readers[i]` reads the columns at the places `columns[i]`. Their features stand side by side,
+    unless `order` picks them as a model of an earlier release expects. Last, the features
+    `emphasised` are multiplied by `emphasis_weight`.
+    """
+
+    readers: tuple[Reader, ...]
+    columns: tuple[tuple[int, ...], ...]
+    emphasised: tuple[int, ...] = ()
+    emphasis_weight: float = emphasis.WEIGHT
+    order: tuple[int, ...] = ()
+
+    @classmethod
+    def learn(
+        cls, x: Values | Rows, scaling: ScalingName, labels: Integers | None = None
+    ) -> "Encoding":
+        """`labels`, which may be `UNLABELLED`, only choose what the scaling `auto` emphasises."""
+        if _is_sparse(x):
+            return cls((Numbers(Scaling.learn(x, scaling)),), (tuple(range(x.shape[1])),))
+        values = Values.of(x)
+        kinds, columns = zip(*_assigned(values), strict=True)
+        cells = map(values.of_columns, columns)
+        encoding = cls(tuple(map(lambda k, c: k.learn(c, scaling), kinds, cells)), columns)
+        if not encoding.width:
+            raise SugarError(
+                f"No category or word comes in {LEAST_ROWS} rows or more, so there is nothing to "
+                "learn. Rarer ones are left out, so that the model does not give them away."
+            )
+        if labels is None or scaling != "auto" or not encoding.faint:
+            return encoding
+        rows = encoding.tested_rows(labels)
+        return encoding.with_emphasis(encoding(values[rows]), labels[rows])
+
+    def tested_rows(self, labels: Integers) -> Integers:
+        """The labelled rows, or enough of them to choose what to emphasise."""
+        rows = np.flatnonzero(labels != UNLABELLED)
+        return rows[:: 1 + len(rows) * self.width // _TESTED_VALUES]
+
+    def with_emphasis(self, x: Floats, labels: Integers) -> "Encoding":
+        """Emphasises the faint features that clearly tell the class of the encoded rows `x`."""
+        return replace(self, emphasised=emphasis.telling_features(x, labels, self.faint))
+
+    @cached_property
+    def faint(self) -> list[range]:
+        """The readers' groups of faint features, by their places among all features."""
+        groups, start = [], 0
+        for reader in self.readers:
+            groups += [range(start + each.start, start + each.stop) for each in reader.faint]
+            start += len(reader.kinds)
+        return groups
+
+    @cached_property
+    def kinds(self) -> tuple[FeatureKind, ...]:
+        """The kind of each feature, in the readers' order."""
+        return tuple(kind for reader in self.readers for kind in reader.kinds)
+
+    @property
+    def width(self) -> int:
+        return len(self.order or self.kinds)
+
+    def __call__(self, x: Values | Rows) -> Rows:
+        if _is_sparse(x):
+            first = self.readers[0]
+            if isinstance(first, Numbers) and len(first.scaling.offset) == self.width:
+                return first.scaling(x)
+            x = x.toarray()  # type: ignore[union-attr]
+        values, width = Values.of(x), self.width
+        if width > len(values.columns) and len(values) * width > MAX_FEATURE_VALUES:
+            raise SugarError(
+                f"Once encoded, the table has {len(values):,} rows of {width:,} features, past the "
+                f"limit of {MAX_FEATURE_VALUES:,} values. Use fewer rows, or drop some columns of "
+                "categories or text."
+            )
+        features = np.empty((len(values), len(self.kinds)), np.float32)
+        size = max(1, _BLOCK_CELLS // max(1, width))
+        for start in range(0, len(values), size):
+            rows = slice(start, start + size)
+            parts = [reader(cells) for reader, cells in self.with_cells(values[rows])]
+            np.concatenate(parts, axis=1, out=features[rows])
+        if self.order:
+            features = features.take(self.order, axis=1)
+        features[:, list(self.emphasised)] *= self.emphasis_weight
+        return features
+
+    def with_cells(self, values: Values) -> Iterator[tuple[Reader, Values]]:
+        """Each reader, with its columns of `values`."""
+        return zip(self.readers, map(values.of_columns, self.columns), strict=True)
+
+
+def revision(values: Values) -> int | dict[str, int]:
+    """The revisions of the readers of these columns, by name. For numbers alone, it is a number."""
+    used = {kind for kind, _ in _assigned(values)}
+    found = {name: kind.revision for name, kind in READERS.items() if kind in used}
+    return Numbers.revision if used == {Numbers} else found
+
+
+def _assigned(values: Values) -> Iterator[tuple[type[Reader], tuple[int, ...]]]:
+    """The class of each reader, and the places of its columns."""
+    left = {place: values.of_columns([place]) for place in range(len(values.columns))}
+    for kind in READERS.values():
+        taken = tuple(place for place, column in left.items() if kind.takes(column))
+        left = {place: left[place] for place in sorted(left.keys() - set(taken))}
+        if kind.joint and taken:
+            yield kind, taken
+        elif taken:
+            yield from ((kind, (place,)) for place in taken)
+
+
+@dataclass
+class UnknownValues:
+    """Gathers, over blocks of rows, the categories and gaps that an encoding has no feature for."""
+
+    encoding: Encoding
+    categories: dict[str, str] = field(default_factory=dict)  # by column, with one example
+    gaps: dict[str, str] = field(default_factory=dict)
+
+    def add(self, x: Values | Rows) -> None:
+        if not _is_sparse(x):
+            for reader, cells in self.encoding.with_cells(Values.of(x)):
+                for name, value in reader.unknown(cells):
+                    (self.gaps if value == GAP else self.categories).setdefault(name, value)
+
+    def warning(self) -> str | None:
+        sentences = []
+        if self.categories:
+            examples = [
+                f"{in_quotes(value, 40)} in {in_quotes(name)}"
+                for name, value in self.categories.items()
+            ]
+            sentences.append(
+                "Some categories are new to the model, or were too rare to learn, such as "
+                f"{listed(examples)}. They count as none of the known ones."
+            )
+        if self.gaps:
+            sentences.append(
+                f"Values are missing in {quoted(list(self.gaps))}, where none were in training. "
+                "A missing number counts as the column's median."
+            )
+        return " ".join(sentences) or None
+
+
+def _is_sparse(x: Values | Rows) -> bool:
+    return not isinstance(x, Values | np.ndarray)

@@ -1,0 +1,57 @@
+"""What a column reader is: it learns from some columns' cells, and turns them into features."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import ClassVar, Self
+
+from sugar_cli.core.arrays import FeatureKind, Floats
+from sugar_cli.features.scaling import ScalingName
+from sugar_cli.tables.values import Values
+
+
+@dataclass(frozen=True)
+class Reader(ABC):
+    """A subclass is a frozen dataclass, and its fields are what the model file stores, as JSON.
+
+    They must not give a row away, and a stored reader must go on giving the same features. Every
+    method gets `cells` with only the reader's own columns.
+    """
+
+    # Raise it with any change to what `learn` learns, so that stored trials are run again.
+    revision: ClassVar[int] = 1
+    # If true, one reader gets all the columns that its class takes. Otherwise each gets its own.
+    joint: ClassVar[bool] = False
+
+    @classmethod
+    @abstractmethod
+    def takes(cls, column: Values) -> bool:
+        """Whether this class reads the column. The first in the registry that does so gets it."""
+
+    @classmethod
+    @abstractmethod
+    def learn(cls, cells: Values, scaling: ScalingName) -> Self:
+        """The reader of these training cells. It never sees a label."""
+
+    @property
+    @abstractmethod
+    def kinds(self) -> list[FeatureKind]:
+        """The kind of each of its features."""
+
+    @abstractmethod
+    def __call__(self, cells: Values) -> Floats:
+        """The features, as rows × features. A row's features do not depend on the other rows."""
+
+    @property
+    def faint(self) -> list[range]:
+        """The features to emphasise if they tell the class, in groups that are tested as one.
+
+        A group of several features must be one-hot.
+        """
+        return []
+
+    def unknown(self, cells: Values) -> list[tuple[str, str]]:
+        """Examples of values that the reader has no feature for, each after its column's name.
+
+        The value "" stands for a missing one.
+        """
+        return []

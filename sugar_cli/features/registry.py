@@ -1,0 +1,17 @@
+"""The column readers, by the names under which model files store them."""
+
+from sugar_cli.features.booleans import Booleans
+from sugar_cli.features.categories import Categories
+from sugar_cli.features.dates import Dates
+from sugar_cli.features.numbers import Numbers
+from sugar_cli.features.reader import Reader
+from sugar_cli.features.words import Words
+
+# A column goes to the first reader that takes it, so a more particular reader stands earlier.
+READERS: dict[str, type[Reader]] = {
+    "numbers": Numbers,
+    "booleans": Booleans,
+    "dates": Dates,
+    "words": Words,
+    "categories": Categories,
+}

@@ -1,0 +1,133 @@
+"""Columns of free text, as the words and the pairs of adjacent words that each text has."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import repeat
+from typing import Self
+
+import numpy as np
+
+from sugar_cli.core.arrays import FeatureKind, Floats, Integers
+from sugar_cli.features.scaling import ScalingName
+from sugar_cli.features.vocabulary import GAP, LEAST_ROWS, Vocabulary
+from sugar_cli.tables.values import Values, words_of
+
+OWN_FEATURES = 200
+_MOST_TEXTS = 100_000  # to count terms in
+_TEXT_LENGTH = 2.0  # the usual Euclidean length of a text's features
+_HASHED = 0.25  # the many rare terms are not to drown out the common ones
+# A map of bytes that turns ASCII's punctuation into spaces.
+_UNPUNCTUATED = bytes(
+    32 if 32 < byte < 127 and not words_of(chr(byte)) else byte for byte in range(256)
+)
+
+
+@dataclass(frozen=True)
+class Words(Vocabulary):
+    """A term is a word, or two words with a space between them. A gap is one term."""
+
+    @classmethod
+    def takes(cls, column: Values) -> bool:
+        return column.columns[0].kind == "text"
+
+    @classmethod
+    def learn(cls, cells: Values, scaling: ScalingName) -> Self:
+        texts = cells.words[:: 1 + len(cells) // _MOST_TEXTS, 0]
+        names, rows, words = tokenise(texts)
+        pair_rows, pairs = _adjacent(rows, words, len(names))
+        counts = {names[word]: count for word, count in _common(rows, words, len(texts))} | {
+            f"{names[pair // len(names)]} {names[pair % len(names)]}": count
+            for pair, count in _common(pair_rows, pairs, len(texts))
+        }
+        if gaps := int((texts == GAP).sum()):
+            counts[GAP] = gaps
+        found = cls.of(counts, OWN_FEATURES)
+        usual = sum(counts[term] for term in found.terms[: found.own]) / len(texts)
+        return replace(found, weight=min(1.0, _TEXT_LENGTH / max(1.0, usual) ** 0.5))
+
+    @property
+    def kinds(self) -> list[FeatureKind]:
+        return ["word"] * (self.own + self.shared)
+
+    @property
+    def faint(self) -> list[range]:
+        return [range(place, place + 1) for place in range(self.own + self.shared)]
+
+    def __call__(self, cells: Values) -> Floats:
+        texts = cells.words[:, 0]
+        names, rows, words = tokenise(texts)
+        numbers, word_terms, known_pairs, pair_terms = self._lookup
+        words = np.fromiter(map(numbers.get, names, repeat(0)), np.int64, len(names))[words]
+        pair_rows, pairs = _adjacent(rows, words, len(word_terms))
+        at = known_pairs.searchsorted(pairs)
+        gaps = np.flatnonzero(texts == GAP)
+        terms = (
+            word_terms[words],
+            np.where(known_pairs[at] == pairs, pair_terms[at], -1),
+            np.full(len(gaps), self.places.get(GAP, -1)),
+        )
+        rows = np.concatenate((rows, pair_rows, gaps))
+        return self.flags(len(texts), rows, np.concatenate(terms), _HASHED)
+
+    @cached_property
+    def _lookup(self) -> tuple[dict[str, int], Integers, Integers, Integers]:
+        """A number for each word of any term, and each number's term; the pairs, and their terms.
+
+        The number 0 stands for all other words. The pairs are sorted, and end with one too large.
+        """
+        split = [term.split(" ") for term in self.terms]
+        names = list(dict.fromkeys(word for words in split for word in words))
+        numbers, size = {name: i for i, name in enumerate(names, 1)}, len(names) + 1
+        pairs = sorted(
+            (numbers[words[0]] * size + numbers[words[1]], term)
+            for term, words in enumerate(split)
+            if len(words) == 2
+        )
+        word_terms = np.array([-1, *(self.places.get(name, -1) for name in names)])
+        known_pairs, pair_terms = np.array([*pairs, (size**2, -1)]).T.copy()
+        return numbers, word_terms, known_pairs, pair_terms
+
+    def unknown(self, cells: Values) -> list[tuple[str, str]]:
+        """A text is expected to be new, but a gap may not be."""
+        new_gap = GAP not in self.places and (cells.words == GAP).any()
+        return [(cells.columns[0].name, GAP)] if new_gap else []
+
+
+def tokenise(texts: np.ndarray) -> tuple[list[str], Integers, Integers]:
+    """The distinct words, and for each word of each text in turn, its row and its place in them.
+
+    It finds the words of `words_of`, which only the texts that are not plain ASCII need to call.
+    """
+    import pyarrow as pa  # late, or every worker of an experiment loads Arrow
+    import pyarrow.compute as pc
+
+    spaced = [
+        text if text.isascii() and text.isprintable() else " ".join(words_of(text))
+        for text in texts.tolist()
+    ]
+    cells = pa.array(spaced, pa.large_string())
+    _, offsets, letters = cells.buffers()
+    letters = pa.py_buffer(letters.to_pybytes().translate(_UNPUNCTUATED))
+    lists = pc.ascii_split_whitespace(
+        pa.Array.from_buffers(cells.type, len(cells), [None, offsets, letters])
+    )
+    words = lists.flatten()
+    filled = pc.binary_length(words).to_numpy() > 0
+    coded = words.dictionary_encode()
+    rows, places = pc.list_parent_indices(lists).to_numpy(), coded.indices.to_numpy()
+    return coded.dictionary.to_pylist(), rows[filled], places[filled].astype(np.int64)
+
+
+def _adjacent(rows: Integers, words: Integers, word_count: int) -> tuple[Integers, Integers]:
+    """The row of each pair of adjacent words, and the pair as one number."""
+    same = rows[1:] == rows[:-1]
+    return rows[1:][same], (words[:-1] * word_count + words[1:])[same]
+
+
+def _common(rows: Integers, terms: Integers, row_count: int) -> list[list[int]]:
+    """Each term that enough rows have, with their number. A term of all rows tells none apart."""
+    distinct, places = np.unique(terms, return_inverse=True)
+    counts = np.bincount(np.unique(places * row_count + rows) // row_count)
+    return np.column_stack((distinct, counts))[
+        (counts >= LEAST_ROWS) & (counts < row_count)
+    ].tolist()
