@@ -174,6 +174,13 @@ def test_a_month_and_a_short_year_are_a_date_but_a_missing_year_is_refused():
             parsed(pd.date_range("2018-01-10", periods=90).strftime(form))
 
 
+def test_serial_numbers_alone_are_dates_only_under_a_dates_name(file_of):
+    serials = [45292, 45300.5]
+    table = read_table(file_of(OrderDate=serials, salary=serials, days=serials, date=[1, 31]))
+    assert table.x.numbers[0, 1:].tolist() == [pd.Timestamp("2024").timestamp(), 45292, 45292, 1]
+    assert "'OrderDate' are read as dates" in table.source.remarks[0]
+
+
 def test_a_declared_date_is_one_whatever_it_looks_like():
     assert kind_of("a", pa.array(["2024", "2025"]), "date", True).kind == "date"
 

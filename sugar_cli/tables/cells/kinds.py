@@ -1,5 +1,6 @@
 """Deciding the kind of a column from its cells, or that it should be left out. No label is used."""
 
+import re
 from collections import Counter
 from dataclasses import dataclass, replace
 
@@ -21,6 +22,8 @@ _FEW_CODES = 5  # such as 2WD and 4WD, which are no numbers with a unit
 _ROWS_TO_TELL = 10  # in fewer rows, values may all differ by chance
 _SAMPLE = 2000
 _DAY = 86_400
+_SERIALS = 18_264, 54_789  # Excel's numbers for 1950 and 2050
+_DATE_NAME = re.compile(r"(?i:(?<![^\W_])(date|day|datetime|timestamp)(?![^\W_]))|[a-z]Date\b|_at$")
 
 
 @dataclass(frozen=True)
@@ -148,6 +151,9 @@ def _of_numbers(name: str, values: Floats, find_ids: bool) -> Draft | LeftOut:
             dates = Dates(as_text(pa.array(np.unique(filled).astype(np.int64))))
             if not np.isnan(dates.seconds(True)).any():
                 return Draft(name, "date")
+    if _DATE_NAME.search(name) and _SERIALS[0] <= filled.min() < filled.max() <= _SERIALS[1]:
+        doubt = f"The numbers in {in_quotes(name)} are read as dates, as Excel counts them in days."
+        return Draft(name, "date", doubt=f"{doubt} If they are not dates, rename the column.")
     return Draft(name)
 
 
