@@ -6,7 +6,7 @@ import pyarrow as pa
 from sugar_cli.core.arrays import Booleans, Floats, Integers
 from sugar_cli.core.wording import in_quotes
 from sugar_cli.tables.cells import durations, words
-from sugar_cli.tables.cells.dates import Conversions, Dates, from_serials
+from sugar_cli.tables.cells.dates import Conversions, Dates, from_serials, plain
 from sugar_cli.tables.cells.reading import Reading, refuse
 from sugar_cli.tables.files.arrow import as_text
 from sugar_cli.tables.files.source import Block, Cells
@@ -22,7 +22,10 @@ class DateReader:
 
     def __call__(self, block: Block, place: int) -> Floats:
         column, cells = self._columns[place], block.cells[place]
-        coded = self._reading.text(block, place).dictionary_encode()
+        text = self._reading.text(block, place)
+        if (seconds := plain(text)) is not None:
+            return seconds
+        coded = text.dictionary_encode()
         text, rows = coded.dictionary, coded.indices.to_numpy()
         dates = Dates(text)
         day_first = self._order(block, place, dates, rows)

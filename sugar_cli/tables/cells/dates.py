@@ -207,6 +207,19 @@ class Dates:
         )
 
 
+def plain(text: Cells) -> Floats | None:
+    """The quick way, if all are like 2024-01-31 09:30:00 and a day over 12 rules out a swap."""
+    if not matches(text, r"(\d{4}-\d\d-\d\d([ T]\d\d:\d\d:\d\d)?)?").all():
+        return None
+    if not matches(text, r"\d{4}-\d\d-(1[3-9]|[23]\d).*").any():
+        return None
+    try:
+        times = pc.if_else(pc.equal(text, ""), None, text).cast(pa.timestamp("s"))
+    except pa.ArrowInvalid:
+        return None
+    return times.cast(pa.int64()).cast(pa.float64()).to_numpy(zero_copy_only=False)
+
+
 def from_serials(text: Cells, known: Floats, are_times: bool = False) -> Floats:
     """Excel's counts of days as seconds, if they fall near the `known` ones, and otherwise NaN."""
     serial = matches(text, r"0([.,]\d+)?" if are_times else r"([3-9]|[1-9]\d)\d{3}([.,]\d+)?")

@@ -27,6 +27,7 @@ class NumberReader:
         self._reading, self._columns, self._source = reading, reading.columns, reading.source
         self._marks: dict[int | None, str | None] = {}  # of a column, or under None of the file
         self._assumed_marks: dict[int, str] = {}
+        self._with_words: set[int] = set()
         self._currencies: dict[int, str] = {}
 
     def __call__(self, block: Block, place: int) -> Floats:
@@ -56,15 +57,15 @@ class NumberReader:
 
     def _written(self, block: Block, place: int) -> Floats:
         column, text = self._columns[place], self._reading.text(block, place)
-        gaps = words.is_gap(text)
-        if column.unit == "%":
-            text = self._with_percent_signs(place, text, gaps)
-        elif (values := numbers.plain(text, gaps)) is not None:
+        if column.unit != "%" and (values := self._plain(place, text)) is not None:
             if not pc.any(pc.match_substring(text, ".")).as_py():
                 return values
             if self._file_mark(block) == ".":
                 self._learn_mark(place, ".")
                 return values
+        gaps = words.is_gap(text)
+        if column.unit == "%":
+            text = self._with_percent_signs(place, text, gaps)
         if words.matches(text.filter(~gaps), "(?i)true|false|yes|no").all():
             return words.truths(text)  # the training table had 0 and 1 here
 
@@ -83,6 +84,15 @@ class NumberReader:
         self._refuse_others(place, text, np.isnan(values) & ~gaps, mark)
         return values
 
+    def _plain(self, place: int, text: Cells) -> Floats | None:
+        """Looking for words such as NA takes as long as reading the numbers, so it comes second."""
+        if place not in self._with_words:
+            empty = pc.binary_length(text).to_numpy() == 0
+            if (values := numbers.plain(text, empty)) is not None:
+                return values
+            self._with_words.add(place)
+        return numbers.plain(text, words.is_gap(text))
+
     def _with_percent_signs(self, place: int, text: Cells, gaps: Booleans) -> Cells:
         if self._columns[place].percent_as_fraction:
             # 5 may well be meant as 5%, and not as 500%.
@@ -94,6 +104,8 @@ class NumberReader:
 
     def _bare(self, place: int, text: Cells) -> Cells:
         column = self._columns[place]
+        if words.matches(text, r"(-?\d[\d.,]*)?").all():
+            return text
         if column.revision > 1:
             text = numbers.tidied(text)
         elif column.unit:  # revision 1 takes the hyphen of 5-kg for a minus

@@ -32,8 +32,10 @@ def stored(cells: Cells) -> Floats:
 
 def plain(text: Cells, gaps: Booleans) -> Floats | None:
     """The numbers, if every cell but the gaps is written as a program would write it."""
+    text = pc.if_else(gaps, None, text) if gaps.any() else text
     try:
-        return stored(pc.if_else(gaps, None, text) if gaps.any() else text)
+        stored(text[:50])  # Arrow is slow to fail on a long column
+        return stored(text)
     except pa.ArrowInvalid:
         return None
 
