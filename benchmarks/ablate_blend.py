@@ -14,9 +14,9 @@ import numpy as np
 import pandas as pd
 
 from sugar_cli.core.arrays import Floats
-from sugar_cli.data.uci import TABLES
-from sugar_cli.data.uci_files import load_table
-from sugar_cli.experiment.protocol import table_benchmark
+from sugar_cli.lab.data.uci import TABLES
+from sugar_cli.lab.data.uci_files import load_table
+from sugar_cli.lab.protocol import table_benchmark
 from sugar_cli.methods.base import Problem, Streams, no_progress
 from sugar_cli.methods.committee.committee import Committee, Vote
 from sugar_cli.methods.plus.blend import TITLES

@@ -18,17 +18,17 @@ from threadpoolctl import threadpool_limits
 from sugar_cli.cli.options import data_dir_option, keys_and_values
 from sugar_cli.core.errors import SugarError
 from sugar_cli.core.files import write_text
-from sugar_cli.data.uci import PARTS, TABLES
-from sugar_cli.data.uci_files import BenchmarkTable, load_table
-from sugar_cli.estimators import assessment
-from sugar_cli.estimators.cautions import cautions
-from sugar_cli.estimators.choices import Choices
-from sugar_cli.estimators.held_out import Mistakes, wilson
-from sugar_cli.estimators.training import Examples, Training
-from sugar_cli.experiment.protocol.table_benchmark import sizes
+from sugar_cli.lab.data.uci import PARTS, TABLES
+from sugar_cli.lab.data.uci_files import BenchmarkTable, load_table
+from sugar_cli.lab.protocol.table_benchmark import sizes
+from sugar_cli.lab.store.plain_yaml import parse_setting
 from sugar_cli.methods.base import no_progress
 from sugar_cli.methods.default import default_method
-from sugar_cli.store.plain_yaml import parse_setting
+from sugar_cli.model.choices import Choices
+from sugar_cli.model.training import Examples, Training
+from sugar_cli.study.assess import assessment
+from sugar_cli.study.assess.cautions import cautions
+from sugar_cli.study.assess.held_out import Mistakes, wilson
 from sugar_cli.tables.labels import UNLABELLED
 
 KEY = ["method", "table", "labels", "seed"]

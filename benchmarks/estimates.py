@@ -6,8 +6,8 @@ from pathlib import Path
 import click
 
 from benchmarks.commands import timed
-from sugar_cli.experiment.forecast import cpu_seconds
-from sugar_cli.experiment.runner import load_experiments
+from sugar_cli.lab.forecast import cpu_seconds
+from sugar_cli.lab.runner import load_experiments
 from sugar_cli.methods.cost import slowdown
 
 _JOBS = 2

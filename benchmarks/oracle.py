@@ -15,8 +15,9 @@ from threadpoolctl import threadpool_limits
 
 from sugar_cli.cli.options import data_dir_option
 from sugar_cli.core.arrays import Arrays
-from sugar_cli.data.cache import load_dataset
-from sugar_cli.experiment.protocol.datasets import PROTOCOL_SETTINGS, problem_of
+from sugar_cli.lab.data.cache import load_dataset
+from sugar_cli.lab.protocol.datasets import PROTOCOL_SETTINGS, problem_of
+from sugar_cli.lab.store.records import find_record
 from sugar_cli.methods.base import Problem, Streams
 from sugar_cli.methods.nn.activations import ACTIVATIONS
 from sugar_cli.methods.nn.batches import epoch
@@ -25,7 +26,6 @@ from sugar_cli.methods.nn.network import Layer
 from sugar_cli.methods.pairs import pair_batches, shuffled
 from sugar_cli.methods.sugar.layer import SugarLayer
 from sugar_cli.methods.sugar.stacks import StackedSugars
-from sugar_cli.store.records import find_record
 from tests.methods import oracle
 
 SEED = 0

@@ -16,17 +16,17 @@ from sklearn.model_selection import StratifiedKFold
 from threadpoolctl import threadpool_limits
 
 from sugar_cli.core.arrays import Booleans, Floats, Integers
-from sugar_cli.data.uci import PARTS, TABLES
-from sugar_cli.data.uci_files import BenchmarkTable, load_table
-from sugar_cli.estimators.choices import Choices
-from sugar_cli.estimators.suggestions import labels_to_recheck
-from sugar_cli.estimators.training import Examples
-from sugar_cli.experiment.protocol import table_benchmark
-from sugar_cli.experiment.protocol.labelling import MODEL
 from sugar_cli.features.encoding import Encoding
+from sugar_cli.lab.data.uci import PARTS, TABLES
+from sugar_cli.lab.data.uci_files import BenchmarkTable, load_table
+from sugar_cli.lab.protocol import table_benchmark
+from sugar_cli.lab.protocol.labelling import MODEL
+from sugar_cli.lab.report.results.intervals import over_seeds
+from sugar_cli.lab.report.tables import in_words
 from sugar_cli.methods.baselines.logistic import logistic_regression
-from sugar_cli.report.results.intervals import over_seeds
-from sugar_cli.report.tables import in_words
+from sugar_cli.model.choices import Choices
+from sugar_cli.model.training import Examples
+from sugar_cli.study.labelling.suggestions import labels_to_recheck
 from sugar_cli.tables.labels import UNLABELLED
 
 LABELS, FLIPPED, FOLDS = 200, 20, 5

@@ -22,9 +22,9 @@ from sugar_cli.cli.options import data_dir_option
 from sugar_cli.core.arrays import Floats, Integers
 from sugar_cli.core.dataset import Split
 from sugar_cli.core.errors import SugarError
-from sugar_cli.data.cache import load_dataset
-from sugar_cli.data.catalogue import CATALOGUE
-from sugar_cli.data.recipes import build_digits, build_shapes
+from sugar_cli.lab.data.cache import load_dataset
+from sugar_cli.lab.data.catalogue import CATALOGUE
+from sugar_cli.lab.data.recipes import build_digits, build_shapes
 
 _TEST_BLOCK_ROWS = 5000  # the whole test kernel would take 4.8 GB
 WITH_RECIPES = [name for name, entry in CATALOGUE.items() if entry.substitute]
@@ -74,7 +74,7 @@ def _fit(penalty: float, kernel: Floats, y: Integers) -> SVC:
 
 
 def _published_errors() -> dict[str, float]:
-    table = files("sugar_cli.report").joinpath("published/table3.csv").read_text()
+    table = files("sugar_cli.lab.report").joinpath("published/table3.csv").read_text()
     rows = csv.DictReader(table.splitlines())
     return {row["dataset"]: float(row["test_error"]) for row in rows if row["method"] == "svm-rbf"}
 

@@ -14,12 +14,12 @@ import numpy as np
 
 from benchmarks.commands import timed
 from benchmarks.large_samples import CLASSES, LABEL, LABELS, large_table, write_table
-from sugar_cli.estimators.choices import Choices
-from sugar_cli.estimators.model import Model
-from sugar_cli.estimators.model_file import read_model
-from sugar_cli.estimators.training import Examples, Training
 from sugar_cli.methods.graph.principal import GRAPH_ROWS
 from sugar_cli.methods.plus import blend
+from sugar_cli.model.choices import Choices
+from sugar_cli.model.model import Model
+from sugar_cli.model.model_file import read_model
+from sugar_cli.model.training import Examples, Training
 from sugar_cli.tables.labels import UNLABELLED
 
 ROWS, TEST_ROWS, PREDICTED_ROWS = 1_000_000, 20_000, 200_000

@@ -15,9 +15,9 @@ import numpy as np
 import yaml
 
 from sugar_cli.core.dataset import Split
-from sugar_cli.data.cache import save_dataset
-from sugar_cli.experiment.runner import load_experiments
-from sugar_cli.store.records import read_record, write_record
+from sugar_cli.lab.data.cache import save_dataset
+from sugar_cli.lab.runner import load_experiments
+from sugar_cli.lab.store.records import read_record, write_record
 
 Row = dict[str, Any]
 DATASET = "mnist-basic"

@@ -13,16 +13,16 @@ from sklearn.datasets import make_classification
 
 from benchmarks.tables import run_sugar
 from sugar_cli.core.arrays import Integers
-from sugar_cli.data.uci import TABLES
-from sugar_cli.data.uci_files import BenchmarkTable, load_table
-from sugar_cli.estimators.assessment import FOLDS, estimate_error
-from sugar_cli.estimators.cautions import cautions
-from sugar_cli.estimators.choices import Choices
-from sugar_cli.estimators.training import Examples, Training
-from sugar_cli.experiment.protocol import table_benchmark
-from sugar_cli.experiment.protocol.labelling import CHOSEN, MODEL
+from sugar_cli.lab.data.uci import TABLES
+from sugar_cli.lab.data.uci_files import BenchmarkTable, load_table
+from sugar_cli.lab.protocol import table_benchmark
+from sugar_cli.lab.protocol.labelling import CHOSEN, MODEL
+from sugar_cli.lab.report.results.runs import load_run
 from sugar_cli.methods.base import no_progress
-from sugar_cli.report.results.runs import load_run
+from sugar_cli.model.choices import Choices
+from sugar_cli.model.training import Examples, Training
+from sugar_cli.study.assess.assessment import FOLDS, estimate_error
+from sugar_cli.study.assess.cautions import cautions
 from sugar_cli.tables.labels import UNLABELLED
 
 ROWS, COLUMNS, CLASSES, LABELS = 50_000, 50, 5, 200

@@ -24,9 +24,9 @@ from threadpoolctl import threadpool_limits
 from sugar_cli.core.dataset import Split
 from sugar_cli.core.errors import SugarError
 from sugar_cli.core.files import write_text
-from sugar_cli.data.uci import TABLES
-from sugar_cli.data.uci_files import load_table
-from sugar_cli.experiment.protocol.table_benchmark import draw, log_loss, sizes
+from sugar_cli.lab.data.uci import TABLES
+from sugar_cli.lab.data.uci_files import load_table
+from sugar_cli.lab.protocol.table_benchmark import draw, log_loss, sizes
 from sugar_cli.methods.base import Problem, Streams
 from sugar_cli.methods.registry import build
 

@@ -14,8 +14,8 @@ import pandas as pd
 
 from benchmarks.table_samples import CLUES, mixed_table, with_clue
 from sugar_cli.core.arrays import Integers
-from sugar_cli.estimators.choices import Choices
-from sugar_cli.estimators.training import Examples, Training
+from sugar_cli.model.choices import Choices
+from sugar_cli.model.training import Examples, Training
 from sugar_cli.tables.labels import UNLABELLED
 from sugar_cli.tables.reader import read_table
 from sugar_cli.tables.values import Values

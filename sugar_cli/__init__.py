@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from sugar_cli import old_pickles
 
 if TYPE_CHECKING:
-    from sugar_cli.estimators.scikit import EmbedNNClassifier, SugarClassifier, SugarEncoder
+    from sugar_cli.study.scikit.estimators import EmbedNNClassifier, SugarClassifier, SugarEncoder
 
 __version__ = "0.1.0"
 __all__ = ["EmbedNNClassifier", "SugarClassifier", "SugarEncoder", "__version__"]
@@ -21,7 +21,7 @@ old_pickles.register()
 def __getattr__(name: str) -> Any:
     # Late, so that `sugar --help` loads no numerical library.
     if name in __all__:
-        return getattr(import_module("sugar_cli.estimators.scikit"), name)
+        return getattr(import_module("sugar_cli.study.scikit.estimators"), name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
 

@@ -14,7 +14,12 @@ class Fields(SimpleNamespace):
 
 
 _FIELDS, _SCALING = f"{__name__}:Fields", "sugar_cli.features.scaling:Scaling"
+_ESTIMATORS = "SugarClassifier", "SugarEncoder", "EmbedNNClassifier"
 _MOVED = {
+    "estimators": {},
+    "estimators.scikit": {name: f"sugar_cli:{name}" for name in _ESTIMATORS},
+    "estimators.model": {"Model": _FIELDS},
+    "data": {},
     "data.user_scaling": {"Scaling": _SCALING},
     "tables.scaling": {"Scaling": _SCALING},
     "tables.encoding": {"Encoding": _FIELDS},

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from threadpoolctl import threadpool_limits
 
-from sugar_cli.experiment.execute import local
+from sugar_cli.lab.execute import local
 
 
 @pytest.fixture(autouse=True, scope="session")

@@ -11,7 +11,7 @@ from click.testing import CliRunner
 
 from sugar_cli import __version__
 from sugar_cli.cli.main import main
-from sugar_cli.store.archive import read_archive
+from sugar_cli.lab.store.archive import read_archive
 
 ROOT = Path(__file__).parents[1]
 
@@ -34,7 +34,7 @@ def test_help_loads_no_numerical_library():
 
 
 def test_a_worker_starts_without_the_libraries_that_few_trials_need():
-    code = "import sys, sugar_cli.experiment.execute.local; print(*sys.modules)"
+    code = "import sys, sugar_cli.lab.execute.local; print(*sys.modules)"
     assert not {"pandas", "pyarrow", "sklearn", "numba"} & set(python("-c", code).split())
 
 

@@ -9,10 +9,10 @@ from pathlib import Path
 
 import pytest
 
-from sugar_cli.experiment.plan.cell_run import advance_from_start
-from sugar_cli.experiment.runner import load_experiments
+from sugar_cli.lab.plan.cell_run import advance_from_start
+from sugar_cli.lab.runner import load_experiments
+from sugar_cli.lab.store.archive import read_archive
 from sugar_cli.methods.registry import PRESETS
-from sugar_cli.store.archive import read_archive
 
 ROOT = Path(__file__).parents[1]
 REFERENCE = ROOT / "results" / "reference"

@@ -1,6 +1,6 @@
 """Imported by the server that forks the tests' workers, so that none of them loads this again."""
 
-import sugar_cli.experiment.execute.local  # noqa: F401
+import sugar_cli.lab.execute.local  # noqa: F401
 from tests.methods.problems import blobs, train
 
 # The first use of a compiled loop takes about a second, even from numba's cache.

@@ -6,11 +6,11 @@ from pathlib import Path
 import click
 
 from sugar_cli.core.errors import SugarError
-from sugar_cli.experiment.folder import locked
-from sugar_cli.report.results.trials import read_trials
-from sugar_cli.store import records
-from sugar_cli.store.archive import write_archive
-from sugar_cli.store.trials_csv import FILE_NAME as TRIALS_FILE
+from sugar_cli.lab.folder import locked
+from sugar_cli.lab.report.results.trials import read_trials
+from sugar_cli.lab.store import records
+from sugar_cli.lab.store.archive import write_archive
+from sugar_cli.lab.store.trials_csv import FILE_NAME as TRIALS_FILE
 
 
 def pack(folder: Path) -> str:

@@ -1,4 +1,1 @@
-"""Private. One short file a command: parse the arguments, call, print. Heavy imports are late.
-
-It may import any other package.
-"""
+"""One short file a command: parse the arguments, call, print. Heavy imports are late."""

@@ -21,7 +21,7 @@ def cache(out: Path, clear: bool) -> None:
       sugar cache
       sugar cache --clear --out results
     """
-    from sugar_cli.store.stages import StageCache
+    from sugar_cli.lab.store.stages import StageCache
 
     stages = StageCache(out, click.echo)
     files = stages.files()

@@ -51,7 +51,7 @@ def export_splits(
       sugar export-splits table3 --only dataset=rectangles -o splits
       sugar export-splits embed-small --only dataset=g50c -o g50c-splits
     """
-    from sugar_cli.experiment import export, runner
+    from sugar_cli.lab import export, runner
 
     [experiment] = runner.load_experiments([spec], profile, changes, only, data_dir, output)
     for line in export.export_splits(experiment, output):

@@ -49,10 +49,10 @@ def fetch_data(
       sugar fetch-data mnist rectangles --mirror ~/downloads
       sugar fetch-data tables
     """
-    from sugar_cli.data.catalogue import CATALOGUE
-    from sugar_cli.data.fetch import Fetcher, describe_rows
-    from sugar_cli.data.uci import ALL_TABLES, TABLES
-    from sugar_cli.data.uci_files import fetch_tables
+    from sugar_cli.lab.data.catalogue import CATALOGUE
+    from sugar_cli.lab.data.fetch import Fetcher, describe_rows
+    from sugar_cli.lab.data.uci import ALL_TABLES, TABLES
+    from sugar_cli.lab.data.uci_files import fetch_tables
 
     usual = [name for name, entry in CATALOGUE.items() if entry.parts or allow_substitutes]
     groups = [TABLES if name == ALL_TABLES else [name] for name in names or usual]

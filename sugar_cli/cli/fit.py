@@ -93,14 +93,14 @@ def fit(
         _check_report(report, output)
 
     with loading_libraries():
-        from sugar_cli.estimators.choices import Choices
-        from sugar_cli.estimators.earlier_outputs import replacement_check
-        from sugar_cli.estimators.fit_summary import summary_lines
-        from sugar_cli.estimators.model_file import write_model
-        from sugar_cli.estimators.table_fit import fit_table
-        from sugar_cli.estimators.table_input import Request
+        from sugar_cli.lab.store.plain_yaml import parse_setting
         from sugar_cli.methods.default import default_method
-        from sugar_cli.store.plain_yaml import parse_setting
+        from sugar_cli.model.choices import Choices
+        from sugar_cli.model.model_file import write_model
+        from sugar_cli.study.earlier_outputs import replacement_check
+        from sugar_cli.study.fit_summary import summary_lines
+        from sugar_cli.study.table_fit import fit_table
+        from sugar_cli.study.table_input import Request
         from sugar_cli.tables.files.writing import is_table_name
 
     check_model = replacement_check(output, "model")
@@ -120,7 +120,7 @@ def fit(
     for caution in fitted.cautions:  # last, so that they stand beside the figures that they limit
         warn(caution.text)
     if report and check_report:
-        from sugar_cli.fit_report.page import fit_page
+        from sugar_cli.study.web.page import fit_page
 
         page = fit_page(fitted, data)
         with atomic_write(followed(report)) as file:

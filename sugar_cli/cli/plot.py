@@ -51,9 +51,9 @@ def plot(
       sugar plot
       sugar plot table3 fig5b --format pdf --out paper
     """
-    from sugar_cli.report.formats import to_markdown
-    from sugar_cli.report.reference import reference_command
-    from sugar_cli.report.writer import REPORT_FILE, ReportWriter
+    from sugar_cli.lab.report.formats import to_markdown
+    from sugar_cli.lab.report.reference import reference_command
+    from sugar_cli.lab.report.writer import REPORT_FILE, ReportWriter
 
     out = out or results / "figures"
     writer = ReportWriter(results, profile, data_dir, out, formats, partial(click.echo, err=True))

@@ -38,8 +38,8 @@ def predict(
     """
     check_output(output, model, data)
 
-    from sugar_cli.estimators.model_file import read_model
-    from sugar_cli.estimators.table_output import predictions
+    from sugar_cli.model.model_file import read_model
+    from sugar_cli.study.table_output import predictions
     from sugar_cli.tables.reader import Stream
 
     saved = read_model(model)

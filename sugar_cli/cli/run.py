@@ -70,7 +70,7 @@ def run(
       sugar run my_experiment.yaml --set finetune_rate=0.03
     """
     try:
-        from sugar_cli.experiment import runner
+        from sugar_cli.lab import runner
 
         experiments = runner.load_experiments(specs, profile, changes, only, data_dir, out)
         if dry_run:

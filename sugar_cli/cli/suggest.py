@@ -64,10 +64,10 @@ def suggest(
     """
     check_output(output, data, *reading["answers"])
 
-    from sugar_cli.estimators.choices import Choices
-    from sugar_cli.estimators.table_input import Request, read_input
-    from sugar_cli.estimators.table_suggest import labelling_sheet, recheck_sheet
     from sugar_cli.methods.default import default_method
+    from sugar_cli.model.choices import Choices
+    from sugar_cli.study.labelling.table_suggest import labelling_sheet, recheck_sheet
+    from sugar_cli.study.table_input import Request, read_input
     from sugar_cli.tables.files.writing import format_of
 
     write = table_writer(output, "sheet")

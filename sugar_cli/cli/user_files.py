@@ -16,7 +16,7 @@ from sugar_cli.core.files import atomic_write
 if TYPE_CHECKING:
     import pyarrow as pa
 
-    from sugar_cli.estimators.earlier_outputs import Kind
+    from sugar_cli.study.earlier_outputs import Kind
 
 INPUT = click.Path(exists=True, dir_okay=False, path_type=Path)
 OUTPUT = click.Path(dir_okay=False, readable=False, writable=True, path_type=Path)
@@ -134,8 +134,8 @@ def table_writer(
     output: Path | None, kind: "Kind", id_name: str | None = None
 ) -> Callable[[Iterable["pa.RecordBatch"]], None]:
     """Refuse now what cannot be written or must not be replaced, and return what writes it."""
-    from sugar_cli.estimators.earlier_outputs import replacement_check
-    from sugar_cli.estimators.table_output import DIGITS
+    from sugar_cli.study.earlier_outputs import replacement_check
+    from sugar_cli.study.table_output import DIGITS
     from sugar_cli.tables.files.writing import format_of, write_table
 
     form, is_sheet = format_of(output), kind == "sheet"

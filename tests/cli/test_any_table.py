@@ -8,8 +8,8 @@ import pytest
 from sklearn.datasets import load_iris
 
 from sugar_cli import SugarClassifier
-from sugar_cli.estimators import assessment
-from tests.estimators.tables import cells, refusal, succeed, table
+from sugar_cli.study.assess import assessment
+from tests.study.tables import cells, refusal, succeed, table
 from tests.tables.samples import mixed
 
 FIT = "fit", "table.csv", "--label", "kind", "-o", "model.sugar"

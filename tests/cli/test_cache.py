@@ -2,7 +2,7 @@
 
 import os
 
-from tests.experiment.project import SMALL, Project
+from tests.lab.project import SMALL, Project
 
 
 def test_the_cache_is_shown_and_cleared_and_no_result_is_lost(tmp_path):

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from sugar_cli import SugarEncoder
-from tests.estimators.tables import blobs, cells, refusal, succeed, table
+from tests.study.tables import blobs, cells, refusal, succeed, table
 
 
 @pytest.fixture(autouse=True)

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from tests.experiment.project import Project, splits, transductive
+from tests.lab.project import Project, splits, transductive
 
 FIXTURE = Path(__file__).with_name("fixtures") / "splits-1"
 RECORDER = """

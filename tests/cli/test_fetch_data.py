@@ -12,13 +12,13 @@ from numpy.testing import assert_array_equal
 
 from sugar_cli.cli.main import main
 from sugar_cli.core.errors import DataMissingError
-from sugar_cli.data import fetch as fetching
-from sugar_cli.data import progress
-from sugar_cli.data.cache import cache_path, load_dataset
-from sugar_cli.data.catalogue import CATALOGUE
-from tests.data import samples
-from tests.data.samples import WEB_PAGE, archive, rows, write
-from tests.data.server import Reply, serving
+from sugar_cli.lab.data import fetch as fetching
+from sugar_cli.lab.data import progress
+from sugar_cli.lab.data.cache import cache_path, load_dataset
+from sugar_cli.lab.data.catalogue import CATALOGUE
+from tests.lab.data import samples
+from tests.lab.data.samples import WEB_PAGE, archive, rows, write
+from tests.lab.data.server import Reply, serving
 
 ZIP = "rectangles.zip"
 SUBSTITUTES = "--allow-substitutes"

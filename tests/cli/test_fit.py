@@ -6,9 +6,9 @@ import pandas as pd
 import pytest
 
 from sugar_cli import SugarClassifier
-from sugar_cli.estimators import assessment
-from sugar_cli.estimators.model_file import read_model
-from tests.estimators.tables import (
+from sugar_cli.model.model_file import read_model
+from sugar_cli.study.assess import assessment
+from tests.study.tables import (
     QUICK,
     blobs,
     cells,

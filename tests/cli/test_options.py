@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.estimators.tables import QUICK, cells, refusal, succeed, table
+from tests.study.tables import QUICK, cells, refusal, succeed, table
 
 
 @pytest.fixture(autouse=True)

@@ -9,10 +9,10 @@ import pytest
 from click.testing import CliRunner
 
 from sugar_cli.cli.main import main
-from sugar_cli.report.claims import SUGAR_CLAIMS
-from sugar_cli.report.reference import reference_finding
-from sugar_cli.store.declaration import TableDeclaration, write_declaration
-from tests.report.synthetic import (
+from sugar_cli.lab.report.claims import SUGAR_CLAIMS
+from sugar_cli.lab.report.reference import reference_finding
+from sugar_cli.lab.store.declaration import TableDeclaration, write_declaration
+from tests.lab.report.synthetic import (
     HOSTILE,
     as_in_slides,
     as_published,

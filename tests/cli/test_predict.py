@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from sugar_cli.tables.files import source, text
-from tests.estimators.tables import FEATURES, QUICK, cells, refusal, succeed, table
+from tests.study.tables import FEATURES, QUICK, cells, refusal, succeed, table
 
 NEW = table(rows=12, labelled=12, seed=1)
 

@@ -12,9 +12,9 @@ from click.testing import CliRunner
 
 from sugar_cli.cli.main import main
 from sugar_cli.cli.watchdog import MARGIN, Usage, Watch
-from tests.data.samples import archive, write
+from tests.lab.data.samples import archive, write
 
-FIXTURES = Path(__file__).parents[1] / "estimators/fixtures"
+FIXTURES = Path(__file__).parents[1] / "model/fixtures"
 PREDICT = "predict", FIXTURES / "format-1.sugar", FIXTURES / "format-1-table.csv"
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="closes a stream before starting")

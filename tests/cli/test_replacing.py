@@ -7,8 +7,8 @@ import openpyxl
 import pandas as pd
 import pytest
 
-from sugar_cli.estimators import table_output
-from tests.estimators.tables import QUICK, refusal, succeed, table
+from sugar_cli.study import table_output
+from tests.study.tables import QUICK, refusal, succeed, table
 
 FIT = "fit", "table.csv", "--label", "kind", "--id", "name", *QUICK
 COMMANDS = {
@@ -101,7 +101,7 @@ def test_a_file_that_is_filled_in_while_the_command_runs_is_kept(monkeypatch):
 
 
 def test_a_model_replaces_a_model_and_a_report_a_report(monkeypatch):
-    monkeypatch.setattr("sugar_cli.fit_report.code_map.code_map", lambda *_: None)
+    monkeypatch.setattr("sugar_cli.study.web.code_map.code_map", lambda *_: None)
     for _ in range(2):
         succeed(*FIT, "-o", "model.sugar", "--report", "report.html")
     Path("mine.html").write_text("<!DOCTYPE html><td>ash</td>")

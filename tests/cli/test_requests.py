@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.estimators.tables import refusal, succeed, table
+from tests.study.tables import refusal, succeed, table
 
 FIT = "fit", "table.csv", "--label", "kind", "-o", "model.sugar", "--method", "nnet"
 

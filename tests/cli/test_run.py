@@ -8,10 +8,10 @@ import sys
 
 import pytest
 
-from sugar_cli.report.results.trials import read_trials
-from sugar_cli.store.declaration import read_declaration
-from sugar_cli.store.records import read_plot_data
-from tests.experiment.project import SMALL, Project, probe, splits
+from sugar_cli.lab.report.results.trials import read_trials
+from sugar_cli.lab.store.declaration import read_declaration
+from sugar_cli.lab.store.records import read_plot_data
+from tests.lab.project import SMALL, Project, probe, splits
 
 
 @pytest.fixture

@@ -7,10 +7,10 @@ import pandas as pd
 import pytest
 
 from sugar_cli import SugarClassifier
-from sugar_cli.estimators.model_file import read_model
-from sugar_cli.estimators.table_input import Request, read_input
 from sugar_cli.methods.committee import forest
-from tests.estimators.tables import FEATURES, cells, refusal, succeed, table
+from sugar_cli.model.model_file import read_model
+from sugar_cli.study.table_input import Request, read_input
+from tests.study.tables import FEATURES, cells, refusal, succeed, table
 
 SUGGEST = "suggest", "table.csv", "--label", "kind"
 TRUTH = table(labelled=90).kind

@@ -7,7 +7,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from tests.estimators.tables import succeed, table
+from tests.study.tables import succeed, table
 
 PAGE = (Path(__file__).parents[2] / "docs" / "tutorial.md").read_text(encoding="utf-8")
 DECIMAL = r"\d+\.\d+"

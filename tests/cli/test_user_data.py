@@ -8,9 +8,9 @@ import pandas as pd
 import pytest
 import yaml
 
-from sugar_cli.data.user_tables import DataEntry, load_user_dataset
-from sugar_cli.experiment.protocol.own_data import divide
-from tests.estimators.tables import invoke, refusal, succeed, table
+from sugar_cli.lab.data.user_tables import DataEntry, load_user_dataset
+from sugar_cli.lab.protocol.own_data import divide
+from tests.study.tables import invoke, refusal, succeed, table
 
 TABLE = table(rows=120, labelled=90)
 PARTS = ["train"] * 45 + ["Valid"] * 15 + [" test"] * 30 + [""] * 30

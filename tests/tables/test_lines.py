@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from sugar_cli.core.errors import SugarError
-from sugar_cli.data.user_tables import DataEntry, load_user_dataset
+from sugar_cli.lab.data.user_tables import DataEntry, load_user_dataset
 from sugar_cli.tables.files import lines
 from sugar_cli.tables.reader import Options, Stream, read_table
 

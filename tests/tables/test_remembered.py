@@ -16,7 +16,7 @@ from sugar_cli.tables.columns import Columns
 from sugar_cli.tables.files import source
 from sugar_cli.tables.reader import Stream, read_table
 from sugar_cli.tables.values import Column
-from tests.estimators.tables import succeed
+from tests.study.tables import succeed
 from tests.tables.samples import parsed, streamed
 
 AMOUNTS = 5003 + 397 * np.arange(60)
@@ -191,7 +191,7 @@ def test_a_stored_model_reads_as_its_release_did(workbook):
 
 def test_a_model_file_of_format_3_predicts_as_it_did():
     """Its table has offsets, percent cells, fractions of a second, Korean and an error value."""
-    stem = Path(__file__).parents[1] / "estimators" / "fixtures" / "format-3-spellings"
+    stem = Path(__file__).parents[1] / "model" / "fixtures" / "format-3-spellings"
     output = succeed("predict", f"{stem}.sugar", f"{stem}.xlsx").stdout
     expected = pd.read_csv(f"{stem}-predictions.csv")
     pd.testing.assert_frame_equal(pd.read_csv(io.StringIO(output)), expected, atol=1e-6)

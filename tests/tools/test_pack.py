@@ -3,8 +3,8 @@ import shutil
 import pytest
 from click.testing import CliRunner
 
-from sugar_cli.store.records import find_record, read_plot_data, trial_ids
-from tests.experiment.project import Project, probe
+from sugar_cli.lab.store.records import find_record, read_plot_data, trial_ids
+from tests.lab.project import Project, probe
 from tools.pack import main
 
 

@@ -5,12 +5,12 @@ from pathlib import Path
 
 from sugar_cli.core.errors import SugarError
 from sugar_cli.core.files import atomic_write, write_text
-from sugar_cli.report.benchmark.figure import gain_figure
-from sugar_cli.report.plus.timed import steps_figure, timed_part
-from sugar_cli.report.reference import reference_run
-from sugar_cli.report.style import figure_style, render
-from sugar_cli.report.sugar.figures_mnist import figure_5b
-from sugar_cli.report.suggest.figure import curves_figure
+from sugar_cli.lab.report.benchmark.figure import gain_figure
+from sugar_cli.lab.report.plus.timed import steps_figure, timed_part
+from sugar_cli.lab.report.reference import reference_run
+from sugar_cli.lab.report.style import figure_style, render
+from sugar_cli.lab.report.sugar.figures_mnist import figure_5b
+from sugar_cli.lab.report.suggest.figure import curves_figure
 from tools.docs.benchmark_blocks import GAIN_FIGURE, benchmark_run
 from tools.docs.blocks import BLOCKS, required_run
 from tools.docs.markers import outdated_pages

@@ -3,9 +3,9 @@
 from functools import cache, partial
 from pathlib import Path
 
-from sugar_cli.data.uci import TABLES
-from sugar_cli.report.benchmark.headline import mean_difference_entry, mean_text
-from sugar_cli.report.benchmark.scores import (
+from sugar_cli.lab.data.uci import TABLES
+from sugar_cli.lab.report.benchmark.headline import mean_difference_entry, mean_text
+from sugar_cli.lab.report.benchmark.scores import (
     BLEND,
     ERROR,
     EXPERIMENT,
@@ -13,11 +13,11 @@ from sugar_cli.report.benchmark.scores import (
     groups_by_part,
     with_extra_peers,
 )
-from sugar_cli.report.benchmark.tables import benchmark_tables
-from sugar_cli.report.formats import markdown_body, markdown_text
-from sugar_cli.report.reference import reference_run
-from sugar_cli.report.results.runs import Run
-from sugar_cli.report.tables import ResultTable, TableEntry, TableSet
+from sugar_cli.lab.report.benchmark.tables import benchmark_tables
+from sugar_cli.lab.report.formats import markdown_body, markdown_text
+from sugar_cli.lab.report.reference import reference_run
+from sugar_cli.lab.report.results.runs import Run
+from sugar_cli.lab.report.tables import ResultTable, TableEntry, TableSet
 from tools.docs.markers import Blocks
 
 GAIN_FIGURE = Path("docs/tables-gain.png")

@@ -6,18 +6,18 @@ from dataclasses import replace
 from functools import cache, partial
 
 from sugar_cli.core.errors import SugarError
-from sugar_cli.report.claims import EMBEDDING_CLAIMS, SUGAR_CLAIMS, Claim, judge
-from sugar_cli.report.formats import markdown_body, markdown_text
-from sugar_cli.report.outputs import PAPER_OUTPUTS, own_output
-from sugar_cli.report.paper import TITLES, published, published_error
-from sugar_cli.report.plus.labels import DEFAULTS, PLUS, cases, with_labels
-from sugar_cli.report.reference import reference_run
-from sugar_cli.report.results.runs import ResultCell, Run, seeds_note
-from sugar_cli.report.sugar.claims_benchmarks import BASELINES
-from sugar_cli.report.sugar.claims_mnist import NO_DECAY, by_sparsity, mnist_cell, mnist_sweep
-from sugar_cli.report.sugar.table3 import benchmark_cell, comparable_sets
-from sugar_cli.report.tables import ResultTable, TableEntry, error_entry, percent, signed
-from sugar_cli.report.verdicts import TOLERANCE, Finding, compare, in_points, tally
+from sugar_cli.lab.report.claims import EMBEDDING_CLAIMS, SUGAR_CLAIMS, Claim, judge
+from sugar_cli.lab.report.formats import markdown_body, markdown_text
+from sugar_cli.lab.report.outputs import PAPER_OUTPUTS, own_output
+from sugar_cli.lab.report.paper import TITLES, published, published_error
+from sugar_cli.lab.report.plus.labels import DEFAULTS, PLUS, cases, with_labels
+from sugar_cli.lab.report.reference import reference_run
+from sugar_cli.lab.report.results.runs import ResultCell, Run, seeds_note
+from sugar_cli.lab.report.sugar.claims_benchmarks import BASELINES
+from sugar_cli.lab.report.sugar.claims_mnist import NO_DECAY, by_sparsity, mnist_cell, mnist_sweep
+from sugar_cli.lab.report.sugar.table3 import benchmark_cell, comparable_sets
+from sugar_cli.lab.report.tables import ResultTable, TableEntry, error_entry, percent, signed
+from sugar_cli.lab.report.verdicts import TOLERANCE, Finding, compare, in_points, tally
 from tools.docs.benchmark_blocks import BENCHMARK_BLOCKS
 from tools.docs.markers import Blocks
 from tools.docs.suggest_blocks import SUGGEST_BLOCKS

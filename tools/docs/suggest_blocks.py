@@ -3,11 +3,11 @@
 from functools import cache, partial
 from pathlib import Path
 
-from sugar_cli.report.benchmark.headline import mean_text
-from sugar_cli.report.benchmark.scores import ERROR
-from sugar_cli.report.formats import markdown_body, markdown_text
-from sugar_cli.report.reference import reference_run
-from sugar_cli.report.suggest.curves import (
+from sugar_cli.lab.report.benchmark.headline import mean_text
+from sugar_cli.lab.report.benchmark.scores import ERROR
+from sugar_cli.lab.report.formats import markdown_body, markdown_text
+from sugar_cli.lab.report.reference import reference_run
+from sugar_cli.lab.report.suggest.curves import (
     EXPERIMENT,
     MORE_RANDOM,
     RANDOM,
@@ -15,8 +15,8 @@ from sugar_cli.report.suggest.curves import (
     Curves,
     learning_curves,
 )
-from sugar_cli.report.suggest.tables import suggest_tables
-from sugar_cli.report.tables import TableSet
+from sugar_cli.lab.report.suggest.tables import suggest_tables
+from sugar_cli.lab.report.tables import TableSet
 from tools.docs.markers import Blocks
 
 CURVES_FIGURE = Path("docs/suggest-curves.png")

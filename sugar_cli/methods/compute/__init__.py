@@ -1,4 +1,4 @@
-"""Private. Fast matrix products and loops over batches, compiled with numba.
+"""Fast matrix products and loops over batches, compiled with numba.
 
 The papers' methods, with their small batches, call `products` for dense rows and `sparse_kernels`
 for sparse ones. sugar-plus calls `layers` and `row_kernels`. This package imports nothing else

@@ -1,4 +1,1 @@
-"""Private. One reader for each kind of file, and one for DataFrames. Each is a `Source` of cells.
-
-It may import `core`. What a cell means is decided in `tables.cells`.
-"""
+"""One reader for each kind of file, and one for DataFrames. Each is a `Source` of cells."""

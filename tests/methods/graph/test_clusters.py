@@ -3,10 +3,10 @@
 import numpy as np
 
 from sugar_cli import SugarClassifier
-from sugar_cli.estimators import suggestions
 from sugar_cli.methods.committee.propagation import edge_weights
 from sugar_cli.methods.graph.clusters import cluster_medoids
 from sugar_cli.methods.graph.search import nearest
+from sugar_cli.study.labelling import suggestions
 from tests.methods.problems import blobs
 
 

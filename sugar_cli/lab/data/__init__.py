@@ -1,0 +1,1 @@
+"""The benchmark data sets: their catalogue, download, file formats and rebuilding."""

@@ -1,0 +1,106 @@
+"""The files of the benchmark's tables: where they are kept, fetching them, and reading them.
+
+They stay as published, and are read as `sugar fit` reads a user's file.
+"""
+
+import hashlib
+import json
+import shlex
+import tempfile
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from sugar_cli.core.arrays import Integers
+from sugar_cli.core.dataset import Origin
+from sugar_cli.core.errors import DataMissingError, SugarError
+from sugar_cli.core.files import put_in_place
+from sugar_cli.features import encoding
+from sugar_cli.lab.data.uci import TABLES, TableEntry
+from sugar_cli.tables.labels import UNLABELLED, number_classes
+from sugar_cli.tables.values import Values
+
+
+@dataclass(frozen=True)
+class BenchmarkTable:
+    """Raw rows, each with a class. `content_hash` also covers the way in which they are encoded."""
+
+    name: str
+    origin: Origin
+    content_hash: str
+    class_count: int
+    x: Values
+    y: Integers
+
+
+def table_path(name: str, data_dir: Path) -> Path:
+    return data_dir / "tables" / TABLES[name].file.name
+
+
+def origin_of(name: str, data_dir: Path) -> Origin:
+    """A file that differs from the published one is used all the same, as the user's."""
+    digest = hashlib.sha256(table_path(name, data_dir).read_bytes()).hexdigest()
+    return "original" if f"sha256:{digest}" == TABLES[name].file.checksum else "user"
+
+
+def fetch_tables(
+    entries: Sequence[TableEntry], data_dir: Path, mirror: str | None, notify: Callable[[str], None]
+) -> Iterator[tuple[TableEntry, Origin | None]]:
+    """Yield each table with its origin, or with None if it could not be fetched."""
+    from sugar_cli.lab.data.download import Downloader, UnavailableError  # slow to load in a worker
+
+    paths = {entry: table_path(entry.name, data_dir) for entry in entries}
+    missing = [entry for entry, path in paths.items() if not path.is_file()]
+    if missing:
+        folder = paths[missing[0]].parent
+        folder.mkdir(parents=True, exist_ok=True)
+        # A folder of its own, so that two fetches at once do not write to one file.
+        with tempfile.TemporaryDirectory(prefix=".incoming-", dir=folder) as staging:
+            downloader = Downloader(Path(staging), mirror, notify)
+            downloader.announce((entry.file,) for entry in missing)
+            for entry in missing:
+                try:
+                    put_in_place(downloader.get((entry.file,))[1], paths[entry])
+                except UnavailableError as error:
+                    notify(
+                        f"{entry.name}: could not get {entry.file.name}.\n{error}\n"
+                        f"  If you can get it, put it at {paths[entry]}."
+                    )
+    for entry, path in paths.items():
+        origin = origin_of(entry.name, data_dir) if path.is_file() else None
+        if origin == "user":
+            notify(
+                f"{entry.name}: {path} is not the published file. It is used all the same, with "
+                "the origin 'user'. To get the published one, delete it and fetch again."
+            )
+        yield entry, origin
+
+
+def load_table(name: str, data_dir: Path) -> BenchmarkTable:
+    from sugar_cli.tables.files.formats import open_source  # late, or every worker loads Arrow
+    from sugar_cli.tables.files.source import Hints
+    from sugar_cli.tables.reader import Options, read_table
+
+    path = table_path(name, data_dir)
+    if not path.is_file():
+        place = [] if data_dir == Path("data") else ["--data-dir", str(data_dir)]
+        command = shlex.join(["sugar", "fetch-data", name, *place])
+        raise DataMissingError(f"The table {name} is not in {data_dir}. To get it: {command}")
+    label = open_source(path, Hints((), None, None)).names[-1]
+    table = read_table(path, Options(TABLES[name].drop), label=label)
+    classes, y = number_classes(table.texts["label"], f"{path}: the column {label!r}")
+    if (y == UNLABELLED).any():
+        raise SugarError(f"{table.where(int(y.argmin()))} has no class, so it cannot be scored.")
+    origin = origin_of(name, data_dir)
+    return BenchmarkTable(name, origin, _content_hash(table.x, y), len(classes), table.x, y)
+
+
+def _content_hash(x: Values, y: Integers) -> str:
+    kinds = [column.kind for column in x.columns]
+    content = hashlib.sha256(json.dumps([encoding.revision(x), kinds, x.words.tolist()]).encode())
+    numbers = np.where(np.isnan(x.numbers), np.inf, x.numbers)  # NaN has many patterns of bits
+    for values, kind in (numbers, "<f8"), (y, "<i8"):
+        content.update(np.ascontiguousarray(values, kind).tobytes())
+    return content.hexdigest()

@@ -1,0 +1,1 @@
+"""The figures, tables and claims of the SUGAR paper, and our ablations of it."""

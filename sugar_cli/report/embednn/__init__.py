@@ -1,4 +1,0 @@
-"""The figures, tables and claims of semi-supervised embedding (EmbedNN).
-
-It may import the shared modules of `report`.
-"""

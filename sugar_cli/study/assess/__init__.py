@@ -1,0 +1,1 @@
+"""How good a model is: held-out predictions, the estimated error, and cautions."""

@@ -1,0 +1,1 @@
+"""Choosing the rows to label, finding doubtful labels, and the sheets that people fill in."""

@@ -1,0 +1,138 @@
+"""The answers on sheets, each at its row of the table."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from sugar_cli.core.errors import SugarError
+from sugar_cli.core.spreadsheet import unguard
+from sugar_cli.core.wording import in_quotes
+from sugar_cli.study.labelling.sheets.by_cells import Found, find_without_keys
+from sugar_cli.study.labelling.sheets.by_key import find_by_keys
+from sugar_cli.study.labelling.sheets.contents import Contents
+from sugar_cli.study.labelling.sheets.keys import Draw, Key, label_prints
+from sugar_cli.study.labelling.sheets.sheet import Line, Sheet, read_sheet
+from sugar_cli.tables.labels import spelling
+
+_MOST_NAMED = 20
+
+
+@dataclass(frozen=True)
+class Answer:
+    """`row` is a position in the table as it is now. A line with no key has no `draw`."""
+
+    row: int
+    label: str
+    draw: Draw | None
+    path: Path
+    line: int
+
+
+def read_answers(
+    paths: Sequence[Path],
+    contents: Contents,
+    labels: Sequence[str],
+    warn: Callable[[str], None],
+    encoding: str | None = None,
+) -> list[Answer]:
+    """`labels` are the table's own. Of two answers for one row, the later overrules the earlier."""
+    labels, answers = list(labels), []
+    settled: dict[Key, int] = {}
+    for path in paths:
+        sheet = read_sheet(path, contents, encoding)
+        for remark in sheet.source.remarks:
+            warn(remark)
+        found = _find_rows(sheet, contents)
+        if not found:
+            warn(f"{path} has no answers: its column {contents.table.columns.label!r} is empty.")
+        _refuse_lost([(line, why) for line, why in found if isinstance(why, str)], sheet, contents)
+        as_known = _speller(labels)
+        taken: dict[int, Line] = {}
+        choices = [(line, rows.tolist()) for line, rows in found if not isinstance(rows, str)]
+        # A line whose row has not moved gets it before a line that has to pick among copies.
+        choices.sort(key=lambda pair: not (pair[0].key and pair[0].key.row in pair[1]))
+        for line, rows in choices:
+            label = as_known(line.label)
+            if line.key in settled and settled[line.key] in rows:
+                row = settled[line.key]
+            else:
+                row = _among_copies(rows, line.key, label, labels, taken)
+            _refuse_conflict(line, taken.setdefault(row, line), sheet)
+            if line.key:
+                settled[line.key] = row
+            labels[row] = label
+            answers.append(
+                Answer(row, label, line.key.draw if line.key else None, path, line.place)
+            )
+    return answers
+
+
+def _find_rows(sheet: Sheet, contents: Contents) -> list[tuple[Line, Found]]:
+    answered = [line for line in sheet.lines if line.label]
+    found = list(find_by_keys([(line, line.key) for line in answered if line.key], sheet, contents))
+    if keyless := [line for line in answered if not line.key]:
+        found += zip(keyless, find_without_keys(keyless, sheet, contents), strict=True)
+    return sorted(found, key=lambda pair: pair[0].place)
+
+
+def _among_copies(
+    rows: list[int], key: Key | None, label: str, labels: Sequence[str], taken: dict[int, Line]
+) -> int:
+    """Each answer gets a copy of its own, and overrules no label that the sheet did not show."""
+    if len(rows) == 1:
+        return rows[0]
+    names = list({labels[row] for row in rows})
+    as_shown = {
+        name: name == "" if key is None else mark == key.label
+        for name, mark in zip(names, label_prints(names), strict=True)
+    }
+
+    def cost(row: int) -> tuple[bool, ...]:
+        overrules = not as_shown[labels[row]] and labels[row] != label
+        return row in taken, overrules, not (key and row == key.row), not as_shown[labels[row]]
+
+    return min(rows, key=cost)
+
+
+def _speller(labels: Sequence[str]) -> Callable[[str], str]:
+    """A spreadsheet may capitalise a word, write 1.0 or 01 as 1, or keep a guarding apostrophe."""
+
+    def loosely(name: str) -> str:
+        return re.sub(r"^0+(?=\d)", "", spelling(unguard(name)))
+
+    known = defaultdict(list)
+    for name in set(labels):
+        known[loosely(name)].append(name)
+
+    def as_known(answer: str) -> str:
+        alike = known.setdefault(loosely(answer), [answer])
+        return alike[0] if len(alike) == 1 else answer
+
+    return as_known
+
+
+def _refuse_conflict(line: Line, earlier: Line, sheet: Sheet) -> None:
+    if spelling(earlier.label) != spelling(line.label):
+        raise SugarError(
+            f"{sheet.source.where(line.place)} labels the same row as {sheet.source.place} "
+            f"{earlier.place}, but as {in_quotes(line.label)} and not {in_quotes(earlier.label)}. "
+            "Empty one of the two labels."
+        )
+
+
+def _refuse_lost(lost: Sequence[tuple[Line, str]], sheet: Sheet, contents: Contents) -> None:
+    if not lost:
+        return
+    named = [f"  {sheet.source.where(line.place)}: {why}." for line, why in lost[:_MOST_NAMED]]
+    if more := len(lost) - len(named):
+        named.append(f"  And {more:,} more.")
+    subject = "An answer has" if len(lost) == 1 else f"{len(lost):,} answers have"
+    advice = (
+        "If you corrected a row, correct the same cells on the sheet. If a whole column has "
+        "changed, leave it out with --drop. To do without an answer, empty its label."
+    )
+    raise SugarError(
+        "\n".join([f"{subject} no row in {contents.table.source.title}:", *named, advice])
+    )

@@ -1,0 +1,114 @@
+"""Which rows are most worth labelling next, and which given labels are worth a second look."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from sugar_cli.core.arrays import Floats, Integers, Rows
+from sugar_cli.core.errors import SugarError
+from sugar_cli.features.encoding import Encoding
+from sugar_cli.methods.base import Progress, no_progress
+from sugar_cli.methods.committee.propagation import edge_weights
+from sugar_cli.methods.graph.clusters import cluster_medoids
+from sugar_cli.methods.graph.cover import covering_rows
+from sugar_cli.methods.graph.principal import GRAPH_ROWS, graph_points
+from sugar_cli.methods.graph.search import nearest
+from sugar_cli.methods.traits import Traits
+from sugar_cli.model.choices import Choices
+from sugar_cli.model.training import Examples, Training, some_of
+from sugar_cli.study.assess import assessment
+from sugar_cli.study.labelling.recheck import SuspectLabel, suspect_labels
+
+MAX_COUNT = 1000
+POOL_ROWS = 5000  # the unlabelled rows that are considered; memory grows with their square
+_OPINION_SPREAD = 0.5  # of the spread of the rows themselves
+_LEAST_WEIGHT = 0.02  # so that a class not yet seen is found even where the model is sure
+_MOST_CLUSTERS, _NEIGHBOURS = 20, 10
+_MOST_CELLS = 50_000_000
+
+
+def rows_to_label(
+    examples: Examples, choices: Choices, count: int, progress: Progress = no_progress
+) -> Integers:
+    """Up to `count` unlabelled rows, best first."""
+    _require_count(count)
+    pool = some_of(examples.unlabelled, POOL_ROWS, choices.seed)
+    if not len(pool):
+        raise SugarError("Every row has a label already, so there is none to suggest.")
+    rows = np.concatenate((pool, some_of(examples.labelled, POOL_ROWS, choices.seed)))
+    x, random = examples.x[rows], np.random.default_rng(choices.seed)
+    if examples.class_count < 2:
+        encoding = Encoding.learn(examples.x, choices.scaling)
+        encoded = _dense(encoding(x))
+        suits_clusters = (
+            not len(examples.labelled) and Traits.of_rows(encoded, encoding.kinds).like_pixels
+        )
+        if suits_clusters and len(found := _medoids(examples, encoding, count, choices.seed)):
+            return found
+        points, weights = graph_points(encoded, random), np.ones(len(pool))
+    else:
+        model = Training(examples.sample(POOL_ROWS, choices.seed), choices).run(progress)
+        probabilities = model.probabilities(x)
+        points = _with_opinions(graph_points(_dense(model.encoding(x)), random), probabilities)
+        weights = _uncertainty(probabilities[: len(pool)])
+    return pool[covering_rows(points[: len(pool)], points[len(pool) :], weights, count, random)]
+
+
+def labels_to_recheck(
+    examples: Examples, choices: Choices, count: int, progress: Progress = no_progress
+) -> list[SuspectLabel]:
+    """Up to `count` labels for which a model that never saw them finds another class likelier."""
+    _require_count(count)
+    kept = examples.sampled(POOL_ROWS, choices.seed)
+    places, sample = np.flatnonzero(kept), examples.take(kept)
+    folds = assessment.label_folds(sample, choices.seed, assessment.FOLDS)
+    if not folds or examples.class_count < 2:
+        raise SugarError(
+            f"Rechecking needs {assessment.LEAST_TO_SCORE} labelled rows, in two classes or more "
+            "that each have two labels or more."
+        )
+    held_out = assessment.cross_validate(sample, choices, folds, progress)
+    return suspect_labels(replace(held_out, rows=places[held_out.rows]), count)
+
+
+def _require_count(count: int) -> None:
+    if not isinstance(count, int | np.integer) or not 1 <= count <= MAX_COUNT:
+        raise SugarError(
+            f"The count must be a whole number from 1 to {MAX_COUNT:,}, not {count!r}."
+        )
+
+
+def _uncertainty(probabilities: Floats) -> Floats:
+    """About 1 where the two likeliest classes tie, and near 0 where the model is sure."""
+    second, first = np.sort(probabilities, axis=1)[:, -2:].T
+    return (1 - (first - second)) ** 2 + _LEAST_WEIGHT
+
+
+def _medoids(examples: Examples, encoding: Encoding, count: int, seed: int) -> Integers:
+    """A row for each cluster of the graph along which sugar-plus will spread the labels.
+
+    There are none for a small table, whose graph shows its classes less clearly.
+    """
+    rows = some_of(examples.unlabelled, min(GRAPH_ROWS, _MOST_CELLS // encoding.width), seed)
+    if len(rows) <= POOL_ROWS or count > _MOST_CLUSTERS:
+        return rows[:0]
+    random = np.random.default_rng(seed)
+    points = graph_points(_dense(encoding(examples.x[rows])), random)
+    weights = edge_weights(*nearest(points, _NEIGHBOURS, quick=True))
+    return rows[cluster_medoids(weights, count, random)]
+
+
+def _dense(x: Rows) -> Floats:
+    return np.asarray(x if isinstance(x, np.ndarray) else x.toarray(), np.float32)
+
+
+def _with_opinions(points: Floats, probabilities: Floats) -> Floats:
+    """The points, with further coordinates that part the rows which the model tells apart.
+
+    Without them, a sure row's label would count as covering an unsure neighbour. The distances
+    between square roots of probabilities are Hellinger's.
+    """
+    parts = (points, 1), (np.sqrt(probabilities, dtype=np.float32), _OPINION_SPREAD)
+    return np.hstack(
+        [(z - z.mean(0)) * (size / (np.linalg.norm(z.std(0)) + 1e-9)) for z, size in parts]
+    )

@@ -1,0 +1,288 @@
+"""What the scikit-learn estimators share: training through `Training`, and predicting."""
+
+import warnings
+from collections.abc import Mapping
+from numbers import Integral
+from typing import Any, ClassVar, Literal
+
+import numpy as np
+import pandas as pd
+from joblib import effective_n_jobs
+from numpy.typing import ArrayLike, NDArray
+from sklearn.base import BaseEstimator, ClassifierMixin, clone
+from sklearn.utils import check_consistent_length, check_random_state, column_or_1d
+from sklearn.utils.validation import check_is_fitted
+
+from sugar_cli.core.arrays import Floats, Integers
+from sugar_cli.core.errors import SugarError
+from sugar_cli.features.encoding import Encoding, UnknownValues
+from sugar_cli.methods.default import default_method
+from sugar_cli.model.choices import Choices
+from sugar_cli.model.migrations import unpickled_model
+from sugar_cli.model.training import Examples, Training
+from sugar_cli.study.labelling.suggestions import labels_to_recheck, rows_to_label
+from sugar_cli.study.scikit.rows import Given, new_rows, row_count, training_rows
+from sugar_cli.study.scikit.targets import (
+    Targets,
+    as_labels,
+    as_named_in,
+    gaps_in,
+    minus_ones_in,
+    pairs_of,
+)
+from sugar_cli.tables.labels import UNLABELLED
+from sugar_cli.tables.values import Column
+
+
+class Estimator(BaseEstimator):
+    """Every parameter is a setting of the method, except for those that `_choices` takes out."""
+
+    # Estimators that an earlier release pickled have none of their own.
+    n_jobs: int | None = None
+    many_classes: bool = False
+    _sparse: ClassVar[Literal["csr", False]] = False
+    _columns: Mapping[int, Column] | None = None  # the first release's pickles have none
+
+    def _train(
+        self,
+        X: ArrayLike,
+        labels: Integers | None,
+        pairs: ArrayLike | None,
+        more: ArrayLike | None,
+        weights: Floats | None = None,
+        y_is_ignored: bool = False,
+    ) -> None:
+        """`labels` and their `weights` are those of X. The rows of `more` have none."""
+        given = training_rows(self, X, more, self._sparse)
+        x, known = given.x, labels
+        labels = np.full(x.shape[0], UNLABELLED)
+        if known is not None:
+            check_consistent_length(X, known)
+            labels[: len(known)] = known
+        if weights is not None:
+            weights = np.pad(weights, (0, len(labels) - len(weights)))
+        examples = Examples(x, labels, int(labels.max()) + 1, pairs_of(pairs, labels), weights)
+        choices = self._choices(guided=bool(examples.known.any()))
+        training = Training(examples, choices)
+        if not y_is_ignored:  # its warning covers the settings that need labels too
+            choices.refuse_ignored(training.method, training.problem)
+        for warning in filter(None, [*given.warnings, training.pair_warning()]):
+            warnings.warn(warning, stacklevel=3)
+        self._model, self._columns = training.run(), given.columns
+        self.method_, self.settings_ = self._model.method, self._model.settings
+
+    def _check(self, targets: Targets, more: ArrayLike | None = None) -> None:
+        """Refuses labels that are no classes, and warns of classes that may be mistakes."""
+        if not self.many_classes:
+            targets.require_classes(row_count(more))
+        for doubt in targets.doubts():
+            warnings.warn(doubt, stacklevel=4)
+
+    def _choices(self, guided: bool) -> Choices:
+        own = self.get_params()
+        method, others, state = own.pop("method"), own.pop("settings"), own.pop("random_state")
+        jobs = _job_count(own.pop("n_jobs"))
+        del own["many_classes"]
+        if not isinstance(others, Mapping | None):
+            raise SugarError(f"settings must be a dict, not {others!r}.")
+        if isinstance(own.get("class_weight"), Mapping):  # it is in the rows' weights already
+            del own["class_weight"]
+        own = {name: value for name, value in own.items() if value is not None}
+        if repeated := own.keys() & (others or {}).keys():
+            raise SugarError(f"{min(repeated)} is given twice: as a parameter and in settings.")
+        given = {  # a search often hands over NumPy's numbers
+            name: value.tolist() if isinstance(value, np.generic | np.ndarray) else value
+            for name, value in {**(others or {}), **own}.items()
+        }
+        random = check_random_state(state)
+        seed = int(state if isinstance(state, Integral) else random.randint(2**31))
+        if method is None:
+            method = default_method(given, guided, isinstance(self, ClassifierMixin))
+        return Choices(method, given, seed, jobs)
+
+    def _rows(self, x: ArrayLike) -> Given:
+        check_is_fitted(self, "settings_")
+        given = new_rows(self, x, self._columns, self._sparse)
+        unknown = UnknownValues(self._model.encoding)
+        unknown.add(given.x)
+        for warning in filter(None, [*given.warnings, unknown.warning()]):
+            warnings.warn(warning, stacklevel=3)
+        return given
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__(state)
+        if "_model" in state and not isinstance(vars(self._model).get("encoding"), Encoding):
+            numbers = (Column(str(place)) for place in range(self.n_features_in_))
+            columns = self._columns.values() if self._columns else numbers
+            self._model = unpickled_model(self._model, list(columns))
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = bool(self._sparse)
+        tags.input_tags.allow_nan = True
+        return tags
+
+
+def _job_count(n_jobs: Any) -> int:
+    if n_jobs is not None and not (isinstance(n_jobs, Integral) and n_jobs):
+        raise SugarError(f"n_jobs must be None or a whole number other than 0, not {n_jobs!r}.")
+    return effective_n_jobs(n_jobs)
+
+
+class Classifier(ClassifierMixin, Estimator):
+    semi_supervised = True  # a spec then gives it the unlabelled rows too
+    # What `fit` took −1 for, or None if it saw none. To earlier releases it was never a class.
+    _minus_one_is_class: bool | None = False
+
+    def _targets(self, y: ArrayLike, more: ArrayLike | None) -> Targets:
+        """The labels that `fit` was given, beside the unlabelled rows `more`."""
+        targets = Targets.to_learn(column_or_1d(as_labels(y), warn=True), more is not None)
+        targets.require_two()
+        self._check(targets, more)
+        return targets
+
+    def predict_proba(self, X: ArrayLike) -> Floats:
+        """Estimate the probability of each class for each row. Only sugar-blend calibrates them.
+
+        Parameters
+        ----------
+        X : DataFrame or array-like of shape (n_samples, n_features)
+            Rows with the columns that `fit` was given, in the same order. New categories and new
+            missing values are accepted, with a warning.
+
+        Returns
+        -------
+        probabilities : ndarray of shape (n_samples, n_classes)
+            The columns are in the order of `classes_`.
+        """
+        x = self._rows(X).x
+        return self._model.probabilities(x)
+
+    def predict(self, X: ArrayLike) -> NDArray[Any]:
+        """Predict the most probable class of each row.
+
+        Parameters
+        ----------
+        X : DataFrame or array-like of shape (n_samples, n_features)
+            Rows with the columns that `fit` was given, in the same order. New categories and new
+            missing values are accepted, with a warning.
+
+        Returns
+        -------
+        y : ndarray of shape (n_samples,)
+            Values of `classes_`.
+        """
+        best = self.predict_proba(X).argmax(axis=1)
+        return self.classes_[best]
+
+    def suggest(self, X: ArrayLike, y: ArrayLike | None = None, count: int = 20) -> Integers:
+        """Choose the rows of X that are most worth labelling next.
+
+        The estimator need not be fitted, and is not changed: a copy of it is trained on X and y.
+        The rows are no random sample, so fit `sugar-blend` on their labels with
+        `settings={"chosen_labels": True}`.
+
+        Parameters
+        ----------
+        X : DataFrame or array-like of shape (n_samples, n_features)
+            All the rows, with or without a label.
+        y : array-like of shape (n_samples,), default=None
+            The labels so far, marked as for `fit`. None means that there are none yet.
+        count : int, default=20
+            The most rows to choose, up to 1,000.
+
+        Returns
+        -------
+        rows : ndarray of shape (n_chosen,)
+            Positions in X, best first. There are fewer than `count` if all the other unlabelled
+            rows nearly copy a chosen or labelled one.
+        """
+        y = np.full(row_count(X), None) if y is None else y
+        # Unlike `fit`, this needs unlabelled rows, so beside 1 alone, −1 still marks them.
+        targets = Targets.of(column_or_1d(as_labels(y), warn=True), bool(self._minus_one_is_class))
+        return rows_to_label(self._examples(X, targets), self._choices(guided=True), count)
+
+    def recheck(self, X: ArrayLike, y: ArrayLike, count: int = 20) -> pd.DataFrame:
+        """Find the labels that are most likely to be wrong, by five-fold cross-validation.
+
+        The estimator need not be fitted, and is not changed.
+
+        Parameters
+        ----------
+        X : DataFrame or array-like of shape (n_samples, n_features)
+            All the rows, with or without a label.
+        y : array-like of shape (n_samples,)
+            The labels, marked as for `fit`. There must be at least 20.
+        count : int, default=20
+            The most labels to list, up to 1,000.
+
+        Returns
+        -------
+        suspects : DataFrame
+            The rows for which another class is likelier, the most doubtful first. The columns are
+            `row` (a position in X), `label`, `label_probability`, `likelier` and
+            `likelier_probability`.
+        """
+        given = column_or_1d(as_labels(y), warn=True)
+        targets = Targets.to_learn(given, bool(self._minus_one_is_class))
+        classes, examples = targets.classes, self._examples(X, targets)
+        found = labels_to_recheck(examples, self._choices(guided=True), count)
+        return pd.DataFrame(
+            [
+                (
+                    s.row,
+                    classes[s.given],
+                    s.given_probability,
+                    classes[s.likelier],
+                    s.likelier_probability,
+                )
+                for s in found
+            ],
+            columns=["row", "label", "label_probability", "likelier", "likelier_probability"],
+        )
+
+    def _examples(self, X: ArrayLike, targets: Targets) -> Examples:
+        self._check(targets)
+        given = training_rows(clone(self), X, None, self._sparse)
+        for warning in given.warnings:
+            warnings.warn(warning, stacklevel=3)
+        check_consistent_length(X, targets.labels)
+        return Examples(given.x, targets.labels, len(targets.classes))
+
+    def score(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
+        """Compute the accuracy on the rows that have a label.
+
+        scikit-learn's own scorers, such as `scoring="accuracy"`, do not skip unlabelled rows:
+        they count each as a mistake, or fail. So give those rows to `fit` as `unlabelled`.
+
+        Parameters
+        ----------
+        X : DataFrame or array-like of shape (n_samples, n_features)
+            Rows with the columns that `fit` was given, in the same order.
+        y : array-like of shape (n_samples,)
+            The true class of each row, or None, NaN or pd.NA for a row that is not to count.
+            -1 means what it meant to `fit`.
+        sample_weight : array-like of shape (n_samples,), default=None
+            The weight of each row.
+
+        Returns
+        -------
+        accuracy : float
+            The share of the labelled rows whose class is predicted correctly.
+        """
+        predicted, truth = self.predict(X), column_or_1d(as_labels(y))
+        check_consistent_length(predicted, truth, sample_weight)
+        known, is_class = ~gaps_in(truth), self._minus_one_is_class
+        if is_class is False or (is_class is None and known.all()):
+            known &= ~minus_ones_in(truth)
+        if not known.any():
+            raise SugarError("y has no labelled row to score.")
+        weights = None if sample_weight is None else np.asarray(sample_weight)[known]
+        names = as_named_in(self.classes_, truth[known].tolist())
+        if isinstance(names[0], str) != isinstance(predicted[0], str):
+            raise SugarError(
+                f"y has labels such as {names[0]!r}, but the classes are "
+                f"{self.classes_.tolist()!r:.200}. One is text and the other is not."
+            )
+        right = [a == b for a, b in zip(names, predicted[known].tolist(), strict=True)]
+        return float(np.average(right, weights=weights))

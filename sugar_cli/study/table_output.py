@@ -1,0 +1,62 @@
+"""What `sugar predict` and `sugar encode` write: a table, a block of rows at a time."""
+
+import re
+from collections.abc import Callable, Iterator
+from typing import TypeAlias
+
+import numpy as np
+import pyarrow as pa
+
+from sugar_cli.features.encoding import UnknownValues
+from sugar_cli.methods.nn.batches import blocks
+from sugar_cli.model.model_file import TableModel
+from sugar_cli.tables.files.source import Cells, quoted
+from sugar_cli.tables.reader import Stream
+from sugar_cli.tables.values import Values
+
+Warn: TypeAlias = Callable[[str], None]
+
+DIGITS = 7  # of a probability or a feature, where it is spelled out
+
+
+def is_output_name(name: str) -> bool:
+    return bool(re.fullmatch(r"prediction|probability_.+|feature_\d+", name.strip().lower()))
+
+
+def predictions(saved: TableModel, table: Stream, warn: Warn) -> Iterator[pa.RecordBatch]:
+    classes = pa.array(saved.classes, pa.string())
+
+    def columns(x: Values) -> list[Cells]:
+        probabilities = saved.model.probabilities(x)
+        return [classes.take(probabilities.argmax(axis=1)), *np.asfortranarray(probabilities).T]
+
+    names = ["prediction", *(f"probability_{name}" for name in saved.classes)]
+    return _blocks(saved, table, names, columns, warn)
+
+
+def features(saved: TableModel, table: Stream, warn: Warn) -> Iterator[pa.RecordBatch]:
+    names = [f"feature_{unit + 1}" for unit in range(saved.model.code_size)]
+    return _blocks(
+        saved, table, names, lambda x: [*np.asfortranarray(saved.model.encode(x)).T], warn
+    )
+
+
+def _blocks(
+    saved: TableModel,
+    table: Stream,
+    names: list[str],
+    columns: Callable[[Values], list[Cells]],
+    warn: Warn,
+) -> Iterator[pa.RecordBatch]:
+    if table.unused:
+        warn(f"Columns that the model was not trained on are ignored: {quoted(table.unused)}.")
+    unknown = UnknownValues(saved.model.encoding)
+    for x, ids in table:
+        unknown.add(x)
+        for part in blocks(len(x)):
+            block = pa.record_batch(columns(x[part]), names)
+            if table.id_name:
+                block = block.add_column(0, table.id_name, pa.array(ids[part], pa.string()))
+            yield block
+    for warning in filter(None, [*table.source.remarks, unknown.warning()]):
+        warn(warning)

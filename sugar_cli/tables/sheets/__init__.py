@@ -1,4 +1,0 @@
-"""The sheets on which a person labels some rows of a table, and the way back to those rows.
-
-It may import the rest of `tables`, and `core`.
-"""

@@ -1,8 +1,0 @@
-import pytest
-
-from tests.experiment.project import Project
-
-
-@pytest.fixture
-def project(tmp_path):
-    return Project(tmp_path)
