@@ -5,13 +5,18 @@ revision's fingerprints with `python -m tests.methods.test_revisions`.
 """
 
 import json
+from itertools import product
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 import pytest
 
+from sugar_cli.lab.protocol import labelling
+from sugar_cli.methods.plus import race, rules
 from sugar_cli.methods.registry import PRESETS, build
 from sugar_cli.methods.sugar import autoencoder
+from sugar_cli.methods.traits import Traits
 from tests.methods.problems import blobs, few_labels, train
 
 FILE = Path(__file__).with_name("fingerprints.json")
@@ -71,32 +76,91 @@ WIDE_CASES = {
     "dbn-nca": CASES["dbn-nca"] | {"pretrain_rate": 0.01},
     "embednn-o": EMBED | {"finetune_rate": 0.003},
 }
-ALL_CASES = [*CASES, *(f"{name} wide" for name in WIDE_CASES), "sugar-plus no-graph"]
+SMALL = {"steps": 12, "widths": (16, 8), "batch_size": 32}
+# Normalisation magnifies rounding, so these take short steps.
+NORMALISED = SMALL | {"batch_norm": True, "layer_noise": 0.2, "rate": 0.002}
+PIXELS = few_labels(blobs(rows=120, features=110, noise=0.8), 30)
+# Enough labels and pixels for short trial runs to choose the noise.
+SELECTION = blobs(rows=500, features=240, noise=0.8)
+PLUS_CASES = {
+    "no-graph": (WIDE_PROBLEM, WIDE_CASES["sugar-plus"] | {"neighbours": 0}),
+    "batch-norm": (PIXELS, NORMALISED | {"hard_rows": 0.2, "input_components": 3}),
+    "ladder": (PIXELS, NORMALISED | {"denoising": 1, "neighbours": 0}),
+    "long": (PIXELS, SMALL | {"long": True, "neighbours": 0}),
+    "selection": (SELECTION, SMALL | {"neighbours": 0}),
+    "long-selection": (SELECTION, SMALL | {"neighbours": 0, "long": True, "rate": 0.001}),
+}
+TRAININGS = (
+    {name: (PROBLEM, settings) for name, settings in CASES.items()}
+    | {f"{name} wide": (WIDE_PROBLEM, settings) for name, settings in WIDE_CASES.items()}
+    | {f"sugar-plus {name}": case for name, case in PLUS_CASES.items()}
+)
+RULES = {"rules": {}, "rules batch-norm": {"batch_norm": True}, "rules long": {"long": True}}
+CHOOSERS = "suggest", "margin", "k-means", "balanced"
+ALL_CASES = [*TRAININGS, *RULES, *CHOOSERS]
+
+
+def projections(values):
+    """Unlike a hash, random projections survive rounding."""
+    random = np.random.default_rng(0)
+    return [round(float(values @ random.normal(size=len(values))), 5) for _ in range(3)]
+
+
+def revision_of(stage):
+    long = getattr(stage, "long_revision", 0)
+    return f"{stage.kind} {stage.revision}" + (f" long {long}" if long else "")
 
 
 def fingerprint(outcome, problem):
-    """Random projections of all that a stage made. Unlike a hash, they survive rounding."""
-    random = np.random.default_rng(0)
+    """Of all that a stage made."""
     parts = [outcome.arrays[name].ravel() for name in sorted(outcome.arrays)]
     if "blend_power" in outcome.arrays:  # they hold eigenvectors, whose signs are arbitrary
         parts = [outcome.probabilities(problem.valid.x).ravel()]
     apply = outcome.predict or outcome.encode
-    values = np.concatenate(parts or [np.ravel(apply(problem.valid.x)) if apply else []])
-    return [round(float(values @ random.normal(size=len(values))), 5) for _ in range(3)]
+    return projections(np.concatenate(parts or [np.ravel(apply(problem.valid.x)) if apply else []]))
 
 
-def fingerprints(case):
+def of_training(case):
     """For each stage, under the revisions of the stages up to it."""
-    name, _, wide = case.partition(" ")
-    problem, settings = (WIDE_PROBLEM, WIDE_CASES[name]) if wide else (PROBLEM, CASES[name])
-    if wide == "no-graph":
-        settings = settings | {"neighbours": 0}
+    name, (problem, settings) = case.split()[0], TRAININGS[case]
     stages, outcomes = build(name, settings).stages(), train(name, problem, **settings)
-    revisions = [f"{stage.kind} {stage.revision}" for stage in stages]
+    revisions = list(map(revision_of, stages))
     return {
         f"{case}: {', '.join(revisions[: place + 1])}": fingerprint(outcome, problem)
         for place, outcome in enumerate(outcomes)
     }
+
+
+def of_rules(case):
+    """The settings that sugar-plus would try and choose, on tables too large to train on here."""
+    stage, numbers = build("sugar-plus", RULES[case]).stages()[-1], []
+    sizes = product((900, 9000, 60_000, 10**6), (30, 150, 784), (0, 0.01, 1), (0, 50), (0, 1))
+    for rows, columns, labelled, pairs, unit_range in sizes:
+        chosen = stage.suited(Traits(rows, columns, int(labelled * rows), pairs, bool(unit_range)))
+        for settings in chosen.model_dump(), race.shortened(chosen), *race.runners(chosen):
+            numbers += [v for _, v in sorted(settings.items()) if not isinstance(v, str | None)]
+    values = np.hstack(numbers)
+    # Logarithms make a small rate count as much as a large number of steps.
+    return {f"{case}: {revision_of(stage)}": projections(np.log(values[values > 0]))}
+
+
+def of_chooser(chooser):
+    """The rows of a first round, and of a second that knows their labels.
+
+    The model's own revisions are in a round's key. This one is quick, and rounding hardly moves it.
+    """
+    random = np.random.default_rng(0)
+    y = random.integers(3, size=80)
+    pool, rows = labelling.Pool(2 * np.eye(3)[y] + random.normal(size=(80, 3)), y), None
+    with patch.object(labelling, "MODEL", "sugar-auto"):
+        for before in (0,) if chooser == "k-means" else (0, 8):
+            step = labelling.Round(chooser=chooser, before=before, count=8, identities=())
+            rows = step.run(pool, rows, 0)
+    return {f"{chooser}: {revision_of(step)}": rows.tolist()}
+
+
+def fingerprints(case):
+    return (of_training if case in TRAININGS else of_rules if case in RULES else of_chooser)(case)
 
 
 def changed(name):
@@ -118,6 +182,11 @@ def test_a_small_change_of_maths_is_noticed(monkeypatch):
     update = autoencoder.update
     monkeypatch.setattr(autoencoder, "update", lambda *args: update(*args[:-1], args[-1] * 1.02))
     assert changed("sugar")
+
+
+def test_a_change_to_the_rules_of_long_is_noticed_there_alone(monkeypatch):
+    monkeypatch.setattr(rules, "_COMPONENT_PASSES", 101)
+    assert [case for case in RULES if changed(case)] == ["rules long"]
 
 
 def test_every_kind_of_stage_has_a_case():
