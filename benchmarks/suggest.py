@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 from sklearn.datasets import make_classification
 
-from benchmarks.tables import run_sugar
+from benchmarks.commands import timed
 from sugar_cli.core.arrays import Integers
 from sugar_cli.lab.data.uci import TABLES
 from sugar_cli.lab.data.uci_files import BenchmarkTable, load_table
@@ -43,11 +43,11 @@ def time() -> None:
         for labels, options in (0, ()), (LABELS, ()), (LABELS, ("--recheck",)):
             frame.assign(kind=pd.Series(y[:labels], dtype=str)).to_csv(table, index=False)
             output = Path(folder, f"{labels}{len(options)}.csv")
-            seconds, megabytes = run_sugar(
-                "suggest", table, "--label", "kind", *options, "-o", output
-            )
+            usage = timed("suggest", table, "--label", "kind", *options, "-o", output)
             case = " ".join([f"{labels} labels", *options])
-            click.echo(f"{case}: {seconds:.1f} s of CPU time, {megabytes:.0f} MB of memory")
+            click.echo(
+                f"{case}: {usage.cpu_seconds:.1f} s of CPU time, {usage.megabytes:.0f} MB of memory"
+            )
 
 
 def judged(table: BenchmarkTable, labelled: Integers, choices: Choices) -> dict[str, float]:
