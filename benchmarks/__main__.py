@@ -44,7 +44,7 @@ def main(parts: tuple[str, ...], cases: tuple[str, ...], against: str, share: fl
 
     commands = [case for case in cases if case in CASES]
     steps = [case for case in cases if case not in CASES]
-    arguments = {"steps": [steps], "release": [commands, against, share]}
+    arguments: dict[str, list[object]] = {"steps": [steps], "release": [commands, against, share]}
     with_cases = ["steps"] * bool(steps) + ["release"] * bool(commands)
     rows = []
     for part in parts or with_cases or PARTS:
