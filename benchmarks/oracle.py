@@ -78,17 +78,17 @@ def compare(audit: Path, data_dir: Path) -> Iterator[dict[str, object]]:
     counts = {name: settings.pop(name) for name in PROTOCOL_SETTINGS & settings.keys()}
     problem = problem_of(dataset, counts, SEED)
     method = StackedSugars(**settings)
-    finetuning = Finetuning.reading(method)
+    finetuning = Finetuning.from_method(method)
     weights, classes = {}, {}
     for path, pretrain in ("float64", literal_layer), ("fast", fast_layer):
         for arm, change in ARMS.items():
-            arrays = pretrain(SugarLayer.reading(method, **change), problem)
+            arrays = pretrain(SugarLayer.from_method(method, **change), problem)
             predict = finetuning.run(problem, arrays, Streams.of(SEED, 1)).predict
             assert predict
             weights[path, arm] = arrays["layer1_weights"]
             classes[path, arm] = predict(dataset.test.x)
 
-    start = initial_weights(SugarLayer.reading(method), problem)
+    start = initial_weights(SugarLayer.from_method(method), problem)
     moved = np.linalg.norm(weights["float64", "full"] - start)
     for (path, arm), own in weights.items():
         yield {

@@ -74,7 +74,7 @@ def sugar_step(size: int, **changes: Any) -> Case:
         return _on_batches(step, size)
 
     def our_arrays() -> list[Floats]:
-        ours.settle()
+        ours.flush()
         return [layer.weights, layer.bias, ours.projection]
 
     def manual_program(library: type[Blas]) -> Program:
@@ -82,7 +82,7 @@ def sugar_step(size: int, **changes: Any) -> Case:
 
         def arrays() -> list[Any]:
             if peer.pending_steps:
-                peer.settle()
+                peer.flush()
             return [peer.weights, peer.bias, peer.projection]
 
         return Program(steps(peer), arrays)

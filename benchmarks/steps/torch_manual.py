@@ -74,7 +74,7 @@ class ManualSugar(ManualAutoencoder):
         self.ascend(torch.from_numpy(centred_rows), torch.from_numpy(weight * omega))
         self.pending_steps += 1
         if self.pending_steps == self.period:
-            self.settle()
+            self.flush()
 
     def ascend(self, x: Tensor, omega: Tensor) -> None:
         p, mm = self.projection, self.library.mm
@@ -88,7 +88,7 @@ class ManualSugar(ManualAutoencoder):
         self.library.addmm_(p, codes.T, change)
 
     @torch.inference_mode()
-    def settle(self) -> None:
+    def flush(self) -> None:
         p, change = self.projection, self.projection - self.weights
         p.sub_(change, alpha=self.pull * self.pending_steps)
         self.weights.add_(change, alpha=self.pull * self.pending_steps)

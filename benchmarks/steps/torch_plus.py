@@ -52,9 +52,9 @@ class ManualPlus:
             draws = np.frombuffer(self.noise.bytes(x.size), np.uint8).reshape(x.shape)
             x *= draws >= self.limit
             x *= 256 / (256 - self.limit)
-        self.descend(*map(torch.from_numpy, (x, batch.targets, batch.alike)))
+        self.descend(*map(torch.from_numpy, (x, batch.targets, batch.affinity)))
 
-    def descend(self, x: Tensor, targets: Tensor, alike: Tensor) -> None:
+    def descend(self, x: Tensor, targets: Tensor, affinity: Tensor) -> None:
         values, error = self._forward(x, targets)
         for depth in reversed(range(1, len(values))):
             error = _relu_backward(self.library.mm(error, self.weights[depth]), values[depth], 0)
@@ -67,7 +67,9 @@ class ManualPlus:
             self.library.store(self.gradients[2 * depth], error.T, values[depth])
             torch.sum(error, 0, out=self.gradients[2 * depth + 1])
             if depth == len(values) - 1:
-                below = self._pair_gradient(values[depth], alike).addmm_(error, self.weights[depth])
+                below = self._pair_gradient(values[depth], affinity).addmm_(
+                    error, self.weights[depth]
+                )
             elif depth:
                 below = self.library.mm(error, self.weights[depth])
             if depth:
@@ -83,15 +85,15 @@ class ManualPlus:
         scores = torch.addmm(self.biases[-1][:, None], self.weights[-1], values[-1].T)
         return values, scores.softmax(0).T.sub_(targets)
 
-    def _pair_gradient(self, codes: Tensor, alike: Tensor) -> Tensor:
+    def _pair_gradient(self, codes: Tensor, affinity: Tensor) -> Tensor:
         lengths = _lengths(codes)
         units = codes / lengths
-        alike = alike * self.others
-        totals = alike.sum(1, keepdim=True)
+        affinity = affinity * self.others
+        totals = affinity.sum(1, keepdim=True)
         scores = self.library.addmm_(self.not_itself.clone(), units, units.T, alpha=1 / TEMPERATURE)
         shares = scores.softmax(1)
         scale = -self.pair_weight / (TEMPERATURE * len(codes))
-        error = alike.addcmul_(shares, totals, value=-1).mul_(scale / totals.add_(1e-6))
+        error = affinity.addcmul_(shares, totals, value=-1).mul_(scale / totals.add_(1e-6))
         gradient = self.library.mm(error + error.T, units)
         gradient.addcmul_(units, (units * gradient).sum(1, keepdim=True), value=-1)
         return gradient.div_(lengths)

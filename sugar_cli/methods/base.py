@@ -126,7 +126,7 @@ class Stage(Settings):
     revision: ClassVar[int]
 
     @classmethod
-    def reading(cls, method: Settings, **own: Any) -> Self:
+    def from_method(cls, method: Settings, **own: Any) -> Self:
         """This stage, with each field taken from the method's setting of the same name."""
         return cls(**{name: value for name, value in method if name in cls.model_fields} | own)
 

@@ -6,6 +6,7 @@ from typing import Any
 
 from sugar_cli.core.errors import SugarError
 from sugar_cli.methods.base import Abilities, Method
+from sugar_cli.methods.baselines.baseline import Majority
 from sugar_cli.methods.baselines.calibrated_svm import CalibratedSvm
 from sugar_cli.methods.baselines.gated_softmax import GatedSoftmax
 from sugar_cli.methods.baselines.label_propagation import LabelPropagation
@@ -13,7 +14,6 @@ from sugar_cli.methods.baselines.lapsvm import LaplacianSvm
 from sugar_cli.methods.baselines.linear_readout import RbmLinear, SesmLinear
 from sugar_cli.methods.baselines.logistic import Logistic
 from sugar_cli.methods.baselines.nca import DbnNca
-from sugar_cli.methods.baselines.peer import Majority
 from sugar_cli.methods.baselines.rbm import StackedRbms
 from sugar_cli.methods.baselines.scikit_semi_supervised import SelfTraining, Spreading
 from sugar_cli.methods.baselines.svm import SupportVectorMachine

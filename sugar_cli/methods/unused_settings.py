@@ -108,6 +108,6 @@ def _of_plus(method: SugarPlus, problem: Problem, given: Mapping[str, Any]) -> _
         yield ["field"], f"a field must be smaller than the number of features, {data.features}"
     if method.long:
         own = {name: given[name] for name in given.keys() & PlusSettings.model_fields.keys()}
-        long, short = (PlusSettings(**own | {"long": on}).suited(data) for on in (True, False))
+        long, short = (PlusSettings(**own | {"long": on}).resolve(data) for on in (True, False))
         if short == long.model_copy(update={"long": False}):
             yield ["long"], "steps sets the length of training"

@@ -13,7 +13,7 @@ import numpy as np
 import pytest
 
 from sugar_cli.lab.protocol import labelling
-from sugar_cli.methods.plus import race, rules
+from sugar_cli.methods.plus import rules, selection
 from sugar_cli.methods.registry import PRESETS, build
 from sugar_cli.methods.sugar import autoencoder
 from sugar_cli.methods.traits import Traits
@@ -136,8 +136,12 @@ def of_rules(case):
     stage, numbers = build("sugar-plus", RULES[case]).stages()[-1], []
     sizes = product((900, 9000, 60_000, 10**6), (30, 150, 784), (0, 0.01, 1), (0, 50), (0, 1))
     for rows, columns, labelled, pairs, unit_range in sizes:
-        chosen = stage.suited(Traits(rows, columns, int(labelled * rows), pairs, bool(unit_range)))
-        for settings in chosen.model_dump(), race.shortened(chosen), *race.runners(chosen):
+        chosen = stage.resolve(Traits(rows, columns, int(labelled * rows), pairs, bool(unit_range)))
+        for settings in (
+            chosen.model_dump(),
+            selection.pilot_size(chosen),
+            *selection.candidates(chosen),
+        ):
             numbers += [v for _, v in sorted(settings.items()) if not isinstance(v, str | None)]
     values = np.hstack(numbers)
     # Logarithms make a small rate count as much as a large number of steps.

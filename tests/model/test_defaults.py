@@ -153,7 +153,7 @@ def test_a_table_too_large_for_a_graph_keeps_every_row_with_a_label_or_a_pair(mo
     ],
 )
 def test_the_rules_of_sugar_plus_are_those_of_its_revision(data, expected):
-    suited = dict(registry.build("sugar-plus", {}).suited(data))
+    suited = dict(registry.build("sugar-plus", {}).resolve(data))
     found = [suited[name] for name in ("widths", "steps", "batch_size", "masking", "adversarial")]
     assert (PlusTraining.revision, found) == (3, expected)
 

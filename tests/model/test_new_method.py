@@ -44,7 +44,7 @@ class Voting(TableMethod):
     radius: Positive = 1.0
 
     def stages(self):
-        return (Memorising.reading(self),)
+        return (Memorising.from_method(self),)
 
     @classmethod
     def restore(cls, settings, arrays):

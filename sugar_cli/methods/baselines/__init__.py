@@ -1,1 +1,1 @@
-"""The methods that the two papers compare with: SVMs, RBMs, graph methods and others."""
+"""The baselines of the two papers and of the table benchmark: SVMs, RBMs, trees and others."""

@@ -38,7 +38,7 @@ class BeliefSettings(RbmSettings):
     def layers(self, linear_top: bool) -> tuple[Stage, ...]:
         top = len(self.widths)
         return tuple(
-            BeliefLayer.reading(self, widths=self.widths[:n], linear=linear_top and n == top)
+            BeliefLayer.from_method(self, widths=self.widths[:n], linear=linear_top and n == top)
             for n in range(1, top + 1)
         )
 

@@ -13,7 +13,7 @@ from pydantic import Field
 from sugar_cli.core.arrays import Floats, Integers
 from sugar_cli.methods import cost
 from sugar_cli.methods.base import Cost, Positive, Problem, Shape
-from sugar_cli.methods.baselines.peer import Peer, total_variance
+from sugar_cli.methods.baselines.baseline import Baseline, total_variance
 
 _FOLDS = 5
 _SLOPES = np.geomspace(0.25, 16, 13)
@@ -26,7 +26,7 @@ def coupled(margins: Floats, slope: float) -> Floats:
     return weights / weights.sum(axis=1, keepdims=True)
 
 
-class CalibratedSvm(Peer):
+class CalibratedSvm(Baseline):
     kind = "svm-calibrated"
 
     c: float = Field(10.0, gt=0, le=1e6)

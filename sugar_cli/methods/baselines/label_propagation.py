@@ -89,4 +89,4 @@ class Propagation(PropagationSettings, Stage):
 
 class LabelPropagation(PropagationSettings, Method):
     def stages(self) -> tuple[Stage, ...]:
-        return NeighbourGraph.reading(self), Propagation.reading(self)
+        return NeighbourGraph.from_method(self), Propagation.from_method(self)

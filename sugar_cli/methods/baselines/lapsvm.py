@@ -119,4 +119,4 @@ class LaplacianMachine(MarginSettings, Stage):
 class LaplacianSvm(MarginSettings, DeformationSettings, GraphSettings, Method):
     def stages(self) -> tuple[Stage, ...]:
         kinds = NeighbourGraph, DeformedKernel, LaplacianMachine
-        return tuple(kind.reading(self) for kind in kinds)
+        return tuple(kind.from_method(self) for kind in kinds)

@@ -70,11 +70,11 @@ class RbmLinear(ReadoutSettings, BeliefSettings, Method):
     pretrain_rows: int | None = Field(20_000, ge=1)
 
     def stages(self) -> tuple[Stage, ...]:
-        return *self.layers(linear_top=False), LinearReadout.reading(self)
+        return *self.layers(linear_top=False), LinearReadout.from_method(self)
 
 
 class SesmLinear(ReadoutSettings, SesmSettings, Method):
     def stages(self) -> tuple[Stage, ...]:
         depths = range(1, len(self.widths) + 1)
-        layers = (SesmLayer.reading(self, widths=self.widths[:depth]) for depth in depths)
-        return *layers, LinearReadout.reading(self)
+        layers = (SesmLayer.from_method(self, widths=self.widths[:depth]) for depth in depths)
+        return *layers, LinearReadout.from_method(self)

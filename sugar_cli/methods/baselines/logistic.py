@@ -4,7 +4,7 @@ from typing import Any
 
 from sugar_cli.methods import cost
 from sugar_cli.methods.base import Cost, Positive, Shape
-from sugar_cli.methods.baselines.peer import SupervisedPeer
+from sugar_cli.methods.baselines.baseline import SupervisedBaseline
 
 
 def logistic_regression(c: float) -> Any:
@@ -18,7 +18,7 @@ def logistic_regression(c: float) -> Any:
     return LogisticRegression(**penalty, solver="lbfgs", max_iter=1000)
 
 
-class Logistic(SupervisedPeer):
+class Logistic(SupervisedBaseline):
     kind = "logistic"
 
     c: Positive = 10.0  # the inverse of the penalty's weight

@@ -180,4 +180,4 @@ class NcaFinetuning(NcaSettings, Stage):
 
 class DbnNca(NcaSettings, BeliefSettings, Method):
     def stages(self) -> tuple[Stage, ...]:
-        return *self.layers(linear_top=True), NcaFinetuning.reading(self)
+        return *self.layers(linear_top=True), NcaFinetuning.from_method(self)

@@ -99,5 +99,5 @@ class StackedRbms(RbmSettings, Schedule, Method):
 
     def stages(self) -> tuple[Stage, ...]:
         depths = range(1, len(self.widths) + 1)
-        layers = (RbmLayer.reading(self, widths=self.widths[:depth]) for depth in depths)
-        return *layers, Finetuning.reading(self)
+        layers = (RbmLayer.from_method(self, widths=self.widths[:depth]) for depth in depths)
+        return *layers, Finetuning.from_method(self)

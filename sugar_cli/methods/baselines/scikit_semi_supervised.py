@@ -11,8 +11,8 @@ from pydantic import Field
 from sugar_cli.core.arrays import Floats, Integers
 from sugar_cli.methods import cost
 from sugar_cli.methods.base import Cost, Positive, Problem, Shape
+from sugar_cli.methods.baselines.baseline import Baseline, SupervisedBaseline, total_variance
 from sugar_cli.methods.baselines.logistic import Logistic
-from sugar_cli.methods.baselines.peer import Peer, SupervisedPeer, total_variance
 from sugar_cli.methods.baselines.trees import Count, Forest
 
 
@@ -23,7 +23,7 @@ def _marked_labels(problem: Problem) -> Integers:
     return labels
 
 
-class Spreading(Peer):
+class Spreading(Baseline):
     """`LabelSpreading`. A row that no label reaches gets the classes' shares of the labels."""
 
     kind = "label-spreading"
@@ -60,8 +60,8 @@ class Spreading(Peer):
         return Cost(seconds, 24 * pairs if dense else 100 * shape.rows * self.neighbours)
 
 
-class SelfTraining(Peer):
-    """In each round, the guesses that are surer than `threshold` become labels."""
+class SelfTraining(Baseline):
+    """In each round, predictions more probable than `threshold` become labels."""
 
     kind = "self-training"
 
@@ -71,7 +71,7 @@ class SelfTraining(Peer):
     rounds: Count = 3
 
     @property
-    def _base(self) -> SupervisedPeer:
+    def _base(self) -> SupervisedBaseline:
         return Logistic(c=self.c) if self.base == "logistic" else Forest(extra=True, trees=100)
 
     def fit(self, problem: Problem, seed: int) -> Callable[[Floats], Floats]:

@@ -6,13 +6,13 @@ from typing import Annotated, Any, Literal, TypeAlias
 from pydantic import Field
 
 from sugar_cli.methods.base import Cost, NonNegative, Positive, Shape
-from sugar_cli.methods.baselines.peer import SupervisedPeer
+from sugar_cli.methods.baselines.baseline import SupervisedBaseline
 
 Count: TypeAlias = Annotated[int, Field(ge=1, le=10_000)]
 Share: TypeAlias = Annotated[float, Field(gt=0, le=1)]
 
 
-class Forest(SupervisedPeer):
+class Forest(SupervisedBaseline):
     """A random forest, or with `extra` the extremely randomised trees of Geurts et al."""
 
     kind = "forest"
@@ -37,7 +37,7 @@ class Forest(SupervisedPeer):
         return Cost(self.trees * tree, self.trees * shape.labels * (64 + 8 * shape.class_count))
 
 
-class GradientBoosting(SupervisedPeer):
+class GradientBoosting(SupervisedBaseline):
     """Boosting on histograms. The usual 20 rows to a leaf would allow few labels no split."""
 
     kind = "gradient-boosting"

@@ -130,4 +130,4 @@ class TransductiveMachine(TsvmSettings, Stage):
 
 class TransductiveSvm(TsvmSettings, Method):
     def stages(self) -> tuple[Stage, ...]:
-        return KernelFeatures.reading(self), TransductiveMachine.reading(self)
+        return KernelFeatures.from_method(self), TransductiveMachine.from_method(self)

@@ -55,7 +55,7 @@ def activate(values: Floats, bias: Floats, logistic: bool) -> None:
 
 
 @_compiled((_BATCH, _BATCH, _BIAS, types.boolean))
-def back_through(error: Floats, codes: Floats, bias: Floats, logistic: bool) -> None:
+def activate_backward(error: Floats, codes: Floats, bias: Floats, logistic: bool) -> None:
     if error.shape != codes.shape or error.shape[1] != len(bias):
         raise ValueError("shapes do not match")
     change = np.zeros_like(bias)

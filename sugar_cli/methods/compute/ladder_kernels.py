@@ -33,7 +33,7 @@ def normalise(values: Floats) -> Floats:
 
 
 @_compiled()
-def through_normalise(error: Floats, normal: Floats, factors: Floats) -> Floats:
+def normalise_backward(error: Floats, normal: Floats, factors: Floats) -> Floats:
     """Carries `error` back through `normalise`, in place."""
     rows, columns = error.shape
     means, along = np.zeros(columns, error.dtype), np.zeros(columns, error.dtype)
@@ -73,7 +73,7 @@ def gate(u: Floats, a: Floats) -> tuple[Floats, Floats]:
 
 
 @_compiled()
-def through_gate(error: Floats, u: Floats, sigmoids: Floats, a: Floats) -> Floats:
+def gate_backward(error: Floats, u: Floats, sigmoids: Floats, a: Floats) -> Floats:
     """Carries `error` back through `gate`, in place. Returns the gradient for `a`."""
     columns = u.shape[1]
     slopes, inner = np.zeros_like(a), np.empty(columns, u.dtype)

@@ -42,6 +42,6 @@ def activate(values: Floats, bias: Floats, logistic: bool) -> None:
     values[:] = scale * np.tanh(scale * (values + bias)) + (1 - scale)
 
 
-def back_through(error: Floats, codes: Floats, bias: Floats, logistic: bool) -> None:
+def activate_backward(error: Floats, codes: Floats, bias: Floats, logistic: bool) -> None:
     error *= (codes if logistic else 1) - codes * codes
     bias += error.sum(axis=0)

@@ -32,7 +32,7 @@ def _activation_kernels() -> ModuleType:
         codes, error = np.random.default_rng(0).normal(0, 5, (2, 3, 45)).astype(np.float32)
         bias = np.ones(45, np.float32)
         kernels.activate(codes, bias, True)
-        kernels.back_through(error, codes, bias, True)
+        kernels.activate_backward(error, codes, bias, True)
         return [codes, error, bias]
 
     if _kernels() is numpy_kernels:
@@ -63,9 +63,9 @@ def activate(values: Floats, bias: Floats, logistic: bool) -> Floats:
     return values
 
 
-def back_through(error: Floats, codes: Floats, bias: Floats, logistic: bool) -> Floats:
+def activate_backward(error: Floats, codes: Floats, bias: Floats, logistic: bool) -> Floats:
     """Multiplies `error` by s′ at `codes`, and adds its rows to `bias`, both in place."""
-    _activation_kernels().back_through(error, codes, bias, logistic)
+    _activation_kernels().activate_backward(error, codes, bias, logistic)
     return error
 
 

@@ -61,7 +61,7 @@ def powers(x: Floats, exponent: float) -> tuple[Floats, Floats]:
 
 
 @_compiled()
-def class_error(scores: Floats, targets: Floats, scale: float) -> Floats:
+def cross_entropy_gradient(scores: Floats, targets: Floats, scale: float) -> Floats:
     """scale·(softmax(scores) − targets), in place of `scores`."""
     rows, classes = scores.shape
     for i in range(rows):
@@ -101,7 +101,7 @@ def _row_dot(first: Floats, second: Floats, i: int) -> np.floating:
 
 
 @_compiled()
-def stepped(x: Floats, slope: Floats, length: float, flat: float) -> Floats:
+def adversarial_step(x: Floats, slope: Floats, length: float, flat: float) -> Floats:
     """Each row of `x`, moved by `length` along that row of `slope`, or less if it is `flat`."""
     floor = np.float32(flat)
     out = np.empty_like(x)
@@ -123,7 +123,7 @@ def masked(x: Floats, draws: np.ndarray, limit: int) -> Floats:
 
 
 @_compiled()
-def directions(codes: Floats) -> tuple[Floats, Floats]:
+def l2_normalise(codes: Floats) -> tuple[Floats, Floats]:
     """The rows scaled to length 1, and the factors that did it."""
     out, factors = np.empty_like(codes), np.empty(len(codes), codes.dtype)
     for i in range(len(codes)):
@@ -134,8 +134,8 @@ def directions(codes: Floats) -> tuple[Floats, Floats]:
 
 
 @_compiled()
-def through_directions(error: Floats, units: Floats, factors: Floats, weight: float) -> Floats:
-    """Carries `weight`·`error` back through `directions`, in place."""
+def l2_normalise_backward(error: Floats, units: Floats, factors: Floats, weight: float) -> Floats:
+    """Carries `weight`·`error` back through `l2_normalise`, in place."""
     for i in range(len(error)):
         along, factor = _row_dot(error, units, i), np.float32(weight) * factors[i]
         for k in range(error.shape[1]):
@@ -144,7 +144,7 @@ def through_directions(error: Floats, units: Floats, factors: Floats, weight: fl
 
 
 @_compiled()
-def contrast_error(cosines: Floats, alike: Floats, temperature: float) -> Floats:
+def contrastive_gradient(cosines: Floats, affinity: Floats, temperature: float) -> Floats:
     """G + Gᵀ in place of `cosines`, where G is the contrastive loss's gradient for them.
 
     Both matrices are symmetric. The scores are bounded, so the softmax needs no shift.
@@ -157,13 +157,13 @@ def contrast_error(cosines: Floats, alike: Floats, temperature: float) -> Floats
         cosines[i, i] = total = similar = _ZERO
         for j in range(rows):
             total += cosines[i, j]
-            similar += alike[i, j] if np.int32(j) != np.int32(i) else _ZERO
+            similar += affinity[i, j] if np.int32(j) != np.int32(i) else _ZERO
         pulls[i] = sharpness / (np.float32(rows) * (similar + _FLOOR))
         pushes[i] = pulls[i] * similar / total if similar else _ZERO
     for i in range(rows):
         push, pull = pushes[i], pulls[i]
         for j in range(rows):
-            cosines[i, j] = cosines[i, j] * (push + pushes[j]) - alike[i, j] * (pull + pulls[j])
+            cosines[i, j] = cosines[i, j] * (push + pushes[j]) - affinity[i, j] * (pull + pulls[j])
         cosines[i, i] = 0
     return cosines
 
@@ -186,7 +186,7 @@ def adam(values: Floats, moments: Floats, gradient: Floats, numbers: tuple[float
 
 
 @_compiled()
-def shrink(weights: Floats, chosen: Booleans, reach: float) -> None:
+def soft_threshold(weights: Floats, chosen: Booleans, reach: float) -> None:
     """Moves the `chosen` weights towards zero by `reach`, but not past it."""
     flat, flags = weights.reshape(-1), chosen.reshape(-1)
     longest, none = weights.dtype.type(reach), weights.dtype.type(0)

@@ -16,12 +16,12 @@ from sugar_cli.methods.compute.caching import CAN_CACHE
 from sugar_cli.methods.compute.layer_kernels import product
 from sugar_cli.methods.compute.row_kernels import (
     adam,
-    class_error,
+    adversarial_step,
     column_sums,
-    contrast_error,
-    directions,
-    stepped,
-    through_directions,
+    contrastive_gradient,
+    cross_entropy_gradient,
+    l2_normalise,
+    l2_normalise_backward,
 )
 
 Three = tuple[Floats, Floats, Floats]  # one array for each layer
@@ -34,13 +34,13 @@ def _compiled_with(callees: str) -> Callable[..., None]:
         x: Floats,
         targets: Floats,
         row_weights: Floats,
-        alike: Floats,
+        affinity: Floats,
         weights: Three,
         biases: Three,
         moments: tuple[Floats, ...],
         adam_numbers: tuple[tuple[float, ...], tuple[float, ...]],
         radius: float,
-        flat_slope: float,
+        least_gradient: float,
         pair_weight: float,
         temperature: float,
     ) -> None:
@@ -53,23 +53,23 @@ def _compiled_with(callees: str) -> Callable[..., None]:
             lower = product(x, False, weights[0], True, biases[0], _RELU, none)
             codes = product(lower, False, weights[1], True, biases[1], _RELU, none)
             scores = product(codes, False, weights[2], True, biases[2], _NO_FLOOR, none)
-            wrong = class_error(scores, targets, 1.0 if is_adversarial else 1 / len(x))
+            wrong = cross_entropy_gradient(scores, targets, 1.0 if is_adversarial else 1 / len(x))
             pairs = none
             if not is_adversarial:
                 for i in range(len(row_weights)):
                     for c in range(wrong.shape[1]):
                         wrong[i, c] *= row_weights[i, 0]
                 if pair_weight:
-                    units, factors = directions(codes)
+                    units, factors = l2_normalise(codes)
                     cosines = product(units, False, units, True, none, _NO_FLOOR, none)
-                    pulls = contrast_error(cosines, alike, temperature)
+                    pulls = contrastive_gradient(cosines, affinity, temperature)
                     pairs = product(pulls, False, units, False, none, _NO_FLOOR, none)
-                    pairs = through_directions(pairs, units, factors, pair_weight)
+                    pairs = l2_normalise_backward(pairs, units, factors, pair_weight)
             middle = product(wrong, False, weights[2], False, pairs, _NO_FLOOR, codes)
             first = product(middle, False, weights[1], False, none, _NO_FLOOR, lower)
             if is_adversarial:
                 slope = product(first, False, weights[0], False, none, _NO_FLOOR, none)
-                x = stepped(x, slope, radius, flat_slope)
+                x = adversarial_step(x, slope, radius, least_gradient)
         for depth in range(3):
             error, below = (first, middle, wrong)[depth], (x, lower, codes)[depth]
             gradient = product(error, True, below, False, none, _NO_FLOOR, none)

@@ -23,7 +23,7 @@ from sugar_cli.methods.base import (
 )
 from sugar_cli.methods.embednn import pair_sources
 from sugar_cli.methods.embednn.pair_sources import PairBatch
-from sugar_cli.methods.embednn.rules import suited_schedule, suited_settings
+from sugar_cli.methods.embednn.rules import default_schedule, default_settings
 from sugar_cli.methods.embednn.step import EmbeddingTrainer, StepSettings
 from sugar_cli.methods.graph.neighbours import GraphSettings, NeighbourGraph, NoGraph
 from sugar_cli.methods.nn.best_epoch import Schedule
@@ -127,7 +127,7 @@ class Embedding(EmbeddingSettings, Stage):
 class EmbedNN(EmbeddingSettings, GraphSettings, NetworkMethod):
     def stages(self) -> tuple[Stage, ...]:
         graph = self.uses_pairs and self.pair_source == "neighbours"
-        return NeighbourGraph.reading(self) if graph else NoGraph(), Embedding.reading(self)
+        return NeighbourGraph.from_method(self) if graph else NoGraph(), Embedding.from_method(self)
 
     @property
     def abilities(self) -> Abilities:
@@ -138,11 +138,11 @@ class EmbedNN(EmbeddingSettings, GraphSettings, NetworkMethod):
             sparse_rows=True,
         )
 
-    def suited_to_table(self, problem: Problem) -> Self:
-        return type(self)(**suited_settings(problem, {"embed": self.embed} | self.given))
+    def resolve_for_table(self, problem: Problem) -> Self:
+        return type(self)(**default_settings(problem, {"embed": self.embed} | self.given))
 
     def for_row_count(self, rows: int) -> Self:
-        return self.model_copy(update=suited_schedule(rows, self.given))
+        return self.model_copy(update=default_schedule(rows, self.given))
 
     def stages_without_labels(self, name: str) -> tuple[Stage, ...]:
         self.require_use_without_labels(name)

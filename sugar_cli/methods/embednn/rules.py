@@ -13,7 +13,7 @@ _WIDTH = 100
 _SAMPLE_ROWS = 1000
 
 
-def suited_schedule(rows: int, given: dict[str, Any]) -> dict[str, Any]:
+def default_schedule(rows: int, given: dict[str, Any]) -> dict[str, Any]:
     """The `given` settings, plus the others that decide how long training takes."""
     chosen: dict[str, Any] = {
         "widths": (_WIDTH,),
@@ -24,11 +24,11 @@ def suited_schedule(rows: int, given: dict[str, Any]) -> dict[str, Any]:
     return {"epoch_steps": int(steps) // _EPOCHS} | chosen
 
 
-def suited_settings(problem: Problem, given: dict[str, Any]) -> dict[str, Any]:
+def default_settings(problem: Problem, given: dict[str, Any]) -> dict[str, Any]:
     """The `given` settings, plus others that suit them and the data."""
     x, known = problem.x, problem.supervision
     rows, dense = x.shape[0], isinstance(x, np.ndarray)
-    given = suited_schedule(rows, given)
+    given = default_schedule(rows, given)
     widths = given["widths"]
     settings: dict[str, Any] = {
         "embed_layer": 1 if len(known.rows) else len(widths),  # so that the top layer trains

@@ -132,8 +132,8 @@ class EmbeddingTrainer:
 
         for depth in reversed(range(len(codes))):
             if (head := self.heads.get(depth)) is not None:
-                inputs = _through(head, codes[depth][count:], activation)
-                error[count:] += _back_through(head, inputs, pair_error(inputs.pop()), activation)
+                inputs = _head_forward(head, codes[depth][count:], activation)
+                error[count:] += _head_backward(head, inputs, pair_error(inputs.pop()), activation)
             layer = network.hidden[depth]
             activation.backward(error, codes[depth], layer.bias)
             if depth:
@@ -175,7 +175,7 @@ def _backward(layer: Layer, below: Floats, error: Floats) -> Floats:
     return passed
 
 
-def _through(head: list[Layer], codes: Floats, activation: Activation) -> list[Floats]:
+def _head_forward(head: list[Layer], codes: Floats, activation: Activation) -> list[Floats]:
     """Each layer's input, and then the output. The last layer is linear."""
     inputs = [codes]
     for layer in head:
@@ -184,7 +184,7 @@ def _through(head: list[Layer], codes: Floats, activation: Activation) -> list[F
     return inputs
 
 
-def _back_through(
+def _head_backward(
     head: list[Layer], inputs: list[Floats], error: Floats, activation: Activation
 ) -> Floats:
     for layer, below in zip(reversed(head), reversed(inputs), strict=True):

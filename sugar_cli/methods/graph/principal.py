@@ -89,4 +89,4 @@ class PrincipalComponents(ComponentSettings, Method):
         return Abilities(classes=False, codes=True, without_labels=True)
 
     def stages(self) -> tuple[Stage, ...]:
-        return (Components.reading(self),)
+        return (Components.from_method(self),)

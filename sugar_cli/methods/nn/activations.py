@@ -7,7 +7,7 @@ from typing import Literal, TypeAlias
 import numpy as np
 
 from sugar_cli.core.arrays import Floats
-from sugar_cli.methods.compute.products import activate, back_through
+from sugar_cli.methods.compute.products import activate, activate_backward
 
 ActivationName: TypeAlias = Literal["sigmoid", "tanh"]
 
@@ -46,7 +46,7 @@ class Activation:
     def backward(self, error: Floats, codes: Floats, bias: Floats) -> Floats:
         """Multiplies an update of the `codes` by s′, and applies it to the `bias`, in place."""
         assert self is not RELU
-        return back_through(error, codes, bias, logistic=self.apply is sigmoid)
+        return activate_backward(error, codes, bias, logistic=self.apply is sigmoid)
 
 
 # Only sugar-plus uses ReLU. The papers' methods need bounded codes.

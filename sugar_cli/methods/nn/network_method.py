@@ -25,7 +25,7 @@ class NetworkMethod(TableMethod):
         return Network.from_arrays(arrays, ACTIVATIONS[settings["activation"]])
 
     def for_table(self, problem: Problem) -> TableMethod:
-        method = self.suited_to_table(problem)
+        method = self.resolve_for_table(problem)
         weights = cost.weight_count([problem.x.shape[1], *(dict(method)["widths"] or ())])
         if weights > MAX_WEIGHTS:
             raise SugarError(
@@ -34,7 +34,7 @@ class NetworkMethod(TableMethod):
         return method
 
     @abstractmethod
-    def suited_to_table(self, problem: Problem) -> TableMethod:
+    def resolve_for_table(self, problem: Problem) -> TableMethod:
         """As `for_table`, which adds a limit on the size of the network."""
 
 

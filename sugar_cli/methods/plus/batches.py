@@ -1,4 +1,4 @@
-"""The batches of sugar-plus: labels, guessed labels, neighbours and given pairs."""
+"""The batches of sugar-plus: labels, pseudo-labels, neighbours and given pairs."""
 
 from collections.abc import Iterator
 
@@ -13,18 +13,18 @@ from sugar_cli.methods.plus.hard_rows import HardRows
 from sugar_cli.methods.plus.step import Batch, PlusTrainer
 from sugar_cli.methods.plus.targets import Targets
 
-_LEAST_FIRST_STEPS = 200  # the network must learn the committee's guesses before it revises them
+_LEAST_FIRST_STEPS = 200  # the network learns the committee's pseudo-labels before self-training
 _LEAST_LABELLED = 1 / 8  # the smallest fraction of a batch that is labelled
 _PAIR_SHARE = 1 / 4  # given pairs per batch, as a fraction of the batch size
 _LONGEST_WALK = 8
 
 
 def with_labels(
-    trainer: PlusTrainer, known: Supervision, graph: Arrays, guesses: Targets, streams: Streams
+    trainer: PlusTrainer, known: Supervision, graph: Arrays, targets: Targets, streams: Streams
 ) -> Iterator[Batch]:
     """Batches in which two rows' similarity is the probability that they share a class."""
     x, settings, steps = trainer.x, trainer.settings, trainer.settings.steps
-    hard = HardRows(guesses.initial, int(settings.hard_rows * settings.batch_size), streams.batches)
+    hard = HardRows(targets.initial, int(settings.hard_rows * settings.batch_size), streams.batches)
     size = settings.batch_size - hard.count
     others = np.setdiff1d(np.arange(len(x)), known.rows)
     share = max(_LEAST_LABELLED, len(known.rows) / len(x))
@@ -33,24 +33,26 @@ def with_labels(
     pairs = _given_pairs(known, settings.batch_size, graph, streams.pairs)
     shuffled_rows = streams.pairs.permutation(len(x)) if settings.shuffle_labels else None
     for done in range(steps):
-        late = done >= max(guesses.revision.start * steps, min(_LEAST_FIRST_STEPS, steps / 2))
+        late = done >= max(targets.schedule.start * steps, min(_LEAST_FIRST_STEPS, steps / 2))
         ends, similar = next(pairs)
-        drawn = others[next(unlabelled)] if late or guesses.taught else others[:0]
+        drawn = others[next(unlabelled)] if late or targets.pseudo_labels else others[:0]
         free = np.concatenate((known.rows[next(labelled)], drawn))
-        typical = None
+        uniform_rows = None
         if late and hard.count:
-            typical, free = len(free), np.concatenate((free, hard.draw()))
+            uniform_rows, free = len(free), np.concatenate((free, hard.draw()))
         rows = np.concatenate((free, ends))
         predict = trainer.predictor(rows)
-        targets = (
-            guesses.revised(rows, predict, done / steps, typical) if late else guesses.first(rows)
+        wanted = (
+            targets.self_trained(rows, predict, done / steps, uniform_rows)
+            if late
+            else targets.fixed(rows)
         )
-        if typical:
-            hard.note(rows, predict(rows), targets)
-        guide = (
-            targets[: len(free)] if shuffled_rows is None else guesses.first(shuffled_rows[free])
+        if uniform_rows:
+            hard.update(rows, predict(rows), wanted)
+        paired = (
+            wanted[: len(free)] if shuffled_rows is None else targets.fixed(shuffled_rows[free])
         )
-        yield Batch(rows, forward(guide, guide), similar, *guesses.weighted(rows, targets))
+        yield Batch(rows, forward(paired, paired), similar, *targets.weighted(rows, wanted))
 
 
 def without_labels(
@@ -63,11 +65,11 @@ def without_labels(
     x, size = trainer.x, trainer.settings.batch_size
     pairs = _given_pairs(known, size, graph, streams.pairs)
     count = min(len(x), max(1, size // 2))
-    alike = np.roll(np.eye(2 * count, dtype=x.dtype), count, axis=1)
+    affinity = np.roll(np.eye(2 * count, dtype=x.dtype), count, axis=1)
     for anchors in endless(len(x), count, streams.batches):
         partners = _walk(anchors, graph, 1, _LONGEST_WALK, streams.batches)
         ends, similar = next(pairs)
-        yield Batch(np.concatenate((anchors, partners, ends)), alike, similar)
+        yield Batch(np.concatenate((anchors, partners, ends)), affinity, similar)
 
 
 def _given_pairs(

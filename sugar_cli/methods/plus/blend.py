@@ -29,7 +29,7 @@ from sugar_cli.methods.plus.graph import PrincipalGraph
 from sugar_cli.methods.plus.method import SugarPlus
 from sugar_cli.methods.plus.network import PlusNetwork
 from sugar_cli.methods.plus.targets import class_weights
-from sugar_cli.methods.plus.training import PlusTraining, TaughtTraining
+from sugar_cli.methods.plus.training import DistilledTraining, PlusTraining
 from sugar_cli.methods.table_method import TrainedModel
 
 NETWORK = "network"
@@ -90,7 +90,7 @@ class Blend(TrainedModel):
         return {TITLES[name]: share for name, share in self.vote.shares.items()}
 
 
-class BlendTraining(TaughtTraining):
+class BlendTraining(DistilledTraining):
     """Trains the committee and the network, and sets their shares."""
 
     kind = "blend-training"
@@ -98,7 +98,7 @@ class BlendTraining(TaughtTraining):
 
     chosen_labels: bool = False
 
-    def run_settled(
+    def run_selected(
         self, problem: Problem, parent: Arrays, streams: Streams, progress: Progress
     ) -> Outcome:
         known = problem.supervision
@@ -108,7 +108,7 @@ class BlendTraining(TaughtTraining):
         # The classes' weights are applied once, to the calibrated blend.
         plain = self.model_copy(update={"class_weight": None})
         problem = replace(problem, supervision=_within_classes(known))
-        committee, outcome = plain.taught(problem, parent, streams, progress)
+        committee, outcome = plain.distil(problem, parent, streams, progress)
         x = np.asarray(problem.x)
         if parent and suits_large_graph(x):
             committee = with_large_graph(committee, x, problem.more_rows(), parent)
@@ -183,11 +183,11 @@ class SugarBlend(SugarPlus):
     chosen_labels: bool = False  # they were not drawn at random, so their class shares mislead
 
     def stages(self) -> tuple[Stage, ...]:
-        graph = PrincipalGraph.reading(self) if self.neighbours else NoGraph()
-        return graph, BlendTraining.reading(self)
+        graph = PrincipalGraph.from_method(self) if self.neighbours else NoGraph()
+        return graph, BlendTraining.from_method(self)
 
-    def suited_to_table(self, problem: Problem) -> Self:
-        suited = super().suited_to_table(problem)
+    def resolve_for_table(self, problem: Problem) -> Self:
+        suited = super().resolve_for_table(problem)
         return suited.model_copy(update={"chosen_labels": self.chosen_labels})
 
     def for_chosen_labels(self) -> Self:

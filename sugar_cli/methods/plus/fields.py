@@ -7,7 +7,7 @@ Weights outside a unit's field start at zero and have an L1 penalty, but they ar
 import numpy as np
 
 from sugar_cli.core.arrays import Booleans, Floats
-from sugar_cli.methods.compute.row_kernels import shrink
+from sugar_cli.methods.compute.row_kernels import soft_threshold
 
 _SAMPLE_ROWS = 5000
 _PENALTY = 0.3  # in units of an Adam step, so a weight with a steady gradient can grow
@@ -37,4 +37,4 @@ class FieldPenalty:
 
     def step(self, rate: float) -> None:
         """The proximal step of L1, which shrinks weights towards zero but not past it."""
-        shrink(self.weights, self.outside, _PENALTY * rate)
+        soft_threshold(self.weights, self.outside, _PENALTY * rate)

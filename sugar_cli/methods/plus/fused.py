@@ -38,12 +38,12 @@ class FusedTrainer(PlusTrainer):
             self.corrupted(self.x.take(batch.rows, axis=0)),
             batch.targets,
             NOTHING if batch.weights is None else batch.weights,
-            batch.alike,
+            batch.affinity,
             *self.arrays,
             # All weights take the same steps, and so do all biases.
             (self.optimisers[0].advance(rate), self.optimisers[-1].advance(rate)),
             self.radius,
-            self.flat_slope,
+            self.least_gradient,
             self.settings.pair_weight,
             TEMPERATURE,
         )

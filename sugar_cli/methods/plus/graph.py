@@ -16,7 +16,7 @@ from sugar_cli.methods.base import (
 )
 from sugar_cli.methods.graph.principal import GRAPH_COMPONENTS, graph_points
 from sugar_cli.methods.graph.search import QUICK_BLOCK_ROWS, nearest, require_graph_size
-from sugar_cli.methods.plus.network import require_moderate
+from sugar_cli.methods.plus.network import require_float32_range
 
 
 class PrincipalGraph(Stage):
@@ -39,7 +39,7 @@ class PrincipalGraph(Stage):
     ) -> Outcome:
         x = problem.x
         require_graph_size(len(x))
-        require_moderate(x)
+        require_float32_range(x)
         points = graph_points(x, streams.weights)
         found = nearest(points, self.neighbours, progress=progress, quick=True)
         return Outcome(dict(zip(("neighbours", "distances"), found, strict=True)))

@@ -16,9 +16,9 @@ import numpy as np
 from sugar_cli.core.arrays import Floats
 from sugar_cli.methods.compute.ladder_kernels import (
     gate,
+    gate_backward,
     normalise,
-    through_gate,
-    through_normalise,
+    normalise_backward,
 )
 from sugar_cli.methods.compute.layers import backward, forward, weight_gradient
 
@@ -26,14 +26,14 @@ _FIRST_GATE = 0, 0, 0, 1, 0  # its output is zero, and its sigmoid is not flat
 
 
 @dataclass(frozen=True)
-class _Rung:
+class _DecoderLayer:
     """What back-propagation needs of one layer."""
 
     signal: Floats
     factors: Floats
     sigmoids: tuple[Floats, Floats]
-    departure: Floats  # z̃ − μ
-    trust: Floats  # v
+    residual: Floats  # z̃ − μ
+    gain: Floats  # v
     estimate: Floats
 
 
@@ -54,33 +54,35 @@ class Ladder:
 
         They are for the `noisy` values, for `probabilities`, and for `weights` and `gates`.
         """
-        rungs = self._descend(noisy, probabilities)
-        error = rungs[0].estimate - clean
+        layers = self._decode(noisy, probabilities)
+        error = layers[0].estimate - clean
         error *= 2 * weight / error.size
         lateral, weights, gates = [], [], []
-        for depth, (rung, own_gates) in enumerate(zip(rungs, self.gates, strict=True)):
-            lateral.append(np.multiply(rung.trust, error, out=rung.trust))
-            through_trust = np.multiply(rung.departure, error, out=rung.departure)
+        for depth, (layer, own_gates) in enumerate(zip(layers, self.gates, strict=True)):
+            lateral.append(np.multiply(layer.gain, error, out=layer.gain))
+            through_gain = np.multiply(layer.residual, error, out=layer.residual)
             error -= lateral[-1]
-            paths = zip((error, through_trust), rung.sigmoids, own_gates, strict=True)
-            gates.append(np.array([through_gate(e, rung.signal, s, a) for e, s, a in paths]))
-            error += through_trust
-            through_normalise(error, rung.signal, rung.factors)
+            paths = zip((error, through_gain), layer.sigmoids, own_gates, strict=True)
+            gates.append(np.array([gate_backward(e, layer.signal, s, a) for e, s, a in paths]))
+            error += through_gain
+            normalise_backward(error, layer.signal, layer.factors)
             if depth < len(self.weights):
-                weights.append(weight_gradient(error, rungs[depth + 1].estimate))
+                weights.append(weight_gradient(error, layers[depth + 1].estimate))
                 error = backward(error, self.weights[depth])
         return lateral, error, [*weights, *gates]
 
-    def _descend(self, noisy: list[Floats], probabilities: Floats) -> list[_Rung]:
-        """The rungs, lowest first."""
-        rungs: list[_Rung] = []
+    def _decode(self, noisy: list[Floats], probabilities: Floats) -> list[_DecoderLayer]:
+        """The decoder's layers, lowest first."""
+        layers: list[_DecoderLayer] = []
         for depth in reversed(range(len(noisy))):
             signal = (
-                forward(rungs[0].estimate, self.weights[depth]) if rungs else probabilities.copy()
+                forward(layers[0].estimate, self.weights[depth]) if layers else probabilities.copy()
             )
             factors = normalise(signal)
-            (estimate, first), (trust, second) = (gate(signal, a) for a in self.gates[depth])
-            departure = noisy[depth] - estimate
-            estimate += trust * departure
-            rungs.insert(0, _Rung(signal, factors, (first, second), departure, trust, estimate))
-        return rungs
+            (estimate, first), (gain, second) = (gate(signal, a) for a in self.gates[depth])
+            residual = noisy[depth] - estimate
+            estimate += gain * residual
+            layers.insert(
+                0, _DecoderLayer(signal, factors, (first, second), residual, gain, estimate)
+            )
+        return layers

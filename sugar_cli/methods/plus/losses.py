@@ -4,21 +4,21 @@ import numpy as np
 
 from sugar_cli.core.arrays import Booleans, Floats
 from sugar_cli.methods.compute.layers import backward, forward
-from sugar_cli.methods.compute.row_kernels import contrast_error
+from sugar_cli.methods.compute.row_kernels import contrastive_gradient
 from sugar_cli.methods.nn.activations import sigmoid
 
 TEMPERATURE = 0.2
 THRESHOLD = 0.5  # the cosine at which a pair is as likely similar as not
 
 
-def contrast_gradient(codes: Floats, alike: Floats) -> Floats:
+def contrastive_loss_gradient(codes: Floats, affinity: Floats) -> Floats:
     """The gradient of the supervised contrastive loss (Khosla et al., 2020).
 
-    The loss is the mean over i of −Σⱼ aᵢⱼ log softmaxⱼ(uᵢ·uⱼ/τ), for j ≠ i. aᵢⱼ is `alike`, with
+    The loss is the mean over i of −Σⱼ aᵢⱼ log softmaxⱼ(uᵢ·uⱼ/τ), for j ≠ i. aᵢⱼ is `affinity`, with
     each row scaled to sum to 1. A row that is similar to no other contributes nothing.
-    `alike` must be symmetric.
+    `affinity` must be symmetric.
     """
-    return backward(contrast_error(forward(codes, codes), alike, TEMPERATURE), codes)
+    return backward(contrastive_gradient(forward(codes, codes), affinity, TEMPERATURE), codes)
 
 
 def given_pair_gradient(codes: Floats, similar: Booleans) -> Floats:

@@ -16,8 +16,8 @@ from sugar_cli.methods.graph.principal import GRAPH_ROWS
 from sugar_cli.methods.nn.network_method import NetworkMethod, require_layers
 from sugar_cli.methods.plus.graph import PrincipalGraph
 from sugar_cli.methods.plus.network import EXPONENT, PlusNetwork
-from sugar_cli.methods.plus.settings import RACED, PlusSettings
-from sugar_cli.methods.plus.training import PlusTraining, TaughtTraining
+from sugar_cli.methods.plus.settings import PILOTED, PlusSettings
+from sugar_cli.methods.plus.training import DistilledTraining, PlusTraining
 from sugar_cli.methods.table_method import TrainedModel
 from sugar_cli.methods.traits import Traits
 
@@ -33,31 +33,31 @@ class SugarPlus(PlusSettings, NetworkMethod):
 
     def stages(self) -> tuple[Stage, ...]:
         if not self.neighbours:
-            return NoGraph(), PlusTraining.reading(self)
-        return PrincipalGraph.reading(self), TaughtTraining.reading(self)
+            return NoGraph(), PlusTraining.from_method(self)
+        return PrincipalGraph.from_method(self), DistilledTraining.from_method(self)
 
     @classmethod
     def restore(cls, settings: Mapping[str, Any], arrays: Arrays) -> TrainedModel:
         layers = {name: values for name, values in arrays.items() if name != EXPONENT}
         widths = settings["widths"]
-        if widths is None:  # a race chose them
+        if widths is None:  # they depended on the pilot runs
             widths = [layers[f"layer{depth}_bias"].size for depth in range(1, len(layers) // 2)]
         require_layers(layers, widths)
         return PlusNetwork.restored(arrays)
 
-    def suited_to_table(self, problem: Problem) -> Self:
+    def resolve_for_table(self, problem: Problem) -> Self:
         """A table that is fully labelled, or too large, gets no graph."""
         rows, known = len(problem.x), problem.supervision
         neighbours = suited_neighbours(rows, known.class_count)
         if rows in (1, len(known.rows)) or rows > 2 * GRAPH_ROWS:
             neighbours = 0
-        ruled = self.suited_to(problem)
-        suited = ruled.model_dump(exclude={"decoder"})
-        if self.races(Traits.of(problem)):
-            # The winner can also decide on a normalised network, and so on most other settings.
-            left_open = suited.keys() - self.given.keys() if ruled.batch_norm else RACED
-            suited = {name: value for name, value in suited.items() if name not in left_open}
-        return type(self)(**suited, neighbours=self.given.get("neighbours", neighbours))
+        defaults = self.resolve_for(problem)
+        resolved = defaults.model_dump(exclude={"decoder"})
+        if self.uses_pilot_runs(Traits.of(problem)):
+            # The pilot runs also decide on batch normalisation, which most settings depend on.
+            left_open = resolved.keys() - self.given.keys() if defaults.batch_norm else PILOTED
+            resolved = {name: value for name, value in resolved.items() if name not in left_open}
+        return type(self)(**resolved, neighbours=self.given.get("neighbours", neighbours))
 
     def pair_warning(self, name: str, problem: Problem) -> str | None:
         return None if self.pair_weight != 0 else "With pair_weight=0, pairs have no effect."

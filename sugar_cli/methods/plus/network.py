@@ -14,7 +14,7 @@ _FLOOR = 1e-6
 _LARGEST = 1e12  # so that sums of squares fit in float32
 
 
-def require_moderate(x: Floats) -> None:
+def require_float32_range(x: Floats) -> None:
     if (largest := max(x.max(), -x.min())) > _LARGEST:
         raise SugarError(
             f"sugar-plus takes values up to ±{_LARGEST:g}, not {largest:g}. Set scaling=auto."

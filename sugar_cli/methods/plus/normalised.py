@@ -17,9 +17,9 @@ import numpy as np
 
 from sugar_cli.core.arrays import Floats, Integers
 from sugar_cli.methods.base import Streams
-from sugar_cli.methods.compute.ladder_kernels import normalise, rectified, through_normalise
+from sugar_cli.methods.compute.ladder_kernels import normalise, normalise_backward, rectified
 from sugar_cli.methods.compute.layers import NOTHING, backward, forward, weight_gradient
-from sugar_cli.methods.compute.row_kernels import class_error, column_sums
+from sugar_cli.methods.compute.row_kernels import column_sums, cross_entropy_gradient
 from sugar_cli.methods.nn.activations import softmax
 from sugar_cli.methods.nn.adam import Adam
 from sugar_cli.methods.plus.ladder import Ladder
@@ -31,7 +31,7 @@ _FOLDING_ROWS = 10_000
 
 
 @dataclass(frozen=True)
-class _Level:
+class _Activations:
     """One hidden layer's values for a batch."""
 
     below: Floats  # h
@@ -41,7 +41,7 @@ class _Level:
 
 
 class GaussianNoise:
-    """Stretches of one pool of draws, since fresh draws would take a fifth of a step's time."""
+    """Random slices of one pool of draws, since fresh draws would take a fifth of a step's time."""
 
     def __init__(self, size: float, dtype: np.dtype, random: np.random.Generator) -> None:
         self.size, self.random, self.pool = size, random, np.empty(0, dtype)
@@ -59,7 +59,7 @@ class GaussianNoise:
 class NormalisedTrainer(PlusTrainer):
     """It trains `layers`. `network` is a copy of them, which `finish` brings up to date."""
 
-    flat_slope = 1e-15  # a long training makes most rows so sure that their slopes are tiny
+    least_gradient = 1e-15  # after a long training, most rows have tiny gradients
 
     def __init__(
         self, settings: ResolvedSettings, x: Floats, classes: int, streams: Streams
@@ -75,7 +75,7 @@ class NormalisedTrainer(PlusTrainer):
             self.optimisers += map(Adam, self.ladder.gates)
 
     def finish(self) -> None:
-        """Folds in the means and variances that the units have on clean rows, and the axes."""
+        """Folds the normalisation of clean rows, and any principal axes, into the weights."""
         values = self.clean_rows(np.arange(0, len(self.x), -(-len(self.x) // _FOLDING_ROWS)))
         for layer, folded in zip(self.hidden, self.network.hidden, strict=True):
             sums = forward(values, layer.weights)
@@ -98,31 +98,31 @@ class NormalisedTrainer(PlusTrainer):
         return lambda rows: whole()[order[np.searchsorted(batch_rows, rows, sorter=order)]]
 
     def clean_scores(self, x: Floats) -> Floats:
-        return self._scores(self._levels(x, noisy=False)[1])
+        return self._scores(self._activations(x, noisy=False)[1])
 
     def input_gradient(self, x: Floats, targets: Floats) -> Floats:
         """As the base class's, with the batch's means and variances taken as constants."""
-        levels, codes = self._levels(x)
-        error = class_error(self._scores(codes), targets, 1.0)
+        activations, codes = self._activations(x)
+        error = cross_entropy_gradient(self._scores(codes), targets, 1.0)
         # A row's errors sum to 0. That restores the one that is lost to rounding near 1.
         error[np.arange(len(x)), targets.argmax(axis=1)] -= error.sum(axis=1)
         error = backward(error, self.output.weights, codes)
-        for depth, level in reversed(list(enumerate(levels))):
-            error *= level.factors
-            error = backward(error, self.hidden[depth].weights, level.below if depth else NOTHING)
+        for depth, layer in reversed(list(enumerate(activations))):
+            error *= layer.factors
+            error = backward(error, self.hidden[depth].weights, layer.below if depth else NOTHING)
         return error
 
     def gradients(self, noisy: Floats, clean: Floats, batch: Batch) -> list[Floats]:
         assert batch.targets is not None
-        levels, codes = self._levels(noisy)
+        activations, codes = self._activations(noisy)
         scores = self._scores(codes)
-        error = class_error(scores.copy(), batch.targets, 1 / len(noisy))
+        error = cross_entropy_gradient(scores.copy(), batch.targets, 1 / len(noisy))
         if batch.weights is not None:
             error *= batch.weights
         lateral: list[Floats] = []
         decoder: list[Floats] = []
         if self.ladder:
-            values = [noisy, *(level.noisy for level in levels), scores]
+            values = [noisy, *(layer.noisy for layer in activations), scores]
             probabilities = softmax(scores.copy())
             (_, *lateral, top), above, decoder = self.ladder.gradients(
                 values, probabilities, clean, self.settings.denoising
@@ -133,24 +133,24 @@ class NormalisedTrainer(PlusTrainer):
             pairs = pair_gradient(codes, batch, self.settings.pair_weight)
         weights, biases = [weight_gradient(error, codes)], [column_sums(error)]
         error = backward(error, self.output.weights, codes, pairs)
-        for depth, level in reversed(list(enumerate(levels))):
+        for depth, layer in reversed(list(enumerate(activations))):
             biases.insert(0, column_sums(error))
             if lateral:
                 error += lateral[depth]
-            through_normalise(error, level.normal, level.factors)
-            weights.insert(0, weight_gradient(error, level.below))
+            normalise_backward(error, layer.normal, layer.factors)
+            weights.insert(0, weight_gradient(error, layer.below))
             if depth:
-                error = backward(error, self.hidden[depth].weights, level.below)
+                error = backward(error, self.hidden[depth].weights, layer.below)
         return [*weights, *biases, *decoder]
 
-    def _levels(self, values: Floats, noisy: bool = True) -> tuple[list[_Level], Floats]:
-        """They come with the codes, which are the last one's outputs."""
-        levels = []
+    def _activations(self, values: Floats, noisy: bool = True) -> tuple[list[_Activations], Floats]:
+        """Each hidden layer's activations, and the codes, which are the last layer's outputs."""
+        activations = []
         for layer in self.hidden:
             sums = forward(values, layer.weights)
             factors = normalise(sums)
-            levels.append(
-                _Level(values, sums, factors, self.gaussian.added_to(sums) if noisy else sums)
+            activations.append(
+                _Activations(values, sums, factors, self.gaussian.added_to(sums) if noisy else sums)
             )
-            values = rectified(levels[-1].noisy, layer.bias)
-        return levels, values
+            values = rectified(activations[-1].noisy, layer.bias)
+        return activations, values

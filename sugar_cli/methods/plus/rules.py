@@ -12,9 +12,9 @@ from sugar_cli.methods.traits import WIDE, Traits
 
 _MOST_STEPS, _MOST_NORMALISED_STEPS, _MOST_LONG_STEPS = 3000, 4000, 40_000
 _PASSES, _LONG_PASSES = 30, 120
-_LEAST_RACE_COLUMNS = 240  # a field should cover at most a quarter of the columns
-_LEAST_RACE_LABELS = 500
-# Decay keeps normalised weights small, and so keeps the steps large beside them.
+_LEAST_PILOT_COLUMNS = 240  # a field should cover at most a quarter of the columns
+_LEAST_PILOT_LABELS = 500
+# With batch normalisation, weight decay keeps the effective learning rate from falling.
 _NORMALISED_PIXELS = {
     "widths": (384, 256, 128, 128),
     "masking": 0.0,
@@ -23,21 +23,23 @@ _NORMALISED_PIXELS = {
     "decay": 0.4,
 }
 _LONG_PIXELS = {"widths": (512, 256, 128, 128), "rate": 0.004, "decay": 0.2}
-# On fewer rows, receptive fields gain more than components do, and time is not short.
+# With fewer rows, receptive fields are more accurate than components, and fast enough.
 _LEAST_COMPONENT_ROWS = 20_000
 _LONG_COMPONENTS = {"input_components": 128, "widths": (1024, 512, 256, 128)}
 _COMPONENT_PASSES = 100
 
 
-def suits_race(data: Traits) -> bool:
-    enough_labels = data.labels >= max(_LEAST_RACE_LABELS, data.rows / 2)
-    return data.pixels >= _LEAST_RACE_COLUMNS and enough_labels
+def allows_pilot_runs(data: Traits) -> bool:
+    enough_labels = data.labels >= max(_LEAST_PILOT_LABELS, data.rows / 2)
+    return data.pixels >= _LEAST_PILOT_COLUMNS and enough_labels
 
 
-def ruled(
-    data: Traits, races: bool, long: bool, batch_norm: bool | None, needs_columns: bool
+def default_settings(
+    data: Traits, piloted: bool, long: bool, batch_norm: bool | None, needs_columns: bool
 ) -> dict[str, Any]:
-    """`needs_columns` says that a given setting rules out training on components."""
+    """`piloted` says that pilot runs will choose the noise. `needs_columns` says that a given
+    setting rules out training on principal components.
+    """
     rules, pixels, passes = _plain(data), data.like_pixels, _LONG_PASSES
     if batch_norm or (batch_norm is None and long and pixels and data.labels):
         rules["batch_norm"] = True
@@ -48,9 +50,9 @@ def ruled(
             rules["steps"] = _steps(data, rules["batch_size"], _MOST_NORMALISED_STEPS)
             if long and data.rows >= _LEAST_COMPONENT_ROWS and not needs_columns:
                 rules, passes = rules | _LONG_COMPONENTS, _COMPONENT_PASSES
-    elif races:  # units with small fields must be many
+    elif piloted:  # units with small fields must be many
         rules["widths"] = 1024, 128
-    if races:  # they also learn slowly
+    if piloted:  # units with small fields also learn slowly
         rules["steps"] = max(rules["steps"], _MOST_STEPS)
     if long:
         steps = passes * data.rows // rules["batch_size"]

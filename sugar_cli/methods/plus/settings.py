@@ -10,13 +10,13 @@ from sugar_cli.core.errors import SugarError
 from sugar_cli.core.supervision import Supervision
 from sugar_cli.methods.base import BatchSize, Problem, Settings, Widths
 from sugar_cli.methods.graph.search import nearest
-from sugar_cli.methods.plus.network import require_moderate
-from sugar_cli.methods.plus.rules import ruled, suits_race
+from sugar_cli.methods.plus.network import require_float32_range
+from sugar_cli.methods.plus.rules import allows_pilot_runs, default_settings
 from sugar_cli.methods.traits import Traits
 
 Amount: TypeAlias = Annotated[float, Field(ge=0, le=1000)]
-RACED = frozenset({"masking", "adversarial", "field", "learn_exponent"})
-NORMALISED = "batch_norm", "layer_noise", "denoising", "hard_rows", "input_components"
+PILOTED = frozenset({"masking", "adversarial", "field", "learn_exponent"})
+BATCH_NORM_SETTINGS = "batch_norm", "layer_noise", "denoising", "hard_rows", "input_components"
 # Of the gap between classes. A longer adversarial step can stop the network from learning.
 _LONGEST_STEP, _LONGEST_NORMALISED_STEP = 0.25, 0.4
 _SAMPLE_ROWS = 1000
@@ -66,27 +66,29 @@ class PlusSettings(FixedSettings):
     # How many principal components the network trains on, or 0 for the columns themselves.
     input_components: Annotated[int, Field(ge=0, le=1000)] | None = None
 
-    def races(self, data: Traits) -> bool:
-        """Whether a race on held-out labels chooses the `RACED` settings, in place of rules."""
-        return all(getattr(self, name) is None for name in RACED) and suits_race(data)
+    def uses_pilot_runs(self, data: Traits) -> bool:
+        """Whether short pilot runs choose the `PILOTED` settings: see `selection.py`."""
+        return all(getattr(self, name) is None for name in PILOTED) and allows_pilot_runs(data)
 
-    def suited_to(self, problem: Problem) -> "ResolvedSettings":
-        """As `suited`, but the default adversarial step is limited by the gap between classes."""
-        require_moderate(problem.x)
-        suited = self.suited(Traits.of(problem))
+    def resolve_for(self, problem: Problem) -> "ResolvedSettings":
+        """As `resolve`, but the default adversarial step is limited by the gap between classes."""
+        require_float32_range(problem.x)
+        resolved = self.resolve(Traits.of(problem))
         if self.adversarial is not None:
-            return suited
+            return resolved
         means = class_means(problem.x, problem.supervision)
         if len(means) < 2 or not (spread := row_spread(problem.x)):
-            return suited
+            return resolved
         gap = np.median(np.sqrt(nearest(means, 1)[1]))
-        longest = _LONGEST_NORMALISED_STEP if suited.batch_norm else _LONGEST_STEP
+        longest = _LONGEST_NORMALISED_STEP if resolved.batch_norm else _LONGEST_STEP
         limit = round(longest * float(gap) / spread, 4)
-        return suited.model_copy(update={"adversarial": min(suited.adversarial, limit)})
+        return resolved.model_copy(update={"adversarial": min(resolved.adversarial, limit)})
 
-    def suited(self, data: Traits) -> "ResolvedSettings":
+    def resolve(self, data: Traits) -> "ResolvedSettings":
         needs_columns = bool(self.field or self.denoising) or self.input_components == 0
-        rules = ruled(data, self.races(data), self.long, self.batch_norm, needs_columns)
+        rules = default_settings(
+            data, self.uses_pilot_runs(data), self.long, self.batch_norm, needs_columns
+        )
         given = self.model_dump(include=set(PlusSettings.model_fields), exclude_none=True)
         return ResolvedSettings.model_validate(rules | given)
 
@@ -112,15 +114,15 @@ class ResolvedSettings(FixedSettings):
     decoder: Literal["sigmoid", "linear"]
 
     @property
-    def hides_inputs(self) -> bool:
-        """Whether the noise is strong enough for the network to learn from its own guesses."""
+    def has_input_noise(self) -> bool:
+        """Whether the noise is strong enough for the network to learn from its predictions."""
         return self.masking > 0 or self.layer_noise > 0
 
     def require_trainable(self, labelled: bool) -> None:
         if not (labelled or self.pair_weight or self.reconstruction):
             raise SugarError("With no labels, pair_weight=0 leaves sugar-plus nothing to learn.")
         if not self.batch_norm:
-            for name in NORMALISED:
+            for name in BATCH_NORM_SETTINGS:
                 if getattr(self, name):
                     raise SugarError(f"The setting {name} needs batch_norm=true.")
         elif not labelled:

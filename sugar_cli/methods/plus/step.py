@@ -17,46 +17,47 @@ from sugar_cli.core.arrays import Booleans, Floats, Integers
 from sugar_cli.methods.base import Streams
 from sugar_cli.methods.compute.layers import NOTHING, backward, forward, weight_gradient
 from sugar_cli.methods.compute.row_kernels import (
-    class_error,
+    adversarial_step,
     column_sums,
-    directions,
+    cross_entropy_gradient,
+    l2_normalise,
+    l2_normalise_backward,
     masked,
     powers,
-    stepped,
-    through_directions,
 )
 from sugar_cli.methods.nn.activations import RELU, sigmoid, softmax
 from sugar_cli.methods.nn.adam import Adam
 from sugar_cli.methods.nn.network import Layer
 from sugar_cli.methods.plus.components import component_axes
 from sugar_cli.methods.plus.fields import FieldPenalty, correlated_fields
-from sugar_cli.methods.plus.losses import contrast_gradient, given_pair_gradient
+from sugar_cli.methods.plus.losses import contrastive_loss_gradient, given_pair_gradient
 from sugar_cli.methods.plus.network import PlusNetwork, raised
 from sugar_cli.methods.plus.settings import ResolvedSettings, row_spread
 
 _LARGEST_LOG_EXPONENT = 3.0
-# Until the exponent has dimmed a table's background, a full adversarial step can drown its classes.
+# With a learned exponent, the adversarial step grows over this many steps. Until the exponent has
+# suppressed an image's background, a full step can hide the difference between classes.
 _GROWING_STEPS = 250
-_GIVEN_PAIR_WEIGHT = 3  # relative to the contrastive loss, whose pairs are mostly guesses
+_GIVEN_PAIR_WEIGHT = 3  # relative to the contrastive loss, whose pairs are mostly pseudo-labelled
 
 
 @dataclass(frozen=True)
 class Batch:
-    """`rows` ends with the given pairs, two rows each. `alike` covers the rows before them,
+    """`rows` ends with the given pairs, two rows each. `affinity` covers the rows before them,
     and is symmetric.
 
     `weights` is a column of each row's weight in the class loss, or None if they are equal.
     """
 
     rows: Integers
-    alike: Floats
+    affinity: Floats
     similar: Booleans
     targets: Floats | None = None
     weights: Floats | None = None
 
 
 class PlusTrainer:
-    flat_slope = 1e-6  # a row whose slope is below this takes a shorter adversarial step
+    least_gradient = 1e-6  # a row whose gradient is below this takes a shorter adversarial step
 
     def __init__(
         self, settings: ResolvedSettings, x: Floats, classes: int, streams: Streams
@@ -98,7 +99,7 @@ class PlusTrainer:
                 by_exponent = self.inputs(corrupted * logs)
                 self._move_exponent(np.vdot(slope, by_exponent) / len(clean), rate)
                 radius *= min(1, self.exponent_optimiser.steps / _GROWING_STEPS)
-            noisy = stepped(noisy, slope, radius, self.flat_slope)
+            noisy = adversarial_step(noisy, slope, radius, self.least_gradient)
         gradients = self.gradients(noisy, clean, batch)
         for optimiser, gradient in zip(self.optimisers, gradients, strict=True):
             optimiser.step(gradient, rate)
@@ -136,7 +137,7 @@ class PlusTrainer:
     def input_gradient(self, x: Floats, targets: Floats) -> Floats:
         """The gradient of each row's cross-entropy with respect to that row."""
         values = self._forward(x)
-        error = class_error(self._scores(values[-1]), targets, 1.0)
+        error = cross_entropy_gradient(self._scores(values[-1]), targets, 1.0)
         for layer, below in zip(self.layers[:0:-1], values[:0:-1], strict=True):
             error = backward(error, layer.weights, below)
         return backward(error, self.layers[0].weights)
@@ -153,7 +154,7 @@ class PlusTrainer:
             error = error + decoded if len(error) else decoded
         weights, biases = [], []
         if output and batch.targets is not None:
-            wrong = class_error(self._scores(codes), batch.targets, 1 / len(noisy))
+            wrong = cross_entropy_gradient(self._scores(codes), batch.targets, 1 / len(noisy))
             if batch.weights is not None:
                 wrong *= batch.weights
             weights, biases = [weight_gradient(wrong, codes)], [column_sums(wrong)]
@@ -211,10 +212,10 @@ def _layer(inputs: int, units: int, dtype: np.dtype, random: np.random.Generator
 
 
 def pair_gradient(codes: Floats, batch: Batch, weight: float) -> Floats:
-    units, factors = directions(codes)
-    free = len(batch.alike)
-    error = contrast_gradient(units[:free], batch.alike)
+    units, factors = l2_normalise(codes)
+    free = len(batch.affinity)
+    error = contrastive_loss_gradient(units[:free], batch.affinity)
     if len(batch.similar):
         given = _GIVEN_PAIR_WEIGHT * given_pair_gradient(units[free:], batch.similar)
         error = np.concatenate((error, given))
-    return through_directions(error, units, factors, weight)
+    return l2_normalise_backward(error, units, factors, weight)

@@ -1,4 +1,9 @@
-"""The class targets of sugar-plus: a row's label if it has one, and otherwise a guess."""
+"""The class targets of sugar-plus: a row's label if it has one, and otherwise a soft pseudo-label.
+
+The pseudo-labels start as the committee's predictions. Self-training later mixes in the network's
+own, which are smoothed over the neighbour graph, aligned to the committee's class shares
+(distribution alignment) and sharpened.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -8,33 +13,33 @@ import numpy as np
 from sugar_cli.core.arrays import Floats, Integers
 from sugar_cli.core.supervision import Supervision
 
-_NEIGHBOUR_WEIGHTS = 0.3, 0.0  # they fade as the network outgrows the graph
-_FORGETTING = 0.05
+_NEIGHBOUR_WEIGHTS = 0.3, 0.0  # the neighbours' part of a prediction, early and late
+_MEAN_RATE = 0.05  # a batch's weight in the running mean of the predicted class shares
 
 
 @dataclass(frozen=True)
-class Revision:
-    """How the network revises the guesses. Times are fractions of the training."""
+class SelfTraining:
+    """The schedule of self-training. Times are fractions of the training."""
 
-    start: float  # until then, all guesses come from the committee
+    start: float  # until then, all pseudo-labels come from the committee
     fading: tuple[float, float]  # when the neighbours' weight starts to fall, and reaches 0
     sharpness: float  # the power to which a prediction is raised
-    balance: float  # from 0 to 1: how firmly the guesses are held to the committee's class shares
+    balance: float  # from 0 to 1: the strength of the alignment to the committee's class shares
 
 
-FIRM = Revision(0.2, (0.2, 0.7), 2, 1)
-# A doubtful guess stays doubtful for longer, so the network can still change its mind.
-GENTLE = Revision(0.05, (0, 0.3), 1.15, 0.3)
+PLAIN_SCHEDULE = SelfTraining(0.2, (0.2, 0.7), 2, 1)
+# Less sharpening keeps uncertain rows uncertain for longer, so early mistakes can be corrected.
+BATCH_NORM_SCHEDULE = SelfTraining(0.05, (0, 0.3), 1.15, 0.3)
 
 
 @dataclass(frozen=True)
-class Teaching:
-    """The committee's guesses for the unlabelled rows, in their order, and the graph of all rows.
+class PseudoLabels:
+    """The committee's predictions for the unlabelled rows, in order, and the graph of all rows.
 
-    `trust`, from 0 to 1, is how far the network may later replace those guesses by its own.
+    `trust`, from 0 to 1, is the weight of the network's own predictions in self-training.
     """
 
-    guesses: Floats
+    probabilities: Floats
     neighbours: Integers | None
     trust: float
 
@@ -48,26 +53,26 @@ def class_weights(known: Supervision, balanced: bool) -> Floats:
 
 
 class Targets:
-    """With no `teaching`, the guesses are the network's own."""
+    """Without `pseudo_labels`, unlabelled rows get only the network's own predictions."""
 
     def __init__(
         self,
         rows: int,
         known: Supervision,
-        teaching: Teaching | None,
+        pseudo_labels: PseudoLabels | None,
         balanced: bool,
-        revision: Revision = FIRM,
+        schedule: SelfTraining = PLAIN_SCHEDULE,
     ) -> None:
-        self.teaching, self.taught, self.revision = teaching, teaching is not None, revision
-        self.is_open = np.ones(rows, bool)
-        self.is_open[known.rows] = False
+        self.pseudo_labels, self.schedule = pseudo_labels, schedule
+        self.unlabelled = np.ones(rows, bool)
+        self.unlabelled[known.rows] = False
         self.initial = np.full((rows, known.class_count), 1 / known.class_count, np.float32)
         self.initial[known.rows] = known.labels[:, None] == np.arange(known.class_count)
-        if teaching:
-            self.shares = teaching.guesses.mean(axis=0).astype(np.float32)
-            self.initial[self.is_open] = teaching.guesses
-            self.latest = self.initial.copy()  # each row's latest guess, for its neighbours
-            self.usual = self.shares.copy()  # the running mean of the network's predictions
+        if pseudo_labels:
+            self.shares = pseudo_labels.probabilities.mean(axis=0).astype(np.float32)
+            self.initial[self.unlabelled] = pseudo_labels.probabilities
+            self.latest = self.initial.copy()  # each row's latest prediction, for its neighbours
+            self.predicted_shares = self.shares.copy()  # a running mean
         self.class_weights: Floats | None = None
         if balanced or known.weights is not None:
             self.class_weights = class_weights(known, balanced).astype(np.float32)
@@ -76,41 +81,41 @@ class Targets:
                 usual = class_weights(known, False)[known.labels] * known.weights.mean()
                 self.row_weights[known.rows, 0] = known.weights / usual
 
-    def first(self, rows: Integers) -> Floats:
-        """The committee's guesses. With none, an unlabelled row gets a uniform target."""
+    def fixed(self, rows: Integers) -> Floats:
+        """The targets before self-training. Without a committee, pseudo-labels are uniform."""
         return self.initial[rows]
 
-    def revised(
+    def self_trained(
         self,
         rows: Integers,
         predict: Callable[[Integers], Floats],
         done: float,
-        typical: int | None = None,
+        uniform_rows: int | None = None,
     ) -> Floats:
-        """Those guesses mixed, as far as it is trusted, with the network's sharpened prediction.
+        """The `fixed` targets, mixed with the network's sharpened predictions.
 
-        `done` is the fraction of the training that is over. Only the first `typical` rows, by
-        default all, show how often the network predicts each class.
+        `done` is the fraction of the training that is over. The first `uniform_rows`, by default
+        all, were drawn uniformly, so only they count towards the predicted class shares.
         """
-        targets, is_open = self.initial[rows], self.is_open[rows]
-        teaching, rows = self.teaching, rows[is_open]
-        if not len(rows) or (teaching and not teaching.trust):
+        targets, unlabelled = self.initial[rows], self.unlabelled[rows]
+        pseudo_labels, rows = self.pseudo_labels, rows[unlabelled]
+        if not len(rows) or (pseudo_labels and not pseudo_labels.trust):
             return targets
         own = predict(rows)
-        if not teaching:
-            targets[is_open] = _sharpened(own, self.revision.sharpness)
+        if not pseudo_labels:
+            targets[unlabelled] = _sharpened(own, self.schedule.sharpness)
             return targets
-        if teaching.neighbours is not None:
-            weight = float(np.interp(done, self.revision.fading, _NEIGHBOUR_WEIGHTS))
-            own += weight * (self.latest[teaching.neighbours[rows]].mean(axis=1) - own)
+        if pseudo_labels.neighbours is not None:
+            weight = float(np.interp(done, self.schedule.fading, _NEIGHBOUR_WEIGHTS))
+            own += weight * (self.latest[pseudo_labels.neighbours[rows]].mean(axis=1) - own)
             self.latest[rows] = own
-        # Sharpening drains the rare classes, so the guesses are held to the committee's shares.
-        if count := np.count_nonzero(is_open[:typical]):
-            self.usual += _FORGETTING * (own[:count].mean(axis=0) - self.usual)
-        power = self.revision.balance
-        own = (own + 1e-6) * self.shares**power / (self.usual + 1e-6) ** power
-        own = _sharpened(own, self.revision.sharpness)
-        targets[is_open] += teaching.trust * (own - targets[is_open])
+        # Sharpening would shrink the rare classes, so the class shares are aligned first.
+        if count := np.count_nonzero(unlabelled[:uniform_rows]):
+            self.predicted_shares += _MEAN_RATE * (own[:count].mean(axis=0) - self.predicted_shares)
+        power = self.schedule.balance
+        own = (own + 1e-6) * self.shares**power / (self.predicted_shares + 1e-6) ** power
+        own = _sharpened(own, self.schedule.sharpness)
+        targets[unlabelled] += pseudo_labels.trust * (own - targets[unlabelled])
         return targets
 
     def weighted(self, rows: Integers, targets: Floats) -> tuple[Floats, Floats | None]:

@@ -1,4 +1,4 @@
-"""The stages that train the network of sugar-plus, alone or taught by the committee."""
+"""The stages that train the network of sugar-plus, alone or by distilling the committee."""
 
 from dataclasses import replace
 from itertools import islice
@@ -27,21 +27,26 @@ from sugar_cli.methods.committee.propagation import sweep_count
 from sugar_cli.methods.nn.best_epoch import Schedule
 from sugar_cli.methods.nn.network import require_finite, require_unit_range
 from sugar_cli.methods.pairs import shuffled
-from sugar_cli.methods.plus import race
-from sugar_cli.methods.plus.network import PlusNetwork, require_moderate
-from sugar_cli.methods.plus.settings import NORMALISED, PlusSettings, ResolvedSettings
-from sugar_cli.methods.plus.targets import FIRM, GENTLE, Targets, Teaching
+from sugar_cli.methods.plus import selection
+from sugar_cli.methods.plus.network import PlusNetwork, require_float32_range
+from sugar_cli.methods.plus.settings import BATCH_NORM_SETTINGS, PlusSettings, ResolvedSettings
+from sugar_cli.methods.plus.targets import (
+    BATCH_NORM_SCHEDULE,
+    PLAIN_SCHEDULE,
+    PseudoLabels,
+    Targets,
+)
 from sugar_cli.methods.traits import Traits
 
 _LONG_REVISION = 1
 _EPOCHS = 10  # training is divided into this many parts, and validated after each
-_RACE_TIME = 0.2  # the race's part of the progress bar
-_TRUSTED_SHARES = 0.3, 0.5  # the trust rises from 0 to 1 as the graph's share crosses this range
-_LEAST_JUDGES = 5  # held-out labels
+_PILOT_TIME = 0.2  # the pilot runs' part of the progress bar
+_GRAPH_SHARES = 0.3, 0.5  # as the graph's share crosses this range, `trust` rises from 0 to 1
+_LEAST_HELD_OUT = 5  # labels; fewer cannot tell which member of the committee is best
 
 
 class PlusTraining(PlusSettings, Stage):
-    """Trains the network on labels, pairs and its own guesses. Its parent is a `NoGraph`."""
+    """Trains the network on labels, pairs and its own predictions. Its parent is a `NoGraph`."""
 
     kind = "plus-training"
     revision = 3
@@ -50,61 +55,67 @@ class PlusTraining(PlusSettings, Stage):
     long_revision: int = 0
 
     @classmethod
-    def reading(cls, method: Settings, **own: Any) -> Self:
-        stage = super().reading(method, **own)
+    def from_method(cls, method: Settings, **own: Any) -> Self:
+        stage = super().from_method(method, **own)
         return stage.model_copy(update={"long_revision": _LONG_REVISION}) if stage.long else stage
 
     def run(
         self, problem: Problem, parent: Arrays, streams: Streams, progress: Progress = no_progress
     ) -> Outcome:
-        if not self.races(Traits.of(problem)):
-            return self.run_settled(problem, parent, streams, progress)
-        won = self._for_race()._race(problem, streams, part_of(progress, 0, _RACE_TIME))
-        settled = self._after_race(problem, won)
-        outcome = settled.run_settled(problem, parent, streams, part_of(progress, _RACE_TIME, 1))
-        metrics = {f"raced_{name}": float(getattr(settled, name)) for name in won}
+        if not self.uses_pilot_runs(Traits.of(problem)):
+            return self.run_selected(problem, parent, streams, progress)
+        selected = self._for_pilot_runs()._select(
+            problem, streams, part_of(progress, 0, _PILOT_TIME)
+        )
+        chosen = self._with_selected(problem, selected)
+        outcome = chosen.run_selected(problem, parent, streams, part_of(progress, _PILOT_TIME, 1))
+        metrics = {f"raced_{name}": float(getattr(chosen, name)) for name in selected}
         return replace(outcome, metrics=outcome.metrics | metrics)
 
-    def run_settled(
+    def run_selected(
         self, problem: Problem, parent: Arrays, streams: Streams, progress: Progress
     ) -> Outcome:
-        """As `run`, once nothing is left to a race."""
+        """As `run`, once any pilot runs have chosen their settings."""
         return self.train(problem, parent, None, streams, progress)
 
-    def _for_race(self) -> Self:
-        """The runners are plain networks, whatever the winner's settings will train."""
-        return self.model_copy(update={"long": False} | dict.fromkeys(NORMALISED))
+    def _for_pilot_runs(self) -> Self:
+        """Pilot runs use neither `long` nor batch normalisation, even if the full training does."""
+        return self.model_copy(update={"long": False} | dict.fromkeys(BATCH_NORM_SETTINGS))
 
-    def _after_race(self, problem: Problem, won: dict[str, Any]) -> Self:
-        """`long` brings a normalised network only if a noisy runner won. It has its own noise."""
-        noisy, own = won["masking"] > 0, self
-        if not noisy and not any(getattr(self, name) for name in NORMALISED):
+    def _with_selected(self, problem: Problem, selected: dict[str, Any]) -> Self:
+        """This stage with the `selected` settings.
+
+        `long` turns on batch normalisation only if the candidate with masking was selected. Such a
+        network has noise in its layers, so it keeps its own defaults for the noise on its inputs.
+        """
+        noisy, own = selected["masking"] > 0, self
+        if not noisy and not any(getattr(self, name) for name in BATCH_NORM_SETTINGS):
             own = self.model_copy(update={"batch_norm": False})
-        ruled = own.suited_to(problem)
+        defaults = own.resolve_for(problem)
         kept = {"widths", "steps"}
-        if noisy and ruled.batch_norm:
+        if noisy and defaults.batch_norm:
             kept |= {"masking", "adversarial"}
-        if ruled.input_components:
+        if defaults.input_components:
             kept.add("field")
-        return own.model_copy(update=won | ruled.model_dump(include=kept))
+        return own.model_copy(update=selected | defaults.model_dump(include=kept))
 
-    def _race(self, problem: Problem, streams: Streams, progress: Progress) -> dict[str, Any]:
-        """The winner's settings. All runners have the same rows, batches and first weights."""
-        ruled, random = self.suited_to(problem), streams.weights.spawn(1)[0]
-        heat, held_out = race.heat_of(problem, random)
-        seed, runners, mistakes = int(random.integers(2**31)), race.runners(ruled), []
-        for place, runner in enumerate(runners):
-            own = self.model_copy(update=runner | race.shortened(ruled))
-            report = part_of(progress, place / len(runners), (place + 1) / len(runners))
-            arrays = own.train(heat, {}, None, Streams.of(seed, 0), report).arrays
+    def _select(self, problem: Problem, streams: Streams, progress: Progress) -> dict[str, Any]:
+        """The best candidate. All pilot runs have the same rows, batches and initial weights."""
+        defaults, random = self.resolve_for(problem), streams.weights.spawn(1)[0]
+        pilot, held_out = selection.holdout_split(problem, random)
+        seed, candidates, mistakes = int(random.integers(2**31)), selection.candidates(defaults), []
+        for place, candidate in enumerate(candidates):
+            own = self.model_copy(update=candidate | selection.pilot_size(defaults))
+            report = part_of(progress, place / len(candidates), (place + 1) / len(candidates))
+            arrays = own.train(pilot, {}, None, Streams.of(seed, 0), report).arrays
             mistakes.append(PlusNetwork.restored(arrays).predict(held_out.x) != held_out.y)
-        return runners[race.winner(mistakes)]
+        return candidates[selection.best_candidate(mistakes)]
 
     def train(
         self,
         problem: Problem,
         graph: Arrays,
-        teaching: Teaching | None,
+        pseudo_labels: PseudoLabels | None,
         streams: Streams,
         progress: Progress,
     ) -> Outcome:
@@ -115,21 +126,22 @@ class PlusTraining(PlusSettings, Stage):
         from sugar_cli.methods.plus.normalised import NormalisedTrainer
         from sugar_cli.methods.plus.step import PlusTrainer
 
-        settings, known = self.suited_to(problem), problem.supervision
+        settings, known = self.resolve_for(problem), problem.supervision
         if self.shuffle_labels:
             known = replace(known, pairs=shuffled(known, streams.pairs.spawn(1)[0]).pairs)
         settings.require_trainable(labelled=len(known.rows) > 0)
         if self.learn_exponent:
             require_unit_range(problem.x, "learn_exponent", "Set scaling=range.")
         classes = known.class_count if len(known.rows) else 0
-        kind, revision = (NormalisedTrainer, GENTLE) if settings.batch_norm else (PlusTrainer, FIRM)
+        kind = NormalisedTrainer if settings.batch_norm else PlusTrainer
         x = np.asarray(problem.x)
         if classes and not len(known.pairs) and FusedTrainer.suits(settings, x):
             kind = FusedTrainer
         trainer = kind(settings, x, classes, streams)
         if classes:
             balanced = self.class_weight == "balanced"
-            targets = Targets(len(trainer.x), known, teaching, balanced, revision)
+            schedule = BATCH_NORM_SCHEDULE if settings.batch_norm else PLAIN_SCHEDULE
+            targets = Targets(len(trainer.x), known, pseudo_labels, balanced, schedule)
             source = batches.with_labels(trainer, known, graph, targets, streams)
         else:
             source = batches.without_labels(trainer, known, graph, streams)
@@ -163,21 +175,21 @@ class PlusTraining(PlusSettings, Stage):
 
     def cost(self, shape: Shape) -> Cost:
         data = Traits(shape.rows, shape.features, shape.labels, 0, True)
-        settings = self.suited(data)
+        settings = self.resolve(data)
         weights = cost.weight_count([shape.features, *settings.widths, shape.class_count])
         seconds = _training_seconds(settings, shape)
         seconds += cost.product_seconds((_EPOCHS * shape.valid_rows + shape.test_rows) * weights)
-        if self.races(data):
-            short = self._for_race().suited(data)
-            heat = short.model_copy(update=race.shortened(short))
-            seconds += len(race.runners(short)) * _training_seconds(heat, shape)
+        if self.uses_pilot_runs(data):
+            short = self._for_pilot_runs().resolve(data)
+            pilot = short.model_copy(update=selection.pilot_size(short))
+            seconds += len(selection.candidates(short)) * _training_seconds(pilot, shape)
         return Cost(seconds, 4 * 10 * weights * (2 if settings.denoising else 1))
 
 
 def _training_seconds(settings: ResolvedSettings, shape: Shape) -> float:
     inputs = min(settings.input_components or shape.features, shape.features)
     weights = cost.weight_count([inputs, *settings.widths, shape.class_count])
-    # Labels add the adversarial pass, and a third pass guesses for the rows with none.
+    # Labels add the adversarial pass, and a third pass predicts the unlabelled rows.
     products = 3 if not shape.labels else 4 if shape.labels == shape.rows else 5
     if settings.batch_norm:  # more work around each product, and a Ladder has a decoder
         products = 13 if settings.denoising else 6
@@ -185,34 +197,36 @@ def _training_seconds(settings: ResolvedSettings, shape: Shape) -> float:
     return settings.steps * cost.relu_step_seconds(weights, rows, products)
 
 
-class TaughtTraining(PlusTraining):
-    """As `PlusTraining`, with guesses from the committee. Its parent is a `PrincipalGraph`."""
+class DistilledTraining(PlusTraining):
+    """As `PlusTraining`, with the committee's pseudo-labels. Its parent is a `PrincipalGraph`."""
 
     kind = "taught-training"
     revision = 3
 
-    def run_settled(
+    def run_selected(
         self, problem: Problem, parent: Arrays, streams: Streams, progress: Progress
     ) -> Outcome:
         known = problem.supervision
         if len(known.rows) == len(problem.x) or len(np.unique(known.labels)) < 2:
             return self.train(problem, parent, None, streams, progress)
-        return self.taught(problem, parent, streams, progress)[1]
+        return self.distil(problem, parent, streams, progress)[1]
 
-    def taught(
+    def distil(
         self, problem: Problem, graph: Arrays, streams: Streams, progress: Progress
     ) -> tuple[Committee, Outcome]:
-        """The committee, and the network that it taught. There must be labels of two classes."""
-        require_moderate(problem.x)
+        """Trains the committee, then the network on its predictions. It needs two classes."""
+        require_float32_range(problem.x)
         x, known = np.asarray(problem.x), problem.supervision
         committee = Committee.train(
             x, known, graph, streams.weights.spawn(1)[0], part_of(progress, 0, 0.5)
         )
-        teaching = None
+        pseudo_labels = None
         if len(known.rows) < len(x):
-            teaching = _teaching(committee, known, graph, self.suited_to(problem).hides_inputs)
-        outcome = self.train(problem, graph, teaching, streams, part_of(progress, 0.5, 1))
-        metrics = outcome.metrics | ({"trust": teaching.trust} if teaching else {})
+            pseudo_labels = _pseudo_labels(
+                committee, known, graph, self.resolve_for(problem).has_input_noise
+            )
+        outcome = self.train(problem, graph, pseudo_labels, streams, part_of(progress, 0.5, 1))
+        metrics = outcome.metrics | ({"trust": pseudo_labels.trust} if pseudo_labels else {})
         return committee, replace(outcome, metrics=metrics)
 
     def cost(self, shape: Shape) -> Cost:
@@ -226,19 +240,24 @@ class TaughtTraining(PlusTraining):
         return Cost(seconds, network.memory + members.memory + 80 * shape.rows * shape.class_count)
 
 
-def _teaching(committee: Committee, known: Supervision, graph: Arrays, noisy: bool) -> Teaching:
-    """The network revises the guesses along the graph of all rows, so that graph sets the trust.
+def _pseudo_labels(
+    committee: Committee, known: Supervision, graph: Arrays, noisy: bool
+) -> PseudoLabels:
+    """The committee's predictions for the unlabelled rows, and how far self-training may go.
 
-    It has none unless its inputs are `noisy`, since it then only repeats its own mistakes.
-    With about one label a class, too few can be held out to judge the members. A noisy network
-    then learns from the graph alone, since no other member learns much from so few labels.
+    Self-training smooths the network's predictions over the neighbour graph, so it is trusted as
+    far as label propagation on that graph did well in the committee. It is off unless the inputs
+    are `noisy`: without noise, a network that learns from itself only repeats its mistakes.
+
+    With about one label a class, too few can be held out to compare the members. A noisy network
+    then gets label propagation's predictions alone, as no other member learns much from so few.
     """
     opinions = committee.opinions
-    if noisy and WHOLE_GRAPH in opinions and len(committee.held_out) < _LEAST_JUDGES:
+    if noisy and WHOLE_GRAPH in opinions and len(committee.held_out) < _LEAST_HELD_OUT:
         opinions = {WHOLE_GRAPH: opinions[WHOLE_GRAPH]}
     vote = committee.vote(opinions)
     voted = vote(lambda name: opinions[name].unlabelled)
-    guesses = np.zeros((len(voted), known.class_count), np.float32)
-    guesses[:, np.unique(known.labels)] = voted
-    trust = noisy * float(np.interp(vote.shares.get(WHOLE_GRAPH, 0), _TRUSTED_SHARES, (0, 1)))
-    return Teaching(guesses, graph.get("neighbours"), trust)
+    probabilities = np.zeros((len(voted), known.class_count), np.float32)
+    probabilities[:, np.unique(known.labels)] = voted
+    trust = noisy * float(np.interp(vote.shares.get(WHOLE_GRAPH, 0), _GRAPH_SHARES, (0, 1)))
+    return PseudoLabels(probabilities, graph.get("neighbours"), trust)

@@ -27,7 +27,7 @@ from sugar_cli.methods.nn.activations import ActivationName
 from sugar_cli.methods.nn.finetuning import Finetuning
 from sugar_cli.methods.sugar.autoencoder import DecoderName, LossName, Masking
 from sugar_cli.methods.sugar.layer import Alpha, FilterCount, HashingScale, Percent, SugarLayer
-from sugar_cli.methods.sugar.rules import RULES_REVISION, suited_settings
+from sugar_cli.methods.sugar.rules import RULES_REVISION, default_settings
 from sugar_cli.methods.sugar.stacks import AutoencoderMethod, StackedSugars
 from sugar_cli.methods.traits import Traits
 
@@ -72,7 +72,7 @@ class AutoSettings(Settings):
         )
         if self.loss == "cross-entropy":
             given["decoder"] = "sigmoid"
-        return StackedSugars(**suited_settings(data, given))
+        return StackedSugars(**default_settings(data, given))
 
 
 class AutoSugar(AutoSettings, AutoencoderMethod):
@@ -82,10 +82,10 @@ class AutoSugar(AutoSettings, AutoencoderMethod):
 
     def stages(self) -> tuple[Stage, ...]:
         layers = len(self.widths) if self.widths else 1
-        pretraining = (AutoLayer.reading(self, place=place) for place in range(layers))
-        return *pretraining, AutoFinetuning.reading(self, place=layers)
+        pretraining = (AutoLayer.from_method(self, place=place) for place in range(layers))
+        return *pretraining, AutoFinetuning.from_method(self, place=layers)
 
-    def suited_to_table(self, problem: Problem) -> StackedSugars:
+    def resolve_for_table(self, problem: Problem) -> StackedSugars:
         return self.resolve(Traits.of(problem))
 
 

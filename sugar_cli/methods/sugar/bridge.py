@@ -53,9 +53,9 @@ class Bridge:
     def step(self) -> None:
         self.pending_steps += 1
         if self.pending_steps == self.period:
-            self.settle()
+            self.flush()
 
-    def settle(self) -> None:
+    def flush(self) -> None:
         """Apply the pending steps' updates. This also removes the rounding drift from P."""
         if not self.pending_steps:
             return

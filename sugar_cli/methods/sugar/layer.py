@@ -112,7 +112,7 @@ class SugarLayer(PretrainingSettings, GuidanceSettings, Stage):
         layer = trainer.main.layer
 
         def end_epoch() -> bool:
-            trainer.settle()
+            trainer.flush()
             return self.stop_sparsity is not None and sparsity(layer) >= self.stop_sparsity
 
         epochs = pretrain(layer, trainer.step, len(trainer.x), self, order, progress, end_epoch)
@@ -175,10 +175,10 @@ class SugarTrainer:
             self.bridge.step()
         self.main.step(self.x[rows])
 
-    def settle(self) -> None:
+    def flush(self) -> None:
         """Bring W and P up to date, before they are read."""
         if self.bridge:
-            self.bridge.settle()
+            self.bridge.flush()
 
     def _hashing_step(self) -> None:
         rows, omega = next(self.pairs)

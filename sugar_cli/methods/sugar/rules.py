@@ -15,7 +15,7 @@ RULES_REVISION = 1  # raise it with any change to these rules, so that stored tr
 _BATCH_SIZE = 20
 
 
-def suited_settings(data: Traits, given: dict[str, Any]) -> dict[str, Any]:
+def default_settings(data: Traits, given: dict[str, Any]) -> dict[str, Any]:
     """The `given` settings, plus others of `StackedSugars` that suit them and the data."""
     linear = given.get("decoder", "sigmoid" if data.unit_range else "linear") == "linear"
     pairs_only = data.pairs > 0 and not data.labels

@@ -12,7 +12,7 @@ from sugar_cli.methods.nn.best_epoch import Schedule
 from sugar_cli.methods.nn.finetuning import Finetuning
 from sugar_cli.methods.nn.network_method import NetworkMethod
 from sugar_cli.methods.sugar.layer import GuidanceSettings, PretrainingSettings, SugarLayer
-from sugar_cli.methods.sugar.rules import suited_settings
+from sugar_cli.methods.sugar.rules import default_settings
 from sugar_cli.methods.traits import Traits
 
 # A method's name says whether it is a denoising one, so the rules must not add noise to it.
@@ -36,10 +36,10 @@ class NeuralNetwork(Schedule, NetworkMethod):
 
     def stages(self) -> tuple[Stage, ...]:
         batch_size = self.finetune_batch_size or self.batch_size
-        return *self.pretraining(), Finetuning.reading(self, batch_size=batch_size)
+        return *self.pretraining(), Finetuning.from_method(self, batch_size=batch_size)
 
-    def suited_to_table(self, problem: Problem) -> Self:
-        suited = suited_settings(Traits.of(problem), self.given)
+    def resolve_for_table(self, problem: Problem) -> Self:
+        suited = default_settings(Traits.of(problem), self.given)
         names = (suited.keys() & type(self).model_fields) - _NOISE
         return type(self)(**{name: suited[name] for name in names} | self.given)
 
@@ -82,7 +82,7 @@ class StackedAutoencoders(PretrainingSettings, NeuralNetwork, AutoencoderMethod)
 
     def _layers(self, **guidance: Any) -> tuple[Stage, ...]:
         return tuple(
-            SugarLayer.reading(
+            SugarLayer.from_method(
                 self, widths=self.widths[:depth], filters=self.filters * (depth == 1), **guidance
             )
             for depth in range(1, len(self.widths) + 1)

@@ -57,7 +57,7 @@ def test_shapes_that_do_not_match_are_refused():
 
 def test_the_compiled_softmax_holds_for_scores_far_apart():
     scores = np.random.default_rng(0).standard_normal((50, 7), np.float32) * 20
-    found = row_kernels.class_error(scores.copy(), np.zeros_like(scores), 1.0)
+    found = row_kernels.cross_entropy_gradient(scores.copy(), np.zeros_like(scores), 1.0)
     np.testing.assert_allclose(found, softmax(scores.astype(float), axis=1), 2e-5, 1e-12)
 
 

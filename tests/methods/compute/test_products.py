@@ -14,7 +14,7 @@ from sugar_cli.methods import compute
 from sugar_cli.methods.compute import products
 from sugar_cli.methods.compute.products import (
     activate,
-    back_through,
+    activate_backward,
     combine,
     project,
     update,
@@ -70,7 +70,7 @@ def test_activations_match_their_formulas(either_implementation, logistic):
     np.testing.assert_allclose(codes, exact, atol=5e-7, rtol=0)
     expected = error * (exact * (1 - exact) if logistic else 1 - exact**2)
     moved = bias + expected.sum(axis=0)
-    np.testing.assert_allclose(back_through(error, codes, bias, logistic), expected, atol=1e-6)
+    np.testing.assert_allclose(activate_backward(error, codes, bias, logistic), expected, atol=1e-6)
     np.testing.assert_allclose(bias, moved, atol=5e-6)
 
 

@@ -5,7 +5,7 @@ import pytest
 from scipy.special import log_softmax
 
 from sugar_cli.core.errors import SugarError
-from sugar_cli.methods.plus import race, rules
+from sugar_cli.methods.plus import rules, selection
 from sugar_cli.methods.plus.components import component_axes
 from sugar_cli.methods.plus.settings import PlusSettings
 from sugar_cli.methods.plus.training import PlusTraining
@@ -84,19 +84,21 @@ def test_it_learns_from_few_labels():
 def test_long_uses_them_on_many_pixel_rows_unless_a_setting_needs_the_columns(
     rows, given, components
 ):
-    suited = PlusSettings(long=True, **given).suited(Traits(rows, 784, 100, 0, True))
-    suited.require_trainable(labelled=True)
-    assert suited.input_components == components
-    assert (suited.widths[0] == 1024) == bool(components)
+    resolved = PlusSettings(long=True, **given).resolve(Traits(rows, 784, 100, 0, True))
+    resolved.require_trainable(labelled=True)
+    assert resolved.input_components == components
+    assert (resolved.widths[0] == 1024) == bool(components)
 
 
 @pytest.mark.parametrize(("place", "components", "field"), [(0, 128, 0), (1, 0, 60), (2, 128, 0)])
-def test_after_a_race_they_replace_a_noisy_winners_fields(place, components, field, monkeypatch):
+def test_after_pilot_runs_they_replace_a_noisy_candidates_fields(
+    place, components, field, monkeypatch
+):
     monkeypatch.setattr(rules, "_LEAST_COMPONENT_ROWS", 500)
     problem, stage = blobs(rows=500, features=240), PlusTraining(long=True)
-    won = race.runners(stage._for_race().suited_to(problem))[place]
-    settled = stage._after_race(problem, won).suited_to(problem)
-    assert (settled.input_components, settled.field) == (components, field)
+    selected = selection.candidates(stage._for_pilot_runs().resolve_for(problem))[place]
+    chosen = stage._with_selected(problem, selected).resolve_for(problem)
+    assert (chosen.input_components, chosen.field) == (components, field)
 
 
 def test_only_a_long_training_has_a_revision_of_its_own():

@@ -29,7 +29,7 @@ def test_it_learns_exactly_what_the_separate_calls_do(monkeypatch, settings):
 
 def test_it_leaves_other_networks_to_the_separate_calls():
     def suits(dtype=np.float32, **settings):
-        resolved = PlusSettings(**settings).suited(Traits(100, 5, 20, 0, True))
+        resolved = PlusSettings(**settings).resolve(Traits(100, 5, 20, 0, True))
         return FusedTrainer.suits(resolved, np.zeros((100, 5), dtype))
 
     assert suits()

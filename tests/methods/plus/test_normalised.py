@@ -24,8 +24,8 @@ def trainer_and_batch(dtype=float, **settings):
     random = np.random.default_rng(0)
     x = random.random((ROWS, FEATURES)).astype(dtype)
     asked = PlusSettings(widths=(7, 5), batch_norm=True, **settings)
-    suited = asked.suited(Traits(ROWS, FEATURES, ROWS, 0, True))
-    trainer = NormalisedTrainer(suited, x, CLASSES, Streams.of(0, 0))
+    resolved = asked.resolve(Traits(ROWS, FEATURES, ROWS, 0, True))
+    trainer = NormalisedTrainer(resolved, x, CLASSES, Streams.of(0, 0))
     for optimiser in trainer.optimisers:
         optimiser.values += random.normal(0.1, 0.3, optimiser.values.shape)
     targets = random.dirichlet(np.ones(CLASSES), ROWS).astype(dtype)
@@ -99,10 +99,10 @@ def test_the_noise_has_its_size_and_differs_each_time():
     assert abs(np.corrcoef(first.ravel(), second.ravel())[0, 1]) < 0.03
 
 
-def test_hard_rows_come_up_in_proportion_to_their_doubt():
+def test_hard_rows_come_up_in_proportion_to_their_error():
     targets = np.eye(2)[[0, 0, 1]]
     hard = HardRows(targets, 100, np.random.default_rng(0))
-    hard.note(np.arange(3), np.array([[1, 0], [0.8, 0.2], [0.6, 0.4]]), targets)
+    hard.update(np.arange(3), np.array([[1, 0], [0.8, 0.2], [0.6, 0.4]]), targets)
     drawn = np.concatenate([hard.draw() for _ in range(100)])
     np.testing.assert_allclose(np.bincount(drawn) / len(drawn), [0, 0.25, 0.75], atol=0.02)
 

@@ -129,5 +129,5 @@ def test_the_default_step_is_at_most_a_quarter_of_the_gap_between_classes():
     x = np.array([[-0.2, 5], [-0.2, -5], [0.2, 5], [0.2, -5]], np.float32)
     y = np.array([0, 0, 1, 1])
     problem = Problem(x, Supervision(np.arange(4), y, 2), Split(x[:0], y[:0]))
-    assert PlusSettings().suited_to(problem).adversarial == pytest.approx(0.1 / 5, abs=1e-4)
-    assert PlusSettings(adversarial=0.5).suited_to(problem).adversarial == 0.5
+    assert PlusSettings().resolve_for(problem).adversarial == pytest.approx(0.1 / 5, abs=1e-4)
+    assert PlusSettings(adversarial=0.5).resolve_for(problem).adversarial == 0.5

@@ -12,7 +12,7 @@ from sugar_cli.methods.nn.adam import Adam, scheduled
 from sugar_cli.methods.plus.fields import FieldPenalty, correlated_fields
 from sugar_cli.methods.plus.settings import PlusSettings
 from sugar_cli.methods.plus.step import Batch, PlusTrainer
-from sugar_cli.methods.plus.targets import Targets, Teaching
+from sugar_cli.methods.plus.targets import PseudoLabels, Targets
 from sugar_cli.methods.traits import Traits
 
 ROWS, FEATURES, FREE = 10, 7, 6
@@ -23,16 +23,16 @@ def trainer_and_batch(classes=3, unit_range=True, weighted=False, dtype=float, *
     random = np.random.default_rng(0)
     x = random.random((ROWS, FEATURES)).astype(dtype)
     asked = PlusSettings(widths=(9, 8), **settings)
-    suited = asked.suited(Traits(ROWS, FEATURES, classes, 2, unit_range))
-    trainer = PlusTrainer(suited, x, classes, Streams.of(0, 0))
+    resolved = asked.resolve(Traits(ROWS, FEATURES, classes, 2, unit_range))
+    trainer = PlusTrainer(resolved, x, classes, Streams.of(0, 0))
     for optimiser in trainer.optimisers:
         optimiser.values += random.normal(0.1, 0.1, optimiser.values.shape)
-    alike = random.random((FREE, FREE))
-    alike += alike.T
-    alike[2] = alike[:, 2] = 0
+    affinity = random.random((FREE, FREE))
+    affinity += affinity.T
+    affinity[2] = affinity[:, 2] = 0
     targets = random.dirichlet(np.ones(classes), ROWS) if classes else None
     weights = random.uniform(0.1, 3, (ROWS, 1)) if weighted else None
-    return trainer, Batch(np.arange(ROWS), alike, SIMILAR, targets, weights)
+    return trainer, Batch(np.arange(ROWS), affinity, SIMILAR, targets, weights)
 
 
 def codes_of(trainer, x):
@@ -53,9 +53,9 @@ def literal_loss(trainer, noisy, clean, batch):
     contrast = 0
     for i in range(FREE):
         others = [j for j in range(FREE) if j != i]
-        if total := batch.alike[i, others].sum():
+        if total := batch.affinity[i, others].sum():
             scores = u[others] @ u[i] / 0.2
-            contrast -= batch.alike[i, others] @ (scores - logsumexp(scores)) / total / FREE
+            contrast -= batch.affinity[i, others] @ (scores - logsumexp(scores)) / total / FREE
     margins = np.array([u[6] @ u[7] - 0.5, 0.5 - u[8] @ u[9]]) / 0.2
     first, second = trainer.network.hidden
     below, middle = trainer.decoder_biases or (0, 0)
@@ -108,7 +108,7 @@ def test_the_gradients_are_those_of_the_loss(case):
 )
 def test_the_compiled_float32_steps_follow_those_in_float64(case):
     (exact, batch), (quick, _) = (trainer_and_batch(dtype=t, **case) for t in (float, np.float32))
-    single = {"alike": batch.alike.astype(np.float32)}
+    single = {"affinity": batch.affinity.astype(np.float32)}
     if batch.targets is not None:
         single["targets"] = batch.targets.astype(np.float32)
     for _ in range(5):
@@ -191,8 +191,8 @@ def known_with(weights):
 )
 def test_a_guessed_row_weighs_as_its_classes_do(weights, balanced, expected):
     known, rows = known_with(weights and np.array(weights)), np.arange(5)
-    targets = Targets(5, known, Teaching(np.array([[0.5, 0.5, 0]]), None, 0), balanced)
-    np.testing.assert_allclose(targets.weighted(rows, targets.first(rows))[1][:, 0], expected, 1e-6)
+    targets = Targets(5, known, PseudoLabels(np.array([[0.5, 0.5, 0]]), None, 0), balanced)
+    np.testing.assert_allclose(targets.weighted(rows, targets.fixed(rows))[1][:, 0], expected, 1e-6)
 
 
 def test_revised_guesses_follow_the_trust_and_keep_the_committees_class_shares():
@@ -203,8 +203,8 @@ def test_revised_guesses_follow_the_trust_and_keep_the_committees_class_shares()
         return np.hstack([1 - x, x, 0 * x])[rows]
 
     def revised(trust):
-        targets = Targets(10, known_with(None), Teaching(guesses, None, trust), False)
-        return [targets.revised(rows, network, 0.5) for _ in range(200)][-1]
+        targets = Targets(10, known_with(None), PseudoLabels(guesses, None, trust), False)
+        return [targets.self_trained(rows, network, 0.5) for _ in range(200)][-1]
 
     np.testing.assert_allclose(revised(0), guesses)
     # The network's mean is 0.95 : 0.05, so the odds are raised by 19 / 4 before they are squared.

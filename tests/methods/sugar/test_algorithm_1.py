@@ -38,7 +38,7 @@ def fast(units, epsilon, scale="algorithm-1"):
     trainer = trainer_for(units, epsilon, scale)
     for rows in batches()[1]:
         trainer.step(rows)
-    trainer.settle()
+    trainer.flush()
     return trainer.main.layer.weights.astype(np.float64), trainer.projection
 
 
@@ -96,7 +96,7 @@ def test_the_comparison_fails_without_the_hashing_step(monkeypatch):
 
 @pytest.mark.parametrize("units", [NARROW, WIDE])
 def test_the_comparison_fails_without_the_bridge(monkeypatch, units):
-    monkeypatch.setattr(Bridge, "settle", lambda _: None)
+    monkeypatch.setattr(Bridge, "flush", lambda _: None)
     assert min(gaps(units, 1e-2)) > 1e-2
 
 

@@ -1,4 +1,4 @@
-"""What the plain models share that the table benchmark compares with: they are scikit-learn's.
+"""The base classes of the scikit-learn models that the table benchmark compares with.
 
 Their defaults are the settings that `benchmarks/table_peers.py` chose.
 """
@@ -26,7 +26,7 @@ from sugar_cli.methods.base import (
 from sugar_cli.methods.baselines.transduction import labelled_classes
 
 
-class Peer(Method, Stage):
+class Baseline(Method, Stage):
     """A method of one stage, which predicts its most probable class."""
 
     revision = 1
@@ -57,7 +57,7 @@ class Peer(Method, Stage):
         )
 
 
-class SupervisedPeer(Peer):
+class SupervisedBaseline(Baseline):
     """A scikit-learn classifier that is fitted to the labelled rows."""
 
     @abstractmethod
@@ -68,7 +68,7 @@ class SupervisedPeer(Peer):
         return self.classifier(seed).fit(problem.x[known.rows], known.labels).predict_proba
 
 
-class Majority(SupervisedPeer):
+class Majority(SupervisedBaseline):
     """Every row gets the classes' shares of the labels, and so the most frequent class."""
 
     kind = "majority"
