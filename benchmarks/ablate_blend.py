@@ -16,7 +16,7 @@ import pandas as pd
 from sugar_cli.core.arrays import Floats
 from sugar_cli.lab.data.uci import TABLES
 from sugar_cli.lab.data.uci_files import load_table
-from sugar_cli.lab.protocol import table_benchmark
+from sugar_cli.lab.protocol.table_benchmark import TableBenchmark, log_loss
 from sugar_cli.methods.base import Problem, Streams, no_progress
 from sugar_cli.methods.committee.committee import Committee, Vote
 from sugar_cli.methods.plus.blend import TITLES
@@ -54,14 +54,15 @@ def predictions(problem: Problem, x: Floats, seed: int) -> Iterator[tuple[str, F
 @click.option("--seeds", default=3, show_default=True)
 def main(data_dir: Path, seeds: int) -> None:
     scores = []
-    for table in (load_table(name, data_dir) for name in DEVELOP):
-        train_rows, test_rows = table_benchmark.sizes(table)
+    for table in (TableBenchmark(load_table(name, data_dir)) for name in DEVELOP):
+        train_rows, test_rows = table.sizes
         for labels, seed in product((50, 200), range(FIRST_SEED, FIRST_SEED + seeds)):
             counts = {"labels": labels, "train_rows": train_rows, "test_rows": test_rows}
-            problem, test = table_benchmark.draw(table, counts, seed)
+            rows = table.rows(counts, seed)
+            problem, test = rows.problem, rows.test()
             for arm, found in predictions(problem, test.x, seed):
                 error = 100 * np.mean(found.argmax(axis=1) != test.y)
-                scores.append((arm, labels, error, table_benchmark.log_loss(found, test.y)))
+                scores.append((arm, labels, error, log_loss(found, test.y)))
     frame = pd.DataFrame(scores, columns=["arm", "labels", "error", "log-loss"])
     means = frame.pivot_table(index="arm", columns="labels", sort=False)
     click.echo(means.to_string(float_format="{:.3f}".format))

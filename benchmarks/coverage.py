@@ -18,9 +18,10 @@ from threadpoolctl import threadpool_limits
 from sugar_cli.cli.options import data_dir_option, keys_and_values
 from sugar_cli.core.errors import SugarError
 from sugar_cli.core.files import write_text
+from sugar_cli.lab.data.table import LabelledTable
 from sugar_cli.lab.data.uci import PARTS, TABLES
-from sugar_cli.lab.data.uci_files import BenchmarkTable, load_table
-from sugar_cli.lab.protocol.table_benchmark import sizes
+from sugar_cli.lab.data.uci_files import load_table
+from sugar_cli.lab.protocol.table_benchmark import TableBenchmark
 from sugar_cli.lab.store.plain_yaml import parse_setting
 from sugar_cli.methods.base import no_progress
 from sugar_cli.methods.default import default_method
@@ -43,9 +44,9 @@ INTERVALS: dict[str, Callable[[int, int], tuple[float, float]]] = {
 }
 
 
-def trial(table: BenchmarkTable, labels: int, choices: Choices) -> list[int]:
+def trial(table: LabelledTable, labels: int, choices: Choices) -> list[int]:
     """The `COUNTS`, which are all 0 if `fit` would give no estimate."""
-    training_rows, test_rows = sizes(table)
+    training_rows, test_rows = TableBenchmark(table).sizes
     order = np.random.default_rng(choices.seed).permutation(len(table.y))
     test, train = order[:test_rows], order[test_rows : test_rows + training_rows]
     classes, known = np.unique(table.y[train[:labels]], return_inverse=True)
@@ -123,7 +124,7 @@ def main(
         if entry.part != part:
             continue
         table = load_table(entry.name, data_dir)
-        for count in (count for count in labels if count <= sizes(table)[0]):
+        for count in (count for count in labels if count <= TableBenchmark(table).sizes[0]):
             wanted.append(key := (title, entry.name, count, seed))
             if key not in done:
                 with threadpool_limits(1):

@@ -16,7 +16,8 @@ from threadpoolctl import threadpool_limits
 from sugar_cli.cli.options import data_dir_option
 from sugar_cli.core.arrays import Arrays
 from sugar_cli.lab.data.cache import load_dataset
-from sugar_cli.lab.protocol.datasets import PROTOCOL_SETTINGS, problem_of
+from sugar_cli.lab.protocol.fixed_split import FixedSplit
+from sugar_cli.lab.protocol.settings import PROTOCOL_SETTINGS
 from sugar_cli.lab.store.records import find_record
 from sugar_cli.methods.base import Problem, Streams
 from sugar_cli.methods.nn.activations import ACTIVATIONS
@@ -76,7 +77,7 @@ def compare(audit: Path, data_dir: Path) -> Iterator[dict[str, object]]:
     settings = record.settings
     dataset = load_dataset("mnist", data_dir)
     counts = {name: settings.pop(name) for name in PROTOCOL_SETTINGS & settings.keys()}
-    problem = problem_of(dataset, counts, SEED)
+    problem = FixedSplit(dataset).rows(counts, SEED).problem
     method = StackedSugars(**settings)
     finetuning = Finetuning.from_method(method)
     weights, classes = {}, {}

@@ -17,10 +17,11 @@ from threadpoolctl import threadpool_limits
 
 from sugar_cli.core.arrays import Booleans, Floats, Integers
 from sugar_cli.features.encoding import Encoding
+from sugar_cli.lab.data.table import LabelledTable
 from sugar_cli.lab.data.uci import PARTS, TABLES
-from sugar_cli.lab.data.uci_files import BenchmarkTable, load_table
-from sugar_cli.lab.protocol import table_benchmark
+from sugar_cli.lab.data.uci_files import load_table
 from sugar_cli.lab.protocol.labelling import MODEL
+from sugar_cli.lab.protocol.table_benchmark import TableBenchmark
 from sugar_cli.lab.report.results.intervals import over_seeds
 from sugar_cli.lab.report.tables import in_words
 from sugar_cli.methods.baselines.logistic import logistic_regression
@@ -36,9 +37,9 @@ QUALITY_SCORES = "self_confidence", "normalized_margin", "confidence_weighted_en
 BEST_ON_DEVELOP = "cleanlab, C=0.3, self_confidence"
 
 
-def with_flips(table: BenchmarkTable, seed: int) -> tuple[Examples, Booleans]:
+def with_flips(table: LabelledTable, seed: int) -> tuple[Examples, Booleans]:
     """The training rows, of which the first have labels, and which of those labels are wrong."""
-    rows, random = table_benchmark.parts(table, seed)[0], np.random.default_rng(seed)
+    rows, random = TableBenchmark(table).parts(seed)[0], np.random.default_rng(seed)
     wrong = random.permutation(LABELS) < FLIPPED
     shifts = wrong * random.integers(1, table.class_count, LABELS)
     classes, given = np.unique(

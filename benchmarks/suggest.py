@@ -13,10 +13,11 @@ from sklearn.datasets import make_classification
 
 from benchmarks.commands import timed
 from sugar_cli.core.arrays import Integers
+from sugar_cli.lab.data.table import LabelledTable
 from sugar_cli.lab.data.uci import TABLES
-from sugar_cli.lab.data.uci_files import BenchmarkTable, load_table
-from sugar_cli.lab.protocol import table_benchmark
+from sugar_cli.lab.data.uci_files import load_table
 from sugar_cli.lab.protocol.labelling import CHOSEN, MODEL
+from sugar_cli.lab.protocol.table_benchmark import TableBenchmark
 from sugar_cli.lab.report.results.runs import load_run
 from sugar_cli.methods.base import no_progress
 from sugar_cli.model.choices import Choices
@@ -50,9 +51,9 @@ def time() -> None:
             )
 
 
-def judged(table: BenchmarkTable, labelled: Integers, choices: Choices) -> dict[str, float]:
+def judged(table: LabelledTable, labelled: Integers, choices: Choices) -> dict[str, float]:
     """What `sugar fit` says of the model, beside what the test rows say. All are percentages."""
-    train, test = table_benchmark.parts(table, choices.seed)
+    train, test = TableBenchmark(table).parts(choices.seed)
     classes, known = np.unique(table.y[train[labelled]], return_inverse=True)
     labels = np.full(len(train), UNLABELLED)
     labels[labelled] = known

@@ -26,9 +26,10 @@ from sugar_cli.core.errors import SugarError
 from sugar_cli.core.files import write_text
 from sugar_cli.lab.data.uci import TABLES
 from sugar_cli.lab.data.uci_files import load_table
-from sugar_cli.lab.protocol.table_benchmark import draw, log_loss, sizes
-from sugar_cli.methods.base import Problem, Streams
+from sugar_cli.lab.protocol.table_benchmark import TableBenchmark, log_loss
+from sugar_cli.methods.base import Problem
 from sugar_cli.methods.registry import build
+from sugar_cli.model.trainer import run_stage
 
 RESULTS = Path(__file__).with_name("table_peers.csv")
 LABELS = 20, 50, 200
@@ -72,13 +73,13 @@ SEARCHES: dict[str, tuple[int, list[dict[str, Any]]]] = {
 def problems(data_dir: Path, seeds: int) -> Iterator[tuple[Problem, Split, int]]:
     """Each problem with its test rows and seed. Labels of a single class tell no setting apart."""
     for name in (name for name, entry in TABLES.items() if entry.part == "develop"):
-        table = load_table(name, data_dir)
-        train_rows, test_rows = sizes(table)
+        table = TableBenchmark(load_table(name, data_dir))
+        train_rows, test_rows = table.sizes
         for labels, seed in product(LABELS, range(FIRST_SEED, FIRST_SEED + seeds)):
             counts = {"labels": labels, "train_rows": train_rows, "test_rows": test_rows}
-            problem, test = draw(table, counts, seed)
-            if len(np.unique(problem.supervision.labels)) > 1:
-                yield problem, test, seed
+            rows = table.rows(counts, seed)
+            if not table.trivial_outcome(rows.problem):
+                yield rows.problem, rows.test(), seed
 
 
 def score(
@@ -86,7 +87,7 @@ def score(
 ) -> dict[str, Any]:
     [stage], start, errors, losses = build(peer, settings).stages(), time.process_time(), [], []
     for problem, test, seed in drawn:
-        predict = stage.run(problem, {}, Streams.of(seed, 0)).probabilities
+        predict = run_stage(stage, problem, seed).probabilities
         assert predict
         probabilities = predict(test.x)
         errors.append(100 * np.mean(probabilities.argmax(axis=1) != test.y))

@@ -20,7 +20,7 @@ from sugar_cli.lab.plan.planner import PAPER, SEARCH, Planner
 from sugar_cli.lab.plan.spec_file import SpecFile
 from sugar_cli.lab.plan.trials import Trial
 from sugar_cli.lab.progress import Progress, notify
-from sugar_cli.lab.protocol.datasets import DataSource, UserSummary
+from sugar_cli.lab.protocol.source import DataSource
 from sugar_cli.lab.store import selection
 from sugar_cli.lab.store.declaration import write_declaration, write_extension
 from sugar_cli.lab.store.history import DataSummary, ProfileRun, read_history, write_history
@@ -69,8 +69,8 @@ class Experiment:
         wanted = {cell.dataset for cell in self.asked}
         for name in dict.fromkeys([*(cell.dataset for cell in self.cells), *known]):
             try:
-                known[name] = data = self.source.summary(name)
-                for remark in data.remarks if isinstance(data, UserSummary) else ():
+                known[name] = data = self.source.load(name).summary()
+                for remark in data.remarks:
                     notify(f"{self.name}: {name}: {remark}")
             except DataMissingError as error:
                 if name in wanted:
@@ -188,7 +188,7 @@ class Experiment:
         """A set that is now missing keeps the origin that its stored results have."""
         if dataset not in self._origins:
             try:
-                data: DataSummary | None = self.source.summary(dataset)
+                data: DataSummary | None = self.source.load(dataset).summary()
             except DataMissingError:
                 data = read_history(self.path, lambda _: None).datasets.get(dataset)
             self._origins[dataset] = data.origin if data else None

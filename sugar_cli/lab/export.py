@@ -5,6 +5,7 @@ index is written last. An interrupted export therefore leaves an earlier one who
 """
 
 import csv
+import filecmp
 import hashlib
 import io
 import re
@@ -19,18 +20,16 @@ from numpy.typing import NDArray
 from threadpoolctl import threadpool_limits
 
 from sugar_cli.core.arrays import Integers
-from sugar_cli.core.dataset import Dataset
 from sugar_cli.core.errors import DataMissingError, SugarError
 from sugar_cli.core.files import atomic_write, write_text
 from sugar_cli.core.spreadsheet import guard
 from sugar_cli.lab.experiment import Experiment
 from sugar_cli.lab.plan.trials import labelling_rounds
 from sugar_cli.lab.progress import notify
-from sugar_cli.lab.protocol.datasets import AnyDataset, Protocol, pool_of, rows_of
-from sugar_cli.lab.protocol.folds import folds
-from sugar_cli.lab.protocol.labelling import Round
-from sugar_cli.lab.protocol.pair_benchmark import with_pairs
-from sugar_cli.methods.base import Problem
+from sugar_cli.lab.protocol.base import Counts, Protocol
+from sugar_cli.lab.protocol.labelling import LabellingRound
+from sugar_cli.lab.protocol.pair_benchmark import with_pairs_if_given
+from sugar_cli.lab.protocol.settings import ProtocolSettings
 
 FORMAT = 1
 INDEX = "splits.csv"
@@ -68,28 +67,28 @@ def _export_dataset(
     experiment: Experiment, name: str, files: "_DataFiles"
 ) -> Iterator[dict[str, Any]]:
     """One row of the index for each split, with the methods that are run on it."""
-    dataset, summary = experiment.source.load(name), experiment.source.summary(name)
-    methods = defaultdict(list)
+    protocol = experiment.source.load(name)
+    summary, methods = protocol.summary(), defaultdict(list)
     for cell, seeds in experiment.asked.items():
         if cell.dataset == name:
-            protocol = Protocol.model_validate(cell.given)
-            counts = protocol.counts(summary)
-            rounds = labelling_rounds(protocol, counts["labels"])
+            settings = ProtocolSettings.model_validate(cell.given)
+            counts = settings.counts(summary)
+            rounds = labelling_rounds(settings, counts["labels"])
             for seed in seeds:
                 methods[tuple(counts.items()), seed, rounds].append(cell.entry.label)
     notify(f"Exporting {name}.")
 
     @cache
-    def chosen(rounds: tuple[Round, ...], train_rows: int, seed: int) -> Integers | None:
+    def chosen(rounds: tuple[LabellingRound, ...], train_rows: int, seed: int) -> Integers | None:
         if not rounds:
             return None
         earlier = chosen(rounds[:-1], train_rows, seed)
         with threadpool_limits(1):  # as in a run, so that the sums come out the same
-            return rounds[-1].run(pool_of(dataset, train_rows, seed), earlier, seed)
+            return rounds[-1].choose(protocol.pool(train_rows, seed), earlier, seed)
 
     for (items, seed, rounds), labels in methods.items():
         counts = dict(items)
-        arrays = _arrays(dataset, counts, seed, chosen(rounds, counts["train_rows"], seed))
+        arrays = _arrays(protocol, counts, seed, chosen(rounds, counts["train_rows"], seed))
         yield {
             "format": FORMAT,
             "dataset": name,
@@ -104,32 +103,26 @@ def _export_dataset(
 
 
 def _arrays(
-    dataset: AnyDataset, counts: Mapping[str, int], seed: int, chosen: Integers | None
+    protocol: Protocol, counts: Counts, seed: int, chosen: Integers | None
 ) -> dict[str, NDArray[Any]]:
     """The arrays of one split that have any rows, by their column in the index."""
-    problem, test_rows = rows_of(dataset, counts, seed, chosen)
-    known = (with_pairs(problem, counts, seed) if "given_pairs" in counts else problem).supervision
-    labels, test = np.full(len(problem.x), _NONE), test_rows()
+    rows = with_pairs_if_given(protocol, counts).rows(counts, seed, chosen)
+    problem, known, test = rows.problem, rows.problem.supervision, rows.test()
+    labels = np.full(len(problem.x), _NONE)
     labels[known.rows] = known.labels
     arrays: dict[str, NDArray[Any]] = {
         "train_x": problem.x,
         "train_y": labels,
-        "valid_x": problem.valid.x,
-        "valid_y": problem.valid.y,
+        "valid_x": rows.valid.x,
+        "valid_y": rows.valid.y,
         "test_x": test.x,
         "test_y": test.y,
         "pairs": np.column_stack((known.pairs, known.similar)),
     }
-    if isinstance(dataset, Dataset) and dataset.labelled is not None:
-        arrays["folds"] = _fold_of_each_row(problem, seed)
+    for fold, (rest, _) in enumerate(protocol.folds(problem, seed)):
+        folds = arrays.setdefault("folds", np.full(len(problem.x), _NONE))
+        folds[np.setdiff1d(known.rows, rest.supervision.rows)] = fold
     return {part: values for part, values in arrays.items() if len(values)}
-
-
-def _fold_of_each_row(problem: Problem, seed: int) -> Integers:
-    found = np.full(len(problem.x), _NONE)
-    for fold, (part, _) in enumerate(folds(problem, seed)):
-        found[np.setdiff1d(problem.supervision.rows, part.supervision.rows)] = fold
-    return found
 
 
 class _DataFiles:
@@ -154,9 +147,15 @@ class _DataFiles:
         plain_name = re.sub(r"[^a-zA-Z0-9]+", "-", dataset).strip("-")[:50] or "table"
         name = f"{plain_name}-{part}-{content.hexdigest()[:12]}.csv"
         if name not in self._written:
-            with atomic_write(self._folder / name) as file:
+            with atomic_write(path := self._folder / name) as file:
                 np.savetxt(file, values, number_format, ",", header=header, comments="")
                 self.size += file.tell()
+                file.flush()
+                if path.exists() and not filecmp.cmp(file.name, path, shallow=False):
+                    raise SugarError(
+                        f"{path} was changed after it was exported, and is left as it is. "
+                        "Move or delete it, or export to another folder."
+                    )
             self._written.add(name)
         return name
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field, replace
 
 from sugar_cli.lab.plan.cell_run import CellRun
 from sugar_cli.lab.plan.trials import Trial
-from sugar_cli.lab.protocol.datasets import shape_of
 from sugar_cli.lab.protocol.folds import forked_cost
-from sugar_cli.lab.protocol.labelling import Round
+from sugar_cli.lab.protocol.labelling import LabellingRound
+from sugar_cli.lab.protocol.settings import shape_of
 from sugar_cli.lab.store.stages import StageCache
 from sugar_cli.methods.base import Cost
 from sugar_cli.methods.cost import slowdown
@@ -36,7 +36,7 @@ class Forecast:
 
 def stage_cost(trial: Trial, place: int) -> Cost:
     stage, shape = trial.steps[place], shape_of(trial.data, trial.counts)
-    if isinstance(stage, Round):
+    if isinstance(stage, LabellingRound):
         return stage.cost(shape)
     cost = forked_cost(stage, shape) if trial.cross_validates(place) else stage.cost(shape)
     if cost.seconds and "given_pairs" in trial.counts and place == len(trial.steps) - 1:

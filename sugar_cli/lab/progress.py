@@ -57,7 +57,7 @@ class Progress:
         self.trials_done += 1
         cell = cell_run.cell
         searched = show_values(
-            {name: trial.pipeline.settings[name] for name in sorted(cell.searched)}
+            {name: trial.pipeline.settings.get(name) for name in sorted(cell.searched)}
         )
         if record.status != "ok":
             result = f"{record.status}: {record.cause}"

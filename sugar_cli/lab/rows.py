@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from sugar_cli.lab.plan.cell_run import CellRun
 from sugar_cli.lab.plan.cells import Cell
 from sugar_cli.lab.plan.trials import digest
-from sugar_cli.lab.protocol.datasets import FRACTIONS
+from sugar_cli.lab.protocol.settings import FRACTIONS
 from sugar_cli.lab.store.records import Records
 from sugar_cli.lab.store.trials_csv import Row
 

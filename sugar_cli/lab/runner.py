@@ -16,7 +16,7 @@ from sugar_cli.lab.plan.cells import Cell
 from sugar_cli.lab.plan.names import setting_names
 from sugar_cli.lab.plan.spec_file import SELECTED_SUFFIX, read_spec
 from sugar_cli.lab.progress import notify
-from sugar_cli.lab.protocol.datasets import DataSource
+from sugar_cli.lab.protocol.source import DataSource
 from sugar_cli.lab.store.history import ProfileRun
 from sugar_cli.lab.store.plain_yaml import parse_setting, parse_yaml
 from sugar_cli.lab.store.trials_csv import as_text

@@ -115,7 +115,10 @@ def _is_outdated(cell: Cell, stored: TunedSettingsLookup) -> bool:
         if name not in cell.rounds[0].grid:
             others = {n: choice.settings[n] for n in cell.searched - {name}} | cell.point
             with suppress(SugarError):
-                possible.append(cell.resolve(others | cell.shared | cell.own)[0].settings[name])
+                start = cell.resolve(others | cell.shared | cell.own)[0].settings.get(name)
+                if start is None:  # the method chooses it, so it may be any value
+                    continue
+                possible.append(start)
         if as_text(choice.settings[name]) not in map(as_text, possible):
             return True
     return False

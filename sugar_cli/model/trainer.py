@@ -62,6 +62,11 @@ def run_stages(
     return outcome
 
 
+def seed_of(streams: Streams) -> int:
+    """The seed that `run_stage` was given, for a stage that seeds generators of its own."""
+    return streams.weights.bit_generator.seed_seq.entropy  # type: ignore[attr-defined]
+
+
 def stage_seconds(stages: Sequence[Stage], problem: Problem) -> list[float]:
     """Each stage's estimated time on the reference core."""
     (rows, features), known = problem.x.shape, problem.supervision

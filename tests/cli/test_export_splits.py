@@ -124,6 +124,18 @@ def test_an_export_that_fails_leaves_the_earlier_one_whole(project, monkeypatch)
     assert contents(folder) == contents(FIXTURE / "export")
 
 
+def test_a_data_file_that_was_edited_is_kept(project):
+    project.write("majority")
+    export, folder = ("export-splits", "study.yaml", "-o", "splits"), project.folder / "splits"
+    project.call(*export)
+    project.call(*export)
+    edited = folder / index(folder)[0]["train_y"]
+    edited.write_text(edited.read_text().replace("1", "2", 1))
+    before = contents(folder)
+    assert f"{edited.name} was changed" in project.call(*export, status=1).stderr
+    assert contents(folder) == before
+
+
 def test_a_missing_set_is_named_and_the_others_are_exported(project):
     project.write("nnet", "sugar", datasets=["convex", "rectangles"], seeds=[0, 1])
     done = project.call("export-splits", "study.yaml", "-o", "out", "--only", "seed=1", status=1)

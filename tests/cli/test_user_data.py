@@ -9,7 +9,7 @@ import pytest
 import yaml
 
 from sugar_cli.lab.data.user_tables import DataEntry, load_user_dataset
-from sugar_cli.lab.protocol.own_data import divide
+from sugar_cli.lab.protocol.user_table import UserTable
 from tests.study.tables import invoke, refusal, succeed, table
 
 TABLE = table(rows=120, labelled=90)
@@ -32,7 +32,8 @@ def rows(seed=0, labels=None, **entry):
     data = load_user_dataset("trees", DataEntry(**TREES | entry))
     train, valid, test = data.sizes
     counts = {"train_rows": train, "valid_rows": valid, "test_rows": test}
-    return divide(data, counts | {"labels": labels or train}, seed)
+    drawn = UserTable(data).rows(counts | {"labels": labels or train}, seed)
+    return drawn.problem, drawn.test()
 
 
 def test_built_in_methods_and_the_users_own_are_compared_with_no_code(tmp_path, monkeypatch):
@@ -80,7 +81,7 @@ def test_label_counts_share_no_stage_where_the_labels_shape_the_encoding(scaling
     TABLE.assign(age=TABLE.age.mask(TABLE.kind == "ash")).to_csv("trees.csv", index=False)
     few, many = (rows(labels=labels, scaling=scaling)[0].x for labels in (3, 45))
     assert np.array_equal(few, many) == (graphs == 1)
-    method = "{method: embednn-o, settings: {widths: 4, finetune_epochs: 1, epoch_steps: 5}}"
+    method = "label-propagation"
     write_spec(f"sweep: {{labels: [3, 45]}}\nmethods: [{method}]", scaling=scaling)
     succeed("run", "spec.yaml", "--jobs", 1)
     assert len(list(Path("results/.stages").glob("*.npz"))) == graphs

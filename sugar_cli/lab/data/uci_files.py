@@ -8,31 +8,17 @@ import json
 import shlex
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
 from pathlib import Path
-
-import numpy as np
 
 from sugar_cli.core.arrays import Integers
 from sugar_cli.core.dataset import Origin
 from sugar_cli.core.errors import DataMissingError, SugarError
 from sugar_cli.core.files import put_in_place
 from sugar_cli.features import encoding
+from sugar_cli.lab.data.table import LabelledTable, bytes_to_hash
 from sugar_cli.lab.data.uci import TABLES, TableEntry
 from sugar_cli.tables.labels import UNLABELLED, number_classes
 from sugar_cli.tables.values import Values
-
-
-@dataclass(frozen=True)
-class BenchmarkTable:
-    """Raw rows, each with a class. `content_hash` also covers the way in which they are encoded."""
-
-    name: str
-    origin: Origin
-    content_hash: str
-    class_count: int
-    x: Values
-    y: Integers
 
 
 def table_path(name: str, data_dir: Path) -> Path:
@@ -78,7 +64,7 @@ def fetch_tables(
         yield entry, origin
 
 
-def load_table(name: str, data_dir: Path) -> BenchmarkTable:
+def load_table(name: str, data_dir: Path) -> LabelledTable:
     from sugar_cli.tables.files.formats import open_source  # late, or every worker loads Arrow
     from sugar_cli.tables.files.source import Hints
     from sugar_cli.tables.reader import Options, read_table
@@ -94,13 +80,11 @@ def load_table(name: str, data_dir: Path) -> BenchmarkTable:
     if (y == UNLABELLED).any():
         raise SugarError(f"{table.where(int(y.argmin()))} has no class, so it cannot be scored.")
     origin = origin_of(name, data_dir)
-    return BenchmarkTable(name, origin, _content_hash(table.x, y), len(classes), table.x, y)
+    return LabelledTable(name, origin, _content_hash(table.x, y), len(classes), table.x, y)
 
 
 def _content_hash(x: Values, y: Integers) -> str:
     kinds = [column.kind for column in x.columns]
     content = hashlib.sha256(json.dumps([encoding.revision(x), kinds, x.words.tolist()]).encode())
-    numbers = np.where(np.isnan(x.numbers), np.inf, x.numbers)  # NaN has many patterns of bits
-    for values, kind in (numbers, "<f8"), (y, "<i8"):
-        content.update(np.ascontiguousarray(values, kind).tobytes())
+    content.update(bytes_to_hash(x, y))
     return content.hexdigest()

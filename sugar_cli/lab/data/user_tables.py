@@ -15,6 +15,7 @@ from sugar_cli.core.errors import DataMissingError, SugarError
 from sugar_cli.core.wording import in_quotes
 from sugar_cli.features import encoding
 from sugar_cli.features.scaling import ScalingName
+from sugar_cli.lab.data.table import LabelledTable, bytes_to_hash
 from sugar_cli.tables.labels import UNLABELLED, doubts_about, number_classes, without_marks
 from sugar_cli.tables.values import Values
 
@@ -26,6 +27,7 @@ REVISION = 1
 TRAIN, VALID, TEST = range(3)
 _PARTS = {"train": TRAIN, "training": TRAIN, "valid": VALID, "validation": VALID, "test": TEST}
 _USUAL_FRACTION = 0.2
+_USUAL_SCALING: ScalingName = "range"  # the one that every built-in method can take
 _ADVICE = "To read such a column as categories, or to leave it out, use `categorical` or `drop`."
 
 
@@ -58,7 +60,7 @@ class DataEntry(BaseModel):
     split_column: str | int | None = None
     valid_fraction: float | None = Field(None, ge=0, lt=1)
     test_fraction: float | None = Field(None, gt=0, lt=1)
-    scaling: ScalingName = "range"  # the one that every built-in method can take
+    scaling: ScalingName | None = None
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
@@ -90,15 +92,9 @@ class DataEntry(BaseModel):
 
 
 @dataclass(frozen=True)
-class UserDataset:
-    """Raw rows. Those in the part TRAIN give `drawn[VALID]` and `drawn[TEST]` to the others."""
+class UserDataset(LabelledTable):
+    """Of the rows in the part TRAIN, a seed moves `drawn[VALID]` and `drawn[TEST]` to those."""
 
-    name: str
-    origin: Origin
-    content_hash: str
-    class_count: int
-    x: Values
-    y: Integers
     parts: Integers
     drawn: dict[int, int]
     scaling: ScalingName
@@ -131,19 +127,17 @@ def load_user_dataset(name: str, entry: DataEntry) -> UserDataset:
         x, parts = Values.of(numbers), np.full(len(y), TRAIN)
     else:
         x, y, parts, remarks = _read(entry)
-    drawn = _drawn(entry, parts[y != UNLABELLED])
-    content = hashlib.sha256(repr([REVISION, x.shape, drawn, entry.scaling]).encode())
-    numbers = np.where(np.isnan(x.numbers), np.inf, x.numbers)  # NaN has many patterns of bits
-    for values, kind in (numbers, "<f8"), (y, "<i8"), (parts, "<i8"):
-        content.update(np.ascontiguousarray(values, kind).data)
+    drawn, scaling = _drawn(entry, parts[y != UNLABELLED]), entry.scaling or _USUAL_SCALING
+    content = hashlib.sha256(repr([REVISION, x.shape, drawn, scaling]).encode())
+    content.update(bytes_to_hash(x, y, parts))
     # Numbers alone, under the other scalings, get the features that the first release gave them.
-    if entry.scaling == "auto" or not x.is_plain():
+    if scaling == "auto" or not x.is_plain():
         kinds = [column.kind for column in x.columns]
         content.update(json.dumps([encoding.revision(x), kinds, x.words.tolist()]).encode())
     origin: Origin = "original" if entry.scikit_learn else "user"
     classes = int(y.max()) + 1
     dataset = UserDataset(
-        name, origin, content.hexdigest(), classes, x, y, parts, drawn, entry.scaling, remarks
+        name, origin, content.hexdigest(), classes, x, y, parts, drawn, scaling, remarks
     )
     train, valid, test = dataset.sizes
     if train < classes or not test:

@@ -1,4 +1,4 @@
 """Running trials: the scheduler, and the local and Dask workers that train each stage.
 
-Within `experiment` it may import `plan` and `protocol`.
+Within `lab` it may import `plan` and `protocol`.
 """

@@ -24,7 +24,8 @@ from sugar_cli.core.errors import SugarError
 from sugar_cli.lab.execute.task import Task, TaskResult, failure, run_task
 from sugar_cli.lab.plan.errors import describe
 from sugar_cli.lab.progress import notify
-from sugar_cli.lab.protocol.datasets import AnyDataset, DataSource
+from sugar_cli.lab.protocol.base import Protocol
+from sugar_cli.lab.protocol.source import DataSource
 
 try:
     import distributed
@@ -41,7 +42,7 @@ _WORKERS_DIED = (
 
 # These two are used on the workers. A process runs one stage at a time, because stages would
 # otherwise share its BLAS settings, global random state, imports, folder and CPU clock.
-_received: dict[str, dict[str, AnyDataset]] = {}  # by client, then by content
+_received: dict[str, dict[str, Protocol]] = {}  # by client, then by content
 _one_at_a_time = threading.Lock()
 
 
@@ -51,19 +52,20 @@ class _DataNeeded:
 
 
 def _run_on_worker(client: str, task: Task) -> TaskResult | _DataNeeded:
-    if not (dataset := _received.get(client, {}).get(task.data_hash)):
+    if not (protocol := _received.get(client, {}).get(task.data_hash)):
         return _DataNeeded(distributed.get_worker().address)
     with _one_at_a_time:
-        return run_task(task, dataset)
+        return run_task(task, protocol)
 
 
 def _has(client: str, data_hash: str) -> bool:
     return data_hash in _received.get(client, {})
 
 
-def _receive(client: str, dataset: AnyDataset) -> None:
-    _received.setdefault(client, {})[dataset.content_hash] = dataset
-    logging.getLogger("distributed.worker").info("sugar received the data set %s", dataset.name)
+def _receive(client: str, protocol: Protocol) -> None:
+    _received.setdefault(client, {})[protocol.data.content_hash] = protocol
+    log = logging.getLogger("distributed.worker")
+    log.info("sugar received the data set %s", protocol.data.name)
 
 
 def _forget(client: str) -> None:
@@ -186,19 +188,19 @@ class ClusterExecutor:
         _require_same_version(answer, "A worker")
         if not isinstance(answer, _DataNeeded):
             return [answer]
-        dataset = self._source.load(task.dataset)
-        if dataset.content_hash != task.data_hash:
+        protocol = self._source.load(task.dataset)
+        if protocol.data.content_hash != task.data_hash:
             return [failure(task.key, f"The data set {task.dataset} was replaced during the run.")]
-        self._send(dataset, answer.worker)
+        self._send(protocol, answer.worker)
         self.submit(task, answer.worker)
         return []
 
-    def _send(self, dataset: AnyDataset, worker: str) -> None:
+    def _send(self, protocol: Protocol, worker: str) -> None:
         """If the worker has just died, the one that takes over its task will ask for the set."""
         ask = partial(self._client.run, workers=[worker], on_error="ignore")
         # Two tasks may have reported the same missing set before we sent it.
-        if ask(_has, self._client.id, dataset.content_hash) == {worker: False}:
-            ask(_receive, self._client.id, dataset)
+        if ask(_has, self._client.id, protocol.data.content_hash) == {worker: False}:
+            ask(_receive, self._client.id, protocol)
 
     def _count_workers(self) -> None:
         before, self._workers = self._workers, self._client.nthreads()

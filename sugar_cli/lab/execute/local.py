@@ -21,7 +21,7 @@ import psutil
 from sugar_cli.lab.execute.task import Task, TaskResult, failure, run_task
 from sugar_cli.lab.plan.errors import MEMORY_ADVICE, describe
 from sugar_cli.lab.progress import notify
-from sugar_cli.lab.protocol.datasets import DataSource
+from sugar_cli.lab.protocol.source import DataSource
 
 _THREAD_COUNTS = (
     *("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"),
@@ -170,10 +170,10 @@ def _serve(pipe: Connection, source: DataSource, safe_path: str | None) -> None:
 
 def _load_and_run(task: Task, source: DataSource) -> TaskResult:
     try:
-        dataset = source.load(task.dataset)
+        protocol = source.load(task.dataset)
     except Exception as error:
         return failure(task.key, describe(error))
-    return run_task(task, dataset)
+    return run_task(task, protocol)
 
 
 def _exit_with_main_process() -> None:

@@ -106,6 +106,7 @@ class Scheduler:
                 counts=trial.counts,
                 seed=trial.seed,
                 parent=parent,
+                scaling=trial.pipeline.scaling,
             )
         )
 

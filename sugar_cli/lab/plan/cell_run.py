@@ -95,8 +95,9 @@ class CellRun:
             if math.isinf(best.error):
                 return
             # A round that did not improve on the one before chose the values that it started from.
+            # They are None if the method chooses them to suit a table.
             resolved = self._trial(settings | best.values, cell.seeds[0]).pipeline.settings
-            values = {name: best.values.get(name, resolved[name]) for name in sorted(cell.searched)}
+            values = {n: best.values.get(n, resolved.get(n)) for n in sorted(cell.searched)}
             self.choice = Choice(
                 method=cell.entry.label,
                 dataset=cell.dataset,

@@ -11,7 +11,7 @@ from sugar_cli.lab.plan.search import Round, Values
 from sugar_cli.lab.plan.spec import MethodEntry
 from sugar_cli.lab.plan.spec_file import SpecFile
 from sugar_cli.lab.plan.trials import Pipeline
-from sugar_cli.lab.protocol.datasets import Protocol
+from sugar_cli.lab.protocol.settings import ProtocolSettings
 from sugar_cli.lab.store.selection import place_of
 from sugar_cli.lab.store.trials_csv import as_text
 
@@ -69,11 +69,12 @@ class Cell:
     def __str__(self) -> str:
         return f"{self.entry.label} on {self.dataset} {show_values(self.point)}".strip()
 
-    def resolve(self, settings: Values, place: str = "") -> tuple[Pipeline, Protocol]:
+    def resolve(self, settings: Values, place: str = "") -> tuple[Pipeline, ProtocolSettings]:
         """Check the settings. A message blames `place` for a value that the spec did not give."""
         try:
-            pipeline, protocol = self.factory.resolve(settings, self.benchmark_table is not None)
-            if problem := protocol.misfit(self.dataset):
+            table = self.file.spec.data.get(self.dataset) or self.benchmark_table
+            pipeline, protocol = self.factory.resolve(settings, table)
+            if problem := protocol.conflict(self.dataset):
                 raise SettingError(*problem)
             return pipeline, protocol
         except SettingError as error:

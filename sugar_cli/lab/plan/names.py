@@ -8,7 +8,8 @@ from sugar_cli.lab.data.catalogue import CATALOGUE
 from sugar_cli.lab.plan.pipelines import PipelineFactory
 from sugar_cli.lab.plan.spec import MethodScope, Scope, SpecPart, parts_of
 from sugar_cli.lab.plan.spec_file import SpecFile
-from sugar_cli.lab.protocol.datasets import PROTOCOL_SETTINGS, DataSource
+from sugar_cli.lab.protocol.settings import PROTOCOL_SETTINGS
+from sugar_cli.lab.protocol.source import DataSource
 from sugar_cli.lab.store.declaration import TableDeclaration
 from sugar_cli.lab.store.trials_csv import COLUMNS, METRIC, setting_column
 

@@ -23,7 +23,7 @@ from sugar_cli.lab.plan.errors import SettingError, describe
 from sugar_cli.lab.plan.own_source import SourceImporter, read_sources
 from sugar_cli.lab.plan.search import Values
 from sugar_cli.lab.plan.trials import Pipeline, Trial, digest
-from sugar_cli.lab.protocol.datasets import shape_of
+from sugar_cli.lab.protocol.settings import shape_of
 from sugar_cli.methods.base import (
     Cost,
     Outcome,
@@ -34,6 +34,7 @@ from sugar_cli.methods.base import (
     Streams,
     no_progress,
 )
+from sugar_cli.model.trainer import seed_of
 
 
 class _Code:
@@ -108,7 +109,7 @@ class EstimatorStage(Stage):
         code = _load_once(self.path, self.source, tuple((self.helpers or {}).items()))
         if code.fingerprint != self.fingerprint:
             raise SugarError(f"The worker has another version of {self.path}.")
-        seed = streams.weights.bit_generator.seed_seq.entropy  # type: ignore[attr-defined]
+        seed = seed_of(streams)
         # For code that draws from the global generators, which earlier trials have advanced.
         random.seed(seed)
         np.random.seed(seed)  # noqa: NPY002

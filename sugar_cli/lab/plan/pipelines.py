@@ -7,12 +7,15 @@ from pydantic import ValidationError
 
 from sugar_cli.core.errors import SugarError
 from sugar_cli.core.wording import suggestion
+from sugar_cli.features.scaling import ScalingName
+from sugar_cli.lab.data.uci import TableEntry
+from sugar_cli.lab.data.user_tables import DataEntry
 from sugar_cli.lab.plan.as_fit import as_fit
 from sugar_cli.lab.plan.errors import SettingError
 from sugar_cli.lab.plan.own_method import OwnMethod
 from sugar_cli.lab.plan.search import Values
 from sugar_cli.lab.plan.trials import Pipeline
-from sugar_cli.lab.protocol.datasets import PROTOCOL_SETTINGS, Protocol
+from sugar_cli.lab.protocol.settings import PROTOCOL_SETTINGS, ProtocolSettings
 from sugar_cli.lab.store.plain_yaml import explain
 from sugar_cli.methods import registry
 
@@ -39,25 +42,29 @@ class PipelineFactory:
     """Makes one method's pipelines, and remembers each for the other data sets and seeds."""
 
     def __init__(self, method: str, spec_folder: Path) -> None:
-        self._method = _find_method(method, spec_folder)
+        self._name, self._method = method, _find_method(method, spec_folder)
         self.setting_names = self._method.setting_names | PROTOCOL_SETTINGS
-        self._offered_by_fit = method if method in registry.table_methods() else None
         self._pipelines: dict[str, Pipeline] = {}
 
-    def resolve(self, given: Values, on_benchmark_table: bool = False) -> tuple[Pipeline, Protocol]:
+    def resolve(
+        self, given: Values, table: DataEntry | TableEntry | None = None
+    ) -> tuple[Pipeline, ProtocolSettings]:
         """Check the settings, and divide them into the method's and the protocol's.
 
-        Raises `SettingError`.
+        `table` is the data set's entry, if it is a table. Raises `SettingError`.
         """
         try:
-            protocol = Protocol.model_validate(given)
+            protocol = ProtocolSettings.model_validate(given)
             with_pairs = protocol.given_pairs is not None
             settings = {n: v for n, v in given.items() if n not in PROTOCOL_SETTINGS}
-            fitted = self._offered_by_fit if on_benchmark_table and not with_pairs else None
-            key = json.dumps([settings, with_pairs, fitted], sort_keys=True)
+            scaling = (table.scaling or "auto") if isinstance(table, DataEntry) else None
+            key = json.dumps([settings, with_pairs, bool(table), scaling], sort_keys=True)
             if key not in self._pipelines:
-                pipeline = self._method.pipeline(settings, with_pairs)
-                self._pipelines[key] = as_fit(fitted, settings) if fitted else pipeline
+                self._pipelines[key] = (
+                    self._as_fit(settings, with_pairs, scaling)
+                    if table and self._name in registry.table_methods()
+                    else self._method.pipeline(settings, with_pairs)
+                )
         except ValidationError as error:
             place, cause = explain(error)
             raise SettingError(place.partition("[")[0].partition(".")[0], cause) from error
@@ -68,6 +75,13 @@ class PipelineFactory:
         if with_pairs and (protocol.labels or protocol.label_fraction):
             raise SettingError("given_pairs", "a trial with pairs has no labels. Leave those out.")
         return self._pipelines[key], protocol
+
+    def _as_fit(self, settings: Values, with_pairs: bool, scaling: ScalingName | None) -> Pipeline:
+        """A setting that is None is left open, as it is where a search kept the method's choice."""
+        given = {name: value for name, value in settings.items() if value is not None}
+        implied = registry.table_methods()[self._name].with_implied(given)
+        self._method.pipeline(implied, with_pairs)  # its errors name the setting at fault
+        return as_fit(self._name, given, scaling)
 
 
 def _find_method(method: str, spec_folder: Path) -> _BuiltInMethod | OwnMethod:

@@ -23,7 +23,8 @@ from sugar_cli.lab.plan.spec import (
     parts_of,
 )
 from sugar_cli.lab.plan.spec_file import Addition, SpecFile
-from sugar_cli.lab.protocol.datasets import PROTOCOL_SETTINGS, DataSource
+from sugar_cli.lab.protocol.settings import PROTOCOL_SETTINGS
+from sugar_cli.lab.protocol.source import DataSource
 from sugar_cli.lab.store.history import ProfileRun
 from sugar_cli.lab.store.plain_yaml import explain
 from sugar_cli.methods.registry import PRESETS

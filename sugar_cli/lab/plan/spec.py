@@ -15,7 +15,7 @@ from pydantic import (
 from sugar_cli.core.dataset import Origin
 from sugar_cli.lab.data.user_tables import DataEntry
 from sugar_cli.lab.plan.search import STRICT, Choices, Round, distinct
-from sugar_cli.lab.protocol.datasets import PROTOCOL_SETTINGS
+from sugar_cli.lab.protocol.settings import PROTOCOL_SETTINGS
 from sugar_cli.lab.store.declaration import TableDeclaration
 from sugar_cli.methods.registry import PRESETS, setting_names
 

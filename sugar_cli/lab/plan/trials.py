@@ -7,9 +7,10 @@ from functools import cache, cached_property
 from typing import Any
 
 from sugar_cli.core.errors import SugarError
-from sugar_cli.lab.protocol.datasets import Protocol, TableSummary, UserSummary
+from sugar_cli.features.scaling import ScalingName
 from sugar_cli.lab.protocol.folds import forks
-from sugar_cli.lab.protocol.labelling import MODEL, MOST_ROUNDS, Round
+from sugar_cli.lab.protocol.labelling import MODEL, MOST_ROUNDS, LabellingRound
+from sugar_cli.lab.protocol.settings import ProtocolSettings
 from sugar_cli.lab.store.history import DataSummary
 from sugar_cli.lab.store.records import Record
 from sugar_cli.methods.base import Stage
@@ -22,7 +23,7 @@ def digest(content: Any, length: int = 32) -> str:
     return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()[:length]
 
 
-def stage_identity(stage: Stage | Round) -> str:
+def stage_identity(stage: Stage | LabellingRound) -> str:
     """A hash of the kind, revision and settings, without settings left off (None, false or 0).
 
     So a stage can gain a setting that is off by default and keep its results. Leaving out other
@@ -37,7 +38,7 @@ def stage_identity(stage: Stage | Round) -> str:
     return digest([stage.kind, stage.revision, settings])
 
 
-def labelling_rounds(protocol: Protocol, labels: int) -> tuple[Round, ...]:
+def labelling_rounds(protocol: ProtocolSettings, labels: int) -> tuple[LabellingRound, ...]:
     """The rounds that choose so many labels. A rule that trains no model needs one at most."""
     chooser = protocol.labels_chosen_by
     if chooser == "random":
@@ -49,7 +50,7 @@ def labelling_rounds(protocol: Protocol, labels: int) -> tuple[Round, ...]:
             "rounds. Raise `labels_per_round`."
         )
     return tuple(
-        Round(
+        LabellingRound(
             chooser=chooser,
             before=before,
             count=min(step, labels - before),
@@ -66,11 +67,15 @@ def _model_identities() -> tuple[str, ...]:
 
 @dataclass(frozen=True)
 class Pipeline:
-    """A method with every setting resolved. `identities` has one entry for each stage."""
+    """A method's settings and stages. `identities` has one entry for each stage.
+
+    `scaling` is set if the method chooses that of its table. Its stages' keys then cover it.
+    """
 
     method: str
     settings: dict[str, Any]
     stages: tuple[Stage, ...]
+    scaling: ScalingName | None = None
 
     @cached_property
     def identities(self) -> list[str]:
@@ -90,10 +95,10 @@ class Trial:
     data: DataSummary
     counts: dict[str, int]
     seed: int
-    rounds: tuple[Round, ...] = ()
+    rounds: tuple[LabellingRound, ...] = ()
 
     @property
-    def steps(self) -> tuple[Round | Stage, ...]:
+    def steps(self) -> tuple[LabellingRound | Stage, ...]:
         return (*self.rounds, *self.pipeline.stages)
 
     @property
@@ -126,16 +131,13 @@ class Trial:
         """The keys in the stage cache. A first stage that no seed can change has seed 0's key."""
         if self.rounds:  # their keys say which labels there are
             return self.stage_keys
-        # Where the labels have a say in the encoding, every stage depends on them.
-        if isinstance(self.data, TableSummary) or (
-            isinstance(self.data, UserSummary) and self.data.labels_shape_encoding
-        ):
+        if self.data.labels_shape_rows:
             return [digest([key, self.counts["labels"]]) for key in self.stage_keys]
         first = self.pipeline.stages[0]
         same_rows = (
             self.counts["train_rows"] == self.data.train_rows
             and "labels_only" not in self.counts
-            and not isinstance(self.data, UserSummary)  # each seed divides a user's table anew
+            and not self.data.seed_shapes_rows
         )
         if self.seed and same_rows and not (first.is_random or first.reads_labels):
             return [replace(self, seed=0).stage_keys[0], *self.stage_keys[1:]]

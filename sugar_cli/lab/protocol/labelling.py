@@ -1,12 +1,11 @@
-"""Choosing which training rows get a label, in rounds, as someone with a budget would.
+"""Active learning: a query strategy chooses, in rounds, which training rows get a label.
 
-The protocol plays the person who labels: it knows every row's class, and gives a chooser only the
+The protocol plays the person who labels: it knows every row's class, and gives a strategy only the
 classes of the rows that were chosen before. `balanced` alone sees them all, as many papers' draws
 do. Each round is cached as a stage is, so trials share their earlier rounds, whatever their method
 and their number of labels.
 """
 
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import ClassVar, Literal, TypeAlias
 
@@ -25,7 +24,7 @@ from sugar_cli.model.training import Examples, Training
 from sugar_cli.tables.labels import UNLABELLED
 from sugar_cli.tables.values import Values
 
-Chooser: TypeAlias = Literal["random", "suggest", "margin", "k-means", "balanced"]
+Strategy: TypeAlias = Literal["random", "suggest", "margin", "k-means", "balanced"]
 CHOSEN = "chosen_rows"  # the name of the array that a round hands on
 MOST_ROUNDS = 100
 MODEL = default_method({}, guided=True)
@@ -42,41 +41,36 @@ class Pool:
     scaling: ScalingName = "auto"
 
 
-def labelled_rows(pool: Integers, counts: Mapping[str, int], chosen: Integers | None) -> Integers:
-    """Those of the pool's rows that are at the places `chosen`, or else its first, sorted."""
-    return np.sort(pool[: counts["labels"]] if chosen is None else pool[chosen])
-
-
-class Round(Settings):
+class LabellingRound(Settings):
     """Adds `count` rows to the `before` that have a label.
 
     `identities` bring the revisions of the model that it trains, if any, into its key. Raise
-    `revision` with any change to the rows that a chooser gives, those of `sugar suggest` included.
+    `revision` with any change to the rows that a strategy gives, those of `sugar suggest` included.
     """
 
     kind: ClassVar[str] = "labelling"
     revision: ClassVar[int] = 2
 
-    chooser: Chooser
+    chooser: Strategy
     before: int
     count: int
     identities: tuple[str, ...]
 
-    def run(self, pool: Pool, earlier: Integers | None, seed: int) -> Integers:
+    def choose(self, pool: Pool, earlier: Integers | None, seed: int) -> Integers:
         """The places in the pool of all rows chosen so far, in the order of their choice."""
         from sugar_cli.study.labelling.suggestions import rows_to_label  # slow to load in a worker
 
         if self.chooser == "balanced":
-            return _by_turns(pool.y)[: self.before + self.count]
+            return _round_robin(pool.y)[: self.before + self.count]
         earlier = np.zeros(0, np.int64) if earlier is None else earlier
         classes, answers = np.unique(pool.y[earlier], return_inverse=True)
         labels = np.full(len(pool.y), UNLABELLED)
         labels[earlier] = answers
         examples = Examples(pool.x, labels, len(classes))
         choices = Choices(MODEL, {"scaling": pool.scaling}, seed)
-        choose = {"suggest": rows_to_label, "margin": _smallest_margins, "k-means": _medoids}
-        rows = choose[self.chooser](examples, choices, self.count)
-        # A chooser may give fewer rows than were asked for, and chance then spends the rest.
+        strategies = {"suggest": rows_to_label, "margin": _smallest_margins, "k-means": _medoids}
+        rows = strategies[self.chooser](examples, choices, self.count)
+        # A strategy may give fewer rows than were asked for, and chance then spends the rest.
         rest = np.setdiff1d(examples.unlabelled, rows)[: self.count - len(rows)]
         return np.concatenate((earlier, rows, rest))
 
@@ -89,7 +83,7 @@ class Round(Settings):
         return Cost(sum(each.seconds for each in costs), max(each.memory for each in costs))
 
 
-def _by_turns(y: Integers) -> Integers:
+def _round_robin(y: Integers) -> Integers:
     """The first row of each class, then the second of each, and so on."""
     return np.argsort(class_ranks(y, np.arange(len(y))), kind="stable")
 

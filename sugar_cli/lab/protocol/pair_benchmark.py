@@ -1,7 +1,7 @@
 """Trials that get pairs in place of labels: drawing the pairs, and scoring the codes."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import replace
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -9,7 +9,10 @@ from sugar_cli.core.arrays import Booleans, Floats, Integers
 from sugar_cli.core.dataset import Split
 from sugar_cli.core.errors import DivergedError, SugarError
 from sugar_cli.core.supervision import Supervision
-from sugar_cli.methods.base import Problem
+from sugar_cli.lab.protocol.base import Counts, Protocol, Scores, TrialRows, random_order
+from sugar_cli.lab.protocol.labelling import Pool
+from sugar_cli.lab.store.history import DataSummary
+from sugar_cli.methods.base import Outcome
 from sugar_cli.methods.graph.search import Metric, nearest
 from sugar_cli.methods.pairs import distance_auc
 
@@ -18,6 +21,38 @@ _SCORED_PAIRS = 20_000
 _SCORED_ROWS = 10_000  # retrieval takes time with their square
 _STREAM = 2026
 _METRICS: tuple[Metric, ...] = "euclidean", "cosine"
+
+
+@dataclass(frozen=True)
+class PairBenchmark(Protocol):
+    """The rows of the `base` protocol. A method gets no label, not even for validation."""
+
+    base: Protocol
+
+    def summary(self) -> DataSummary:
+        return self.base.summary()
+
+    def pool(self, train_rows: int, seed: int) -> Pool:
+        return self.base.pool(train_rows, seed)
+
+    def _draw(self, counts: Counts, seed: int, chosen: Integers | None) -> TrialRows:
+        rows = self.base.rows({**counts, "labels": counts["train_rows"]}, seed)
+        known, count = rows.problem.supervision, counts["given_pairs"]
+        pairs, similar = draw_pairs(known.labels, count, [seed, _STREAM, 0])
+        similar[random_order(count, [seed, _STREAM, 1])[: counts["wrong_pairs"]]] ^= True
+        none = known.rows[:0]
+        paired = Supervision(none, known.labels[:0], 0, known.rows[pairs], similar)
+        problem = replace(rows.problem, supervision=paired, valid=rows.valid.take(none))
+        return replace(rows, problem=problem)
+
+    def score(self, outcome: Outcome, rows: TrialRows, seed: int) -> Scores:
+        assert outcome.encode, "a spec gives pairs only to methods that have codes"
+        valid, test, metrics = score_codes(outcome.encode, rows.valid, rows.test(), seed)
+        return Scores(valid, test, outcome.metrics | metrics, outcome.plot_data)
+
+
+def with_pairs_if_given(protocol: Protocol, counts: Counts) -> Protocol:
+    return PairBenchmark(protocol.data, protocol) if "given_pairs" in counts else protocol
 
 
 def draw_pairs(classes: Integers, count: int, seed: list[int]) -> tuple[Integers, Booleans]:
@@ -38,16 +73,6 @@ def draw_pairs(classes: Integers, count: int, seed: list[int]) -> tuple[Integers
     outside = (start + size + draws[:, 1] % (len(classes) - size)) % len(classes)
     similar = np.arange(count) % 2 == 0
     return order[np.column_stack((first, np.where(similar, inside, outside)))], similar
-
-
-def with_pairs(problem: Problem, counts: Mapping[str, int], seed: int) -> Problem:
-    """`problem` with pairs drawn from its labelled rows, and no label left, in validation too."""
-    known, count = problem.supervision, counts["given_pairs"]
-    pairs, similar = draw_pairs(known.labels, count, [seed, _STREAM, 0])
-    draws = np.random.PCG64([seed, _STREAM, 1]).random_raw(count)
-    similar[np.argsort(draws, kind="stable")[: counts["wrong_pairs"]]] ^= True
-    supervision = Supervision(known.rows[:0], known.labels[:0], 0, known.rows[pairs], similar)
-    return replace(problem, supervision=supervision, valid=problem.valid.take(known.rows[:0]))
 
 
 def score_codes(
@@ -88,8 +113,7 @@ def auc(codes: Split, metric: Metric, seed: int) -> float:
 
 def _encoded(encode: Callable[[Floats], Floats], split: Split, seed: int) -> Split:
     # In random order, or equal codes would find their class by lying together in a sorted table.
-    draws = np.random.PCG64([seed, _STREAM, 3]).random_raw(len(split))
-    split = split.take(np.argsort(draws, kind="stable")[:_SCORED_ROWS])
+    split = split.take(random_order(len(split), [seed, _STREAM, 3])[:_SCORED_ROWS])
     codes = np.asarray(encode(split.x), np.float32)
     if not np.isfinite(codes).all():
         raise DivergedError("The codes are not finite: try a lower learning rate.")

@@ -1,21 +1,26 @@
-"""The rows that one seed gets from a table of the benchmark, and the scores of a trial on them.
-
-Nothing is stratified, because someone who labels rows does not know their classes beforehand. So
-a class may have no label. A change here changes what stored trials mean: their keys do not see it.
-"""
-
-from collections.abc import Mapping
+"""The tables of the benchmark `tables`."""
 
 import numpy as np
 
 from sugar_cli.core.arrays import Floats, Integers
 from sugar_cli.core.dataset import Split
-from sugar_cli.core.supervision import Supervision
+from sugar_cli.core.errors import DivergedError, SugarError
 from sugar_cli.features.encoding import Encoding
-from sugar_cli.lab.data.uci_files import BenchmarkTable
-from sugar_cli.lab.protocol.labelling import labelled_rows
-from sugar_cli.methods.base import Problem
-from sugar_cli.tables.labels import UNLABELLED
+from sugar_cli.lab.data.table import LabelledTable
+from sugar_cli.lab.protocol.base import (
+    Counts,
+    Protocol,
+    Scores,
+    TrialRows,
+    labelled_rows,
+    mistakes,
+    percent,
+    random_order,
+)
+from sugar_cli.lab.protocol.encoded import encoded_rows
+from sugar_cli.lab.protocol.labelling import CHOSEN, Pool
+from sugar_cli.lab.store.history import DataSummary
+from sugar_cli.methods.base import Outcome, Problem
 
 MOST_ROWS = 3000
 TEST_SHARE = 0.3
@@ -25,38 +30,87 @@ CALIBRATION_BINS = 10
 _STREAM = 2016
 
 
-def sizes(table: BenchmarkTable) -> tuple[int, int]:
-    """The numbers of training rows and of test rows."""
-    rows = min(len(table.y), MOST_ROWS)
-    test = round(TEST_SHARE * rows)
-    return rows - test, test
+class TableBenchmark(Protocol[LabelledTable]):
+    """The seed draws the test rows and the labels, and there are no validation rows.
+
+    Nothing is stratified, because someone who labels rows does not know their classes beforehand.
+    So a class may have no label.
+    """
+
+    @property
+    def sizes(self) -> tuple[int, int]:
+        """The numbers of training rows and of test rows."""
+        rows = min(len(self.data.y), MOST_ROWS)
+        test = round(TEST_SHARE * rows)
+        return rows - test, test
+
+    def parts(self, seed: int) -> tuple[Integers, Integers]:
+        """The training rows and the test rows, in random order: many files are sorted by class."""
+        order = random_order(len(self.data.y), [seed, _STREAM])
+        test, train = np.split(order[:MOST_ROWS], [self.sizes[1]])
+        return train, test
+
+    def summary(self) -> DataSummary:
+        train, test = self.sizes
+        return self._summary(
+            train_rows=train,
+            valid_rows=0,
+            test_rows=test,
+            features=Encoding.learn(self.data.x[:train], "none").width,
+            seed_shapes_rows=True,
+            labels_shape_rows=True,
+        )
+
+    def pool(self, train_rows: int, seed: int) -> Pool:
+        rows = self.parts(seed)[0][:train_rows]
+        return Pool(self.data.x[rows], self.data.y[rows])
+
+    def _draw(self, counts: Counts, seed: int, chosen: Integers | None) -> TrialRows:
+        train, test = self.parts(seed)
+        train, test = train[: counts["train_rows"]], test[: counts["test_rows"]]
+        labelled = labelled_rows(np.arange(len(train)), counts, chosen)
+        return encoded_rows(self.data, (train, train[:0], test), labelled, "auto")
+
+    def trivial_outcome(self, problem: Problem) -> Outcome | None:
+        """If all the labels have one class, which many methods would refuse, predict that."""
+        known = problem.supervision
+        if len(np.unique(known.labels)) != 1:
+            return None
+        certain = np.eye(known.class_count)[known.labels[0]]
+        return Outcome(
+            predict=lambda x: np.full(len(x), known.labels[0]),
+            probabilities=lambda x: np.tile(certain, (len(x), 1)),
+        )
+
+    def score(self, outcome: Outcome, rows: TrialRows, seed: int) -> Scores:
+        """The record is kept small, with few arrays and digits, as the benchmark has thousands."""
+        test = rows.test()
+        probabilities = _probabilities(outcome, test, self.data.class_count)
+        wrong = mistakes(outcome, test)
+        metrics = outcome.metrics | {"balanced_error": balanced_error(wrong, test.y)}
+        if probabilities is not None:
+            metrics["log_loss"] = log_loss(probabilities, test.y)
+            metrics["calibration_error"] = calibration_error(probabilities, test.y)
+        rounded = {name: float(f"{value:.5g}") for name, value in metrics.items()}
+        chosen = {name: values for name, values in outcome.plot_data.items() if name == CHOSEN}
+        return Scores(None, percent(wrong), rounded, chosen)
 
 
-def parts(table: BenchmarkTable, seed: int) -> tuple[Integers, Integers]:
-    """The training rows and the test rows, in random order: many files are sorted by class."""
-    draws = np.random.PCG64([seed, _STREAM]).random_raw(len(table.y))
-    test, train = np.split(np.argsort(draws, kind="stable")[:MOST_ROWS], [sizes(table)[1]])
-    return train, test
+def _probabilities(outcome: Outcome, split: Split, class_count: int) -> Floats | None:
+    if not outcome.probabilities:
+        return None
+    found = np.asarray(outcome.probabilities(split.x), np.float64)
+    if not np.isfinite(found).all():
+        raise DivergedError("The probabilities are not finite.")
+    fits = found.shape == (len(split), class_count)
+    if not fits or found.min() < 0 or not np.allclose(found.sum(axis=1), 1, atol=1e-3):
+        raise SugarError("The probabilities of a row must be one for each class, and sum to 1.")
+    return found
 
 
-def draw(
-    table: BenchmarkTable, counts: Mapping[str, int], seed: int, chosen: Integers | None = None
-) -> tuple[Problem, Split]:
-    """The problem and its test rows, in an encoding learned from the training rows alone."""
-    train, test = parts(table, seed)
-    train, test = train[: counts["train_rows"]], test[: counts["test_rows"]]
-    labelled = labelled_rows(np.arange(len(train)), counts, chosen)
-    labels = np.full(len(train), UNLABELLED)
-    labels[labelled] = table.y[train[labelled]]
-    encoding = Encoding.learn(raw := table.x[train], "auto", labels)
-    x, known = encoding(raw), Supervision(labelled, labels[labelled], table.class_count)
-    problem = Problem(x, known, Split(x[:0], labels[:0]), encoding.kinds)
-    return problem, Split(encoding(table.x[test]), table.y[test])
-
-
-def balanced_error(mistakes: np.ndarray, y: Integers) -> float:
+def balanced_error(wrong: np.ndarray, y: Integers) -> float:
     """The mean of the classes' error rates, in percent, over the classes that `y` has."""
-    return 100 * float(np.mean([mistakes[y == each].mean() for each in np.unique(y)]))
+    return 100 * float(np.mean([wrong[y == each].mean() for each in np.unique(y)]))
 
 
 def log_loss(probabilities: Floats, y: Integers) -> float:

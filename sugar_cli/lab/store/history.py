@@ -7,7 +7,7 @@ import json
 from collections.abc import Callable
 from pathlib import Path
 
-from pydantic import BaseModel, ConfigDict, JsonValue
+from pydantic import BaseModel, ConfigDict, Field, JsonValue
 
 from sugar_cli.core.dataset import Origin
 from sugar_cli.core.files import write_text
@@ -34,6 +34,12 @@ class DataSummary(BaseModel):
     features: int
     class_count: int
     split_labels: int = 0
+
+    # The rest matters only while the data is at hand, and is not stored.
+    unlabelled_rows: int = Field(0, exclude=True)  # that have no class, on top of `train_rows`
+    remarks: tuple[str, ...] = Field((), exclude=True)
+    seed_shapes_rows: bool = Field(False, exclude=True)  # each seed has other training rows
+    labels_shape_rows: bool = Field(False, exclude=True)  # the encoding depends on the labels
 
 
 class ProfileRun(BaseModel):

@@ -8,7 +8,7 @@ import pytest
 
 from sugar_cli.lab import folder
 from sugar_cli.lab.plan import spec_file
-from sugar_cli.lab.protocol.datasets import PROTOCOL_SETTINGS
+from sugar_cli.lab.protocol.settings import PROTOCOL_SETTINGS
 from sugar_cli.lab.runner import load_experiments
 from sugar_cli.lab.store.declaration import read_declaration, read_extension
 from sugar_cli.lab.store.tuning import read_caveats

@@ -6,7 +6,7 @@ import pytest
 from sugar_cli.core.dataset import Split
 from sugar_cli.lab.data.cache import cache_path
 from sugar_cli.lab.plan.trials import Pipeline, Trial, stage_identity
-from sugar_cli.lab.protocol.datasets import DataSource, held_out_rows, problem_of
+from sugar_cli.lab.protocol.source import DataSource
 from sugar_cli.lab.store.history import DataSummary
 from sugar_cli.methods.base import Stage
 from sugar_cli.methods.nn.finetuning import Finetuning
@@ -157,9 +157,9 @@ def test_keys_and_subsets_are_those_of_the_first_release(project):
 
     rows = np.arange(100)
     project.save("convex", parts=[Split(rows[:, None], rows)] * 3)
-    dataset = DataSource(project.folder / "data").load("convex")
-    problem = problem_of(dataset, COUNTS, 7)
-    found = problem.supervision.labels, problem.valid.y[:4], held_out_rows(dataset, COUNTS, 7).y[:4]
+    drawn = DataSource(project.folder / "data").load("convex").rows(COUNTS, 7)
+    problem = drawn.problem
+    found = problem.supervision.labels, problem.valid.y[:4], drawn.test().y[:4]
     assert [part.tolist() for part in found] == [
         [31, 85, 86, 88, 91],
         [4, 7, 11, 12],

@@ -6,8 +6,8 @@ import pytest
 from sklearn.decomposition import PCA
 
 from sugar_cli.lab.plan.pipelines import PipelineFactory
-from sugar_cli.lab.protocol.datasets import DataSource, rows_of
 from sugar_cli.lab.protocol.pair_benchmark import score_codes
+from sugar_cli.lab.protocol.source import DataSource
 from tests.lab.project import splits
 
 # Each estimator logs its name, its rows, its labels of -1, and the pairs that it was given.
@@ -132,16 +132,16 @@ def test_pairs_reach_the_method_and_its_codes_are_scored(project):
     assert "`transform` must give a dense array" in errors
     assert errors.count("is not given the pairs") == errors.count("NoPairs is not given") == 1
 
-    dataset = DataSource(project.folder / "data").load("rectangles")
-    log, classes = logged(project), dataset.train.y
+    protocol = DataSource(project.folder / "data").load("rectangles")
+    log, classes = logged(project), protocol.data.train.y
     pairs = log[0][2]
     assert log[:4] == [[90, 90, pairs], [90, 90, pairs], [90, 0, pairs], [90, 0, None]]
     assert len(pairs) == 20
     assert all(similar == (classes[first] == classes[second]) for first, second, similar in pairs)
 
     counts = {"labels": 90, "train_rows": 90, "valid_rows": 1, "test_rows": 200}
-    problem, test = rows_of(dataset, counts, 0)
-    expected = score_codes(PCA(2).fit(problem.x).transform, problem.valid, test(), 0)[1]
+    rows = protocol.rows(counts, 0)
+    expected = score_codes(PCA(2).fit(rows.problem.x).transform, rows.valid, rows.test(), 0)[1]
     assert float(project.rows(method="PCA")[0]["test_error"]) == pytest.approx(expected)
 
 

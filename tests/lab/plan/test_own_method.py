@@ -11,7 +11,7 @@ import pytest
 from sklearn.semi_supervised import LabelSpreading
 from sklearn.tree import ExtraTreeClassifier
 
-from sugar_cli.lab.protocol.datasets import DataSource, problem_of
+from sugar_cli.lab.protocol.source import DataSource
 from tests.lab.project import probe, splits
 
 ROOT = Path(__file__).parents[3]
@@ -84,9 +84,10 @@ def test_estimators_are_seeded_and_their_settings_cannot_take_a_fixed_column(pro
     )
     assert "must give class numbers" in project.run_here(status=1).stderr
 
-    dataset = DataSource(project.folder / "data").load("rectangles")
-    train, test = dataset.train, dataset.test
-    few = problem_of(dataset, {"labels": 12, "train_rows": 90, "valid_rows": 100}, 0).supervision
+    protocol = DataSource(project.folder / "data").load("rectangles")
+    train, test = protocol.data.train, protocol.data.test
+    counts = {"labels": 12, "train_rows": 90, "valid_rows": 100}
+    few = protocol.rows(counts, 0).problem.supervision
     marked = np.where(np.isin(np.arange(90), few.rows), train.y, -1)
     models = [ExtraTreeClassifier(random_state=seed).fit(train.x, train.y) for seed in (0, 1)]
     models.append(LabelSpreading().fit(train.x, marked))

@@ -171,3 +171,13 @@ def test_a_selection_that_the_grids_no_longer_hold_is_pointed_out(project):
     assert not doubted()
     write([0.1, 0.2], [5])
     assert doubted()
+
+
+def test_an_earlier_default_of_a_setting_that_is_now_left_open_is_not_pointed_out(project):
+    rounds = [{"grid": {"steps": [10]}}, {"grid": {"rate": [0.1]}}]
+    project.write({"method": "sugar-plus", "search": rounds}, profiles={"quick": {}})
+    choice = "method: sugar-plus, dataset: rectangles, data_origin: original, valid_error: 1"
+    (project.folder / "study.selected.yaml").write_text(
+        f"format: 1\nselected: [{{{choice}, settings: {{steps: 10, rate: 0.002}}}}]"
+    )
+    assert project.run_here("--dry-run").stderr == ""

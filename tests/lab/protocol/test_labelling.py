@@ -7,8 +7,9 @@ import pytest
 
 from sugar_cli import SugarClassifier
 from sugar_cli.lab.data.user_tables import DataEntry
-from sugar_cli.lab.protocol.datasets import DataSource, Protocol, pool_of, rows_of
-from sugar_cli.lab.protocol.labelling import CHOSEN, Pool, Round
+from sugar_cli.lab.protocol.labelling import CHOSEN, LabellingRound, Pool
+from sugar_cli.lab.protocol.settings import ProtocolSettings
+from sugar_cli.lab.protocol.source import DataSource
 from sugar_cli.lab.store.records import read_plot_data
 from tests.lab.project import probe
 from tests.lab.protocol.test_table_benchmark import DEVELOP, exported, put_table
@@ -16,7 +17,9 @@ from tests.lab.protocol.test_table_benchmark import DEVELOP, exported, put_table
 
 def chosen(chooser, pool, count, earlier=None):
     before = 0 if earlier is None else len(earlier)
-    return Round(chooser=chooser, before=before, count=count, identities=()).run(pool, earlier, 0)
+    return LabellingRound(chooser=chooser, before=before, count=count, identities=()).choose(
+        pool, earlier, 0
+    )
 
 
 def clusters():
@@ -58,17 +61,15 @@ def test_the_smallest_margins_lie_between_the_classes():
 def test_the_rows_chosen_from_the_pool_are_those_that_keep_their_labels(project, name):
     put_table(project, DEVELOP)
     source = DataSource(project.folder / "data", {"iris": DataEntry(scikit_learn="iris")})
-    dataset, counts = (
-        source.load(name),
-        Protocol(labels=9, train_rows=60).counts(source.summary(name)),
-    )
-    pool = pool_of(dataset, 60, seed=1)
-    by_chance = rows_of(dataset, counts, 1)[0].supervision
+    protocol = source.load(name)
+    counts = ProtocolSettings(labels=9, train_rows=60).counts(protocol.summary())
+    pool = protocol.pool(60, seed=1)
+    by_chance = protocol.rows(counts, 1).problem.supervision
     np.testing.assert_array_equal(
-        rows_of(dataset, counts, 1, np.arange(9))[0].supervision.rows, by_chance.rows
+        protocol.rows(counts, 1, np.arange(9)).problem.supervision.rows, by_chance.rows
     )
     places = np.flatnonzero(pool.y == 1)[:9]
-    assert rows_of(dataset, counts, 1, places)[0].supervision.labels.tolist() == [1] * 9
+    assert protocol.rows(counts, 1, places).problem.supervision.labels.tolist() == [1] * 9
 
 
 def test_trials_share_their_rounds_and_an_export_has_the_same_labels(project):

@@ -1,14 +1,15 @@
 import numpy as np
 import pytest
 
-from sugar_cli.core.dataset import Split
+from sugar_cli.core.dataset import Dataset, Split
 from sugar_cli.core.errors import SugarError
+from sugar_cli.lab.protocol.fixed_split import FixedSplit
 from sugar_cli.lab.protocol.pair_benchmark import (
     auc,
     draw_pairs,
     precision,
     score_codes,
-    with_pairs,
+    with_pairs_if_given,
 )
 from sugar_cli.methods.registry import ENCODERS
 from tests.methods.problems import blobs
@@ -32,7 +33,10 @@ def test_one_class_gives_no_pairs():
 
 def test_a_method_gets_the_stated_mistakes_and_no_label():
     problem = blobs()
-    given = with_pairs(problem, {"given_pairs": 200, "wrong_pairs": 20}, seed=3)
+    train = Split(problem.x, problem.supervision.labels)
+    data = Dataset("blobs", "user", "", 3, train, problem.valid, problem.valid)
+    counts = {"train_rows": len(train), "valid_rows": 9, "given_pairs": 200, "wrong_pairs": 20}
+    given = with_pairs_if_given(FixedSplit(data), counts).rows(counts, seed=3).problem
     known, classes = given.supervision, problem.supervision.labels
     assert (len(known.rows), len(known.labels), len(given.valid)) == (0, 0, 0)
     assert np.sum((classes[known.pairs[:, 0]] == classes[known.pairs[:, 1]]) != known.similar) == 20

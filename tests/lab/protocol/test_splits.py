@@ -8,7 +8,8 @@ from sugar_cli.core.dataset import Split
 from sugar_cli.lab.execute.task import Task, run_task
 from sugar_cli.lab.forecast import stage_cost
 from sugar_cli.lab.plan.trials import Pipeline, Trial
-from sugar_cli.lab.protocol.datasets import DataSource, Protocol, rows_of, shape_of
+from sugar_cli.lab.protocol.settings import ProtocolSettings, shape_of
+from sugar_cli.lab.protocol.source import DataSource
 from sugar_cli.lab.store.stages import StageResult
 from sugar_cli.methods.base import Outcome, Stage
 from sugar_cli.methods.registry import build
@@ -24,14 +25,17 @@ def source(project):
 
 
 def trial_of(source, stages, **protocol):
-    data = source.summary("g50c")
-    return Trial(Pipeline("any", {}, stages), "g50c", data, Protocol(**protocol).counts(data), 0)
+    data = source.load("g50c").summary()
+    return Trial(
+        Pipeline("any", {}, stages), "g50c", data, ProtocolSettings(**protocol).counts(data), 0
+    )
 
 
 def test_a_split_labels_its_rows_and_tests_on_the_others(source):
     def rows(**protocol):
-        counts = Protocol(split=4, **protocol).counts(source.summary("g50c"))
-        problem, test = rows_of(source.load("g50c"), counts, seed=1)
+        counts = ProtocolSettings(split=4, **protocol).counts(source.load("g50c").summary())
+        drawn = source.load("g50c").rows(counts, seed=1)
+        problem, test = drawn.problem, drawn.test
         assert_array_equal(problem.x, ROWS.x.astype(np.float32))
         assert_array_equal(problem.supervision.labels, ROWS.y[problem.supervision.rows])
         assert not len(problem.valid)
@@ -97,7 +101,7 @@ class Memory(Stage):
     def reads_labels(self):
         return self.reads
 
-    def run(self, problem, parent, streams):
+    def run(self, problem, parent, streams, progress):
         known = parent.get("known", np.full(len(problem.x), -1)).copy()
         if self.reads:
             known[problem.supervision.rows] = problem.supervision.labels

@@ -8,10 +8,10 @@ from sklearn import metrics
 from sklearn.linear_model import LogisticRegression
 
 from sugar_cli import EmbedNNClassifier
+from sugar_cli.lab.data.table import LabelledTable
 from sugar_cli.lab.data.uci import TABLES
-from sugar_cli.lab.data.uci_files import BenchmarkTable, table_path
+from sugar_cli.lab.data.uci_files import table_path
 from sugar_cli.lab.protocol import table_benchmark as protocol
-from sugar_cli.lab.protocol.datasets import rows_of
 from sugar_cli.lab.runner import load_experiments
 from sugar_cli.tables.values import Values
 
@@ -22,14 +22,14 @@ def numbered_table(rows):
     """Column 0 rises with the row's number. Every 50th row has the class 1."""
     x = np.column_stack((np.arange(rows), np.arange(rows) % 7)).astype(float)
     y = (np.arange(rows) % 50 == 0).astype(np.int64)
-    return BenchmarkTable("table", "user", "", 2, Values.of(x), y)
+    return protocol.TableBenchmark(LabelledTable("table", "user", "", 2, Values.of(x), y))
 
 
 def drawn(table, labels, seed=0, **more):
-    train, test = protocol.sizes(table)
+    train, test = table.sizes
     counts = {"labels": labels, "train_rows": train, "test_rows": test} | more
-    problem, test_rows = rows_of(table, counts, seed)
-    return problem, test_rows()
+    rows = table.rows(counts, seed)
+    return rows.problem, rows.test()
 
 
 def put_table(project, name, shares=(0.5, 0.3, 0.2)):
@@ -93,15 +93,15 @@ def test_the_floor_and_the_bins_by_hand():
 def test_a_run_scores_what_others_would_on_the_exported_rows(project):
     put_table(project, DEVELOP)
     put_table(project, CONFIRM, shares=(0.5, 0.5))
-    own = {"method": "sklearn.linear_model.LogisticRegression", "settings": {"C": 2}}
-    ours = {"method": "logistic", "settings": {"c": 2}}
+    own = "sklearn.linear_model.LogisticRegression"
+    ours = {"method": "logistic", "settings": {"c": 1}}  # the default of scikit-learn
     project.write(ours, own, datasets=[DEVELOP, CONFIRM], settings={"labels": 30})
     project.run_here("--only", "part=develop")
     rows = project.rows()
     assert [row["dataset"] for row in rows] == [DEVELOP] * 2
     project.write(ours, datasets=[DEVELOP], settings={"labels": 30})
     x, y, test_x, test_y = exported(project, rows[0])
-    model = LogisticRegression(C=2).fit(x[y >= 0], y[y >= 0])
+    model = LogisticRegression().fit(x[y >= 0], y[y >= 0])
     expected = {
         "test_error": 100 * (1 - model.score(test_x, test_y)),
         "metric_balanced_error": 100
