@@ -23,10 +23,9 @@ from sugar_cli.lab.data.uci import PARTS, TABLES
 from sugar_cli.lab.data.uci_files import load_table
 from sugar_cli.lab.protocol.table_benchmark import TableBenchmark
 from sugar_cli.lab.store.plain_yaml import parse_setting
-from sugar_cli.methods.base import no_progress
 from sugar_cli.methods.default import default_method
 from sugar_cli.model.choices import Choices
-from sugar_cli.model.training import Examples, Training
+from sugar_cli.model.examples import Examples
 from sugar_cli.study.assess import assessment
 from sugar_cli.study.assess.cautions import cautions
 from sugar_cli.study.assess.held_out import Mistakes, wilson
@@ -54,9 +53,8 @@ def trial(table: LabelledTable, labels: int, choices: Choices) -> list[int]:
     examples = Examples(table.x[train], given, len(classes))
     if len(classes) < 2 or not assessment.label_folds(examples, choices.seed, 1):
         return [0] * len(COUNTS)
-    training = Training(examples, choices)
-    model, folds = training.run(), assessment.affordable_folds(training)
-    estimate = assessment.estimate_error(examples, choices, folds, no_progress)
+    assessed = assessment.train_and_assess(examples, choices, print)
+    model, estimate = assessed.model, assessed.estimate
     assert estimate
     mistakes = estimate.held_out.mistakes
     wrong = classes[model.predict(table.x[test])] != table.y[test]

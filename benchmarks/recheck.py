@@ -26,7 +26,7 @@ from sugar_cli.lab.report.results.intervals import over_seeds
 from sugar_cli.lab.report.tables import in_words
 from sugar_cli.methods.baselines.logistic import logistic_regression
 from sugar_cli.model.choices import Choices
-from sugar_cli.model.training import Examples
+from sugar_cli.model.examples import Examples
 from sugar_cli.study.labelling.suggestions import labels_to_recheck
 from sugar_cli.tables.labels import UNLABELLED
 

@@ -17,9 +17,10 @@ from benchmarks.large_samples import CLASSES, LABEL, LABELS, large_table, write_
 from sugar_cli.methods.graph.principal import GRAPH_ROWS
 from sugar_cli.methods.plus import blend
 from sugar_cli.model.choices import Choices
+from sugar_cli.model.examples import Examples
 from sugar_cli.model.model import Model
 from sugar_cli.model.model_file import read_model
-from sugar_cli.model.training import Examples, Training
+from sugar_cli.model.training import Training
 from sugar_cli.tables.labels import UNLABELLED
 
 ROWS, TEST_ROWS, PREDICTED_ROWS = 1_000_000, 20_000, 200_000

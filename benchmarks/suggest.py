@@ -19,10 +19,9 @@ from sugar_cli.lab.data.uci_files import load_table
 from sugar_cli.lab.protocol.labelling import CHOSEN, MODEL
 from sugar_cli.lab.protocol.table_benchmark import TableBenchmark
 from sugar_cli.lab.report.results.runs import load_run
-from sugar_cli.methods.base import no_progress
 from sugar_cli.model.choices import Choices
-from sugar_cli.model.training import Examples, Training
-from sugar_cli.study.assess.assessment import FOLDS, estimate_error
+from sugar_cli.model.examples import Examples
+from sugar_cli.study.assess.assessment import train_and_assess
 from sugar_cli.study.assess.cautions import cautions
 from sugar_cli.tables.labels import UNLABELLED
 
@@ -58,8 +57,8 @@ def judged(table: LabelledTable, labelled: Integers, choices: Choices) -> dict[s
     labels = np.full(len(train), UNLABELLED)
     labels[labelled] = known
     examples = Examples(table.x[train], labels, len(classes))
-    model = Training(examples, choices).run()
-    estimate = estimate_error(examples, choices, FOLDS, no_progress)
+    assessed = train_and_assess(examples, choices, print)
+    model, estimate = assessed.model, assessed.estimate
     assert estimate
     probabilities = model.probabilities(table.x[test])
     predicted, mistakes = classes[probabilities.argmax(axis=1)], estimate.held_out.mistakes

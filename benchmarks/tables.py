@@ -13,7 +13,8 @@ import pandas as pd
 from benchmarks.table_samples import CLUES, with_clue
 from sugar_cli.core.arrays import Integers
 from sugar_cli.model.choices import Choices
-from sugar_cli.model.training import Examples, Training
+from sugar_cli.model.examples import Examples
+from sugar_cli.model.training import Training
 from sugar_cli.tables.labels import UNLABELLED
 from sugar_cli.tables.reader import read_table
 from sugar_cli.tables.values import Values

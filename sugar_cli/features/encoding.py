@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from sugar_cli.core.arrays import FeatureKind, Floats, Integers, Rows
+from sugar_cli.core.arrays import FeatureKind, Integers, Rows
 from sugar_cli.core.errors import SugarError
 from sugar_cli.core.wording import in_quotes
 from sugar_cli.features import emphasis
@@ -57,17 +57,23 @@ class Encoding:
             )
         if labels is None or scaling != "auto" or not encoding.faint:
             return encoding
-        rows = encoding.tested_rows(labels)
-        return encoding.with_emphasis(encoding(values[rows]), labels[rows])
-
-    def tested_rows(self, labels: Integers) -> Integers:
-        """The labelled rows, or enough of them to choose what to emphasise."""
         rows = np.flatnonzero(labels != UNLABELLED)
-        return rows[:: 1 + len(rows) * self.width // _TESTED_VALUES]
+        return encoding.with_emphasis(encoding(values[rows]), np.arange(len(rows)), labels[rows])
 
-    def with_emphasis(self, x: Floats, labels: Integers) -> "Encoding":
-        """Emphasises the faint features that clearly tell the class of the encoded rows `x`."""
-        return replace(self, emphasised=emphasis.telling_features(x, labels, self.faint))
+    def with_emphasis(self, x: Rows, rows: Integers, labels: Integers) -> "Encoding":
+        """Emphasises the faint features that clearly tell the `labels` of those `rows` of `x`."""
+        if not self.faint:
+            return self
+        step = 1 + len(rows) * self.width // _TESTED_VALUES
+        telling = emphasis.telling_features(x[rows[::step]], labels[::step], self.faint)
+        return replace(self, emphasised=telling)
+
+    def emphasise(self, x: Rows) -> Rows:
+        """The features `x`, which came from this encoding before it had its emphasis."""
+        if self.emphasised:
+            x = x.copy()
+            x[:, list(self.emphasised)] *= self.emphasis_weight
+        return x
 
     @cached_property
     def faint(self) -> list[range]:

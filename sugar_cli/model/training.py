@@ -1,137 +1,133 @@
-"""Training on a user's rows, through the same stages as an experiment."""
+"""Training on a user's rows. The work that needs no labels is shared by all its folds."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+import threading
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
+from itertools import takewhile
 
 import numpy as np
 
-from sugar_cli.core.arrays import Arrays, Booleans, Floats, Integers, Rows
+from sugar_cli.core.arrays import Arrays, Booleans, Floats, Rows
 from sugar_cli.core.dataset import Split
 from sugar_cli.core.errors import SugarError
 from sugar_cli.core.parallel import threads
 from sugar_cli.core.supervision import Supervision
 from sugar_cli.features.encoding import Encoding
 from sugar_cli.methods import registry
-from sugar_cli.methods.base import Problem, Progress, Shape, Streams, no_progress, part_of
+from sugar_cli.methods.base import Problem, Progress, Stage, no_progress, part_of
 from sugar_cli.model.choices import Choices
+from sugar_cli.model.examples import Examples, some_of
 from sugar_cli.model.model import Model
-from sugar_cli.tables.labels import UNLABELLED
-from sugar_cli.tables.pairs import Pairs
-from sugar_cli.tables.values import Values
+from sugar_cli.model.trainer import run_stages, stage_seconds
 
-_SAMPLE_STREAM = 7
 _MOST_MORE_ROWS, _BLOCK_ROWS = 1_000_000, 50_000
 
 
-@dataclass(frozen=True)
-class Examples:
-    """Raw rows, a class number or `UNLABELLED` for each, and pairs.
+class EncodedTable:
+    """What needs no labels: the encoding, the features of the `rows` to train on, and any graph."""
 
-    `weights` has a number for each row, which is positive wherever there is a label.
-    """
+    def __init__(self, examples: Examples, choices: Choices) -> None:
+        self.values, self.seed = examples.x, choices.seed
+        self.encoding = Encoding.learn(examples.x, choices.scaling)
+        limit = choices.asked.max_unlabelled_rows
+        self.rows = examples.sampled(limit or len(examples.labels), choices.seed)
+        self.x: Rows = self.encoding(examples.take(self.rows).x)
+        self._arrays: dict[object, Arrays] = {}
+        self._lock = threading.Lock()
 
-    x: Values | Rows
-    labels: Integers
-    class_count: int
-    pairs: Pairs = field(default_factory=Pairs)
-    weights: Floats | None = None
+    def more_rows(self, encoding: Encoding) -> Iterator[Floats]:
+        """The rows that were left out, encoded a block at a time."""
+        rows = some_of(np.flatnonzero(~self.rows), _MOST_MORE_ROWS, self.seed)
+        for start in range(0, len(rows), _BLOCK_ROWS):
+            yield encoding(self.values[rows[start : start + _BLOCK_ROWS]])
 
-    @property
-    def labelled(self) -> Integers:
-        return np.flatnonzero(self.labels != UNLABELLED)
-
-    @property
-    def unlabelled(self) -> Integers:
-        return np.flatnonzero(self.labels == UNLABELLED)
-
-    @property
-    def known(self) -> Booleans:
-        """Which rows have a label or are in a pair."""
-        known = self.labels != UNLABELLED
-        known[self.pairs.rows] = True
-        return known
-
-    @property
-    def label_weights(self) -> Floats | None:
-        """The weights of the `labelled` rows, scaled to a mean of 1, or None if they are equal."""
-        if self.weights is None:
-            return None
-        weights = self.weights[self.labelled]
-        return weights / weights.mean() if (weights != weights[:1]).any() else None
-
-    def take(self, kept: Booleans) -> "Examples":
-        """Those rows, and the pairs within them."""
-        if kept.all():
-            return self
-        pairs = self.pairs.take(kept[self.pairs.rows[:, 0]] & kept[self.pairs.rows[:, 1]])
-        renumbered = Pairs((np.cumsum(kept) - 1)[pairs.rows], pairs.similar)
-        weights = None if self.weights is None else self.weights[kept]
-        return Examples(self.x[kept], self.labels[kept], self.class_count, renumbered, weights)
-
-    def without(self, rows: Integers) -> "Examples":
-        kept = np.ones(len(self.labels), bool)
-        kept[rows] = False
-        return self.take(kept)
-
-    def sample(self, count: int, seed: int) -> "Examples":
-        return self.take(self.sampled(count, seed))
-
-    def sampled(self, count: int, seed: int) -> Booleans:
-        """Every row that has a label or is in a pair, and at most `count` of the others."""
-        kept = self.known
-        kept[some_of(np.flatnonzero(~kept), count, seed)] = True
-        return kept
-
-
-def some_of(rows: Integers, count: int, seed: int) -> Integers:
-    """At most `count` of `rows`, drawn at random, in rising order."""
-    return np.sort(np.random.default_rng([seed, _SAMPLE_STREAM]).permutation(rows)[:count])
+    def arrays(
+        self, stages: tuple[Stage, ...], problem: Problem, encoding: Encoding, progress: Progress
+    ) -> Arrays:
+        """The result of stages that read no labels, on all of `x` as `encoding` emphasises it."""
+        key = stages, encoding.emphasised
+        with self._lock:
+            if key not in self._arrays:
+                self._arrays[key] = run_stages(stages, problem, self.seed, progress).arrays
+        return self._arrays[key]
 
 
 class Training:
     """One training, ready to run. It has no validation rows: the schedule is fixed."""
 
-    def __init__(self, examples: Examples, choices: Choices) -> None:
-        self.choices = choices
+    def __init__(
+        self,
+        examples: Examples,
+        choices: Choices,
+        table: EncodedTable | None = None,
+        used: Booleans | None = None,
+    ) -> None:
+        """`table` comes from a training on the same rows. Only the rows `used` are trained on."""
         if examples.label_weights is not None and not choices.asked.abilities.weights:
             examples = _with_copies_for_weights(examples, choices.method)
-        self.encoding = Encoding.learn(examples.x, choices.scaling, examples.labels)
-        whole, kept = examples, np.ones(len(examples.labels), bool)
-        if limit := choices.asked.max_unlabelled_rows:
-            kept = examples.sampled(limit, choices.seed)
-        examples = examples.take(kept)
-        more = partial(self._encoded_blocks, whole.x, np.flatnonzero(~kept))
-        x, rows, pairs = self.encoding(examples.x), examples.labelled, examples.pairs
-        labels, weights = examples.labels[rows], examples.label_weights
-        known = Supervision(rows, labels, examples.class_count, pairs.rows, pairs.similar, weights)
-        self.problem = Problem(x, known, Split(x[:0], labels[:0]), self.encoding.kinds, more)
+        self.examples, self.choices = examples, choices
+        self.table = table = table or EncodedTable(examples, choices)
+        x, kept = table.x, table.rows
+        if used is not None:
+            x, kept = x[used[kept]], kept & used
+        known = _supervision(replace(examples, x=kept).take(kept))
+        self.encoding = table.encoding
+        if choices.scaling == "auto":
+            self.encoding = table.encoding.with_emphasis(x, known.rows, known.labels)
+            x = self.encoding.emphasise(x)
+        more_rows = partial(table.more_rows, self.encoding) if used is None else tuple
+        none = Split(x[:0], known.labels[:0])
+        self.problem = Problem(x, known, none, self.encoding.kinds, more_rows)
         self.method = method = choices.resolve(self.problem)
         self.settings = method.model_dump(mode="json")
-        self.stages = method.stages() if len(rows) else method.stages_without_labels(choices.method)
-        shape = Shape(x.shape[0], x.shape[1], len(rows), 0, 0, examples.class_count)
-        self.seconds = [stage.cost(shape).seconds for stage in self.stages]
+        labelled = len(known.rows) > 0
+        self.stages = method.stages() if labelled else method.stages_without_labels(choices.method)
+        self.seconds = stage_seconds(self.stages, self.problem)
+        self._shared = _without_labels(self.stages) if used is None else ()
 
-    def _encoded_blocks(self, x: Values | Rows, rows: Integers) -> Iterator[Floats]:
-        rows = some_of(rows, _MOST_MORE_ROWS, self.choices.seed)
-        for start in range(0, len(rows), _BLOCK_ROWS):
-            yield self.encoding(x[rows[start : start + _BLOCK_ROWS]])
+    def with_fewer(self, examples: Examples, used: Booleans | None = None) -> "Training":
+        """A training on the same table, with only some of its labels, pairs or rows."""
+        return Training(examples, self.choices, self.table, used)
+
+    def shared_arrays(self, progress: Progress = no_progress) -> Arrays:
+        """Runs the first stages, if they read no labels and no other training has run them."""
+        with threads(self.choices.jobs):
+            return self.table.arrays(self._shared, self.problem, self.encoding, progress)
+
+    @property
+    def shared_seconds(self) -> float:
+        return sum(self.seconds[: len(self._shared)])
 
     def run(self, progress: Progress = no_progress) -> Model:
-        arrays: Arrays = {}
-        ends = np.cumsum([0, *self.seconds]) / sum(self.seconds)
-        with threads(self.choices.jobs):
-            for place, stage in enumerate(self.stages):
-                streams = Streams.of(self.choices.seed, place)
-                report = part_of(progress, ends[place], ends[place + 1])
-                arrays = stage.run(self.problem, arrays, streams, report).arrays
-        return Model(self.choices.method, self.settings, self.choices.seed, self.encoding, arrays)
+        choices, part = self.choices, self.shared_seconds / sum(self.seconds)
+        parent, rest = self.shared_arrays(part_of(progress, 0, part)), part_of(progress, part, 1)
+        with threads(choices.jobs):
+            outcome = run_stages(
+                self.stages,
+                self.problem,
+                choices.seed,
+                rest,
+                start=len(self._shared),
+                parent=parent,
+            )
+        return Model(choices.method, self.settings, choices.seed, self.encoding, outcome.arrays)
 
     def pair_warning(self) -> str | None:
         """Why the pairs will have little or no effect, if so."""
         if not len(self.problem.supervision.pairs):
             return None
         return self.method.pair_warning(self.choices.method, self.problem)
+
+
+def _supervision(examples: Examples) -> Supervision:
+    rows, pairs, weights = examples.labelled, examples.pairs, examples.label_weights
+    labels = examples.labels[rows]
+    return Supervision(rows, labels, examples.class_count, pairs.rows, pairs.similar, weights)
+
+
+def _without_labels(stages: Sequence[Stage]) -> tuple[Stage, ...]:
+    return tuple(takewhile(lambda stage: not stage.reads_labels, stages))
 
 
 def _with_copies_for_weights(examples: Examples, method: str) -> Examples:

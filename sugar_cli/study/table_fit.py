@@ -1,19 +1,16 @@
 """What `sugar fit` does: read a table, estimate how well it can be learned, and train."""
 
-import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any
 
 from tqdm import tqdm
 
-from sugar_cli.core.forks import apart
-from sugar_cli.core.parallel import threads, together
+from sugar_cli.core.parallel import threads
 from sugar_cli.methods.base import Progress
 from sugar_cli.model.choices import Choices
+from sugar_cli.model.examples import Examples
 from sugar_cli.model.model_file import TableModel
-from sugar_cli.model.training import Examples, Training
 from sugar_cli.study.assess import assessment
 from sugar_cli.study.assess.assessment import ErrorEstimate, PairEstimate
 from sugar_cli.study.assess.cautions import Caution, cautions, has_chosen_labels
@@ -21,7 +18,6 @@ from sugar_cli.study.table_input import Request, read_input
 from sugar_cli.tables.reader import Table
 
 _BAR = "{l_bar}{bar}| {remaining} left"
-_FORKED_CELLS = 10_000_000  # each fold copies the table, and only threads take turns at that
 
 
 class _Bar(tqdm):
@@ -32,8 +28,8 @@ class _Bar(tqdm):
 class Fitted:
     """The model, trained on every row, and what is known of it.
 
-    A model with classes may have an `estimate`, and one without may have a `pair_estimate`. One
-    training takes about `seconds`. `warnings` were given before it, and `cautions` come after.
+    A model with classes may have an `estimate`, and one without may have a `pair_estimate`.
+    `warnings` were given before it, and `cautions` come after.
     """
 
     saved: TableModel
@@ -42,8 +38,7 @@ class Fitted:
     choices: Choices
     has_chosen_labels: bool
     main_settings: tuple[str, ...]
-    seconds: float
-    folds: int
+    assessed: assessment.Assessed
     estimate: ErrorEstimate | None
     pair_estimate: PairEstimate | None
     warnings: list[str]
@@ -61,25 +56,9 @@ def fit_table(request: Request, choices: Choices, warn: Callable[[str], None]) -
     table, classes, examples = given.table, given.classes, given.examples
     if chosen := has_chosen_labels(examples, given.answered):
         choices = choices.for_chosen_labels()
-    training = Training(examples, choices)
-    choices.refuse_ignored(training.method, training.problem)
-    if warning := training.pair_warning():
-        note(warning)
-    main_settings = training.method.main_settings(labelled=bool(classes))
-    seconds, folds = sum(training.seconds), assessment.affordable_folds(training)
-    prepared = [training]
-    del training  # so that its encoded copy of the table is freed as soon as it has run
-
-    plan = (assessment.error_plan if classes else assessment.auc_plan)(examples, choices, folds)
-    tasks = [lambda report: prepared.pop().run(report), *plan.tasks]
     with progress_bar("Training") as progress:
-        if math.prod(examples.x.shape) <= _FORKED_CELLS:
-            model, *scores = apart(tasks, choices.jobs, progress)
-        else:
-            with threads(choices.jobs):
-                model, *scores = together(tasks, progress)
-    found: Any = plan.estimate(scores)
-    estimate, pair_estimate = (found, None) if classes else (None, found)
+        assessed = assessment.train_and_assess(examples, choices, note, progress)
+    model, estimate = assessed.model, assessed.estimate
     with threads(choices.jobs):
         doubts = cautions(model, examples, classes, estimate, given.answered) if classes else []
     return Fitted(
@@ -88,11 +67,10 @@ def fit_table(request: Request, choices: Choices, warn: Callable[[str], None]) -
         examples=examples,
         choices=choices,
         has_chosen_labels=chosen,
-        main_settings=main_settings,
-        seconds=seconds,
-        folds=folds,
+        main_settings=assessed.main_settings,
+        assessed=assessed,
         estimate=estimate,
-        pair_estimate=pair_estimate,
+        pair_estimate=assessed.pair_estimate,
         warnings=warnings,
         cautions=doubts,
     )

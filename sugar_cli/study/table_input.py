@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from sugar_cli.core.errors import SugarError
-from sugar_cli.model.training import Examples
+from sugar_cli.model.examples import Examples
 from sugar_cli.study.labelling.sheets.answers import Answer, read_answers
 from sugar_cli.study.labelling.sheets.contents import Contents
 from sugar_cli.study.labelling.sheets.sheet import LABEL

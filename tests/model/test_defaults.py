@@ -12,7 +12,8 @@ from sugar_cli.methods.plus.method import PlusTraining, SugarPlus
 from sugar_cli.methods.sugar import auto, rules, stacks
 from sugar_cli.methods.traits import Traits
 from sugar_cli.model.choices import Choices
-from sugar_cli.model.training import Examples, Training
+from sugar_cli.model.examples import Examples
+from sugar_cli.model.training import Training
 from sugar_cli.tables.pairs import Pairs
 from tests.study.tables import blobs, hidden_classes, some_pairs
 

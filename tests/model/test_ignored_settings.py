@@ -7,7 +7,8 @@ from sugar_cli import EmbedNNClassifier, SugarClassifier, SugarEncoder
 from sugar_cli.core.errors import SugarError
 from sugar_cli.methods import registry
 from sugar_cli.model.choices import Choices
-from sugar_cli.model.training import Examples, Training
+from sugar_cli.model.examples import Examples
+from sugar_cli.model.training import Training
 from sugar_cli.tables.pairs import Pairs
 
 X = np.random.default_rng(0).random((40, 6))

@@ -7,7 +7,8 @@ from sugar_cli.methods.committee import forest, large_graph, propagation
 from sugar_cli.methods.graph import search
 from sugar_cli.methods.plus.method import SugarPlus
 from sugar_cli.model.choices import Choices
-from sugar_cli.model.training import Examples, Training
+from sugar_cli.model.examples import Examples
+from sugar_cli.model.training import Training
 
 KEPT, LABELS, CLUSTERS = 900, 240, 60
 

@@ -1,16 +1,21 @@
 import numpy as np
 import pytest
-from scipy.stats import binomtest
+from scipy.stats import binomtest, hypergeom
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.metrics import confusion_matrix
 
-from sugar_cli.methods.base import no_progress
+from sugar_cli.features.encoding import Encoding
+from sugar_cli.methods.plus.graph import PrincipalGraph
 from sugar_cli.model.choices import Choices
-from sugar_cli.model.training import Examples, Training
+from sugar_cli.model.examples import Examples
+from sugar_cli.model.training import Training
 from sugar_cli.study.assess import assessment, plain_models
+from sugar_cli.study.assess.fisher import at_most
 from sugar_cli.study.assess.held_out import HeldOut, Mistakes, clearly_better
 from sugar_cli.tables.pairs import Pairs
+from sugar_cli.tables.reader import read_table
 from tests.study.tables import blobs, some_pairs
+from tests.tables.samples import mixed
 
 QUICK = Choices("sugar-auto", {"pretrain_epochs": 1, "finetune_epochs": 5}, 0)
 
@@ -19,11 +24,12 @@ QUICK = Choices("sugar-auto", {"pretrain_epochs": 1, "finetune_epochs": 5}, 0)
 def trained_on(monkeypatch):
     seen = []
 
-    def spy(examples, choices):
-        seen.append(examples)
-        return Training(examples, choices)
+    def spy(training, *arguments):
+        seen.append(fewer := with_fewer(training, *arguments))
+        return fewer
 
-    monkeypatch.setattr(assessment, "Training", spy)
+    with_fewer = Training.with_fewer
+    monkeypatch.setattr(Training, "with_fewer", spy)
     monkeypatch.setattr(plain_models, "_MOST_TREES", 1)
     return seen
 
@@ -44,41 +50,72 @@ def test_labels_that_can_only_be_memorised_are_estimated_at_chance():
     examples = Examples(random.normal(size=(60, 80)), np.arange(60) % 2, 2)
     choices = Choices("sugar-auto", {"pretrain_epochs": 1}, 0)
     assert (Training(examples, choices).run().predict(examples.x) == examples.labels).all()
-    estimate = assessment.estimate_error(examples, choices, 5, no_progress)
+    estimate = assessment.train_and_assess(examples, choices, print).estimate
     held_out = estimate.held_out
     for predictions in held_out.predictions, *estimate.plain.values():
         assert held_out.mistakes_of(predictions).count > 18
 
 
-def test_each_label_is_held_out_once_with_its_row_and_its_pairs(trained_on):
+@pytest.mark.parametrize("labels", [30, 90])
+def test_each_label_is_held_out_once_with_its_pairs_and_its_row_if_none_is_unlabelled(
+    trained_on, labels
+):
     x, y = blobs()
     x[:, 0] = np.arange(90)
-    examples = with_pairs(x, y, np.where(np.arange(90) < 30, y, -1))
-    held_out = assessment.estimate_error(examples, QUICK, 5, no_progress).held_out
-    assert sorted(held_out.rows) == list(range(30))
+    examples = with_pairs(x, y, np.where(np.arange(90) < labels, y, -1))
+    choices = Choices("sugar-plus", {"steps": 10, "scaling": "none"}, 0)
+    held_out = assessment.train_and_assess(examples, choices, print).estimate.held_out
+    assert sorted(held_out.rows) == list(range(labels))
     assert held_out.labels.tolist() == y[held_out.rows].tolist()
-    last = Training(trained_on[-1], QUICK).run().probabilities(x[held_out.rows[-6:]])
-    np.testing.assert_array_equal(held_out.probabilities[-6:], last)
-    absent = [set(range(90)) - set(fold.x[:, 0]) for fold in trained_on]
-    assert sorted(row for rows in absent for row in rows) == list(range(30))
-    for fold, rows in zip(trained_on, absent, strict=True):
-        untouched = [pair for pair in examples.pairs.rows.tolist() if not rows & set(pair)]
-        assert fold.x[fold.pairs.rows, 0].tolist() == untouched
+    for fold, rows in zip(trained_on, np.split(held_out.rows, 5), strict=True):
+        known, numbers = fold.problem.supervision, fold.problem.x[:, 0]
+        assert sorted([*numbers[known.rows], *rows]) == list(range(labels))
+        assert len(numbers) == (90 if labels == 30 else 72)
+        untouched = [pair for pair in examples.pairs.rows.tolist() if not set(rows) & set(pair)]
+        assert numbers[known.pairs].tolist() == untouched
+    np.testing.assert_array_equal(
+        held_out.probabilities[-len(rows) :], fold.run().probabilities(x[rows])
+    )
+
+
+def test_a_fold_that_shares_its_work_gets_the_model_of_a_training_of_its_own(write, monkeypatch):
+    values = read_table(write(mixed(120).to_csv(index=False))).x
+    labels = np.where(np.arange(120) < 70, values.words[:, 0] == "", -1)
+    choices = Choices("sugar-plus", {"steps": 10}, 0)
+    whole = Training(Examples(values, labels, 2), choices)
+    fold = assessment.without_fold(whole, np.arange(10))
+    alone = Training(fold.examples, choices).run()
+    assert alone.encoding.emphasised
+    whole.shared_arrays()
+    monkeypatch.setattr(PrincipalGraph, "run", None)
+    monkeypatch.setattr(Encoding, "__call__", None)
+    np.testing.assert_equal(fold.run().arrays, alone.arrays)
+
+
+def test_fishers_tail_is_the_hypergeometric_distribution():
+    for case in (
+        (0, 50, 10, 5),
+        (3, 50, 10, 20),
+        (9, 12, 10, 11),
+        (5, 12, 10, 11),
+        (40, 9000, 900, 500),
+    ):
+        assert at_most(*case) == pytest.approx(hypergeom.cdf(*case))
 
 
 def test_a_lone_label_of_its_class_is_never_held_out(trained_on):
     x, y = blobs(rows=31)
     y[30] = 3
-    estimate = assessment.estimate_error(Examples(x, y, 4), QUICK, 5, no_progress)
+    estimate = assessment.train_and_assess(Examples(x, y, 4), QUICK, print).estimate
     assert sorted(estimate.held_out.rows) == list(range(30))
-    assert all(3 in fold.labels for fold in trained_on)
+    assert all(3 in fold.examples.labels for fold in trained_on)
 
 
 def test_each_pair_is_held_out_once(trained_on):
     examples = with_pairs(*blobs(), np.full(90, -1))
-    plan = assessment.auc_plan(examples, QUICK, 5)
-    assert plan.estimate([task(no_progress) for task in plan.tasks]).pairs == 60
-    used = np.concatenate([fold.pairs.rows for fold in trained_on])
+    choices = Choices("sugar-auto", {"pretrain_epochs": 1}, 0)
+    assert assessment.train_and_assess(examples, choices, print).pair_estimate.pairs == 60
+    used = np.concatenate([fold.examples.pairs.rows for fold in trained_on])
     assert np.unique(used, axis=0, return_counts=True)[1].tolist() == [4] * 60
 
 

@@ -62,25 +62,16 @@ def test_a_model_that_finds_a_very_rare_class_is_not_dismissed():
     assert "that rule made 2. But it found 2 of the 2 rows of rarer" in fit(x, names, True).stderr
 
 
-def test_a_perfect_estimate_does_not_hide_a_class_that_is_never_predicted():
+def test_the_estimate_shows_a_class_that_unlabelled_rows_are_never_given():
     x, names, _ = faults(every=10)
     fitted = fit(x, names, np.arange(600) < 60, "--set", "drain=1000")
-    assert re.search(r"nearest +0.0%", fitted.stdout)
-    assert "may not hold for the unlabelled rows" in fitted.stdout
-    assert "never predicts 'faulty' on 540 unlabelled rows, although 6 of the 60" in fitted.stderr
+    assert re.search(r"nearest +10.0%", fitted.stdout)
+    assert "never predicts 'faulty' on 540 unlabelled rows and 60 held-out rows" in fitted.stderr
 
 
 def test_it_is_said_with_too_few_labels_for_an_estimate_too():
     x, names, _ = faults(every=10)
     assert "never predicts" in fit(x, names, np.arange(600) < 12, "--set", "drain=1000").stderr
-
-
-def test_a_class_that_is_predicted_far_less_often_than_when_held_out_is_pointed_out():
-    x, names, _ = faults(every=5)
-    x[200] += 1000
-    options = "--set", "drain=1000", "--set", "scaling=none"
-    warnings = fit(x, names, np.arange(600) < 100, *options).stderr
-    assert "'faulty' for 20.0% of the held-out rows, but for 0.2% of the unlabelled" in warnings
 
 
 def test_labels_that_favour_a_rare_class_are_not_a_random_sample():

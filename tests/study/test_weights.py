@@ -14,7 +14,8 @@ from sugar_cli.methods import registry
 from sugar_cli.methods.base import Abilities, Cost, Outcome, Stage, no_progress
 from sugar_cli.methods.table_method import TableMethod, TrainedModel
 from sugar_cli.model.choices import Choices
-from sugar_cli.model.training import Examples, Training
+from sugar_cli.model.examples import Examples
+from sugar_cli.model.training import Training
 from tests.study.tables import blobs
 
 X = np.arange(12.0).reshape(6, 2)

@@ -20,7 +20,8 @@ from sugar_cli.methods.base import Cost, Settings, Shape
 from sugar_cli.methods.default import default_method
 from sugar_cli.methods.graph.principal import graph_points
 from sugar_cli.model.choices import Choices
-from sugar_cli.model.training import Examples, Training
+from sugar_cli.model.examples import Examples
+from sugar_cli.model.training import Training
 from sugar_cli.tables.labels import UNLABELLED
 from sugar_cli.tables.values import Values
 

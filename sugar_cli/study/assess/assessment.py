@@ -1,8 +1,7 @@
 """How far to trust a model, from trainings that never saw the labels or pairs that score them."""
 
 import math
-import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, Generic, TypeVar
@@ -10,13 +9,14 @@ from typing import Any, Generic, TypeVar
 import numpy as np
 
 from sugar_cli.core.arrays import Floats, Integers
-from sugar_cli.core.parallel import threads, together
+from sugar_cli.core.forks import apart
 from sugar_cli.core.stratify import stratified_folds
-from sugar_cli.methods.base import Progress
+from sugar_cli.methods.base import Progress, no_progress, part_of
 from sugar_cli.methods.pairs import distance_auc
 from sugar_cli.model.choices import Choices
+from sugar_cli.model.examples import Examples, some_of
 from sugar_cli.model.model import Model
-from sugar_cli.model.training import Examples, Training, some_of
+from sugar_cli.model.training import Training
 from sugar_cli.study.assess.held_out import HeldOut
 from sugar_cli.study.assess.plain_models import (
     FOREST,
@@ -25,16 +25,15 @@ from sugar_cli.study.assess.plain_models import (
     fit_logistic,
     forest_predictions,
 )
+from sugar_cli.tables.labels import UNLABELLED
 from sugar_cli.tables.pairs import Pairs
 
-Score = TypeVar("Score")
 Estimate = TypeVar("Estimate")
 
 FOLDS = 5
 LEAST_TO_SCORE = 20  # labels, or pairs
-_BUDGET_SECONDS = (
-    60  # by the stages' own estimates, so that a result does not depend on the machine
-)
+# By the stages' own estimates, so that a result does not depend on the machine.
+_BUDGET_SECONDS = 60
 _ENOUGH_HELD_OUT = 600
 _FOLD_STREAM = 5
 _RANDOM_PAIRS = 2000
@@ -71,7 +70,23 @@ class PairEstimate:
 
 
 @dataclass(frozen=True)
-class Plan(Generic[Estimate]):
+class Assessed:
+    """The model, trained on every label. With classes it may have an `estimate`, and without them
+    a `pair_estimate`. Either scored `folds` folds."""
+
+    training: Training
+    model: Model
+    folds: int
+    estimate: ErrorEstimate | None
+    pair_estimate: PairEstimate | None
+
+    @property
+    def main_settings(self) -> tuple[str, ...]:
+        return self.training.method.main_settings(labelled=self.training.examples.class_count > 0)
+
+
+@dataclass(frozen=True)
+class _Plan(Generic[Estimate]):
     """A task for each fold, and how their results become one. With no task there is no estimate."""
 
     tasks: list[Callable[[Progress], Any]]
@@ -79,6 +94,33 @@ class Plan(Generic[Estimate]):
 
     def estimate(self, results: list[Any]) -> Estimate | None:
         return self.joined(results) if results else None
+
+
+def train_and_assess(
+    examples: Examples,
+    choices: Choices,
+    warn: Callable[[str], None],
+    progress: Progress = no_progress,
+) -> Assessed:
+    training = Training(examples, choices)
+    choices.refuse_ignored(training.method, training.problem)
+    if warning := training.pair_warning():
+        warn(warning)
+    folds, classifies = affordable_folds(training), examples.class_count > 0
+    plan = (_error_plan if classifies else _auc_plan)(training, folds)
+    model, *scores = run_folds(training, [training.run, *plan.tasks], progress)
+    found: Any = plan.estimate(scores)
+    return Assessed(training, model, folds, *((found, None) if classifies else (None, found)))
+
+
+def run_folds(
+    training: Training, tasks: Sequence[Callable[[Progress], Any]], progress: Progress
+) -> list[Any]:
+    """Runs tasks that each train on the table of `training`, after the work that they share."""
+    shared = training.shared_seconds
+    part = shared / (shared + len(tasks) * (sum(training.seconds) - shared) or 1)
+    training.shared_arrays(part_of(progress, 0, part))
+    return apart(tasks, training.choices.jobs, part_of(progress, part, 1))
 
 
 def affordable_folds(training: Training) -> int:
@@ -98,38 +140,42 @@ def label_folds(examples: Examples, seed: int, folds: int) -> list[Integers]:
     return [np.sort(rows[fold]) for fold in _held_out_folds(examples.labels[rows], seed, folds)]
 
 
+def without_fold(training: Training, fold: Integers, hidden: Integers | None = None) -> Training:
+    """The training without the fold's labels and pairs, and without the labels `hidden`.
+
+    The fold's rows become unlabelled rows, like those that the user will predict. If the table has
+    none, only new rows can be predicted, and so the fold's rows are left out.
+    """
+    examples = training.examples
+    fewer = examples.without_labels(fold).without_pairs(fold)
+    used = fewer.labels != UNLABELLED if not len(examples.unlabelled) else None
+    return training.with_fewer(fewer if hidden is None else fewer.without_labels(hidden), used)
+
+
 def cross_validate(
-    examples: Examples,
-    choices: Choices,
+    training: Training,
     folds: list[Integers],
     progress: Progress,
-    change: Callable[[Examples], Examples] = lambda kept: kept,
+    without: Callable[[Training, Integers], Training] = without_fold,
 ) -> HeldOut:
-    """Predict each fold by a model of the other rows, which `change` may first thin out."""
-    tasks = _fold_tasks(
-        lambda rows: change(examples.without(rows)),
-        lambda rows, training, model: _predicted(examples, rows, model),
-        choices,
-        folds,
-    )
-    with threads(choices.jobs):
-        return HeldOut.joined(together(tasks, progress))
+    """Predicts each fold by a model that was trained `without` it."""
+
+    def task(fold: Integers, report: Progress) -> HeldOut:
+        return _predicted(training.examples, fold, without(training, fold).run(report))
+
+    return HeldOut.joined(run_folds(training, [partial(task, fold) for fold in folds], progress))
 
 
-def estimate_error(
-    examples: Examples, choices: Choices, folds: int, progress: Progress
-) -> ErrorEstimate | None:
-    plan = error_plan(examples, choices, folds)
-    with threads(choices.jobs):
-        return plan.estimate(together(plan.tasks, progress))
-
-
-def error_plan(examples: Examples, choices: Choices, folds: int) -> Plan[ErrorEstimate]:
-    """A held-out row is left out altogether: of the encoding, the pre-training and the pairs."""
+def _error_plan(whole: Training, folds: int) -> _Plan[ErrorEstimate]:
+    examples, choices = whole.examples, whole.choices
     held_out = label_folds(examples, choices.seed, folds)
-    others = examples.x[some_of(examples.unlabelled, _COUNTED_ROWS, choices.seed)]
+    others = whole.table.encoding(
+        examples.x[some_of(examples.unlabelled, _COUNTED_ROWS, choices.seed)]
+    )
 
-    def score(rows: Integers, training: Training, model: Model) -> ErrorEstimate:
+    def score(rows: Integers, report: Progress) -> ErrorEstimate:
+        training = without_fold(whole, rows)
+        model = training.run(report)
         known = training.problem.supervision
         x, new = training.problem.x[known.rows], model.encoding(examples.x[rows])
         logistic = fit_logistic(x, known.labels)
@@ -141,15 +187,17 @@ def error_plan(examples: Examples, choices: Choices, folds: int) -> Plan[ErrorEs
         counts = np.zeros((2, examples.class_count))
         np.add.at(counts[0], plain[LOGISTIC], 1)
         if len(others):
-            np.add.at(counts[1], logistic.predict(model.encoding(others)), 1 / len(held_out))
+            np.add.at(
+                counts[1], logistic.predict(model.encoding.emphasise(others)), 1 / len(held_out)
+            )
         return ErrorEstimate(_predicted(examples, rows, model), plain, (counts[0], counts[1]))
 
-    return Plan(_fold_tasks(examples.without, score, choices, held_out), ErrorEstimate.joined)
+    return _Plan([partial(score, fold) for fold in held_out], ErrorEstimate.joined)
 
 
-def auc_plan(examples: Examples, choices: Choices, folds: int) -> Plan[PairEstimate]:
+def _auc_plan(whole: Training, folds: int) -> _Plan[PairEstimate]:
     """The mean over folds. With hardly any pairs of one kind, random pairs take their place."""
-    pairs = examples.pairs
+    examples, choices, pairs = whole.examples, whole.choices, whole.examples.pairs
     sizes = np.bincount(pairs.similar, minlength=2)
     lacking = int(sizes.argmin()) if sizes.min() < FOLDS else None
     usable = np.flatnonzero(pairs.similar != lacking)
@@ -157,10 +205,9 @@ def auc_plan(examples: Examples, choices: Choices, folds: int) -> Plan[PairEstim
     if len(usable) >= LEAST_TO_SCORE:
         held_out = [usable[f] for f in _held_out_folds(pairs.similar[usable], choices.seed, folds)]
 
-    def without(fold: Integers) -> Examples:
-        return replace(examples, pairs=pairs.take(np.delete(np.arange(len(pairs)), fold)))
-
-    def score(fold: Integers, training: Training, model: Model) -> list[float]:
+    def score(fold: Integers, report: Progress) -> list[float]:
+        others = pairs.take(np.delete(np.arange(len(pairs)), fold))
+        model = whole.with_fewer(replace(examples, pairs=others)).run(report)
         scored = pairs.take(fold)
         if lacking is not None:
             scored = _with_random_pairs(scored, bool(lacking), len(examples.x), choices.seed)
@@ -176,24 +223,7 @@ def auc_plan(examples: Examples, choices: Choices, folds: int) -> Plan[PairEstim
         stand_in = None if lacking is None else ("dissimilar", "similar")[lacking]
         return PairEstimate(features, columns, sum(map(len, held_out)), stand_in)
 
-    return Plan(_fold_tasks(without, score, choices, held_out), joined)
-
-
-def _fold_tasks(
-    without: Callable[[Integers], Examples],
-    score: Callable[[Integers, Training, Model], Score],
-    choices: Choices,
-    folds: list[Integers],
-) -> list[Callable[[Progress], Score]]:
-    """Each task trains `without` its fold, and has `score` judge that model on the fold."""
-    preparing = threading.Lock()  # it copies the whole table, which may be far more than is kept
-
-    def task(fold: Integers, report: Progress) -> Score:
-        with preparing:
-            training = Training(without(fold), choices)
-        return score(fold, training, training.run(report))
-
-    return [partial(task, fold) for fold in folds]
+    return _Plan([partial(score, fold) for fold in held_out], joined)
 
 
 def _predicted(examples: Examples, rows: Integers, model: Model) -> HeldOut:

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from sugar_cli.core.arrays import Integers
+from sugar_cli.model.examples import Examples, some_of
 from sugar_cli.model.model import Model
-from sugar_cli.model.training import Examples, some_of
 from sugar_cli.study.assess.assessment import ErrorEstimate
 from sugar_cli.study.assess.held_out import clearly_better
 from sugar_cli.study.assess.plain_models import MAJORITY

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.stats import binomtest, norm
+from scipy.special import bdtrc, ndtri
 
 from sugar_cli.core.arrays import Booleans, Floats, Integers
 
@@ -11,7 +11,7 @@ _CLEAR = 0.025  # the one-sided p-value below which one model is clearly better 
 # Folds share their training rows, so their mistakes are not independent, and Wilson's interval
 # alone is too narrow. `python -m benchmarks.coverage` measures by how much.
 _VARIANCE_FACTOR = 2
-_Z = float(norm.ppf(0.975))
+_Z = float(ndtri(0.975))
 
 
 def wilson(count: int, rows: int, variance_factor: float = 1) -> tuple[float, float]:
@@ -52,7 +52,7 @@ class HeldOut:
     def joined(cls, folds: list["HeldOut"]) -> "HeldOut":
         return cls(*map(np.concatenate, zip(*(vars(fold).values() for fold in folds), strict=True)))
 
-    def take(self, kept: Booleans) -> "HeldOut":
+    def take(self, kept: Booleans | Integers) -> "HeldOut":
         return HeldOut(self.rows[kept], self.labels[kept], self.probabilities[kept])
 
     @property
@@ -82,4 +82,4 @@ class HeldOut:
 def clearly_better(wrong: Booleans, other_wrong: Booleans) -> bool:
     """Whether one model beats another, by a sign test on the rows that only one gets right."""
     wins, differences = int((other_wrong & ~wrong).sum()), int((wrong != other_wrong).sum())
-    return wins > 0 and bool(binomtest(wins, differences, alternative="greater").pvalue < _CLEAR)
+    return wins > 0 and bool(bdtrc(wins - 1, differences, 0.5) < _CLEAR)

@@ -3,8 +3,8 @@
 import numpy as np
 
 from sugar_cli.core.arrays import Floats
+from sugar_cli.model.examples import some_of
 from sugar_cli.model.model_file import TableModel
-from sugar_cli.model.training import some_of
 from sugar_cli.tables.values import Values
 
 MOST_COLUMNS = 1000  # the time grows with the square of the columns

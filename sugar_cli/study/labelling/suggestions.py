@@ -15,7 +15,8 @@ from sugar_cli.methods.graph.principal import GRAPH_ROWS, graph_points
 from sugar_cli.methods.graph.search import nearest
 from sugar_cli.methods.traits import Traits
 from sugar_cli.model.choices import Choices
-from sugar_cli.model.training import Examples, Training, some_of
+from sugar_cli.model.examples import Examples, some_of
+from sugar_cli.model.training import Training
 from sugar_cli.study.assess import assessment
 from sugar_cli.study.labelling.recheck import SuspectLabel, suspect_labels
 
@@ -67,7 +68,7 @@ def labels_to_recheck(
             f"Rechecking needs {assessment.LEAST_TO_SCORE} labelled rows, in two classes or more "
             "that each have two labels or more."
         )
-    held_out = assessment.cross_validate(sample, choices, folds, progress)
+    held_out = assessment.cross_validate(Training(sample, choices), folds, progress)
     return suspect_labels(replace(held_out, rows=places[held_out.rows]), count)
 
 

@@ -18,8 +18,9 @@ from sugar_cli.core.errors import SugarError
 from sugar_cli.features.encoding import Encoding, UnknownValues
 from sugar_cli.methods.default import default_method
 from sugar_cli.model.choices import Choices
+from sugar_cli.model.examples import Examples
 from sugar_cli.model.migrations import unpickled_model
-from sugar_cli.model.training import Examples, Training
+from sugar_cli.model.training import Training
 from sugar_cli.study.labelling.suggestions import labels_to_recheck, rows_to_label
 from sugar_cli.study.scikit.rows import Given, new_rows, row_count, training_rows
 from sugar_cli.study.scikit.targets import (

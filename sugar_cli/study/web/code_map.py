@@ -8,7 +8,7 @@ import numpy as np
 from sklearn.manifold import TSNE
 
 from sugar_cli.core.arrays import Floats, Integers
-from sugar_cli.model.training import some_of
+from sugar_cli.model.examples import some_of
 from sugar_cli.study.table_fit import Fitted
 from sugar_cli.tables.labels import UNLABELLED
 

@@ -57,7 +57,7 @@ def _about_classes(fitted: Fitted, progress: Progress) -> dict[str, Any]:
     content["results"] = classes.class_results(fitted.saved.classes, labels, held_out, unlabelled)
     if not (estimate and held_out):
         return content
-    compared = comparisons.compare(fitted, held_out, progress)
+    compared = comparisons.compare(fitted.assessed, held_out, progress)
     thresholds = confidence.thresholds(held_out, unlabelled)
     return content | {
         "error": held_out.mistakes,

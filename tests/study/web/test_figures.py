@@ -11,7 +11,7 @@ from sugar_cli.core.errors import SugarError
 from sugar_cli.methods.base import no_progress
 from sugar_cli.model.choices import Choices
 from sugar_cli.model.training import Training
-from sugar_cli.study.assess import assessment, comparisons
+from sugar_cli.study.assess import comparisons
 from sugar_cli.study.assess.held_out import HeldOut, Mistakes
 from sugar_cli.study.assess.reliance import column_reliance
 from sugar_cli.study.labelling.recheck import SuspectLabel, suspect_labels
@@ -112,39 +112,34 @@ def fitted_once():
     return fit_table(Request(Path("table.csv"), "kind", "name"), Choices("nearest", {}, 0), print)
 
 
-@pytest.mark.parametrize(
-    ("affordable", "folds", "sizes"),
-    [(20, 5, [6, 12, 24]), (9, 2, [6, 12, 24]), (2, 1, [24])],
-)
+@pytest.mark.parametrize(("affordable", "sizes"), [(11, [6, 12, 24]), (8, [24])])
 def test_the_comparisons_share_their_rows_and_keep_to_the_budget(
-    fitted, monkeypatch, affordable, folds, sizes
+    fitted, monkeypatch, affordable, sizes
 ):
-    seen = []
+    seen, with_fewer = [], Training.with_fewer
 
-    def spy(examples, choices):
-        seen.append(examples)
-        return Training(examples, choices)
+    def spy(*arguments, **options):
+        seen.append(fewer := with_fewer(*arguments, **options))
+        return fewer
 
-    monkeypatch.setattr(assessment, "Training", spy)
-    monkeypatch.setattr(comparisons, "BUDGET_SECONDS", (affordable + 0.5) * fitted.seconds)
-    compared = comparisons.compare(fitted, fitted.estimate.held_out, no_progress)
+    monkeypatch.setattr(Training, "with_fewer", spy)
+    seconds, held_out = sum(fitted.assessed.training.seconds), fitted.estimate.held_out
+    monkeypatch.setattr(comparisons, "BUDGET_SECONDS", (affordable + 0.5) * seconds)
+    compared = comparisons.compare(fitted.assessed, held_out, no_progress)
     assert (list(compared.curve), compared.over_budget) == ([*sizes, 48], len(sizes) < 3)
-    expected = [(48, 48), *((78, size) for size in reversed(sizes))]
-    assert [(len(each.x), len(each.labelled)) for each in seen[::folds]] == expected
-    assert len(seen) == folds * len(expected)
+    found = [(len(each.problem.x), len(each.problem.supervision.rows)) for each in seen]
+    assert found == [(48, 48)] * 5 + [(90, size) for size in reversed(sizes) for _ in range(2)]
     for result in compared.labels_only, *compared.curve.values():
-        assert result.rows.tolist() == fitted.estimate.held_out.rows[: 12 * folds].tolist()
-    first_fold = fitted.examples.x[compared.usual.rows[:12]].numbers[:, 2]
-    assert not any(np.isin(first_fold, each.x.numbers[:, 2]).any() for each in seen[::folds])
+        assert result.rows.tolist() == held_out.rows.tolist()
+        assert result.labels.tolist() == held_out.labels.tolist()
+    assert not set(seen[5].examples.labelled) & set(seen[6].examples.labelled)
 
 
 def test_a_comparison_that_fails_is_left_out_with_its_reason(fitted, monkeypatch):
-    def choosy(examples, choices):
-        if examples.known.all():
-            raise SugarError("Too few rows.")
-        return Training(examples, choices)
+    def refuse(training, fold):
+        raise SugarError("Too few rows.")
 
-    monkeypatch.setattr(assessment, "Training", choosy)
-    compared = comparisons.compare(fitted, fitted.estimate.held_out, no_progress)
+    monkeypatch.setattr(comparisons, "_labels_only", refuse)
+    compared = comparisons.compare(fitted.assessed, fitted.estimate.held_out, no_progress)
     assert (compared.labels_only, compared.failures) == (None, ["Too few rows."])
     assert len(compared.curve) == 4

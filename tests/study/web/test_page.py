@@ -128,15 +128,6 @@ def test_many_classes_get_a_picture_and_lists_and_many_rows_a_sample(monkeypatch
     assert 50 <= int(re.search(r"a sample of (\d+) rows", page.text["map"])[1]) <= 70
 
 
-def test_comparisons_on_fewer_rows_than_the_estimate_say_so(monkeypatch):
-    def first_fold(*arguments):
-        return assessment.label_folds(*arguments)[:1]
-
-    monkeypatch.setattr(comparisons, "label_folds", first_fold)
-    text = report(table(rows=40), *LABELLED).text
-    assert all("only some of the 30 above" in text[part] for part in ("labels", "unlabelled"))
-
-
 def test_with_few_labels_it_says_that_it_has_no_estimate():
     text = report(table(rows=30, labelled=18), *LABELLED).text
     assert list(text) == ["top", "classes", "map", "reliance", "columns"]
