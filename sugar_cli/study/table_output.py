@@ -8,9 +8,8 @@ import numpy as np
 import pyarrow as pa
 
 from sugar_cli.features.encoding import UnknownValues
-from sugar_cli.methods.nn.batches import blocks
 from sugar_cli.model.model_file import TableModel
-from sugar_cli.tables.files.source import Cells, quoted
+from sugar_cli.tables.files.source import Cells, block_rows, quoted
 from sugar_cli.tables.reader import Stream
 from sugar_cli.tables.values import Values
 
@@ -53,7 +52,8 @@ def _blocks(
     unknown = UnknownValues(saved.model.encoding)
     for x, ids in table:
         unknown.add(x)
-        for part in blocks(len(x)):
+        size = block_rows(len(names))
+        for part in (slice(start, start + size) for start in range(0, len(x), size)):
             block = pa.record_batch(columns(x[part]), names)
             if table.id_name:
                 block = block.add_column(0, table.id_name, pa.array(ids[part], pa.string()))
