@@ -44,7 +44,30 @@ def export_splits(
     """Write the rows, labels and pairs of SPEC's trials, for code in another language.
 
     SPEC is a YAML file or the name of a shipped experiment. Nothing is trained. In the output
-    folder, splits.csv has one line for each split, and names the files that hold its data.
+    folder, splits.csv has one line for each data set, seed and combination of protocol settings.
+
+    \b
+    Its columns are:
+      format                the version of this layout, which is 1
+      dataset, data_origin, seed, split
+                            as in trials.csv
+      labels, train_rows, valid_rows, test_rows, given_pairs, wrong_pairs
+                            how many there are of each
+      methods               those that run on the split, with ; between them
+      train_x, valid_x, test_x
+                            files of features, after any scaling
+      train_y, valid_y, test_y
+                            files of classes, with -1 for an unlabelled row
+      pairs                 a file of two rows of train_x (first and second),
+                            and whether they are similar (1 or 0)
+      folds                 for a set with published splits, a file with the
+                            cross-validation fold of each training row, or -1
+
+    Each file has a header line. Rows, classes and folds are counted from 0. A name is empty if the
+    split has no such rows. Files can be large (187 MB for mnist-basic), so use --only.
+
+    A second export to the same folder replaces splits.csv and deletes no data file. It stops if it
+    would overwrite a data file that was edited.
 
     \b
     Examples:

@@ -25,14 +25,16 @@ _INTERRUPTED = 130
     metavar="KEY=VALUE",
     multiple=True,
     callback=keys_and_values,
-    help="Change a setting, `seeds` or `datasets`. The run is marked as modified.",
+    help="Change `seeds`, `datasets` or a setting, which is then neither swept nor searched. "
+    "Lists need no brackets: widths=100,50. The profile is recorded as NAME-modified.",
 )
 @click.option(
     "--only",
     metavar="KEY=VALUE",
     multiple=True,
     callback=keys_and_values,
-    help="Run only this dataset, method, variant, seed or value of a swept setting.",
+    help="Run only this dataset, method, variant, seed, part of the table benchmark, or value of a "
+    "fixed or swept setting. Repeat a key to allow several values.",
 )
 @click.option(
     "--jobs",
@@ -62,6 +64,10 @@ def run(
 
     To compare a method with the papers, write a spec with `extends: table3`, and list only that
     method under `methods`.
+
+    Nothing is downloaded: a missing data set is skipped. The exit status is 1 if a spec was
+    refused, a data set was skipped, a trial failed or a reported trial diverged. After Ctrl-C it
+    is 130.
 
     \b
     Examples:

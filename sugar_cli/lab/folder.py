@@ -8,13 +8,13 @@ from pathlib import Path
 import filelock
 
 from sugar_cli.core.errors import SugarError
+from sugar_cli.lab.csv_rows import skipped_rows, trial_rows
 from sugar_cli.lab.execute.scheduler import TrialLog
 from sugar_cli.lab.plan.cell_run import CellRun, Lookup, advance_from_start
 from sugar_cli.lab.plan.cells import Cell
-from sugar_cli.lab.plan.choices import TunedSettingsLookup
 from sugar_cli.lab.plan.spec_file import SpecFile
+from sugar_cli.lab.plan.tuned_settings import TunedSettingsLookup
 from sugar_cli.lab.progress import notify
-from sugar_cli.lab.rows import skipped_rows, trial_rows
 from sugar_cli.lab.store import selection
 from sugar_cli.lab.store.history import ProfileRun, read_history
 from sugar_cli.lab.store.records import Records

@@ -8,8 +8,8 @@ from functools import cache
 from sugar_cli.core.errors import SugarError
 from sugar_cli.lab.data.catalogue import CATALOGUE
 from sugar_cli.lab.plan.cells import Cell
-from sugar_cli.lab.plan.choices import TunedSettingsLookup
 from sugar_cli.lab.plan.spec_file import SELECTED_SUFFIX, SHIPPED_FOLDER
+from sugar_cli.lab.plan.tuned_settings import TunedSettingsLookup
 from sugar_cli.lab.store.selection import Choice, read_choices
 from sugar_cli.lab.store.trials_csv import as_text
 from sugar_cli.lab.store.tuning import SelectedOn, TuningCaveat, describe_caveats, list_methods

@@ -11,9 +11,9 @@ from dataclasses import dataclass
 from typing import TypeAlias
 
 from sugar_cli.lab.plan.cells import Cell
-from sugar_cli.lab.plan.choices import TunedSettingsLookup, inherited_settings
 from sugar_cli.lab.plan.search import Values
 from sugar_cli.lab.plan.trials import Trial, labelling_rounds
+from sugar_cli.lab.plan.tuned_settings import TunedSettingsLookup, inherited_settings
 from sugar_cli.lab.store.history import DataSummary
 from sugar_cli.lab.store.records import Record
 from sugar_cli.lab.store.selection import Choice

@@ -40,7 +40,7 @@ def _rising(bounds: list[float]) -> list[float]:
     return bounds
 
 
-Choices: TypeAlias = Annotated[list[JsonValue], Field(min_length=1), AfterValidator(distinct)]
+Candidates: TypeAlias = Annotated[list[JsonValue], Field(min_length=1), AfterValidator(distinct)]
 Range: TypeAlias = Annotated[list[float], AfterValidator(_rising)]
 
 
@@ -58,7 +58,7 @@ class Distribution(BaseModel):
 
     model_config = STRICT
 
-    one_of: Choices | None = None
+    one_of: Candidates | None = None
     uniform: Range | None = None
     log: Range | None = None
 
@@ -87,7 +87,7 @@ class Round(BaseModel):
 
     model_config = STRICT
 
-    grid: dict[str, Choices] = {}
+    grid: dict[str, Candidates] = {}
     bisect: dict[str, Range] = {}
     random: dict[str, Annotated[Distribution, BeforeValidator(_distribution)]] = {}
     trials: int | None = Field(None, ge=1)

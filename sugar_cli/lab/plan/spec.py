@@ -14,7 +14,7 @@ from pydantic import (
 
 from sugar_cli.core.dataset import Origin
 from sugar_cli.lab.data.user_tables import DataEntry
-from sugar_cli.lab.plan.search import STRICT, Choices, Round, distinct
+from sugar_cli.lab.plan.search import STRICT, Candidates, Round, distinct
 from sugar_cli.lab.protocol.settings import PROTOCOL_SETTINGS
 from sugar_cli.lab.store.declaration import TableDeclaration
 from sugar_cli.methods.registry import PRESETS, setting_names
@@ -46,7 +46,7 @@ class SpecPart(BaseModel):
 
     seeds: Seeds | None = None
     settings: dict[str, JsonValue] = {}
-    sweep: dict[str, Choices] = {}
+    sweep: dict[str, Candidates] = {}
 
     @model_validator(mode="before")
     @classmethod

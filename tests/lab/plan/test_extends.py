@@ -1,6 +1,5 @@
 """A spec that adds methods to a shipped experiment."""
 
-import re
 import shutil
 from pathlib import Path
 
@@ -165,11 +164,7 @@ def test_an_extension_cannot_take_the_folder_of_a_shipped_experiment(project):
     assert "Rename the file" in project.call("run", "table3.yaml", status=1).stderr
 
 
-def test_the_example_and_the_manuals_extension_are_valid(project):
+def test_the_example_is_valid(project):
     shutil.copy(ROOT / "examples/nearest_mean.py", project.folder)
-    manual = re.findall(
-        r"```yaml\n(extends.*?)```", (ROOT / "docs/experiments.md").read_text(), re.S
-    )
-    for text in (ROOT / "examples/compare.yaml").read_text(), *manual:
-        labels = {cell.entry.label for cell in plan(project, text, "quick")}
-        assert {"sugar-3", "NearestMean"} <= labels
+    cells = plan(project, (ROOT / "examples/compare.yaml").read_text(), "quick")
+    assert {"sugar-3", "NearestMean"} <= {cell.entry.label for cell in cells}

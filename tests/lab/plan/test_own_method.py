@@ -1,7 +1,6 @@
 """A user's class or a scikit-learn estimator as a method, and what it is shown."""
 
 import csv
-import re
 import shutil
 import sys
 from pathlib import Path
@@ -39,10 +38,8 @@ def test_the_example_of_the_manual(project):
 
 
 def test_the_pairs_example_of_the_manual(project):
-    section = (ROOT / "docs/own-method.md").read_text().partition("### Pairs")[2]
-    code, spec = re.findall(r"```\w+\n(.*?)```", section, re.DOTALL)
-    (project.folder / "whitening.py").write_text(code)
-    (project.folder / "study.yaml").write_text(spec)
+    shutil.copytree(ROOT / "examples", project.folder, dirs_exist_ok=True)
+    shutil.move(project.folder / "pairs.yaml", project.folder / "study.yaml")
     project.save("mnist-basic")
     project.run_here("--only", "method=PairWhitening")
     [row] = project.rows()
