@@ -20,8 +20,8 @@ from sugar_cli.methods.base import (
     no_progress,
 )
 from sugar_cli.model.choices import Choices
+from sugar_cli.model.examples import Examples
 from sugar_cli.model.trainer import run_stages, seed_of
-from sugar_cli.model.training import Examples
 from sugar_cli.tables.labels import UNLABELLED
 from sugar_cli.tables.pairs import Pairs
 
