@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from scipy.stats import binomtest, hypergeom
+from scipy.stats import binomtest
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.metrics import confusion_matrix
 
@@ -10,7 +10,6 @@ from sugar_cli.model.choices import Choices
 from sugar_cli.model.examples import Examples
 from sugar_cli.model.training import Training
 from sugar_cli.study.assess import assessment, plain_models
-from sugar_cli.study.assess.fisher import at_most
 from sugar_cli.study.assess.held_out import HeldOut, Mistakes, clearly_better
 from sugar_cli.tables.pairs import Pairs
 from sugar_cli.tables.reader import read_table
@@ -90,17 +89,6 @@ def test_a_fold_that_shares_its_work_gets_the_model_of_a_training_of_its_own(wri
     monkeypatch.setattr(PrincipalGraph, "run", None)
     monkeypatch.setattr(Encoding, "__call__", None)
     np.testing.assert_equal(fold.run().arrays, alone.arrays)
-
-
-def test_fishers_tail_is_the_hypergeometric_distribution():
-    for case in (
-        (0, 50, 10, 5),
-        (3, 50, 10, 20),
-        (9, 12, 10, 11),
-        (5, 12, 10, 11),
-        (40, 9000, 900, 500),
-    ):
-        assert at_most(*case) == pytest.approx(hypergeom.cdf(*case))
 
 
 def test_a_lone_label_of_its_class_is_never_held_out(trained_on):

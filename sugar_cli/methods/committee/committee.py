@@ -79,12 +79,10 @@ class Committee:
             guesses = members.probabilities(name, unlabelled)
             return Opinion(held_out[name], guesses.astype(np.float32))
 
-        found = each(opinion, held_out, lambda done: progress((2 + done) / 4))
+        found = each(opinion, held_out, lambda done: progress((1 + done) / 2))
         opinions = dict(zip(held_out, found, strict=True))
         if graph:
-            opinions[WHOLE_GRAPH] = whole_graph(
-                graph, labels, folds, others, lambda done: progress((3 + done) / 4)
-            )
+            opinions[WHOLE_GRAPH] = whole_graph(graph, labels, folds, others)
         return cls(labels, folds, members, opinions)
 
     @property
@@ -108,12 +106,8 @@ def _average(shares: Mapping[str, float], probabilities_of: Callable[[str], Floa
     return np.sum([share * probabilities_of(name) for name, share in shares.items() if share], 0)
 
 
-def whole_graph(
-    graph: Arrays, labels: Labels, folds: list[Integers], others: Integers, progress: Progress
-) -> Opinion:
+def whole_graph(graph: Arrays, labels: Labels, folds: list[Integers], others: Integers) -> Opinion:
     weights = propagation.edge_weights(graph["neighbours"], graph["distances"])
-    asked = [(labels, others), *((labels.without(fold), labels.rows[fold]) for fold in folds)]
-    guesses, *held_out = each(
-        lambda case: propagation.spread_labels(weights, case[0])[case[1]], asked, progress
-    )
-    return Opinion(np.concatenate([guesses[:0], *held_out]), guesses)
+    guesses, *of_folds = propagation.spread_labels(weights, [labels, *map(labels.without, folds)])
+    held_out = [found[labels.rows[fold]] for found, fold in zip(of_folds, folds, strict=True)]
+    return Opinion(np.concatenate([guesses[:0], *held_out]), guesses[others])

@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 
 from sugar_cli.core.arrays import Floats, Integers
-from sugar_cli.core.parallel import without_sklearn_warnings
 from sugar_cli.methods.committee.labels import Labels
+from sugar_cli.methods.committee.trees import grow_tree
 from sugar_cli.methods.graph.search import COMPILED_ROWS
 
 TREES = 30  # for each fold
@@ -35,8 +35,7 @@ class Tree:
     importances: Floats  # how much each column lowers the impurity
 
     @classmethod
-    def of(cls, classifier: Any) -> "Tree":
-        tree = classifier.tree_
+    def of(cls, tree: Any) -> "Tree":
         children = np.column_stack((tree.children_left, tree.children_right))
         leaf, values = children[:, :1] < 0, tree.value[:, 0]
         nodes, classes = np.nonzero(leaf & (values > 0))
@@ -131,22 +130,13 @@ class Forest:
 
 def grow(labelled: Floats, labels: Labels, seed: int) -> list[Tree]:
     """The trees of one fold."""
-    from sklearn import config_context
-    from sklearn.tree import DecisionTreeClassifier, ExtraTreeClassifier
-
     x, state = np.ascontiguousarray(labelled, np.float32), np.random.RandomState(seed)
     trees = []
-    kinds = (
-        (ExtraTreeClassifier, _RANDOM_CANDIDATES, 1.0),
-        (DecisionTreeClassifier, _GREEDY_CANDIDATES, _GREEDY_LABELS),
-    )
-    for kind, candidates, share in kinds * (TREES // 2):
+    kinds = (True, _RANDOM_CANDIDATES, 1.0), (False, _GREEDY_CANDIDATES, _GREEDY_LABELS)
+    for extra, candidates, share in kinds * (TREES // 2):
         drawn = state.permutation(len(x))[: min(MOST_LABELS, math.ceil(share * len(x)))]
         weights = np.zeros(len(x))  # a tree skips the rows of weight 0, but keeps their classes
         weights[drawn] = labels.weights[drawn]
         count = min(MOST_CANDIDATES, math.ceil(candidates * x.shape[1]))
-        # With few labels to a class, scikit-learn would warn that they look like measurements.
-        with config_context(skip_parameter_validation=True), without_sklearn_warnings():
-            tree = kind(max_features=count, random_state=state)
-            trees.append(Tree.of(tree.fit(x, labels.y, weights, check_input=False)))
+        trees.append(Tree.of(grow_tree(x, labels.y, weights, count, state, extra)))
     return trees

@@ -12,7 +12,6 @@ from itertools import chain
 import numpy as np
 
 from sugar_cli.core.arrays import Arrays, Floats, Integers
-from sugar_cli.core.parallel import each
 from sugar_cli.methods.committee import propagation
 from sugar_cli.methods.committee.committee import WHOLE_GRAPH, Committee, Opinion
 from sugar_cli.methods.committee.groups import LEAST_ROWS, group_sums
@@ -46,16 +45,19 @@ def with_large_graph(
         return committee
     weights = propagation.edge_weights(graph["neighbours"], graph["distances"])
 
-    def member(known: Labels) -> Propagation:
-        guesses = propagation.spread_labels(weights, known)
+    def member(known: Labels, guesses: Floats) -> Propagation:
         guesses[known.rows] = known.one_hot
         sums = group_sums(cells, guesses, len(means)) + 1e-9
         shares = (sums / sums.sum(axis=1, keepdims=True)).astype(np.float32)
         no_view = np.eye(x.shape[1]), np.array([False])
         return Propagation(*no_view, means, shares, np.array([_NEAREST_CELLS]))
 
-    held_out = each(lambda f: member(labels.without(f))(nodes[labels.rows[f]]), committee.folds)
-    members = replace(members, by_name=members.by_name | {CELLS: member(labels)})
+    label_sets = [labels, *map(labels.without, committee.folds)]
+    whole, *of_folds = map(member, label_sets, propagation.spread_labels(weights, label_sets))
+    held_out = [
+        f(nodes[labels.rows[fold]]) for f, fold in zip(of_folds, committee.folds, strict=True)
+    ]
+    members = replace(members, by_name=members.by_name | {CELLS: whole})
     others = np.delete(x, labels.rows, axis=0)
     opinion = Opinion(np.concatenate(held_out), members.probabilities(CELLS, others))
     if not _is_clearly_best(committee, opinion):

@@ -1,19 +1,26 @@
 """Label propagation on a neighbour graph, and its extension to new rows."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cache, partial
+from itertools import chain, groupby
+from types import ModuleType
 from typing import Any
 
 import numpy as np
 
 from sugar_cli.core.arrays import Floats, Integers
+from sugar_cli.core.parallel import each
 from sugar_cli.methods.committee.labels import Labels, balancing_factors, class_shares, reweighted
+from sugar_cli.methods.compute import scipy_sweep
+from sugar_cli.methods.compute.fallback import compiled_or
 from sugar_cli.methods.graph.search import COMPILED_ROWS, nearest, nearest_among
 from sugar_cli.methods.nn.activations import softmax
 
 MOST_ROWS = 3000
 COMPONENTS = 50
 _TEMPERATURE = 0.5
-_MOST_COMPILED_CLASSES = 12  # with more, SciPy is as fast
+_COLUMNS_AT_ONCE = 64
 
 
 def heat(distances: Floats) -> Floats:
@@ -31,37 +38,38 @@ def edge_weights(neighbours: Integers, distances: Floats) -> Any:
     return weights + weights.T
 
 
-def poisson_scores(weights: Any, labels: Labels, sweeps: int) -> Floats:
+def poisson_scores(weights: Any, label_sets: Sequence[Labels], sweeps: int) -> list[Floats]:
     """Poisson learning (Calder et al., 2020): Jacobi sweeps on Lu = b, with labels as sources.
 
     Unlike plain label propagation, its scores do not flatten out a few edges away from a label.
+    Several sets of labels take little longer than one.
     """
     from scipy import sparse
 
     degrees = weights.sum(axis=1)
     walk = sparse.diags_array(1 / degrees) @ weights
+    sources = np.hstack([_sources(labels, len(degrees)) for labels in label_sets])
+    sources /= degrees[:, None]
+    kernels = _sweep_kernel() if len(degrees) >= COMPILED_ROWS else scipy_sweep
+    parts = np.hsplit(kernels.sweep(walk, sources, sweeps), len(label_sets))
+    return list(map(np.ascontiguousarray, parts))
+
+
+def _sources(labels: Labels, nodes: int) -> Floats:
     units = labels.one_hot * labels.weights[:, None]
     units /= units.sum(axis=0)
-    sources = np.zeros((len(degrees), labels.class_count), np.float32)
+    sources = np.zeros((nodes, labels.class_count), np.float32)
     np.add.at(sources, labels.rows, units - units.mean(axis=1, keepdims=True))
-    sources /= degrees[:, None]
-    if len(degrees) >= COMPILED_ROWS and labels.class_count <= _MOST_COMPILED_CLASSES:
-        return _compiled_sweeps(walk, sources, sweeps)
-    scores = sources
-    for _ in range(sweeps):
-        scores = walk @ scores
-        scores += sources
-    return scores
+    return sources
 
 
-def _compiled_sweeps(walk: Any, sources: Floats, sweeps: int) -> Floats:
-    from sugar_cli.methods.graph.kernels import SWEPT_COLUMNS, sweep
+@cache
+def _sweep_kernel() -> ModuleType:
+    from scipy import sparse
 
-    matrix = walk.indptr.astype(np.uint32), walk.indices.astype(np.uint32), walk.data
-    padded = np.pad(sources, ((0, 0), (0, -sources.shape[1] % SWEPT_COLUMNS)))
-    parts = np.hsplit(padded, padded.shape[1] // SWEPT_COLUMNS)
-    scores = np.hstack([sweep(*matrix, part.copy(), sweeps) for part in parts])
-    return scores[:, : sources.shape[1]].copy()
+    matrix = sparse.csr_array(np.tril(np.full((5, 5), 0.2, np.float32)))
+    b = np.arange(100, dtype=np.float32).reshape(5, 20)
+    return compiled_or("sweep_kernel", scipy_sweep, lambda kernel: [kernel.sweep(matrix, b, 3)])
 
 
 def sweep_count(nodes: int, labels: int) -> int:
@@ -69,9 +77,27 @@ def sweep_count(nodes: int, labels: int) -> int:
     return int(np.clip(2 * nodes / labels, 20, 300))
 
 
-def spread_labels(weights: Any, labels: Labels, copies: Integers | None = None) -> Floats:
-    """Each node's class probabilities, reweighted to match the estimated class shares."""
-    scores = poisson_scores(weights, labels, sweep_count(weights.shape[0], len(labels)))
+def spread_labels(
+    weights: Any, label_sets: Sequence[Labels], copies: Integers | None = None
+) -> list[Floats]:
+    """The nodes' class probabilities for each set of labels. Like sets are spread at once."""
+    most = max(1, _COLUMNS_AT_ONCE // label_sets[0].class_count)
+    batches = [
+        (sweeps, alike[start : start + most])
+        for sweeps, run in groupby(label_sets, lambda own: sweep_count(weights.shape[0], len(own)))
+        for alike in [list(run)]
+        for start in range(0, len(alike), most)
+    ]
+
+    def spread(batch: tuple[int, list[Labels]]) -> list[Floats]:
+        scores = poisson_scores(weights, batch[1], batch[0])
+        return list(map(partial(_probabilities, copies=copies), scores, batch[1]))
+
+    return list(chain.from_iterable(each(spread, batches)))
+
+
+def _probabilities(scores: Floats, labels: Labels, copies: Integers | None) -> Floats:
+    """They are reweighted to match the estimated class shares."""
     unlabelled = np.delete(scores, labels.rows, axis=0)
     scale = (unlabelled if len(unlabelled) > len(labels) else scores).std()
     guesses = softmax(scores / max(_TEMPERATURE * scale, 1e-6 * np.abs(scores).max(), 1e-30))
@@ -103,7 +129,7 @@ class Propagation:
             view = view @ np.linalg.eigh(points.T @ points)[1][:, -COMPONENTS:]
         points = _in_view(nodes, view, by_angle).astype(np.float32)
         weights = edge_weights(*nearest(points, neighbours, quick=True))
-        guesses = spread_labels(weights, labels, copies).astype(np.float32)
+        guesses = spread_labels(weights, [labels], copies)[0].astype(np.float32)
         return cls(view, np.array([by_angle]), points, guesses, np.array([neighbours]))
 
     def __call__(self, x: Floats) -> Floats:
@@ -130,6 +156,7 @@ def graph_nodes(
     others = random.permutation(np.delete(np.arange(len(x)), labels.rows))
     rows = np.concatenate((labels.rows, others[: max(0, MOST_ROWS - len(labels))]))
     numbers: dict[bytes, int] = {}
-    places = np.array([numbers.setdefault(row.tobytes(), len(numbers)) for row in x[rows]])
+    keys = np.ascontiguousarray(x[rows]).view(f"V{x.shape[1] * x.itemsize}").ravel().tolist()
+    places = np.array([numbers.setdefault(key, len(numbers)) for key in keys])
     _, firsts, copies = np.unique(places, return_index=True, return_counts=True)
     return rows[firsts], copies, replace(labels, rows=places[: len(labels)])

@@ -1,4 +1,4 @@
-"""Compiled loops over tables of distances and over graphs.
+"""Compiled loops over tables of distances.
 
 None may reorder or fuse its arithmetic: each gives the very numbers of the NumPy that it replaces.
 """
@@ -8,8 +8,6 @@ from numba import njit
 
 from sugar_cli.core.arrays import Floats, Integers
 from sugar_cli.methods.compute.caching import CAN_CACHE
-
-SWEPT_COLUMNS = 4
 
 
 @njit(cache=CAN_CACHE, nogil=True)
@@ -68,25 +66,3 @@ def rounded_distances(products: Floats, down: Floats, across: Floats, width: int
             row[j] = 0 if distance < 0 else distance
         row[len(source) :] = np.inf
     return table
-
-
-@njit(cache=CAN_CACHE, nogil=True)
-def sweep(starts: Integers, columns: Integers, weights: Floats, b: Floats, count: int) -> Floats:
-    """u ← Wu + b, `count` times from u = b, for W in CSR form and b of `SWEPT_COLUMNS` columns.
-
-    With so few, the sums stay in registers. The indices are unsigned, which spares a test of each.
-    """
-    old, new = b.copy(), np.empty_like(b)
-    for _ in range(count):
-        for i in range(len(b)):
-            u0 = u1 = u2 = u3 = np.float32(0)
-            for edge in range(starts[i], starts[i + 1]):
-                weight, j = weights[edge], columns[edge]
-                u0 += weight * old[j, 0]
-                u1 += weight * old[j, 1]
-                u2 += weight * old[j, 2]
-                u3 += weight * old[j, 3]
-            new[i, 0], new[i, 1] = u0 + b[i, 0], u1 + b[i, 1]
-            new[i, 2], new[i, 3] = u2 + b[i, 2], u3 + b[i, 3]
-        old, new = new, old
-    return old

@@ -1,12 +1,13 @@
 """The plain classifiers whose errors `sugar fit` shows beside that of its own model."""
 
+import math
+
 import numpy as np
-from sklearn import config_context
 from sklearn.linear_model import LogisticRegression
-from sklearn.tree import DecisionTreeRegressor
 
 from sugar_cli.core.arrays import Floats, Integers
 from sugar_cli.core.parallel import without_sklearn_warnings
+from sugar_cli.methods.committee.trees import grow_tree
 
 MAJORITY, LOGISTIC, FOREST = "majority class", "logistic regression", "random forest"
 
@@ -18,24 +19,17 @@ _ROWS_OF_A_TREE = 20_000
 
 def fit_logistic(x: Floats, labels: Integers) -> LogisticRegression:
     with without_sklearn_warnings():
-        return LogisticRegression(max_iter=300).fit(x, labels)
+        return LogisticRegression(solver="lbfgs", max_iter=300).fit(x, labels)
 
 
 def forest_predictions(x: Floats, labels: Integers, new: Floats, seed: int) -> Integers:
-    """The classes of the rows `new`, by a random forest of `x`.
-
-    It is scikit-learn's forest with its default settings, which on a few hundred rows spends most
-    of its time on checks. So the trees are grown here, as regressions on one-hot labels: their
-    squared error is the Gini impurity, and they are checked less.
-    """
-    random = np.random.RandomState(seed)
-    tree = DecisionTreeRegressor(max_features="sqrt", random_state=random)
-    x, new = np.asarray(x, np.float32), np.ascontiguousarray(new, np.float32)
-    one_hot = np.eye(labels.max() + 1)
-    votes = np.zeros((len(new), len(one_hot)))
-    with config_context(skip_parameter_validation=True):
-        for _ in range(np.clip(_ROWS_OF_ALL_TREES // len(x), _FEWEST_TREES, _MOST_TREES)):
-            drawn = random.randint(len(x), size=min(len(x), _ROWS_OF_A_TREE))
-            tree.fit(x[drawn], one_hot[labels[drawn]], check_input=False)
-            votes += tree.predict(new, check_input=False)
-    return votes.argmax(axis=1)
+    """The classes of the rows `new`, by a random forest of `x` with scikit-learn's defaults."""
+    random, candidates = np.random.RandomState(seed), max(1, math.isqrt(x.shape[1]))
+    x, new = np.ascontiguousarray(x, np.float32), np.ascontiguousarray(new, np.float32)
+    classes, y = np.unique(labels, return_inverse=True)
+    votes = np.zeros((len(new), len(classes)))
+    for _ in range(np.clip(_ROWS_OF_ALL_TREES // len(x), _FEWEST_TREES, _MOST_TREES)):
+        drawn = random.randint(len(x), size=min(len(x), _ROWS_OF_A_TREE))
+        weights = np.bincount(drawn, minlength=len(x)).astype(np.float64)
+        votes += grow_tree(x, y, weights, candidates, random).predict(new)
+    return classes[votes.argmax(axis=1)]

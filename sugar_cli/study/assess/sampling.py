@@ -8,9 +8,9 @@ from collections import Counter
 from collections.abc import Iterator
 
 import numpy as np
+from scipy.stats import hypergeom
 
 from sugar_cli.core.arrays import Floats
-from sugar_cli.study.assess.fisher import at_most
 from sugar_cli.tables.values import Values
 
 FEWEST_ROWS = 20
@@ -32,11 +32,14 @@ def differing_share(
     drawn, total = first.sum(), first.sum() + second.sum()
     if min(drawn, second.sum()) < FEWEST_ROWS:
         return None
-    ours, theirs, both = first / drawn, second / second.sum(), first + second
-    for large, fewer in (ours > ratio * theirs, second), (theirs > ratio * ours, first):
-        tails = {k: at_most(fewer[k], total, both[k], fewer.sum()) for k in np.flatnonzero(large)}
-        if min(tails.values(), default=1) < chance / (2 * len(first)):
-            return int(min(tails, key=tails.__getitem__))
+    counts = hypergeom(total, first + second, drawn)
+    ours, theirs = first / drawn, second / second.sum()
+    for large, tail in (
+        (ours > ratio * theirs, lambda: counts.sf(first - 1)),
+        (theirs > ratio * ours, lambda: counts.cdf(first)),
+    ):
+        if large.any() and (p := np.where(large, tail(), 1)).min() < chance / (2 * len(first)):
+            return int(p.argmin())
     return None
 
 

@@ -100,7 +100,7 @@ def _shown_rows(fitted: Fitted, needed: Integers) -> Integers:
 def _laid_out(codes: Floats, seed: int) -> Floats:
     if codes.shape[1] > 2:
         perplexity = min(30, (len(codes) - 1) / 3)
-        layout = TSNE(perplexity=perplexity, max_iter=_LAYOUT_STEPS, random_state=seed)
+        layout = TSNE(perplexity=perplexity, max_iter=_LAYOUT_STEPS, angle=0.8, random_state=seed)
         codes = layout.fit_transform(codes)
     codes = np.pad(codes, [(0, 0), (0, 2 - codes.shape[1])])
     spans = np.ptp(codes, axis=0)

@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass
 
+from scipy.stats import hypergeom
+
 from sugar_cli.core.arrays import Floats
-from sugar_cli.study.assess.fisher import at_most
 from sugar_cli.study.assess.held_out import HeldOut, Mistakes
 from sugar_cli.study.web.charts import ErrorChart, error_chart
 
@@ -50,7 +51,8 @@ def worth_using(found: list[Threshold]) -> Threshold | None:
     clear = [
         each
         for each in found[1:]
-        if at_most(each.mistakes.count, every.rows, every.count, each.mistakes.rows) < _SIGNIFICANCE
+        if hypergeom.cdf(each.mistakes.count, every.rows, every.count, each.mistakes.rows)
+        < _SIGNIFICANCE
     ]
     keeping_half = [each for each in clear if each.held_out_share >= 0.5]
     return min(keeping_half or clear[:1], key=lambda each: each.mistakes.interval[1], default=None)

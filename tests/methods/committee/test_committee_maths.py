@@ -12,6 +12,7 @@ from sklearn.tree import ExtraTreeClassifier
 from sugar_cli.core.supervision import Supervision
 from sugar_cli.methods.base import Problem, Streams, no_progress
 from sugar_cli.methods.committee import forest, propagation, stacking, views
+from sugar_cli.methods.committee import trees as growing
 from sugar_cli.methods.committee.committee import Committee
 from sugar_cli.methods.committee.kernel import KernelRidge, nearest_probabilities
 from sugar_cli.methods.committee.labels import (
@@ -71,7 +72,7 @@ def test_the_stored_forest_predicts_as_scikit_learns_trees_do():
     x, labels, new = sample()
     trees = [ExtraTreeClassifier(max_depth=d, random_state=0).fit(x, labels.y) for d in (1, 4, 30)]
     trees.append(ExtraTreeClassifier().fit(0 * x, labels.y))  # a root that is a leaf
-    stored = forest.Forest.of([forest.Tree.of(tree) for tree in trees], 3)
+    stored = forest.Forest.of([forest.Tree.of(tree.tree_) for tree in trees], 3)
     expected = np.mean([tree.predict_proba(new) for tree in trees], axis=0)
     np.testing.assert_allclose(stored(new), expected, atol=1e-6)
 
@@ -91,7 +92,9 @@ def test_the_sweeps_solve_poissons_equation():
     weights += weights.T
     labels, sources = labelled([0, 1, 1], rows=[3, 8, 20]), np.zeros((30, 2))
     sources[labels.rows] = [[0.5, -0.5], [-0.25, 0.25], [-0.25, 0.25]]
-    scores = propagation.poisson_scores(propagation.edge_weights(indices, distances), labels, 3000)
+    [scores] = propagation.poisson_scores(
+        propagation.edge_weights(indices, distances), [labels], 3000
+    )
     laplacian = np.diag(weights.sum(axis=1)) - weights
     np.testing.assert_allclose(laplacian @ scores, sources, atol=1e-4)
 
@@ -184,7 +187,24 @@ def test_the_compiled_loops_give_the_numbers_of_numpy_and_scipy(monkeypatch):
     for least in 0, 10_000:
         for module in forest, propagation:
             monkeypatch.setattr(module, "COMPILED_ROWS", least)
-        results.append((trees(x), propagation.poisson_scores(weights, labels, 25)))
+        results.append((trees(x), propagation.poisson_scores(weights, [labels] * 3, 25)))
     np.testing.assert_array_equal(results[0][0], results[1][0])
     # On some processors, SciPy is built to fuse a multiplication with its addition.
     np.testing.assert_allclose(results[0][1], results[1][1], atol=1e-5)
+
+
+def test_the_quick_trees_are_those_of_the_public_class(monkeypatch):
+    random = np.random.default_rng(0)
+    x, labels = random.integers(4, size=(80, 7)), labelled(random.integers(3, size=80))
+    quick = forest.Forest.of(forest.grow(x, labels, seed=0), 3)
+    monkeypatch.setattr(growing, "_grower", lambda: growing._public)
+    np.testing.assert_equal(vars(forest.Forest.of(forest.grow(x, labels, seed=0), 3)), vars(quick))
+
+
+def test_labels_spread_together_as_they_do_alone():
+    random = np.random.default_rng(0)
+    weights = propagation.edge_weights(*nearest(random.random((600, 2), np.float32), 5))
+    labels = labelled(np.arange(40) % 7)
+    label_sets = [labels, *(labels.without(np.arange(start, start + 7)) for start in range(5))]
+    alone = [propagation.spread_labels(weights, [each])[0] for each in label_sets]
+    np.testing.assert_array_equal(propagation.spread_labels(weights, label_sets), alone)
