@@ -19,6 +19,7 @@ class Traits:
     pairs: int
     unit_range: bool  # every value lies in [0, 1]
     other_kinds: int = 0  # features that are known not to be pixels
+    words: int = 0  # those of them that come from free text
 
     @property
     def pixels(self) -> int:
@@ -33,7 +34,8 @@ class Traits:
         cls, x: Floats, kinds: Sequence[FeatureKind] | None, labels: int = 0, pairs: int = 0
     ) -> "Traits":
         others = sum(kind != "pixel" for kind in kinds or ())
-        return cls(len(x), x.shape[1], labels, pairs, bool(0 <= x.min() <= x.max() <= 1), others)
+        unit_range, words = bool(0 <= x.min() <= x.max() <= 1), (kinds or ()).count("word")
+        return cls(len(x), x.shape[1], labels, pairs, unit_range, others, words)
 
     @classmethod
     def of(cls, problem: Problem) -> "Traits":

@@ -62,7 +62,8 @@ def default_settings(
 
 def _plain(data: Traits) -> dict[str, Any]:
     wide = data.features > WIDE
-    widths = (512, 256) if wide else (128, 64)
+    # A text has few of the words, and a wide network learns them no better.
+    widths = (512, 256) if data.features - data.words > WIDE else (128, 64)
     batch_size = 256 if data.labels and data.rows > 20_000 else 128
     adversarial = 0.1 if wide else 0.07
     if not data.unit_range:  # classes may be only one standard deviation apart
