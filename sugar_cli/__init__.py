@@ -11,9 +11,13 @@ from sugar_cli import old_pickles
 
 if TYPE_CHECKING:
     from sugar_cli.study.scikit.estimators import EmbedNNClassifier, SugarClassifier, SugarEncoder
+    from sugar_cli.study.scikit.loading import load
+    from sugar_cli.study.study import Study
 
 __version__ = "0.1.0"
-__all__ = ["EmbedNNClassifier", "SugarClassifier", "SugarEncoder", "__version__"]
+__all__ = ["EmbedNNClassifier", "Study", "SugarClassifier", "SugarEncoder", "__version__", "load"]
+
+_MODULES = {"Study": "study", "load": "scikit.loading"}
 
 old_pickles.register()
 
@@ -21,7 +25,8 @@ old_pickles.register()
 def __getattr__(name: str) -> Any:
     # Late, so that `sugar --help` loads no numerical library.
     if name in __all__:
-        return getattr(import_module("sugar_cli.study.scikit.estimators"), name)
+        module = _MODULES.get(name, "scikit.estimators")
+        return getattr(import_module(f"sugar_cli.study.{module}"), name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
 

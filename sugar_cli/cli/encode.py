@@ -10,7 +10,6 @@ from sugar_cli.cli.user_files import (
     encoding_option,
     sheet_option,
     table_output_option,
-    table_writer,
     warn,
 )
 
@@ -36,7 +35,8 @@ def encode(
     check_output(output, model, data)
 
     from sugar_cli.model.model_file import read_model
-    from sugar_cli.study.table_output import features
+    from sugar_cli.study.outputs import table_writer
+    from sugar_cli.study.predictions import features
     from sugar_cli.tables.reader import Stream
 
     saved = read_model(model)

@@ -12,14 +12,11 @@ from sugar_cli.cli.user_files import (
     INPUT,
     OUTPUT,
     check_output,
-    cores,
-    followed,
     jobs_option,
     reading_options,
     warn,
 )
 from sugar_cli.core.errors import SugarError
-from sugar_cli.core.files import atomic_write
 
 
 @click.command(short_help="Train a model on your own table.")
@@ -94,38 +91,32 @@ def fit(
 
     with loading_libraries():
         from sugar_cli.lab.store.plain_yaml import parse_setting
-        from sugar_cli.methods.default import default_method
-        from sugar_cli.model.choices import Choices
-        from sugar_cli.model.model_file import write_model
-        from sugar_cli.study.earlier_outputs import replacement_check
-        from sugar_cli.study.fit_summary import summary_lines
-        from sugar_cli.study.table_fit import fit_table
-        from sugar_cli.study.table_input import Request
-        from sugar_cli.tables.files.writing import is_table_name
+        from sugar_cli.study import summary_text
+        from sugar_cli.study.outputs import model_writer, report_writer
+        from sugar_cli.study.study import Study
 
-    check_model = replacement_check(output, "model")
-    check_report = replacement_check(report, "report") if report else None
-    if is_table_name(output):
-        raise SugarError(f"{output} is named like a table. Give the model the ending .sugar.")
-    settings = {name: parse_setting(name, text) for name, text in changes}
-    request = Request(data, pairs=pairs, **reading)
-    if method is None:
-        labelled = request.label is not None or bool(request.answers)
-        method = default_method(settings, labelled or bool(pairs), labelled)
-    choices = Choices(method, settings, seed, cores(jobs))
-    fitted = fit_table(request, choices, warn)
-    check_model()
-    write_model(followed(output), fitted.saved)
-    click.echo("\n".join([*summary_lines(fitted), f"Wrote {click.format_filename(output)}."]))
-    for caution in fitted.cautions:  # last, so that they stand beside the figures that they limit
-        warn(caution.text)
-    if report and check_report:
-        from sugar_cli.study.web.page import fit_page
-
-        page = fit_page(fitted, data)
-        with atomic_write(followed(report)) as file:
-            file.write(page)
-            check_report()
+    # A wrong output is refused before the table is read.
+    if report:
+        report_writer(report)
+    model_writer(output)
+    study = Study(
+        data,
+        **reading,
+        pairs=pairs,
+        method=method,
+        settings={name: parse_setting(name, text) for name, text in changes},
+        seed=seed,
+        jobs=jobs,
+        require_label=not reading["answers"],
+        warn=warn,
+    )
+    summary = study.assess()
+    study.save(output)
+    click.echo("\n".join([*summary_text.lines(summary), f"Wrote {click.format_filename(output)}."]))
+    for caution in summary.cautions:  # last, so that they stand beside the figures that they limit
+        warn(str(caution))
+    if report:
+        study.report(report)
         click.echo(f"Wrote {click.format_filename(report)}.")
 
 
@@ -134,5 +125,3 @@ def _check_report(report: Path, model: Path) -> None:
     ours, theirs = (Path(os.path.realpath(path).casefold()) for path in (report, model))
     if ours.is_relative_to(theirs) or theirs.is_relative_to(ours):
         raise SugarError(f"The report and the model cannot both be at {model}. Rename one.")
-    if report.suffix.lower() not in (".html", ".htm"):
-        raise SugarError(f"The report is a web page, so its name must end in .html: {report}")

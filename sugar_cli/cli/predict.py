@@ -11,7 +11,6 @@ from sugar_cli.cli.user_files import (
     encoding_option,
     sheet_option,
     table_output_option,
-    table_writer,
     warn,
 )
 from sugar_cli.core.errors import SugarError
@@ -39,7 +38,8 @@ def predict(
     check_output(output, model, data)
 
     from sugar_cli.model.model_file import read_model
-    from sugar_cli.study.table_output import predictions
+    from sugar_cli.study.outputs import table_writer
+    from sugar_cli.study.predictions import predictions
     from sugar_cli.tables.reader import Stream
 
     saved = read_model(model)

@@ -8,11 +8,9 @@ import click
 from sugar_cli.cli.user_files import (
     INPUT,
     check_output,
-    cores,
     jobs_option,
     reading_options,
     table_output_option,
-    table_writer,
     warn,
 )
 
@@ -64,14 +62,9 @@ def suggest(
     """
     check_output(output, data, *reading["answers"])
 
-    from sugar_cli.methods.default import default_method
-    from sugar_cli.model.choices import Choices
-    from sugar_cli.study.labelling.table_suggest import labelling_sheet, recheck_sheet
-    from sugar_cli.study.table_input import Request, read_input
-    from sugar_cli.tables.files.writing import format_of
+    from sugar_cli.study.outputs import table_writer
+    from sugar_cli.study.study import Study
 
-    write = table_writer(output, "sheet")
-    given = read_input(Request(data, **reading), warn, suggesting=True)
-    choices = Choices(default_method({}, guided=True), {}, seed, cores(jobs))
-    sheet = recheck_sheet if recheck else labelling_sheet
-    write([sheet(given, choices, count, warn, typed=not format_of(output).is_text)])
+    table_writer(output, "sheet")  # a wrong output is refused before the table is read
+    study = Study(data, **reading, seed=seed, jobs=jobs, warn=warn)
+    (study.recheck if recheck else study.suggest)(count, output or "-")

@@ -1,22 +1,13 @@
 """What the commands for a user's table share: their files, and how they write them."""
 
 import os
-import shutil
 import sys
-import tempfile
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
 from sugar_cli.core.errors import SugarError
-from sugar_cli.core.files import atomic_write
-
-if TYPE_CHECKING:
-    import pyarrow as pa
-
-    from sugar_cli.study.earlier_outputs import Kind
 
 INPUT = click.Path(exists=True, dir_okay=False, path_type=Path)
 OUTPUT = click.Path(dir_okay=False, readable=False, writable=True, path_type=Path)
@@ -93,17 +84,10 @@ _READING_OPTIONS = (
 
 
 def reading_options(command: Callable[..., None]) -> Callable[..., None]:
-    """The options for reading a table to learn from, named as the fields of `Request`."""
+    """The options for reading a table to learn from, named as the parameters of `Study`."""
     for option in reversed(_READING_OPTIONS):
         command = option(command)
     return command
-
-
-def cores(jobs: int | None) -> int:
-    """`jobs`, or else the cores that this process may use, which a container may limit."""
-    from joblib import cpu_count
-
-    return jobs or cpu_count()
 
 
 def warn(message: str) -> None:
@@ -116,46 +100,8 @@ def check_output(output: Path | None, *inputs: Path | None) -> None:
         raise SugarError("Standard output is closed. Name a file for the result with -o.")
     if output is None:
         return
-    if output.exists() and not output.is_file():
-        raise SugarError(f"Cannot write {output}: it is not a regular file.")
     if output.exists() and any(path and output.samefile(path) for path in inputs):
         raise SugarError(f"{output} is also an input. Give the output another name.")
     folder = next(parent for parent in output.absolute().parents if parent.exists())
     if not (folder.is_dir() and os.access(folder, os.W_OK)):
         raise SugarError(f"Cannot write {output}: {folder} is not a folder that can be written to.")
-
-
-def followed(output: Path) -> Path:
-    """The file behind a link, so that the file is replaced and the link stays."""
-    return Path(os.path.realpath(output)) if output.is_symlink() else output
-
-
-def table_writer(
-    output: Path | None, kind: "Kind", id_name: str | None = None
-) -> Callable[[Iterable["pa.RecordBatch"]], None]:
-    """Refuse now what cannot be written or must not be replaced, and return what writes it."""
-    from sugar_cli.study.earlier_outputs import replacement_check
-    from sugar_cli.study.table_output import DIGITS
-    from sugar_cli.tables.files.writing import format_of, write_table
-
-    form, is_sheet = format_of(output), kind == "sheet"
-    digits = None if is_sheet else DIGITS
-
-    def to_standard_output(blocks: Iterable["pa.RecordBatch"]) -> None:
-        """All of it or none: a bad row may come after a million good ones."""
-        with tempfile.TemporaryFile() as spool:
-            write_table(spool, form, blocks, digits)
-            spool.seek(0)
-            shutil.copyfileobj(spool, sys.stdout.buffer)
-        sys.stdout.buffer.flush()
-
-    if output is None:
-        return to_standard_output
-    check_again = replacement_check(output, kind, id_name)
-
-    def to_file(blocks: Iterable["pa.RecordBatch"]) -> None:
-        with atomic_write(followed(output)) as file:
-            write_table(file, form, blocks, digits, for_excel=is_sheet)
-            check_again()
-
-    return to_file

@@ -12,18 +12,9 @@ from sugar_cli.features.encoding import Encoding
 from sugar_cli.features.reader import Reader
 from sugar_cli.features.scaling import Scaling
 from sugar_cli.features.words import Words
-from sugar_cli.model.model import Model
 from sugar_cli.tables.values import Column
 
 _NO_SCALING = Scaling(np.zeros(1), np.zeros(1), np.zeros(2))
-
-
-def unpickled_model(old: Any, columns: Sequence[Column]) -> Model:
-    """The model of an estimator that an earlier release pickled."""
-    fields = vars(old.encoding) if hasattr(old, "encoding") else {"scaling": old.scaling}
-    fields = fields | {"vocabularies": list(map(vars, fields.get("vocabularies", ())))}
-    encoding = encoding_of_format_3(fields, columns)
-    return Model(old.method, old.settings, old.seed, encoding, old.arrays)
 
 
 def encoding_of_format_3(old: Mapping[str, Any], columns: Sequence[Column]) -> Encoding:

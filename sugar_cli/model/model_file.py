@@ -3,22 +3,23 @@
 import io
 import json
 import zipfile
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
-from pydantic import BaseModel, TypeAdapter
+from numpy.typing import NDArray
+from pydantic import BaseModel, Field, TypeAdapter
 
 from sugar_cli import __version__
 from sugar_cli.core.errors import SugarError
-from sugar_cli.core.files import atomic_write
 from sugar_cli.features.encoding import Encoding
 from sugar_cli.features.registry import READERS
 from sugar_cli.features.scaling import Scaling
 from sugar_cli.methods import registry
 from sugar_cli.model.migrations import encoding_of_format_3
 from sugar_cli.model.model import Model
+from sugar_cli.model.parameters import Parameters
 from sugar_cli.tables.columns import Columns
 from sugar_cli.tables.files.arrays import UNREADABLE
 from sugar_cli.tables.values import Values
@@ -31,11 +32,35 @@ _LARGEST_WEIGHT = 1e30  # only a damaged file comes near it
 
 @dataclass(frozen=True)
 class TableModel:
-    """A model with the names that tie it to a table. One trained with no labels has no classes."""
+    """A model with the names that tie it to a table. One trained with no labels has no classes.
+
+    `class_type` is "str", or else NumPy's name for the type that the labels had in Python.
+    """
 
     model: Model
     columns: Columns
     classes: tuple[str, ...]
+    class_type: str = "str"
+    parameters: Parameters = field(default_factory=Parameters)
+
+    @classmethod
+    def of(
+        cls, model: Model, columns: Columns, classes: NDArray[Any] | None, parameters: Parameters
+    ) -> "TableModel":
+        if classes is None:
+            return cls(model, columns, (), parameters=parameters)
+        class_type = classes.dtype.name if classes.dtype.kind in "biuf" else "str"
+        return cls(model, columns, tuple(map(str, classes)), class_type, parameters)
+
+    @property
+    def typed_classes(self) -> NDArray[Any]:
+        return typed(self.classes, self.class_type)
+
+
+def typed(names: tuple[str, ...], class_type: str) -> NDArray[Any]:
+    if class_type == "bool":
+        return np.array([{"True": True, "False": False}[name] for name in names], bool)
+    return np.array(names, object) if class_type == "str" else np.array(names).astype(class_type)
 
 
 class _ReaderHeader(BaseModel):
@@ -77,11 +102,13 @@ class _Header(BaseModel):
     settings: dict[str, Any]
     columns: Columns
     classes: tuple[str, ...]
+    class_type: Annotated[str, Field(pattern=r"^(str|bool|(u?int|float)\d+)$")] = "str"
+    parameters: Parameters = Parameters()
     encoding: _EncodingHeader | None = None  # formats 1 to 3 have another
 
 
-def write_model(path: Path, saved: TableModel) -> None:
-    model = saved.model
+def model_bytes(saved: TableModel) -> bytes:
+    model, file = saved.model, io.BytesIO()
     header = _Header(
         format=FORMAT,
         sugar_version=__version__,
@@ -90,21 +117,37 @@ def write_model(path: Path, saved: TableModel) -> None:
         settings=model.settings,
         columns=saved.columns,
         classes=saved.classes,
+        class_type=saved.class_type,
+        parameters=saved.parameters,
         encoding=_EncodingHeader.of(model.encoding),
     )
     # A bare ZipInfo has a fixed date, so the same training gives the same bytes.
-    with atomic_write(path) as file, zipfile.ZipFile(file, "w") as archive:
-        archive.writestr(zipfile.ZipInfo(_HEADER), header.model_dump_json(indent=2))
+    with zipfile.ZipFile(file, "w") as archive:
+        text = header.model_dump_json(indent=2)
+        archive.writestr(zipfile.ZipInfo(_HEADER), text)
         for name, values in model.arrays.items():
             with archive.open(zipfile.ZipInfo(f"{name}.npy"), "w") as member:
                 np.save(member, values, allow_pickle=False)
+    return file.getvalue()
+
+
+def model_of_bytes(content: bytes) -> TableModel:
+    """For a pickle, which is trusted anyway. A file goes through the checks of `read_model`."""
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        return _read("The pickle", archive)
 
 
 def read_model(path: Path) -> TableModel:
     with path.open("rb") as file:
         try:
             with zipfile.ZipFile(file) as archive:
-                return _read(path, archive)
+                if sum(member.file_size for member in archive.infolist()) > MAX_BYTES:
+                    raise SugarError(
+                        f"{path} unpacks to more than a model's limit of {MAX_BYTES >> 30} GiB."
+                    )
+                saved = _read(path, archive)
+                _check(saved, archive.namelist())
+                return saved
         except SugarError:
             raise
         except (*UNREADABLE, LookupError, TypeError, OSError) as error:
@@ -113,9 +156,7 @@ def read_model(path: Path) -> TableModel:
             ) from error
 
 
-def _read(path: Path, archive: zipfile.ZipFile) -> TableModel:
-    if sum(member.file_size for member in archive.infolist()) > MAX_BYTES:
-        raise SugarError(f"{path} unpacks to more than a model's limit of {MAX_BYTES >> 30} GiB.")
+def _read(path: Path | str, archive: zipfile.ZipFile) -> TableModel:
     content = json.loads(archive.read(_HEADER))
     if content["format"] > FORMAT:
         raise SugarError(
@@ -131,9 +172,6 @@ def _read(path: Path, archive: zipfile.ZipFile) -> TableModel:
             f"{path} holds a model of the method {header.method!r}, which this release of sugar "
             "does not have. Upgrade sugar."
         )
-    for listed in archive.namelist(), header.columns.feature_names, header.classes:
-        if len(set(listed)) < len(listed):
-            raise ValueError("a name is repeated")
     # Reading a member whole is what checks its CRC.
     arrays = {
         name.removesuffix(".npy"): np.lib.format.read_array(io.BytesIO(archive.read(name)))
@@ -148,9 +186,15 @@ def _read(path: Path, archive: zipfile.ZipFile) -> TableModel:
         old_encoding |= {"scaling": scaling, "medians": arrays.pop("medians", None)}
         encoding = encoding_of_format_3(old_encoding, header.columns.features)
     model = Model(header.method, header.settings, header.seed, encoding, arrays)
-    if not (_usable_numbers(model) and _fits(model, header)):
+    return TableModel(model, header.columns, header.classes, header.class_type, header.parameters)
+
+
+def _check(saved: TableModel, members: list[str]) -> None:
+    for names in members, saved.columns.feature_names, saved.typed_classes, saved.parameters.values:
+        if len(set(names)) < len(names):
+            raise ValueError("a name is repeated")
+    if not (_usable_numbers(saved.model) and _fits(saved)):
         raise ValueError("the arrays do not fit the header")
-    return TableModel(model, header.columns, header.classes)
 
 
 def _usable_numbers(model: Model) -> bool:
@@ -160,13 +204,13 @@ def _usable_numbers(model: Model) -> bool:
     )
 
 
-def _fits(model: Model, header: _Header) -> bool:
-    """Whether the model takes the header's columns and gives its classes, tried on one row."""
-    columns = header.columns.features
+def _fits(saved: TableModel) -> bool:
+    """Whether the model takes its columns and gives its classes, tried on one row."""
+    model, columns = saved.model, saved.columns.features
     if set().union(*model.encoding.columns) != set(range(len(columns))):
         return False
     words = sum(column.has_words for column in columns)
     row = Values(columns, np.zeros((1, len(columns) - words)), np.full((1, words), "", object))
-    if not header.classes:
+    if not saved.classes:
         return model.encode(row).size > 0
-    return model.probabilities(row).shape == (1, len(header.classes))
+    return model.probabilities(row).shape == (1, len(saved.classes))

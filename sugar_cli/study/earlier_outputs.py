@@ -44,6 +44,8 @@ def replacement_check(path: Path, kind: Kind, id_name: str | None = None) -> Cal
 
     def check() -> None:
         nonlocal cleared
+        if path.exists() and not path.is_file():
+            raise SugarError(f"Cannot write {path}: it is not a regular file.")
         if not path.exists() or not (status := path.stat()).st_size:
             return
         state = status.st_ino, status.st_size, status.st_mtime_ns

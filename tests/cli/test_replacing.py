@@ -7,7 +7,7 @@ import openpyxl
 import pandas as pd
 import pytest
 
-from sugar_cli.study import table_output
+from sugar_cli.study.predictions import predictions
 from tests.study.tables import QUICK, refusal, succeed, table
 
 FIT = "fit", "table.csv", "--label", "kind", "--id", "name", *QUICK
@@ -89,13 +89,11 @@ def test_a_second_sheet_of_a_workbook_is_kept():
 
 
 def test_a_file_that_is_filled_in_while_the_command_runs_is_kept(monkeypatch):
-    predictions = table_output.predictions
-
     def meanwhile(*arguments):
         yield from predictions(*arguments)
         Path("predict.csv").write_text("name,kind\nt1,ash\n")
 
-    monkeypatch.setattr(table_output, "predictions", meanwhile)
+    monkeypatch.setattr("sugar_cli.study.predictions.predictions", meanwhile)
     assert KEPT in refusal(*COMMANDS["predict"], "-o", "predict.csv")
     assert Path("predict.csv").read_text() == "name,kind\nt1,ash\n"
 

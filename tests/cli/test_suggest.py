@@ -6,10 +6,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from sugar_cli import SugarClassifier
+from sugar_cli import Study, SugarClassifier
 from sugar_cli.methods.committee import forest
 from sugar_cli.model.model_file import read_model
-from sugar_cli.study.table_input import Request, read_input
 from tests.study.tables import FEATURES, cells, refusal, succeed, table
 
 SUGGEST = "suggest", "table.csv", "--label", "kind"
@@ -25,10 +24,8 @@ def folder(tmp_path, monkeypatch):
 
 
 def labels_with(*answers, **options):
-    request = Request(Path("table.csv"), "kind", answers=list(map(Path, answers)), **options)
-    given = read_input(request, lambda _: None, suggesting=True)
-    labels = given.examples.labels
-    return {int(row): given.classes[labels[row]] for row in given.examples.labelled}
+    study = Study("table.csv", "kind", answers=answers, warn=print, **options)
+    return {row: label for row, label in enumerate(study._data.labels.cells) if label}
 
 
 def test_two_rounds_lead_from_no_labels_to_a_model_and_leave_the_table_alone():

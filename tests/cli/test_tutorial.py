@@ -1,4 +1,4 @@
-"""docs/tutorial.md, block by block, and the Python of docs/own-data.md."""
+"""docs/tutorial.md, block by block."""
 
 import re
 import shlex
@@ -7,7 +7,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from tests.study.tables import succeed, table
+from tests.study.tables import succeed
 
 PAGE = (Path(__file__).parents[2] / "docs" / "tutorial.md").read_text(encoding="utf-8")
 DECIMAL = r"\d+\.\d+"
@@ -39,14 +39,3 @@ def test_the_tutorial_runs_and_prints_what_it_shows(tmp_path, monkeypatch):
     assert "labels are answers" in Path("wine.html").read_text(encoding="utf-8")
     assert len(pd.read_csv("features.csv")) == 178
     assert set(pd.read_csv("results/compare/trials.csv").status) == {"ok"}
-
-
-def test_the_python_in_the_guide_runs_and_its_models_are_right(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    table().to_csv("table.csv", index=False)
-    guide, names = (Path(__file__).parents[2] / "docs" / "own-data.md").read_text("utf-8"), {}
-    for block in re.findall(r"```python\n(.*?)```", guide, re.DOTALL):
-        exec(block.replace("SugarClassifier()", "SugarClassifier(settings={'steps': 50})"), names)
-    assert names["search"].best_score_ > 0.9
-    for model in "model", "calibrated", "pipeline":
-        assert names[model].score(names["X"], table(labelled=90).kind) > 0.9

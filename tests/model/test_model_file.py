@@ -10,7 +10,7 @@ import pytest
 
 from sugar_cli.core.errors import SugarError
 from sugar_cli.model import model_file
-from sugar_cli.model.model_file import read_model, write_model
+from sugar_cli.model.model_file import model_bytes, read_model
 from tests.study.tables import refusal, succeed
 
 FIXTURES = Path(__file__).with_name("fixtures")
@@ -65,7 +65,7 @@ def test_a_model_of_an_older_format_says_that_it_cannot_fill_a_gap(tmp_path):
 @pytest.mark.parametrize("path", [MODEL, ENCODED, FIXTURES / "format-4.sugar"])
 def test_writing_and_reading_lose_nothing(tmp_path, path):
     first = read_model(path)
-    write_model(tmp_path / "copy", first)
+    (tmp_path / "copy").write_bytes(model_bytes(first))
     second = read_model(tmp_path / "copy")
     assert (second.columns, second.classes) == (first.columns, first.classes)
     assert second.model.settings == first.model.settings
@@ -144,7 +144,7 @@ def test_a_method_of_a_later_release_is_named(tmp_path):
 def test_a_model_that_overflows_gives_an_error_and_no_nan(tmp_path, command):
     saved = read_model(FIXTURES / "format-2.sugar")
     saved.model.arrays["input_exponent"] = np.array([-1000.0])
-    write_model(tmp_path / "m", saved)
+    (tmp_path / "m").write_bytes(model_bytes(saved))
     assert "overflows" in refusal(command, tmp_path / "m", FIXTURES / "format-1-table.csv")
 
 

@@ -1,7 +1,6 @@
 """Warnings about a trained classifier that its estimated error alone would hide."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -12,23 +11,14 @@ from sugar_cli.study.assess.assessment import ErrorEstimate
 from sugar_cli.study.assess.held_out import clearly_better
 from sugar_cli.study.assess.plain_models import MAJORITY
 from sugar_cli.study.assess.sampling import differing_columns, differing_share
-from sugar_cli.tables.files.source import quoted
+from sugar_cli.study.caution import Caution
 from sugar_cli.tables.values import Values
 
 _PREDICTED_ROWS = 10_000
 _COMPARED_ROWS = 2000
 _EXPECTED_ROWS = 5  # if a class should have this many unlabelled rows, it is odd to find none
-_RARE = 0.25  # classes that have at most this share of the rows between them
 _SUGGESTED_SHARE = 0.1  # of the labels; fewer hardly change the estimate
 _SHIFT = 3  # the ratio of a class's two shares of the predictions that is worth a warning
-
-
-@dataclass(frozen=True)
-class Caution:
-    """If it `limits_estimate`, the estimated error may not hold for the unlabelled rows."""
-
-    text: str
-    limits_estimate: bool = False
 
 
 def cautions(
@@ -65,61 +55,43 @@ def _no_better(estimate: ErrorEstimate | None) -> Caution | None:
     held_out, guesses = estimate.held_out, estimate.plain[MAJORITY]
     if clearly_better(held_out.wrong, guesses != held_out.labels):
         return None
-    ours, theirs = held_out.mistakes, held_out.mistakes_of(guesses)
-    verdict = "no better" if ours.count >= theirs.count else "not clearly better"
-    advice = "It may need more labels, or columns that say more about the class."
-    rare = held_out.labels != guesses
-    found, rows = int((rare & ~held_out.wrong).sum()), int(rare.sum())
-    if rows <= _RARE * ours.rows and 2 * found > rows:
-        advice = (
-            f"But it found {found:,} of the {rows:,} rows of rarer classes, so judge it by its "
-            "recall if those matter most."
-        )
-    return Caution(
-        f"The model is {verdict} than always predicting the most common class: on "
-        f"{ours.rows:,} held-out rows it made {_count(ours.count, 'mistake')}, and that rule made "
-        f"{theirs.count:,}. {advice}"
-    )
+    rarer = held_out.labels != guesses
+    facts = {
+        "rows": len(rarer),
+        "mistakes": held_out.mistakes.count,
+        "majority_mistakes": int(rarer.sum()),
+        "rarer_rows_found": int((rarer & ~held_out.wrong).sum()),
+    }
+    return Caution("no_better", facts)
 
 
 def _suggested(examples: Examples, answered: int) -> Caution | None:
     if not has_chosen_labels(examples, answered):
         return None
-    return Caution(
-        f"{answered:,} of the {len(examples.labelled):,} labels are answers. If `sugar suggest` "
-        "chose their rows, they are harder and more varied than a random sample. The estimated "
-        "error is then likely to be much too high, and the probabilities and the class shares "
-        "may be off. To learn the true error, check some predictions that you draw at random.",
-        limits_estimate=True,
-    )
+    facts = {"answers": answered, "labels": len(examples.labelled)}
+    return Caution("chosen_labels", facts, limits_estimate=True)
 
 
 def _not_random(
     examples: Examples, classes: Sequence[str], estimate: ErrorEstimate | None, seed: int
 ) -> Caution | None:
-    sign = None
     if estimate:
         # The same plain model judges both groups, so no quirk of it can tell them apart.
         labelled, others = estimate.logistic_counts
         if (kind := differing_share(labelled, others)) is not None:
-            sign = (
-                f"{labelled[kind] / labelled.sum():.0%} of them look like {classes[kind]!r:.60}, "
-                f"against {others[kind] / others.sum():.0%} of the unlabelled rows"
-            )
-    if not sign:
-        groups = (
-            Values.of(examples.x[some_of(rows, _COMPARED_ROWS, seed)])
-            for rows in (examples.labelled, examples.unlabelled)
-        )
-        if not (names := list(differing_columns(*groups))):
-            return None
-        sign = f"they differ from the unlabelled rows in {quoted(names, most=3)}"
-    return Caution(
-        f"The labelled rows are not a random sample of the table: {sign}. The model's error and "
-        "its probabilities may be quite different on the other rows. To find out, label some "
-        "rows that are chosen at random.",
-        limits_estimate=True,
+            facts = {
+                "name": classes[kind],
+                "labelled_share": float(labelled[kind] / labelled.sum()),
+                "unlabelled_share": float(others[kind] / others.sum()),
+            }
+            return Caution("unlike_in_classes", facts, limits_estimate=True)
+    groups = (
+        Values.of(examples.x[some_of(rows, _COMPARED_ROWS, seed)])
+        for rows in (examples.labelled, examples.unlabelled)
     )
+    if names := list(differing_columns(*groups)):
+        return Caution("unlike_in_columns", {"columns": names}, limits_estimate=True)
+    return None
 
 
 def _never_predicted(
@@ -129,24 +101,23 @@ def _never_predicted(
     labels = np.bincount(examples.labels[examples.labelled], minlength=len(classes))
     expected = predicted.sum() * labels / labels.sum()
     missed = (predicted == 0) & (expected >= _EXPECTED_ROWS)
-    tried = [_count(predicted.sum(), "unlabelled row")] if predicted.any() else []
-    found_when_held_out = False
+    held_out_rows, found_when_held_out = 0, False
     if estimate:
         confusion = estimate.held_out.confusion
         missed |= (predicted == 0) & confusion.any(axis=1) & ~confusion.any(axis=0)
         found_when_held_out = bool(confusion.diagonal()[missed].any())
         if not confusion[:, missed].any():
-            tried.append(_count(confusion.sum(), "held-out row"))
+            held_out_rows = int(confusion.sum())
     if not missed.any():
         return None
-    names = [classes[kind] for kind in np.flatnonzero(missed).tolist()]
-    which = "this class" if len(names) == 1 else "these classes"
-    return Caution(
-        f"The model never predicts {quoted(names)} on {' and '.join(tried)}, although "
-        f"{labels[missed].sum():,} of the {labels.sum():,} labels are of {which}. Label more "
-        "such rows.",
-        limits_estimate=found_when_held_out,
-    )
+    facts = {
+        "classes": [classes[kind] for kind in np.flatnonzero(missed).tolist()],
+        "unlabelled_rows": int(predicted.sum()),
+        "held_out_rows": held_out_rows,
+        "their_labels": int(labels[missed].sum()),
+        "labels": int(labels.sum()),
+    }
+    return Caution("never_predicted", facts, limits_estimate=found_when_held_out)
 
 
 def _shifted(
@@ -158,13 +129,9 @@ def _shifted(
     held_out = estimate.held_out.confusion.sum(axis=0)
     if (kind := differing_share(held_out * 1.0, predicted * 1.0, _SHIFT)) is None:
         return None
-    return Caution(
-        f"The model predicts {classes[kind]!r:.60} for {held_out[kind] / held_out.sum():.1%} of "
-        f"the held-out rows, but for {predicted[kind] / predicted.sum():.1%} of the unlabelled "
-        "rows. Check some of its predictions before you rely on them.",
-        limits_estimate=True,
-    )
-
-
-def _count(number: int, thing: str) -> str:
-    return f"{number:,} {thing}{'' if number == 1 else 's'}"
+    facts = {
+        "name": classes[kind],
+        "held_out_share": float(held_out[kind] / held_out.sum()),
+        "unlabelled_share": float(predicted[kind] / predicted.sum()),
+    }
+    return Caution("shifted", facts, limits_estimate=True)

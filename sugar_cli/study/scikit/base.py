@@ -1,8 +1,11 @@
-"""What the scikit-learn estimators share: training through `Training`, and predicting."""
+"""What the scikit-learn estimators share: training as a `Study` does, predicting and saving."""
 
+import os
 import warnings
 from collections.abc import Mapping
+from dataclasses import replace
 from numbers import Integral
+from pathlib import Path
 from typing import Any, ClassVar, Literal
 
 import numpy as np
@@ -15,14 +18,17 @@ from sklearn.utils.validation import check_is_fitted
 
 from sugar_cli.core.arrays import Floats, Integers
 from sugar_cli.core.errors import SugarError
-from sugar_cli.features.encoding import Encoding, UnknownValues
 from sugar_cli.methods.default import default_method
 from sugar_cli.model.choices import Choices
 from sugar_cli.model.examples import Examples
-from sugar_cli.model.migrations import unpickled_model
-from sugar_cli.model.training import Training
+from sugar_cli.model.model import Model
+from sugar_cli.model.model_file import TableModel
+from sugar_cli.model.parameters import Parameters, plain
+from sugar_cli.study import fitting
 from sugar_cli.study.labelling.suggestions import labels_to_recheck, rows_to_label
-from sugar_cli.study.scikit.rows import Given, new_rows, row_count, training_rows
+from sugar_cli.study.outputs import model_writer
+from sugar_cli.study.scikit import pickling
+from sugar_cli.study.scikit.rows import Given, columns_seen, new_rows, row_count, training_rows
 from sugar_cli.study.scikit.targets import (
     Targets,
     as_labels,
@@ -31,28 +37,58 @@ from sugar_cli.study.scikit.targets import (
     minus_ones_in,
     pairs_of,
 )
+from sugar_cli.tables.files.source import name_key
 from sugar_cli.tables.labels import UNLABELLED
-from sugar_cli.tables.values import Column
 
 
 class Estimator(BaseEstimator):
     """Every parameter is a setting of the method, except for those that `_choices` takes out."""
 
-    # Estimators that an earlier release pickled have none of their own.
-    n_jobs: int | None = None
-    many_classes: bool = False
+    n_jobs: int | None
+    many_classes: bool
     _sparse: ClassVar[Literal["csr", False]] = False
-    _columns: Mapping[int, Column] | None = None  # the first release's pickles have none
+    _saved: TableModel
+    _places: tuple[int, ...] | None  # of the features in X; None if `load` made the estimator
 
-    def _train(
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the model file that `sugar predict`, `sugar encode` and `load` read.
+
+        Parameters
+        ----------
+        path : str or path-like
+            The file to write, such as "model.sugar". Only an earlier model is ever replaced.
+        """
+        check_is_fitted(self, "settings_")
+        names = self._saved.columns.feature_names
+        if len(set(map(name_key, names))) < len(names):
+            raise SugarError(
+                "A model file finds its columns by name, and two of these have the same name "
+                "(letter case and spacing do not count). Rename one, and fit again."
+            )
+        parameters = self._saved.parameters.with_values(self.get_params(deep=False))
+        model_writer(Path(path))(replace(self._saved, parameters=parameters))
+
+    @classmethod
+    def _kind(cls) -> str:
+        """The name of the public class that this is, or is derived from."""
+        return next(each.__name__ for each in cls.__mro__ if each.__module__ == "sugar_cli")
+
+    @property
+    def _model(self) -> Model:
+        return self._saved.model
+
+    def _adopt(self, saved: TableModel, places: tuple[int, ...] | None) -> None:
+        self._saved, self._places = saved, places
+        self.method_, self.settings_ = saved.model.method, saved.model.settings
+
+    def _examples(
         self,
         X: ArrayLike,
         labels: Integers | None,
-        pairs: ArrayLike | None,
-        more: ArrayLike | None,
+        pairs: ArrayLike | None = None,
+        more: ArrayLike | None = None,
         weights: Floats | None = None,
-        y_is_ignored: bool = False,
-    ) -> None:
+    ) -> tuple[Examples, Given]:
         """`labels` and their `weights` are those of X. The rows of `more` have none."""
         given = training_rows(self, X, more, self._sparse)
         x, known = given.x, labels
@@ -62,15 +98,27 @@ class Estimator(BaseEstimator):
             labels[: len(known)] = known
         if weights is not None:
             weights = np.pad(weights, (0, len(labels) - len(weights)))
-        examples = Examples(x, labels, int(labels.max()) + 1, pairs_of(pairs, labels), weights)
-        choices = self._choices(guided=bool(examples.known.any()))
-        training = Training(examples, choices)
-        if not y_is_ignored:  # its warning covers the settings that need labels too
-            choices.refuse_ignored(training.method, training.problem)
-        for warning in filter(None, [*given.warnings, training.pair_warning()]):
+        for warning in given.warnings:
             warnings.warn(warning, stacklevel=3)
-        self._model, self._columns = training.run(), given.columns
-        self.method_, self.settings_ = self._model.method, self._model.settings
+        return Examples(x, labels, int(labels.max()) + 1, pairs_of(pairs, labels), weights), given
+
+    def _train(
+        self,
+        examples: Examples,
+        given: Given,
+        targets: Targets | None = None,
+        y_is_ignored: bool = False,
+    ) -> None:
+        choices = self._choices(guided=bool(examples.known.any()))
+        # The warning that y is ignored covers the settings that need labels too.
+        model = fitting.train(examples, choices, warn, strict=not y_is_ignored)
+        names = getattr(self, "feature_names_in_", None)
+        columns, places = columns_seen(given.columns, self.n_features_in_, names)
+        parameters = Parameters(self._kind(), targets.minus_one_is_class if targets else None)
+        classes = targets.classes if targets else None
+        self._adopt(TableModel.of(model, columns, classes, parameters), places)
+        if targets:
+            self.classes_ = targets.classes
 
     def _check(self, targets: Targets, more: ArrayLike | None = None) -> None:
         """Refuses labels that are no classes, and warns of classes that may be mistakes."""
@@ -82,8 +130,7 @@ class Estimator(BaseEstimator):
     def _choices(self, guided: bool) -> Choices:
         own = self.get_params()
         method, others, state = own.pop("method"), own.pop("settings"), own.pop("random_state")
-        jobs = _job_count(own.pop("n_jobs"))
-        del own["many_classes"]
+        own = {name: value for name, value in own.items() if name not in ("n_jobs", "many_classes")}
         if not isinstance(others, Mapping | None):
             raise SugarError(f"settings must be a dict, not {others!r}.")
         if isinstance(own.get("class_weight"), Mapping):  # it is in the rows' weights already
@@ -91,37 +138,36 @@ class Estimator(BaseEstimator):
         own = {name: value for name, value in own.items() if value is not None}
         if repeated := own.keys() & (others or {}).keys():
             raise SugarError(f"{min(repeated)} is given twice: as a parameter and in settings.")
-        given = {  # a search often hands over NumPy's numbers
-            name: value.tolist() if isinstance(value, np.generic | np.ndarray) else value
-            for name, value in {**(others or {}), **own}.items()
-        }
+        given = plain({**(others or {}), **own})
         random = check_random_state(state)
         seed = int(state if isinstance(state, Integral) else random.randint(2**31))
         if method is None:
             method = default_method(given, guided, isinstance(self, ClassifierMixin))
-        return Choices(method, given, seed, jobs)
+        return Choices(method, given, seed, _job_count(self.n_jobs))
 
     def _rows(self, x: ArrayLike) -> Given:
         check_is_fitted(self, "settings_")
-        given = new_rows(self, x, self._columns, self._sparse)
-        unknown = UnknownValues(self._model.encoding)
-        unknown.add(given.x)
-        for warning in filter(None, [*given.warnings, unknown.warning()]):
+        given = new_rows(self, x, self._saved, self._places, self._sparse)
+        for warning in given.warnings:
             warnings.warn(warning, stacklevel=3)
         return given
 
+    def __getstate__(self) -> dict[str, Any]:
+        return pickling.pickled(super().__getstate__())
+
     def __setstate__(self, state: dict[str, Any]) -> None:
-        super().__setstate__(state)
-        if "_model" in state and not isinstance(vars(self._model).get("encoding"), Encoding):
-            numbers = (Column(str(place)) for place in range(self.n_features_in_))
-            columns = self._columns.values() if self._columns else numbers
-            self._model = unpickled_model(self._model, list(columns))
+        super().__setstate__(pickling.unpickled(state, self._kind()))
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags.sparse = bool(self._sparse)
         tags.input_tags.allow_nan = True
         return tags
+
+
+def warn(text: str) -> None:
+    """For a function that `fit` calls through another."""
+    warnings.warn(text, stacklevel=5)
 
 
 def _job_count(n_jobs: Any) -> int:
@@ -132,8 +178,11 @@ def _job_count(n_jobs: Any) -> int:
 
 class Classifier(ClassifierMixin, Estimator):
     semi_supervised = True  # a spec then gives it the unlabelled rows too
-    # What `fit` took −1 for, or None if it saw none. To earlier releases it was never a class.
-    _minus_one_is_class: bool | None = False
+
+    @property
+    def _minus_one_is_class(self) -> bool | None:
+        """What `fit` took −1 for, or None if it saw none."""
+        return self._saved.parameters.minus_one_is_class if hasattr(self, "_saved") else None
 
     def _targets(self, y: ArrayLike, more: ArrayLike | None) -> Targets:
         """The labels that `fit` was given, beside the unlabelled rows `more`."""
@@ -201,7 +250,9 @@ class Classifier(ClassifierMixin, Estimator):
         y = np.full(row_count(X), None) if y is None else y
         # Unlike `fit`, this needs unlabelled rows, so beside 1 alone, −1 still marks them.
         targets = Targets.of(column_or_1d(as_labels(y), warn=True), bool(self._minus_one_is_class))
-        return rows_to_label(self._examples(X, targets), self._choices(guided=True), count)
+        self._check(targets)
+        examples, _ = clone(self)._examples(X, targets.labels)
+        return rows_to_label(examples, self._choices(guided=True), count)
 
     def recheck(self, X: ArrayLike, y: ArrayLike, count: int = 20) -> pd.DataFrame:
         """Find the labels that are most likely to be wrong, by five-fold cross-validation.
@@ -226,7 +277,8 @@ class Classifier(ClassifierMixin, Estimator):
         """
         given = column_or_1d(as_labels(y), warn=True)
         targets = Targets.to_learn(given, bool(self._minus_one_is_class))
-        classes, examples = targets.classes, self._examples(X, targets)
+        self._check(targets)
+        classes, (examples, _) = targets.classes, clone(self)._examples(X, targets.labels)
         found = labels_to_recheck(examples, self._choices(guided=True), count)
         return pd.DataFrame(
             [
@@ -241,14 +293,6 @@ class Classifier(ClassifierMixin, Estimator):
             ],
             columns=["row", "label", "label_probability", "likelier", "likelier_probability"],
         )
-
-    def _examples(self, X: ArrayLike, targets: Targets) -> Examples:
-        self._check(targets)
-        given = training_rows(clone(self), X, None, self._sparse)
-        for warning in given.warnings:
-            warnings.warn(warning, stacklevel=3)
-        check_consistent_length(X, targets.labels)
-        return Examples(given.x, targets.labels, len(targets.classes))
 
     def score(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
         """Compute the accuracy on the rows that have a label.

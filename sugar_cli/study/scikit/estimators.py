@@ -3,20 +3,26 @@
 import warnings
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any, Literal, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
+from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin, clone
 from sklearn.utils import check_consistent_length
 
 from sugar_cli.core.arrays import Floats, Integers
 from sugar_cli.core.errors import SugarError
 from sugar_cli.methods import registry
 from sugar_cli.model.choices import Choices
-from sugar_cli.study.scikit.base import Classifier, Estimator
+from sugar_cli.model.model_file import TableModel
+from sugar_cli.study import fitting
+from sugar_cli.study.caution import Caution
+from sugar_cli.study.scikit.base import Classifier, Estimator, warn
+from sugar_cli.study.scikit.docstrings import with_shared_parts
 from sugar_cli.study.scikit.targets import Targets, as_labels
 from sugar_cli.study.scikit.weights import weighted
+from sugar_cli.study.summary import Summary
 
 
 class _Sugar(Estimator):
@@ -48,6 +54,7 @@ class _Sugar(Estimator):
         self.n_jobs = n_jobs
 
 
+@with_shared_parts
 class SugarClassifier(Classifier, _Sugar):
     """A semi-supervised classifier for tables with few labels.
 
@@ -65,42 +72,17 @@ class SugarClassifier(Classifier, _Sugar):
         The parameters from `alpha` to `finetune_epochs` are such settings.
     widths : int or sequence of int, default=None
         The number of units in each hidden layer.
-    alpha : float, default=None
-        The weight of reconstruction, from 0 to 1. The supervised hashing term gets 1 - alpha.
-    epsilon : float, default=None
-        The strength of the bridge, which ties the autoencoder's weights to the hashing term's.
-    l1 : float, default=None
-        The weight of the L1 penalty on the autoencoder's weights.
-    pretrain_epochs : int, default=None
-        The number of passes over all rows in pre-training each layer.
-    finetune_epochs : int, default=None
-        The number of passes over the labelled rows in fine-tuning.
+    {paper_parameters}
     class_weight : "balanced" or dict, default=None
         How much each class counts. With None every label counts equally, and with "balanced"
         every class does, so rare classes are found more often. A dict maps classes to weights,
         which multiply `sample_weight`; a class that it leaves out has the weight 1.
-    many_classes : bool, default=False
-        Take each value of `y` as a class, even if the values look like measurements or ids.
-    settings : dict, default=None
-        Any other settings that `sugar fit --set` takes, such as `{"scaling": "range"}`.
-    random_state : int, RandomState instance or None, default=0
-        The seed. An integer gives the same model as `sugar fit --seed` does.
-    n_jobs : int, default=None
-        The most cores to train on. None means 1, unless `joblib.parallel_config` says otherwise,
-        and -1 means all. The model is the same at any number.
+    {common_parameters}
 
     Attributes
     ----------
-    classes_ : ndarray of shape (n_classes,)
-        The class labels, in the order of the columns of `predict_proba`.
-    method_ : str
-        The name of the method that was trained.
-    settings_ : dict
-        Every setting of that method, including those that were chosen to suit the data.
-    n_features_in_ : int
-        The number of columns seen during `fit`.
-    feature_names_in_ : ndarray of shape (n_features_in_,)
-        The names of those columns. It is defined only if they are all strings.
+    {classes_}
+    {attributes}
 
     Examples
     --------
@@ -124,8 +106,7 @@ class SugarClassifier(Classifier, _Sugar):
     ['dog', 'cat']
     """
 
-    # Estimators that an earlier release pickled have none of their own.
-    class_weight: Literal["balanced"] | Mapping[Any, float] | None = None
+    __module__ = "sugar_cli"  # which is all that a pickle names
 
     def __init__(
         self,
@@ -158,6 +139,7 @@ class SugarClassifier(Classifier, _Sugar):
         )
         self.class_weight = class_weight
 
+    @with_shared_parts
     def fit(
         self,
         X: ArrayLike,
@@ -171,21 +153,9 @@ class SugarClassifier(Classifier, _Sugar):
 
         Parameters
         ----------
-        X : DataFrame or array-like of shape (n_samples, n_features)
-            The training rows. A pandas or Polars DataFrame may hold numbers, booleans, categories,
-            dates and free text. Values may be missing, and need no scaling. A list, Series or 1-D
-            array of texts is one column of free text.
-        y : array-like of shape (n_samples,)
-            The class of each row, or None, NaN or pd.NA for a row that has no label. -1 marks such
-            a row too, unless `y` has other gaps, `unlabelled` is given, or 1 is the only other
-            value. It is then a class.
-        pairs : array-like of shape (n_pairs, 3), default=None
-            Each row is (i, j, similar): two positions in X, counted from 0, and then 1 if those
-            rows are similar or 0 if they are dissimilar.
-        unlabelled : DataFrame or array-like of shape (n_unlabelled, n_features), default=None
-            More rows to learn from, which have no labels. Give them here, and only labelled rows
-            in X, when scikit-learn is to score or calibrate the model: its scorers cannot skip a
-            row. Earlier steps of a pipeline do not transform these rows.
+        {X}
+        {y}
+        {pairs_and_unlabelled}
         sample_weight : array-like of shape (n_samples,), default=None
             How much the label of each row of X counts. Only the ratios matter. A row of weight 0
             is learned from as if it had no label, and the weight of an unlabelled row is ignored.
@@ -200,11 +170,40 @@ class SugarClassifier(Classifier, _Sugar):
         classes, labels, weights = weighted(
             targets.classes, targets.labels, sample_weight, self.class_weight
         )
-        self._train(X, labels, pairs, unlabelled, weights)
-        self.classes_, self._minus_one_is_class = classes, targets.minus_one_is_class
+        examples, given = self._examples(X, labels, pairs, unlabelled, weights)
+        self._train(examples, given, replace(targets, classes=classes))
         return self
 
+    def assess(self, X: ArrayLike, y: ArrayLike) -> Summary:
+        """Estimate by cross-validation how good the model of X and y is, as `Study.assess` does.
 
+        The estimator need not be fitted, and is not changed.
+
+        Parameters
+        ----------
+        X : DataFrame or array-like of shape (n_samples, n_features)
+            All the rows, with or without a label.
+        y : array-like of shape (n_samples,)
+            The labels, marked as for `fit`.
+
+        Returns
+        -------
+        summary : Summary
+            All that `sugar fit` prints, as plain data. Print it to read it.
+        """
+        targets = self._targets(y, None)
+        classes, labels, weights = weighted(
+            targets.classes, targets.labels, None, self.class_weight
+        )
+        examples, given = clone(self)._examples(X, labels, weights=weights)
+        names, choices = list(map(str, classes)), self._choices(guided=True)
+        _, summary = fitting.assess(examples, names, given.left_out, choices, warn)
+        doubts = ("table", given.warnings), ("labels", targets.doubts())
+        noted = [Caution(kind, {"text": text}) for kind, texts in doubts for text in texts]
+        return replace(summary, warnings=noted)
+
+
+@with_shared_parts
 class SugarEncoder(ClassNamePrefixFeaturesOutMixin, TransformerMixin, _Sugar):
     """A transformer that learns features from rows, guided by labels, pairs, both or neither.
 
@@ -220,36 +219,12 @@ class SugarEncoder(ClassNamePrefixFeaturesOutMixin, TransformerMixin, _Sugar):
         such settings.
     widths : int or sequence of int, default=None
         The number of units in each hidden layer. The last is the number of features.
-    alpha : float, default=None
-        The weight of reconstruction, from 0 to 1. The supervised hashing term gets 1 - alpha.
-    epsilon : float, default=None
-        The strength of the bridge, which ties the autoencoder's weights to the hashing term's.
-    l1 : float, default=None
-        The weight of the L1 penalty on the autoencoder's weights.
-    pretrain_epochs : int, default=None
-        The number of passes over all rows in pre-training each layer.
-    finetune_epochs : int, default=None
-        The number of passes over the labelled rows in fine-tuning.
-    many_classes : bool, default=False
-        Take each value of `y` as a class, even if the values look like measurements or ids.
-    settings : dict, default=None
-        Any other settings that `sugar fit --set` takes, such as `{"scaling": "range"}`.
-    random_state : int, RandomState instance or None, default=0
-        The seed. An integer gives the same model as `sugar fit --seed` does.
-    n_jobs : int, default=None
-        The most cores to train on. None means 1, unless `joblib.parallel_config` says otherwise,
-        and -1 means all. The model is the same at any number.
+    {paper_parameters}
+    {common_parameters}
 
     Attributes
     ----------
-    method_ : str
-        The name of the method that was trained.
-    settings_ : dict
-        Every setting of that method, including those that were chosen to suit the data.
-    n_features_in_ : int
-        The number of columns seen during `fit`.
-    feature_names_in_ : ndarray of shape (n_features_in_,)
-        The names of those columns. It is defined only if they are all strings.
+    {attributes}
 
     Examples
     --------
@@ -262,6 +237,9 @@ class SugarEncoder(ClassNamePrefixFeaturesOutMixin, TransformerMixin, _Sugar):
     (150, 16)
     """
 
+    __module__ = "sugar_cli"  # which is all that a pickle names
+
+    @with_shared_parts
     def fit(
         self,
         X: ArrayLike,
@@ -274,21 +252,12 @@ class SugarEncoder(ClassNamePrefixFeaturesOutMixin, TransformerMixin, _Sugar):
 
         Parameters
         ----------
-        X : DataFrame or array-like of shape (n_samples, n_features)
-            The training rows. A pandas or Polars DataFrame may hold numbers, booleans, categories,
-            dates and free text. Values may be missing, and need no scaling. A list, Series or 1-D
-            array of texts is one column of free text.
+        {X}
         y : array-like of shape (n_samples,), default=None
             The class of each row, or None, NaN or pd.NA for a row that has no label. -1 is read
             as `SugarClassifier` reads it. If `y` does not hold two or more classes, as with a
             regression target in a pipeline, it is ignored with a warning.
-        pairs : array-like of shape (n_pairs, 3), default=None
-            Each row is (i, j, similar): two positions in X, counted from 0, and then 1 if those
-            rows are similar or 0 if they are dissimilar.
-        unlabelled : DataFrame or array-like of shape (n_unlabelled, n_features), default=None
-            More rows to learn from, which have no labels. Give them here, and only labelled rows
-            in X, when scikit-learn is to score or calibrate the model: its scorers cannot skip a
-            row. Earlier steps of a pipeline do not transform these rows.
+        {pairs_and_unlabelled}
 
         Returns
         -------
@@ -300,9 +269,13 @@ class SugarEncoder(ClassNamePrefixFeaturesOutMixin, TransformerMixin, _Sugar):
             check_consistent_length(X, y := as_labels(y))
             if (labels := self._labels(y, unlabelled)) is None:
                 warnings.warn("y is not two or more classes, so it is not used.", stacklevel=2)
-        self._train(X, labels, pairs, unlabelled, y_is_ignored=y is not None and labels is None)
-        self._n_features_out = self._model.code_size
+        examples, given = self._examples(X, labels, pairs, unlabelled)
+        self._train(examples, given, y_is_ignored=y is not None and labels is None)
         return self
+
+    def _adopt(self, saved: TableModel, places: tuple[int, ...] | None) -> None:
+        super()._adopt(saved, places)
+        self._n_features_out = saved.model.code_size
 
     def _labels(self, y: NDArray[Any], more: ArrayLike | None) -> Integers | None:
         """None if `y` holds no classes, since a pipeline passes on whatever its last step needs."""
@@ -339,6 +312,7 @@ class SugarEncoder(ClassNamePrefixFeaturesOutMixin, TransformerMixin, _Sugar):
         return tags
 
 
+@with_shared_parts
 class EmbedNNClassifier(Classifier):
     """A neural network classifier with semi-supervised embedding (Weston et al., 2008).
 
@@ -364,28 +338,12 @@ class EmbedNNClassifier(Classifier):
         The distance to which dissimilar rows are pushed apart.
     finetune_epochs : int, default=None
         The length of training. An epoch is a fixed number of steps, the setting `epoch_steps`.
-    many_classes : bool, default=False
-        Take each value of `y` as a class, even if the values look like measurements or ids.
-    settings : dict, default=None
-        Any other settings that `sugar fit --set` takes, such as `{"scaling": "range"}`.
-    random_state : int, RandomState instance or None, default=0
-        The seed. An integer gives the same model as `sugar fit --seed` does.
-    n_jobs : int, default=None
-        The most cores to train on. None means 1, unless `joblib.parallel_config` says otherwise,
-        and -1 means all. The model is the same at any number.
+    {common_parameters}
 
     Attributes
     ----------
-    classes_ : ndarray of shape (n_classes,)
-        The class labels, in the order of the columns of `predict_proba`.
-    method_ : str
-        The name of the method that was trained.
-    settings_ : dict
-        Every setting of that method, including those that were chosen to suit the data.
-    n_features_in_ : int
-        The number of columns seen during `fit`.
-    feature_names_in_ : ndarray of shape (n_features_in_,)
-        The names of those columns. It is defined only if they are all strings.
+    {classes_}
+    {attributes}
 
     Examples
     --------
@@ -399,6 +357,7 @@ class EmbedNNClassifier(Classifier):
     array([0, 1, 2])
     """
 
+    __module__ = "sugar_cli"  # which is all that a pickle names
     _sparse = "csr"
 
     def __init__(
@@ -428,6 +387,7 @@ class EmbedNNClassifier(Classifier):
         self.random_state = random_state
         self.n_jobs = n_jobs
 
+    @with_shared_parts
     def fit(
         self,
         X: ArrayLike,
@@ -440,21 +400,9 @@ class EmbedNNClassifier(Classifier):
 
         Parameters
         ----------
-        X : DataFrame or array-like of shape (n_samples, n_features)
-            The training rows. A pandas or Polars DataFrame may hold numbers, booleans, categories,
-            dates and free text. Values may be missing, and need no scaling. A list, Series or 1-D
-            array of texts is one column of free text.
-        y : array-like of shape (n_samples,)
-            The class of each row, or None, NaN or pd.NA for a row that has no label. -1 marks such
-            a row too, unless `y` has other gaps, `unlabelled` is given, or 1 is the only other
-            value. It is then a class.
-        pairs : array-like of shape (n_pairs, 3), default=None
-            Each row is (i, j, similar): two positions in X, counted from 0, and then 1 if those
-            rows are similar or 0 if they are dissimilar.
-        unlabelled : DataFrame or array-like of shape (n_unlabelled, n_features), default=None
-            More rows to learn from, which have no labels. Give them here, and only labelled rows
-            in X, when scikit-learn is to score or calibrate the model: its scorers cannot skip a
-            row. Earlier steps of a pipeline do not transform these rows.
+        {X}
+        {y}
+        {pairs_and_unlabelled}
 
         Returns
         -------
@@ -462,8 +410,7 @@ class EmbedNNClassifier(Classifier):
             The fitted estimator.
         """
         targets = self._targets(y, unlabelled)
-        self._train(X, targets.labels, pairs, unlabelled)
-        self.classes_, self._minus_one_is_class = targets.classes, targets.minus_one_is_class
+        self._train(*self._examples(X, targets.labels, pairs, unlabelled), targets)
         return self
 
     def _choices(self, guided: bool) -> Choices:

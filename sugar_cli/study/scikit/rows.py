@@ -1,8 +1,8 @@
 """Rows as scikit-learn's users give them: matrices of numbers, tables of any columns, or texts."""
 
 import datetime
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 import numpy as np
@@ -14,8 +14,13 @@ from sklearn.utils.validation import validate_data
 from sugar_cli.core.arrays import Rows
 from sugar_cli.core.errors import SugarError
 from sugar_cli.core.wording import in_quotes
-from sugar_cli.tables.cells.kinds import Draft
+from sugar_cli.features.encoding import UnknownValues
+from sugar_cli.model.model_file import TableModel
+from sugar_cli.study import predictions
+from sugar_cli.study.frames import FrameStream
+from sugar_cli.tables.cells.kinds import Draft, LeftOut
 from sugar_cli.tables.cells.parser import Parser
+from sugar_cli.tables.columns import Columns
 from sugar_cli.tables.files.frame import FrameSource, is_frame
 from sugar_cli.tables.files.source import listed
 from sugar_cli.tables.reader import kinds_of
@@ -26,11 +31,12 @@ _ADVICE = 'To read such a column as categories, convert it with `.astype("catego
 
 @dataclass(frozen=True)
 class Given:
-    """`columns` are the features by their places in X, or None if X is a matrix of numbers."""
+    """`columns` are the features by their places in X. A matrix of numbers has none."""
 
     x: Values | Rows
-    columns: Mapping[int, Column] | None = None
+    columns: Mapping[int, Column] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
+    left_out: Sequence[LeftOut] = ()
     single_precision: bool = False
 
 
@@ -54,27 +60,57 @@ def training_rows(
     if left_out:
         reasons = listed([f"{in_quotes(column.name)} ({column.reason})" for column in left_out])
         source.remark(f"Some columns of X are left out: {reasons}.")
-    return Given(values, dict(zip(columns, values.columns, strict=True)), source.remarks)
+    return Given(values, dict(zip(columns, values.columns, strict=True)), source.remarks, left_out)
+
+
+def columns_seen(
+    features: Mapping[int, Column], width: int, names: Sequence[str] | None
+) -> tuple[Columns, tuple[int, ...]]:
+    """The columns of X as a model file has them, and the places of its features in X."""
+    features = features or dict.fromkeys(range(width), Column(""))
+    called = [str(place + 1) for place in range(width)] if names is None else list(names)
+    renamed = tuple(replace(column, name=called[place]) for place, column in features.items())
+    left_out = tuple(name for place, name in enumerate(called) if place not in features)
+    return Columns(renamed, names is not None, left_out=left_out), tuple(features)
 
 
 def new_rows(
     estimator: Any,
     x: Any,
-    columns: Mapping[int, Column] | None,
+    saved: TableModel,
+    places: Sequence[int] | None,
     accept_sparse: Literal["csr", False],
 ) -> Given:
-    """Rows to predict. `columns` are those that `training_rows` gave."""
-    numbers = {place: Column(str(place)) for place in range(estimator.n_features_in_)}
-    columns = columns or numbers
-    kinds = {column.kind for column in columns.values()}
-    if len(columns) == len(numbers) and kinds <= {"number", "boolean"} and not _is_table(x):
+    """Rows to predict. With no `places`, the features are found as `sugar predict` finds them."""
+    features, width = saved.columns.features, estimator.n_features_in_
+    kinds = {column.kind for column in features}
+    # An array of the shape that `sugar fit` read may still have its label and left-out columns.
+    has_others = places is None and not saved.columns.named and np.shape(x)[1:] > (width,)
+    if (
+        len(features) == width
+        and kinds <= {"number", "boolean"}
+        and not (has_others or _is_table(x))
+    ):
         matrix = _matrix(estimator, x, accept_sparse, first=False)
-        return Given(matrix, single_precision=matrix.dtype == np.float32)
-    is_text = len(numbers) == 1 and all(column.has_words for column in columns.values())
+        return _with_unknown(Given(matrix, single_precision=matrix.dtype == np.float32), saved)
+    is_text = width == 1 and features[0].has_words
+    if places is None and not (is_text and (isinstance(x, str) or _sequence(x))):
+        warnings: list[str] = []
+        table = FrameStream(x, "X", saved.columns)
+        [(values, _)] = predictions.new_rows(saved, table, warnings.append)
+        return Given(values, warnings=warnings, single_precision=table.source.single_precision)
     source = FrameSource((_text_frame if is_text else _frame)(estimator, x, first=False))
-    block = source.whole()
+    block, placed = source.whole(), zip(places or [0], features, strict=True)
+    columns = {place: replace(column, name=source.names[place]) for place, column in placed}
     values = Parser(source, columns, lambda: [block]).values(block)
-    return Given(values, columns, source.remarks, source.single_precision)
+    given = Given(values, columns, source.remarks, single_precision=source.single_precision)
+    return _with_unknown(given, saved)
+
+
+def _with_unknown(given: Given, saved: TableModel) -> Given:
+    unknown = UnknownValues(saved.model.encoding)
+    unknown.add(given.x)
+    return replace(given, warnings=list(filter(None, [*given.warnings, unknown.warning()])))
 
 
 def row_count(x: Any) -> int:

@@ -9,7 +9,7 @@ from sklearn.manifold import TSNE
 
 from sugar_cli.core.arrays import Floats, Integers
 from sugar_cli.model.examples import some_of
-from sugar_cli.study.table_fit import Fitted
+from sugar_cli.study.fitting import Fitted
 from sugar_cli.tables.labels import UNLABELLED
 
 SURE = 0.6  # a row whose likeliest class is less probable than this is doubtful

@@ -1,18 +1,18 @@
 """The page: one file with no script and no outside reference, so it opens offline."""
 
 from functools import cache
-from pathlib import Path
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from sugar_cli import __version__
 from sugar_cli.methods.base import Progress, part_of
-from sugar_cli.study import fit_summary
+from sugar_cli.study import summary_text
 from sugar_cli.study.assess import assessment, comparisons, reliance
 from sugar_cli.study.assess.cautions import checked_rows
+from sugar_cli.study.fitting import Fitted
 from sugar_cli.study.labelling.recheck import suspect_labels
-from sugar_cli.study.table_fit import Fitted, progress_bar
+from sugar_cli.study.progress import progress_bar
 from sugar_cli.study.web import classes, code_map, confidence, errors
 from sugar_cli.study.web.columns import column_readings
 
@@ -20,12 +20,12 @@ _SUSPECTS = 20
 _TRAINING_SHARE = 0.8  # of the progress bar
 
 
-def fit_page(fitted: Fitted, title: Path) -> bytes:
-    """`title` is the table's file. Nothing here changes the model."""
+def fit_page(fitted: Fitted, title: str) -> bytes:
+    """`title` names the table. Nothing here changes the model."""
     with progress_bar("Report") as progress:
         content = _about_classes(fitted, part_of(progress, 0, _TRAINING_SHARE))
         content |= _about_any_model(fitted, [each.row for each in content["suspects"]])
-    page = _environment().get_template("fit.html").render(title=title.name, **content)
+    page = _environment().get_template("fit.html").render(title=title, **content)
     return page.encode(errors="replace")  # a file's name need not be valid Unicode
 
 
@@ -34,11 +34,12 @@ def _about_any_model(fitted: Fitted, suspects: list[int]) -> dict[str, Any]:
     ids = table.texts.get("id")
     return {
         "fitted": fitted,
+        "summary": fitted.summary,
         "classes": fitted.saved.classes,
         "rows": len(table.x),
         "labelled": len(fitted.examples.labelled),
-        "model": fit_summary.describe_model(fitted),
-        "shares": fit_summary.describe_shares(fitted),
+        "model": summary_text.describe_model(fitted.summary.model),
+        "shares": summary_text.describe_shares(fitted.summary.model),
         "columns": column_readings(table),
         "reliance": reliance.column_reliance(fitted.saved, table.x) if measurable else None,
         "map": code_map.code_map(fitted, suspects),
@@ -47,7 +48,7 @@ def _about_any_model(fitted: Fitted, suspects: list[int]) -> dict[str, Any]:
 
 
 def _about_classes(fitted: Fitted, progress: Progress) -> dict[str, Any]:
-    examples, estimate, model = fitted.examples, fitted.estimate, fitted.saved.model
+    examples, estimate, model = fitted.examples, fitted.assessed.estimate, fitted.saved.model
     content: dict[str, Any] = {"estimate": estimate, "suspects": []}
     if not fitted.saved.classes:
         return content

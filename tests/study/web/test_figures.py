@@ -1,22 +1,19 @@
 """The figures on the page, against values that are worked out by hand."""
 
 from functools import cache
-from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
+from sugar_cli import Study
 from sugar_cli.core.errors import SugarError
 from sugar_cli.methods.base import no_progress
-from sugar_cli.model.choices import Choices
 from sugar_cli.model.training import Training
 from sugar_cli.study.assess import comparisons
 from sugar_cli.study.assess.held_out import HeldOut, Mistakes
 from sugar_cli.study.assess.reliance import column_reliance
 from sugar_cli.study.labelling.recheck import SuspectLabel, suspect_labels
-from sugar_cli.study.table_fit import fit_table
-from sugar_cli.study.table_input import Request
 from sugar_cli.study.web.charts import error_chart
 from sugar_cli.study.web.classes import ClassResult, weak_class
 from sugar_cli.study.web.confidence import thresholds, worth_using
@@ -109,7 +106,7 @@ def fitted():
 @cache
 def fitted_once():
     table(labelled=60).to_csv("table.csv", index=False)
-    return fit_table(Request(Path("table.csv"), "kind", "name"), Choices("nearest", {}, 0), print)
+    return Study("table.csv", "kind", id="name", method="nearest", jobs=1)._assessed()
 
 
 @pytest.mark.parametrize(("affordable", "sizes"), [(11, [6, 12, 24]), (8, [24])])
@@ -123,7 +120,7 @@ def test_the_comparisons_share_their_rows_and_keep_to_the_budget(
         return fewer
 
     monkeypatch.setattr(Training, "with_fewer", spy)
-    seconds, held_out = sum(fitted.assessed.training.seconds), fitted.estimate.held_out
+    seconds, held_out = sum(fitted.assessed.training.seconds), fitted.assessed.estimate.held_out
     monkeypatch.setattr(comparisons, "BUDGET_SECONDS", (affordable + 0.5) * seconds)
     compared = comparisons.compare(fitted.assessed, held_out, no_progress)
     assert (list(compared.curve), compared.over_budget) == ([*sizes, 48], len(sizes) < 3)
@@ -140,6 +137,6 @@ def test_a_comparison_that_fails_is_left_out_with_its_reason(fitted, monkeypatch
         raise SugarError("Too few rows.")
 
     monkeypatch.setattr(comparisons, "_labels_only", refuse)
-    compared = comparisons.compare(fitted.assessed, fitted.estimate.held_out, no_progress)
+    compared = comparisons.compare(fitted.assessed, fitted.assessed.estimate.held_out, no_progress)
     assert (compared.labels_only, compared.failures) == (None, ["Too few rows."])
     assert len(compared.curve) == 4

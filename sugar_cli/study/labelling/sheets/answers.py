@@ -14,6 +14,7 @@ from sugar_cli.study.labelling.sheets.by_key import find_by_keys
 from sugar_cli.study.labelling.sheets.contents import Contents
 from sugar_cli.study.labelling.sheets.keys import Draw, Key, label_prints
 from sugar_cli.study.labelling.sheets.sheet import Line, Sheet, read_sheet
+from sugar_cli.tables.files.source import Source
 from sugar_cli.tables.labels import spelling
 
 _MOST_NAMED = 20
@@ -21,41 +22,48 @@ _MOST_NAMED = 20
 
 @dataclass(frozen=True)
 class Answer:
-    """`row` is a position in the table as it is now. A line with no key has no `draw`."""
+    """`row` is a position in the table as it is now.
+
+    `key` is that of the answer's line, if it came on a sheet and had one.
+    """
 
     row: int
     label: str
-    draw: Draw | None
-    path: Path
-    line: int
+    key: Key | None = None
+
+    @property
+    def draw(self) -> Draw | None:
+        return self.key.draw if self.key else None
 
 
 def read_answers(
-    paths: Sequence[Path],
+    sheets: Sequence[Path | Source],
     contents: Contents,
     labels: Sequence[str],
     warn: Callable[[str], None],
     encoding: str | None = None,
+    earlier: Sequence[Answer] = (),
 ) -> list[Answer]:
     """`labels` are the table's own. Of two answers for one row, the later overrules the earlier."""
-    labels, answers = list(labels), []
-    settled: dict[Key, int] = {}
-    for path in paths:
-        sheet = read_sheet(path, contents, encoding)
+    labels, answers = answered(labels, earlier), []
+    settled = {answer.key: answer.row for answer in earlier if answer.key}
+    for given in sheets:
+        sheet = read_sheet(given, contents, encoding)
         for remark in sheet.source.remarks:
             warn(remark)
         found = _find_rows(sheet, contents)
         if not found:
-            warn(f"{path} has no answers: its column {contents.table.columns.label!r} is empty.")
+            column = contents.table.columns.label
+            warn(f"{sheet.source.title} has no answers: its column {column!r} is empty.")
         _refuse_lost([(line, why) for line, why in found if isinstance(why, str)], sheet, contents)
-        as_known = _speller(labels)
+        as_known = speller(labels)
         taken: dict[int, Line] = {}
         choices = [(line, rows.tolist()) for line, rows in found if not isinstance(rows, str)]
         # A line whose row has not moved gets it before a line that has to pick among copies.
         choices.sort(key=lambda pair: not (pair[0].key and pair[0].key.row in pair[1]))
         for line, rows in choices:
             label = as_known(line.label)
-            if line.key in settled and settled[line.key] in rows:
+            if line.key and settled.get(line.key) in rows:
                 row = settled[line.key]
             else:
                 row = _among_copies(rows, line.key, label, labels, taken)
@@ -63,10 +71,16 @@ def read_answers(
             if line.key:
                 settled[line.key] = row
             labels[row] = label
-            answers.append(
-                Answer(row, label, line.key.draw if line.key else None, path, line.place)
-            )
+            answers.append(Answer(row, label, line.key))
     return answers
+
+
+def answered(labels: Sequence[str], answers: Sequence[Answer]) -> list[str]:
+    """The labels once the answers have overruled them, in turn."""
+    labels = list(labels)
+    for answer in answers:
+        labels[answer.row] = answer.label
+    return labels
 
 
 def _find_rows(sheet: Sheet, contents: Contents) -> list[tuple[Line, Found]]:
@@ -96,7 +110,7 @@ def _among_copies(
     return min(rows, key=cost)
 
 
-def _speller(labels: Sequence[str]) -> Callable[[str], str]:
+def speller(labels: Sequence[str]) -> Callable[[str], str]:
     """A spreadsheet may capitalise a word, write 1.0 or 01 as 1, or keep a guarding apostrophe."""
 
     def loosely(name: str) -> str:

@@ -99,14 +99,13 @@ class Sheet:
     first_row: int | None
 
 
-def read_sheet(path: Path, contents: Contents, encoding: str | None = None) -> Sheet:
+def read_sheet(given: Path | Source, contents: Contents, encoding: str | None = None) -> Sheet:
     """`encoding` is that of the table. A spreadsheet may have saved the sheet in it too."""
     uses = contents.table.columns
     label, expected = uses.label or LABEL, [uses.id or ROW, uses.label or LABEL, KEY]
-    hints = Hints(
-        (*expected, *map(guard, expected)), expected[0], None, unless_utf8(path, encoding)
-    )
-    source = open_source(path, hints)
+    if isinstance(source := given, Path):
+        names = *expected, *map(guard, expected)
+        source = open_source(source, Hints(names, expected[0], None, unless_utf8(source, encoding)))
     places: dict[str, int] = {}
     for place, name in enumerate(source.names):
         if name and places.setdefault(name_key(unguard(name)), place) != place:

@@ -1,8 +1,8 @@
-"""What `sugar predict` and `sugar encode` write: a table, a block of rows at a time."""
+"""A model's predictions or features for the rows of a table, a block of rows at a time."""
 
 import re
 from collections.abc import Callable, Iterator
-from typing import TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 import pyarrow as pa
@@ -13,13 +13,22 @@ from sugar_cli.tables.files.source import Cells, block_rows, quoted
 from sugar_cli.tables.reader import Stream
 from sugar_cli.tables.values import Values
 
-Warn: TypeAlias = Callable[[str], None]
+if TYPE_CHECKING:
+    from sugar_cli.study.frames import FrameStream
 
-DIGITS = 7  # of a probability or a feature, where it is spelled out
+Warn: TypeAlias = Callable[[str], None]
 
 
 def is_output_name(name: str) -> bool:
     return bool(re.fullmatch(r"prediction|probability_.+|feature_\d+", name.strip().lower()))
+
+
+def probability_names(saved: TableModel) -> list[str]:
+    return [f"probability_{name}" for name in saved.classes]
+
+
+def feature_names(saved: TableModel) -> list[str]:
+    return [f"feature_{unit + 1}" for unit in range(saved.model.code_size)]
 
 
 def predictions(saved: TableModel, table: Stream, warn: Warn) -> Iterator[pa.RecordBatch]:
@@ -29,12 +38,12 @@ def predictions(saved: TableModel, table: Stream, warn: Warn) -> Iterator[pa.Rec
         probabilities = saved.model.probabilities(x)
         return [classes.take(probabilities.argmax(axis=1)), *np.asfortranarray(probabilities).T]
 
-    names = ["prediction", *(f"probability_{name}" for name in saved.classes)]
+    names = ["prediction", *probability_names(saved)]
     return _blocks(saved, table, names, columns, warn)
 
 
 def features(saved: TableModel, table: Stream, warn: Warn) -> Iterator[pa.RecordBatch]:
-    names = [f"feature_{unit + 1}" for unit in range(saved.model.code_size)]
+    names = feature_names(saved)
     return _blocks(
         saved, table, names, lambda x: [*np.asfortranarray(saved.model.encode(x)).T], warn
     )
@@ -47,16 +56,24 @@ def _blocks(
     columns: Callable[[Values], list[Cells]],
     warn: Warn,
 ) -> Iterator[pa.RecordBatch]:
-    if table.unused:
-        warn(f"Columns that the model was not trained on are ignored: {quoted(table.unused)}.")
-    unknown = UnknownValues(saved.model.encoding)
-    for x, ids in table:
-        unknown.add(x)
-        size = block_rows(len(names))
+    size = block_rows(len(names))
+    for x, ids in new_rows(saved, table, warn):
         for part in (slice(start, start + size) for start in range(0, len(x), size)):
             block = pa.record_batch(columns(x[part]), names)
             if table.id_name:
                 block = block.add_column(0, table.id_name, pa.array(ids[part], pa.string()))
             yield block
+
+
+def new_rows(
+    saved: TableModel, table: "Stream | FrameStream", warn: Warn
+) -> Iterator[tuple[Values, list[str]]]:
+    """The table's blocks, with warnings of whatever in them the model does not know."""
+    if table.unused:
+        warn(f"Columns that the model was not trained on are ignored: {quoted(table.unused)}.")
+    unknown = UnknownValues(saved.model.encoding)
+    for x, ids in table:
+        unknown.add(x)
+        yield x, ids
     for warning in filter(None, [*table.source.remarks, unknown.warning()]):
         warn(warning)

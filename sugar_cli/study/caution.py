@@ -1,0 +1,102 @@
+"""A reason to take care, as data, and the sentences that it is shown in."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from sugar_cli.tables.files.source import quoted
+
+_RARE = 0.25  # classes that have at most this share of the rows between them
+
+
+@dataclass(frozen=True)
+class Caution:
+    """If it `limits_estimate`, the estimated error may not hold for the unlabelled rows.
+
+    `str()` gives its sentences. A warning about the input has the `kind` "table", "labels",
+    "answers" or "pairs", and its one fact is its `text`.
+    """
+
+    kind: str
+    facts: dict[str, Any]
+    limits_estimate: bool = False
+
+    def __str__(self) -> str:
+        return _SENTENCES.get(self.kind, "{text}".format)(**self.facts)
+
+
+def _no_better(rows: int, mistakes: int, majority_mistakes: int, rarer_rows_found: int) -> str:
+    verdict = "no better" if mistakes >= majority_mistakes else "not clearly better"
+    advice = "It may need more labels, or columns that say more about the class."
+    if majority_mistakes <= _RARE * rows and 2 * rarer_rows_found > majority_mistakes:
+        advice = (
+            f"But it found {rarer_rows_found:,} of the {majority_mistakes:,} rows of rarer "
+            "classes, so judge it by its recall if those matter most."
+        )
+    return (
+        f"The model is {verdict} than always predicting the most common class: on {rows:,} "
+        f"held-out rows it made {_count(mistakes, 'mistake')}, and that rule made "
+        f"{majority_mistakes:,}. {advice}"
+    )
+
+
+def _chosen_labels(answers: int, labels: int) -> str:
+    return (
+        f"{answers:,} of the {labels:,} labels are answers. If `sugar suggest` chose their rows, "
+        "they are harder and more varied than a random sample. The estimated error is then likely "
+        "to be much too high, and the probabilities and the class shares may be off. To learn the "
+        "true error, check some predictions that you draw at random."
+    )
+
+
+def _unlike_in_classes(name: str, labelled_share: float, unlabelled_share: float) -> str:
+    return _not_random(
+        f"{labelled_share:.0%} of them look like {name!r:.60}, against {unlabelled_share:.0%} of "
+        "the unlabelled rows"
+    )
+
+
+def _unlike_in_columns(columns: list[str]) -> str:
+    return _not_random(f"they differ from the unlabelled rows in {quoted(columns, most=3)}")
+
+
+def _not_random(sign: str) -> str:
+    return (
+        f"The labelled rows are not a random sample of the table: {sign}. The model's error and "
+        "its probabilities may be quite different on the other rows. To find out, label some "
+        "rows that are chosen at random."
+    )
+
+
+def _never_predicted(
+    classes: list[str], unlabelled_rows: int, held_out_rows: int, their_labels: int, labels: int
+) -> str:
+    tried = {"unlabelled row": unlabelled_rows, "held-out row": held_out_rows}
+    rows = " and ".join(_count(number, thing) for thing, number in tried.items() if number)
+    which = "this class" if len(classes) == 1 else "these classes"
+    return (
+        f"The model never predicts {quoted(classes)} on {rows}, although {their_labels:,} of the "
+        f"{labels:,} labels are of {which}. Label more such rows."
+    )
+
+
+def _shifted(name: str, held_out_share: float, unlabelled_share: float) -> str:
+    return (
+        f"The model predicts {name!r:.60} for {held_out_share:.1%} of the held-out rows, but for "
+        f"{unlabelled_share:.1%} of the unlabelled rows. Check some of its predictions before you "
+        "rely on them."
+    )
+
+
+def _count(number: int, thing: str) -> str:
+    return f"{number:,} {thing}{'' if number == 1 else 's'}"
+
+
+_SENTENCES: dict[str, Callable[..., str]] = {
+    "no_better": _no_better,
+    "chosen_labels": _chosen_labels,
+    "unlike_in_classes": _unlike_in_classes,
+    "unlike_in_columns": _unlike_in_columns,
+    "never_predicted": _never_predicted,
+    "shifted": _shifted,
+}

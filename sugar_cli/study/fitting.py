@@ -1,0 +1,65 @@
+"""Training the model that a user asked for, alone or with all that can be said of it.
+
+`Study` and the estimators both train through these two functions.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from sugar_cli.core.parallel import threads
+from sugar_cli.methods.base import Progress, no_progress
+from sugar_cli.model.choices import Choices
+from sugar_cli.model.examples import Examples
+from sugar_cli.model.model import Model
+from sugar_cli.model.model_file import TableModel
+from sugar_cli.model.training import Training
+from sugar_cli.study.assess.assessment import Assessed, train_and_assess
+from sugar_cli.study.assess.cautions import cautions
+from sugar_cli.study.summary import Summary, summarise
+from sugar_cli.tables.cells.kinds import LeftOut
+from sugar_cli.tables.reader import Table
+
+
+@dataclass(frozen=True)
+class Fitted:
+    """A study's model, trained on every row, with all that the report is made from."""
+
+    saved: TableModel
+    table: Table
+    examples: Examples
+    choices: Choices
+    assessed: Assessed
+    summary: Summary
+
+
+def train(
+    examples: Examples,
+    choices: Choices,
+    warn: Callable[[str], None],
+    progress: Progress = no_progress,
+    strict: bool = True,
+) -> Model:
+    """If `strict`, a setting that would have no effect is refused."""
+    training = Training(examples, choices)
+    if strict:
+        choices.refuse_ignored(training.method, training.problem)
+    if warning := training.pair_warning():
+        warn(warning)
+    return training.run(progress)
+
+
+def assess(
+    examples: Examples,
+    classes: Sequence[str],
+    left_out: Sequence[LeftOut],
+    choices: Choices,
+    warn: Callable[[str], None],
+    progress: Progress = no_progress,
+    chosen: int = 0,
+) -> tuple[Assessed, Summary]:
+    """`chosen` of the labels are answers for rows that were not drawn at random."""
+    assessed = train_and_assess(examples, choices, warn, progress)
+    with threads(choices.jobs):
+        model, estimate = assessed.model, assessed.estimate
+        doubts = cautions(model, examples, classes, estimate, chosen) if classes else []
+    return assessed, summarise(examples, classes, left_out, choices, assessed, doubts)
