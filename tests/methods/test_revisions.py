@@ -158,7 +158,7 @@ def of_chooser(chooser):
     pool, rows = labelling.Pool(2 * np.eye(3)[y] + random.normal(size=(80, 3)), y), None
     with patch.object(labelling, "MODEL", "sugar-auto"):
         for before in (0,) if chooser == "k-means" else (0, 8):
-            step = labelling.Round(chooser=chooser, before=before, count=8, identities=())
+            step = labelling.LabellingRound(chooser=chooser, before=before, count=8, identities=())
             rows = step.run(pool, rows, 0)
     return {f"{chooser}: {revision_of(step)}": rows.tolist()}
 

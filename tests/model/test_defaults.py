@@ -33,7 +33,7 @@ SHOWN = ["widths", "loss", "pretrain_epochs", "finetune_epochs", "pretrain_rate"
     ],
 )
 def test_the_rules_are_those_of_their_revision(data, expected):
-    settings = rules.suited_settings(data, {})
+    settings = rules.default_settings(data, {})
     assert (rules.RULES_REVISION, [settings[name] for name in SHOWN]) == (1, expected)
 
 
