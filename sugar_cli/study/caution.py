@@ -1,7 +1,11 @@
 """A reason to take care, as data, and the sentences that it is shown in."""
 
+import sys
+import traceback
+import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import takewhile
 from typing import Any
 
 from sugar_cli.tables.files.source import quoted
@@ -23,6 +27,15 @@ class Caution:
 
     def __str__(self) -> str:
         return _SENTENCES.get(self.kind, "{text}".format)(**self.facts)
+
+
+def warn_caller(text: str) -> None:
+    """A Python warning that points at the line of the user's that called this package."""
+    modules = (
+        frame.f_globals.get("__name__", "") for frame, _ in traceback.walk_stack(sys._getframe())
+    )
+    ours = takewhile(lambda name: name.startswith("sugar_cli."), modules)
+    warnings.warn(text, stacklevel=len(list(ours)) + 1)
 
 
 def _no_better(rows: int, mistakes: int, majority_mistakes: int, rarer_rows_found: int) -> str:

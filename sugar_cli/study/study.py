@@ -1,7 +1,6 @@
 """`Study`: one table, its labels so far, and all that can be asked of them."""
 
 import os
-import warnings
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
@@ -24,6 +23,7 @@ from sugar_cli.model.model_file import TableModel
 from sugar_cli.model.parameters import Parameters, plain
 from sugar_cli.study import fitting, frames, predictions
 from sugar_cli.study.assess.cautions import has_chosen_labels
+from sugar_cli.study.caution import warn_caller
 from sugar_cli.study.fitting import Fitted
 from sugar_cli.study.labelled_table import LabelledTable
 from sugar_cli.study.labelling.sheets.keys import Draw
@@ -122,8 +122,14 @@ class Study:
         require_label: bool = False,
         warn: Callable[[str], None] | None = None,
     ) -> None:
-        answers = answers if isinstance(answers, list | tuple) else [answers]
-        unlabelled, drop, categorical = map(_several, (unlabelled, drop, categorical))
+        if not isinstance(label, str | None):
+            raise SugarError(
+                "`label` is the name of a column. Give the labels themselves as `labels`."
+            )
+        if not isinstance(settings, Mapping | None):
+            raise SugarError(f"settings must be a dict, not {settings!r:.80}.")
+        answers, unlabelled = _several(answers), list(map(str, _several(unlabelled)))
+        drop, categorical = (list(map(str, _several(names))) for names in (drop, categorical))
         has_labels = label is not None or labels is not None or bool(answers)
         if unlabelled and not has_labels:
             raise SugarError("--unlabelled names values of the label column, so it needs --label.")
@@ -132,7 +138,7 @@ class Study:
         self._jobs = cpu_count() if jobs is None else _whole_number("jobs", jobs, 1, 4096)
         self._choices(has_labels, pairs is not None)  # a wrong setting is refused before reading
 
-        self._warn = warn or (lambda text: warnings.warn(text, stacklevel=2))
+        self._warn = warn or warn_caller
         self._model: Model | None = None
         self._fitted: Fitted | None = None
         options = Options(drop, categorical, sheet, _ADVICE, not require_label, encoding)
@@ -351,9 +357,11 @@ def _sheet_writer(output: File | None) -> _SheetWriter:
     return lambda sheet: write([sheet(typed=not format_of(path).is_text)])
 
 
-def _several(values: Any) -> list[str]:
-    is_one = isinstance(values, str) or not isinstance(values, Iterable)
-    return [str(values)] if is_one else list(map(str, values))
+def _several(given: Any) -> list[Any]:
+    """The values of an argument that may be one value, several or None."""
+    if isinstance(given, list | tuple | set | np.ndarray | pd.Index):
+        return list(given)
+    return [] if given is None else [given]
 
 
 def _whole_number(name: str, value: Any, least: int, most: int) -> int:

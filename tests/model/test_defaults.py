@@ -104,7 +104,7 @@ def test_the_default_method_is_the_one_that_has_the_settings_and_something_to_le
 ):
     x, y = blobs()
 
-    def stop(training):
+    def stop(training, progress):
         raise StopIteration(training.choices.method)
 
     def chosen(estimator, *arguments, **keywords):

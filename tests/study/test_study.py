@@ -159,6 +159,7 @@ def test_the_report_is_written_and_nothing_else_is_replaced(monkeypatch):
     ("act", "message"),
     [
         (lambda: quick(np.ones(5)), "a dense matrix"),
+        (lambda: quick(*blobs()), "labels themselves as `labels`"),
         (lambda: quick(table(), labels=TRUTH), "given twice"),
         (lambda: quick(blobs()[0], labels=[1, 2]), "2 labels for the 90 rows"),
         (lambda: quick(table(), "knd", require_label=True), "no column 'knd'"),
@@ -172,6 +173,17 @@ def test_the_report_is_written_and_nothing_else_is_replaced(monkeypatch):
 def test_bad_input_is_refused(act, message):
     with pytest.raises(SugarError, match=message):
         act()
+
+
+def test_a_column_called_row_beside_an_id_is_not_taken_for_row_numbers():
+    study = quick(table().assign(row=np.arange(90) % 7), id="name")
+    assert len(study.answer(study.suggest(3).assign(kind="ash")).labels) == 33
+
+
+def test_a_warning_points_at_the_callers_line():
+    with pytest.warns(UserWarning, match="no column 'knd'") as given:
+        quick(label="knd")
+    assert given[0].filename == __file__
 
 
 def test_no_sheet_is_made_from_a_file_that_has_changed():

@@ -1,7 +1,6 @@
 """What the scikit-learn estimators share: training as a `Study` does, predicting and saving."""
 
 import os
-import warnings
 from collections.abc import Mapping
 from dataclasses import replace
 from numbers import Integral
@@ -25,6 +24,7 @@ from sugar_cli.model.model import Model
 from sugar_cli.model.model_file import TableModel
 from sugar_cli.model.parameters import Parameters, plain
 from sugar_cli.study import fitting
+from sugar_cli.study.caution import warn_caller
 from sugar_cli.study.labelling.suggestions import labels_to_recheck, rows_to_label
 from sugar_cli.study.outputs import model_writer
 from sugar_cli.study.scikit import pickling
@@ -99,7 +99,7 @@ class Estimator(BaseEstimator):
         if weights is not None:
             weights = np.pad(weights, (0, len(labels) - len(weights)))
         for warning in given.warnings:
-            warnings.warn(warning, stacklevel=3)
+            warn_caller(warning)
         return Examples(x, labels, int(labels.max()) + 1, pairs_of(pairs, labels), weights), given
 
     def _train(
@@ -111,7 +111,7 @@ class Estimator(BaseEstimator):
     ) -> None:
         choices = self._choices(guided=bool(examples.known.any()))
         # The warning that y is ignored covers the settings that need labels too.
-        model = fitting.train(examples, choices, warn, strict=not y_is_ignored)
+        model = fitting.train(examples, choices, warn_caller, strict=not y_is_ignored)
         names = getattr(self, "feature_names_in_", None)
         columns, places = columns_seen(given.columns, self.n_features_in_, names)
         parameters = Parameters(self._kind(), targets.minus_one_is_class if targets else None)
@@ -125,7 +125,7 @@ class Estimator(BaseEstimator):
         if not self.many_classes:
             targets.require_classes(row_count(more))
         for doubt in targets.doubts():
-            warnings.warn(doubt, stacklevel=4)
+            warn_caller(doubt)
 
     def _choices(self, guided: bool) -> Choices:
         own = self.get_params()
@@ -149,7 +149,7 @@ class Estimator(BaseEstimator):
         check_is_fitted(self, "settings_")
         given = new_rows(self, x, self._saved, self._places, self._sparse)
         for warning in given.warnings:
-            warnings.warn(warning, stacklevel=3)
+            warn_caller(warning)
         return given
 
     def __getstate__(self) -> dict[str, Any]:
@@ -163,11 +163,6 @@ class Estimator(BaseEstimator):
         tags.input_tags.sparse = bool(self._sparse)
         tags.input_tags.allow_nan = True
         return tags
-
-
-def warn(text: str) -> None:
-    """For a function that `fit` calls through another."""
-    warnings.warn(text, stacklevel=5)
 
 
 def _job_count(n_jobs: Any) -> int:

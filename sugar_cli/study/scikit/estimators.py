@@ -1,6 +1,5 @@
 """The scikit-learn estimators. A label of None or NaN marks a row that has none."""
 
-import warnings
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -17,8 +16,8 @@ from sugar_cli.methods import registry
 from sugar_cli.model.choices import Choices
 from sugar_cli.model.model_file import TableModel
 from sugar_cli.study import fitting
-from sugar_cli.study.caution import Caution
-from sugar_cli.study.scikit.base import Classifier, Estimator, warn
+from sugar_cli.study.caution import Caution, warn_caller
+from sugar_cli.study.scikit.base import Classifier, Estimator
 from sugar_cli.study.scikit.docstrings import with_shared_parts
 from sugar_cli.study.scikit.targets import Targets, as_labels
 from sugar_cli.study.scikit.weights import weighted
@@ -197,7 +196,7 @@ class SugarClassifier(Classifier, _Sugar):
         )
         examples, given = clone(self)._examples(X, labels, weights=weights)
         names, choices = list(map(str, classes)), self._choices(guided=True)
-        _, summary = fitting.assess(examples, names, given.left_out, choices, warn)
+        _, summary = fitting.assess(examples, names, given.left_out, choices, warn_caller)
         doubts = ("table", given.warnings), ("labels", targets.doubts())
         noted = [Caution(kind, {"text": text}) for kind, texts in doubts for text in texts]
         return replace(summary, warnings=noted)
@@ -268,7 +267,7 @@ class SugarEncoder(ClassNamePrefixFeaturesOutMixin, TransformerMixin, _Sugar):
         if y is not None:
             check_consistent_length(X, y := as_labels(y))
             if (labels := self._labels(y, unlabelled)) is None:
-                warnings.warn("y is not two or more classes, so it is not used.", stacklevel=2)
+                warn_caller("y is not two or more classes, so it is not used.")
         examples, given = self._examples(X, labels, pairs, unlabelled)
         self._train(examples, given, y_is_ignored=y is not None and labels is None)
         return self

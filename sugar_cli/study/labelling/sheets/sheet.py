@@ -121,13 +121,15 @@ def read_sheet(given: Path | Source, contents: Contents, encoding: str | None = 
 
     blank = [""] * len(lines)
     labels, key_cells = columns.pop(name_key(label)), columns.pop(KEY, blank)
-    id_name = name_key(uses.id or "")
-    numbering = next((name for name in _ROW_NUMBERS if name in columns and name != id_name), None)
+    known = {name_key(name): name for name in contents.columns}
+    # A sheet that has ids has no numbers, so there the table's own column `row` keeps its name.
+    cells_of_table = known.keys() if uses.id and f"{ROW} (table)" not in columns else set()
+    others = {name_key(uses.id or ""), *cells_of_table}
+    numbering = next((name for name in _ROW_NUMBERS if name in columns.keys() - others), None)
     first_row = 1 if any(key_cells) else _ROW_NUMBERS[numbering or ROW]
     numbers = columns.pop(numbering) if numbering else [None] * len(lines)
     if all(note in columns for note in NOTES):
         columns = {name: cells for name, cells in columns.items() if name not in NOTES}
-    known = {name_key(name): name for name in contents.columns}
     named = {}
     for name, cells in columns.items():
         bare = name if name in known else name.removesuffix(" (table)")
