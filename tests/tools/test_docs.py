@@ -44,3 +44,13 @@ def test_a_changed_number_is_found(tmp_path):
 def test_a_broken_block_is_refused(text, message):
     with pytest.raises(SugarError, match=message):
         refill(text, {"one": str})
+
+
+def test_a_block_in_the_appendix_is_filled_with_links_that_work_from_there(tmp_path):
+    page = tmp_path / "docs/appendix/results.md"
+    page.parent.mkdir(parents=True)
+    page.write_text("<!-- generated: links -->\n<!-- end generated -->\n")
+    (tmp_path / "README.md").write_text("")
+    blocks = {"links": lambda: "![a](docs/a.png) [b](README.md#b) [c](https://example.org/c)"}
+    links = "![a](../a.png) [b](../../README.md#b) [c](https://example.org/c)"
+    assert links in outdated_pages(tmp_path, blocks)[page]

@@ -76,9 +76,8 @@ def _figure() -> str:
     run = benchmark_run()
     if not run or not focus_methods(run):
         return _NOT_RUN
-    return (
-        f"![The gain of {focus_methods(run)[0]} over its peers on each table]({GAIN_FIGURE.name})"
-    )
+    caption = f"The gain of {focus_methods(run)[0]} over its peers on each table"
+    return f"![{caption}]({GAIN_FIGURE.as_posix()})"
 
 
 def _credits() -> str:

@@ -3,8 +3,11 @@
 <!-- generated: NAME -->
 ...
 <!-- end generated -->
+
+A block gives its links from the root of the repository, and they are rewritten to suit the page.
 """
 
+import posixpath
 import re
 from collections.abc import Callable, Mapping
 from pathlib import Path
@@ -16,10 +19,11 @@ from sugar_cli.core.wording import suggestion
 Blocks: TypeAlias = Mapping[str, Callable[[], str]]
 _START, _END = "<!-- generated: {} -->", "<!-- end generated -->"
 _STARTS = re.compile(f"^{_START.format('(.+)')}$", re.MULTILINE)
+_RELATIVE_LINK = re.compile(r"(?<=\]\()[\w./-]+(?=[)#])")
 
 
-def refill(text: str, blocks: Blocks) -> str:
-    """`text`, with the content of each block made anew."""
+def refill(text: str, blocks: Blocks, folder: str = ".") -> str:
+    """`text`, which is a page in `folder`, with the content of each block made anew."""
     before, *pieces = _STARTS.split(text)
     parts = [before]
     for name, piece in zip(pieces[::2], pieces[1::2], strict=True):
@@ -28,15 +32,17 @@ def refill(text: str, blocks: Blocks) -> str:
         _, end, after = piece.partition(_END)
         if not end:
             raise SugarError(f"The generated block {name!r} lacks its closing line, {_END}")
-        parts.append(f"{_START.format(name)}\n\n{blocks[name]().strip()}\n\n{_END}{after}")
+        content = _RELATIVE_LINK.sub(lambda to: posixpath.relpath(to[0], folder), blocks[name]())
+        parts.append(f"{_START.format(name)}\n\n{content.strip()}\n\n{_END}{after}")
     return "".join(parts)
 
 
 def outdated_pages(root: Path, blocks: Blocks) -> dict[Path, str]:
     """The README and the pages of docs/ that refilling would change, each with its new text."""
     outdated = {}
-    for path in [root / "README.md", *sorted(root.glob("docs/*.md"))]:
+    for path in [root / "README.md", *sorted(root.glob("docs/**/*.md"))]:
         text = path.read_text(encoding="utf-8")
-        if (refilled := refill(text, blocks)) != text:
+        folder = path.parent.relative_to(root).as_posix()
+        if (refilled := refill(text, blocks, folder)) != text:
             outdated[path] = refilled
     return outdated
