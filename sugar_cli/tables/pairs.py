@@ -122,7 +122,8 @@ def _lines(
     firsts = ["".join(row[start : start + 1]).casefold() for row in sample if any(row)]
     if 2 * sum(cell.endswith("similar") for cell in firsts) > len(firsts):
         order.append(order.pop(0))  # the mark comes first
-    for line, row in enumerate(text.records(path, separator, width, encoding), 1):
+    rows = text.records(path, lines.text_lines(path, encoding), separator, width)
+    for line, row in enumerate(rows, 1):
         cells = [row[column].strip() if column < len(row) else "" for column in order]
         if any(cells):
             yield line, cells

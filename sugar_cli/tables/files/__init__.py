@@ -1,1 +1,1 @@
-"""One reader for each kind of file, and one for DataFrames. Each is a `Source` of cells."""
+"""File formats: a `Source` of cells for each one and for DataFrames, and the writers of tables."""

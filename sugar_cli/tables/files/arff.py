@@ -34,7 +34,7 @@ _DOUBTFUL_YEAR = "2040"  # from here on, two digits are likelier to be a birth i
 
 
 class ArffSource(Source):
-    def __init__(self, path: Path, encoding: str | None = None) -> None:
+    def __init__(self, path: Path, encoding: str | None) -> None:
         super().__init__(path)
         self.path, self.names, self.declared = path, [], {}
         self._encoding = encoding_of(path, encoding, self.remark)

@@ -1,8 +1,10 @@
 """Files that are rows of text below a header. Lines are numbered as a spreadsheet numbers them."""
 
 from abc import abstractmethod
+from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
+from itertools import groupby, islice
+from typing import Any, TypeAlias
 
 import numpy as np
 import pyarrow as pa
@@ -10,11 +12,15 @@ import pyarrow.compute as pc
 
 from sugar_cli.core.errors import SugarError
 from sugar_cli.tables.files import layout
+from sugar_cli.tables.files.arrow import joined
 from sugar_cli.tables.files.layout import Line, Row
 from sugar_cli.tables.files.source import Block, Hints, Source, block_rows, name_key
 
+# A `Block` stands for many whole rows of data, and `FOOTER_LINES` more follow it.
+Part: TypeAlias = Line | Block
+
+FOOTER_LINES = 100  # a footer is looked for in the last 50 to 99 lines
 _CHUNK_CELLS = 100_000  # held as Python's own strings, which take several times the memory
-_FOOTER_LINES = 50
 _FENCE = "```"  # it closes a table that was pasted from Markdown
 
 
@@ -24,6 +30,10 @@ class Grid(Source):
     @abstractmethod
     def rows(self) -> Iterator[Row]:
         """Yield every row from the first line on, the blank ones too."""
+
+    def parts(self, columns: Sequence[int]) -> Iterator[Part]:
+        """The rows below the header. A subclass may give these `columns` of many as one block."""
+        return islice(enumerate(self.rows(), 1), self.header_line, None)
 
     def find_header(self, sample: list[Row], hints: Hints) -> None:
         if not any(map(any, sample)):
@@ -61,25 +71,40 @@ class Grid(Source):
             )
 
     def blocks(self, features: Sequence[int], others: Sequence[int] = ()) -> Iterator[Block]:
-        lines = self._padded(self._without_footer(self._filled()), max(features, default=0))
-        return blocks_of(lines, len(self.names), [*features, *others])
+        columns, width = [*features, *others], len(self.names)
+        parts = self._without_footer(self._filled(self.parts(columns)))
+        return _evened(self._gathered(parts, columns, max(features, default=0)), block_rows(width))
 
-    def _filled(self) -> Iterator[Line]:
-        """The rows below the header, but for blank ones, a rule under it and repeats of it."""
+    def _filled(self, parts: Iterator[Part]) -> Iterator[Part]:
+        """Without blank rows, a rule under the header, and repeats of the header."""
         repeat = None if any(map(layout.is_number, self.names)) else self.names
         rule = self.header_line + 1 if len(self.usual) > 1 else None
-        for line, row in islice(enumerate(self.rows(), 1), self.header_line, None):
+        for part in parts:
+            if isinstance(part, Block):
+                yield part
+                continue
+            line, row = part
             text = "".join(row).strip()
             if text not in ("", _FENCE) and row != repeat and (line != rule or text.strip("-= ")):
-                yield line, row
+                yield part
 
-    def _without_footer(self, lines: Iterator[Line]) -> Iterator[Line]:
-        last: list[Line] = []
-        for line in lines:
-            last.append(line)
-            if len(last) == 2 * _FOOTER_LINES:
-                yield from last[:_FOOTER_LINES]
-                del last[:_FOOTER_LINES]
+    def _without_footer(self, parts: Iterator[Part]) -> Iterator[Part]:
+        held: deque[Line] = deque()
+        count, half = 0, FOOTER_LINES // 2
+        for part in parts:
+            if isinstance(part, Block):
+                yield from held
+                yield part
+                held.clear()
+                count += len(part.places)
+                continue
+            held.append(part)
+            count += 1
+            if len(held) > FOOTER_LINES:
+                yield held.popleft()
+        while len(held) > half + count % half:
+            yield held.popleft()
+        last = list(held)
         end = layout.footer_start(last, self.usual[0]) if len(self.usual) > 1 else len(last)
         yield from last[:end]
         if footer := last[end:]:
@@ -88,17 +113,50 @@ class Grid(Source):
                 f"{self.where(footer[0][0])} looks like a total or a note, so it is left out{rest}."
             )
 
-    def _padded(self, lines: Iterator[Line], last_feature: int) -> Iterator[Line]:
+    def _gathered(
+        self, parts: Iterator[Part], columns: Sequence[int], last_feature: int
+    ) -> Iterator[Block]:
         width, noted = len(self.names), False
-        for line, row in lines:
-            if len(row) != width:
-                if "".join(row[width:]).strip():
-                    self.note_long_row(line)
-                if len(row) <= last_feature and not noted:
-                    self.note_short_row(line)
-                    noted = True
-                row = row[:width] + [""] * (width - len(row))
-            yield line, row
+
+        def padded(lines: Iterable[Line]) -> Iterator[Line]:
+            nonlocal noted
+            for line, row in lines:
+                if len(row) != width:
+                    if "".join(row[width:]).strip():
+                        self.note_long_row(line)
+                    if len(row) <= last_feature and not noted:
+                        self.note_short_row(line)
+                        noted = True
+                    row = row[:width] + [""] * (width - len(row))
+                yield line, row
+
+        runs: Iterator[tuple[type, Any]] = groupby(parts, type)
+        for kind, run in runs:
+            yield from run if kind is Block else blocks_of(padded(run), width, columns)
+
+
+def _evened(blocks: Iterator[Block], size: int) -> Iterator[Block]:
+    """In blocks of `size` rows. How a cell is read may depend on the others in its block."""
+    held: list[Block] = []
+    room = size
+    for block in blocks:
+        while len(block.places) >= room:
+            yield _joined([*held, _sliced(block, slice(room))])
+            block, held, room = _sliced(block, slice(room, None)), [], size
+        if len(block.places):
+            held.append(block)
+            room -= len(block.places)
+    if held:
+        yield _joined(held)
+
+
+def _sliced(block: Block, rows: slice) -> Block:
+    return Block({place: cells[rows] for place, cells in block.cells.items()}, block.places[rows])
+
+
+def _joined(blocks: list[Block]) -> Block:
+    cells = {place: joined([block.cells[place] for block in blocks]) for place in blocks[0].cells}
+    return Block(cells, np.concatenate([block.places for block in blocks]))
 
 
 def blocks_of(lines: Iterator[Line], width: int, columns: Iterable[int]) -> Iterator[Block]:

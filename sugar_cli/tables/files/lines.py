@@ -121,9 +121,8 @@ def _unreadable(path: Path, encoding: str) -> SugarError:
     )
 
 
-def text_lines(path: Path, encoding: str | None = None) -> Iterator[str]:
+def text_lines(path: Path, encoding: str) -> Iterator[str]:
     opener = gzip.open if _is_gzipped(path) else open
-    encoding = encoding or encoding_of(path, None, lambda remark: None)
     codec = "utf-8-sig" if encoding == "utf-8" else encoding
     with _unpacking(path), opener(path, "rt", encoding=codec, newline="") as file:
         for number in count(1):
@@ -141,7 +140,7 @@ def text_lines(path: Path, encoding: str | None = None) -> Iterator[str]:
             yield line
 
 
-def count_lines(path: Path, skip: int, blank: str, most: int, encoding: str | None = None) -> int:
+def count_lines(path: Path, skip: int, blank: str, most: int, encoding: str) -> int:
     """Count the lines that hold more than `blank` characters, and stop past `most`."""
     if _is_gzipped(path):
         with _unpacking(path), gzip.open(path) as file:

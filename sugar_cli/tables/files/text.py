@@ -3,15 +3,16 @@
 import csv
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import closing
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
 from sugar_cli.core.errors import SugarError
 from sugar_cli.tables.files import layout
-from sugar_cli.tables.files.grid import Grid
+from sugar_cli.tables.files.bulk import END, BulkReader
+from sugar_cli.tables.files.grid import Grid, Part
 from sugar_cli.tables.files.layout import Row
 from sugar_cli.tables.files.lines import (
     MAX_LINE_CHARACTERS,
@@ -24,7 +25,6 @@ from sugar_cli.tables.files.source import Hints, is_id_name, name_key
 
 _SAMPLE_CHARACTERS = 2_000_000
 _SEPARATORS = "\t;,| "  # a tie goes to the earlier: the later are likelier to be part of a cell
-_END = "\uffff"  # Unicode reserves it for such marks
 _HUGE_CELL = (
     f"a quote that is never closed, or a cell past the limit of {MAX_LINE_CHARACTERS:,} characters"
 )
@@ -36,14 +36,14 @@ def _csv_rows(lines: Iterable[str], separator: str) -> Any:
     return csv.reader(lines, delimiter=separator, skipinitialspace=True)
 
 
-def records(path: Path, separator: str, width: int, encoding: str | None = None) -> Iterator[Row]:
+def records(path: Path, lines: Iterable[str], separator: str, width: int) -> Iterator[Row]:
     """Yield the rows of a file whose table is `width` cells wide, and refuse stray quotes."""
-    reader = _csv_rows(chain(text_lines(path, encoding), [_END]), separator)
+    reader = _csv_rows(chain(lines, [END]), separator)
     line = lines_read = 0
     try:
         for line, row in enumerate(reader, 1):
-            if row and row[-1].endswith(_END):
-                if len(row) > 1 or row[0] != _END:
+            if row and row[-1].endswith(END):
+                if len(row) > 1 or row[0] != END:
                     raise SugarError(f"{path}, line {line}: a quote is never closed.")
                 return
             if reader.line_num > lines_read + 1 and _swallows_rows(row, separator, width):
@@ -72,7 +72,7 @@ def _swallows_rows(row: Row, separator: str, width: int) -> bool:
     return False
 
 
-def first_lines(path: Path, encoding: str | None = None) -> list[str]:
+def first_lines(path: Path, encoding: str) -> list[str]:
     lines: list[str] = []
     size = 0
     with closing(text_lines(path, encoding)) as file:  # type: ignore[type-var]
@@ -95,9 +95,7 @@ def separated(lines: Iterable[str], expected: Collection[str]) -> tuple[str, lis
     def split(separator: str) -> list[Row]:
         try:
             return [[cell.strip() for cell in row] for row in _csv_rows(lines, separator)]
-        except (
-            csv.Error
-        ):  # by the wrong separator, a quote may join lines into a cell past the limit
+        except csv.Error:  # by the wrong separator, a quote may join lines into a huge cell
             return []
 
     def merit(separator: str) -> tuple[int, float, int]:
@@ -131,7 +129,19 @@ class TextSource(Grid):
         self.find_header(sample, hints)
 
     def rows(self) -> Iterator[Row]:
-        return records(self.path, self.separator, len(self.names), self._encoding)
+        return self._records(text_lines(self.path, self._encoding))
+
+    def parts(self, columns: Sequence[int]) -> Iterator[Part]:
+        lines = text_lines(self.path, self._encoding)
+        bulk = BulkReader(lines, self.separator, self.names, columns)
+        for line, row in islice(enumerate(self._records(bulk), 1), self.header_line, None):
+            if row:
+                yield line, row
+                if not bulk.waiting and (block := bulk.take(line + 1)):
+                    yield block
+
+    def _records(self, lines: Iterable[str]) -> Iterator[Row]:
+        return records(self.path, lines, self.separator, len(self.names))
 
     def count_rows(self, most: int) -> int:
         return count_lines(
