@@ -11,8 +11,12 @@ from sugar_cli.core.errors import SugarError
 from sugar_cli.features.encoding import Encoding
 from sugar_cli.methods import registry
 from sugar_cli.methods.nn.batches import map_blocks
+from sugar_cli.methods.nn.network import Network
 from sugar_cli.methods.table_method import TrainedModel
+from sugar_cli.model.sparse_layer import with_sparse_layers
 from sugar_cli.tables.values import Values
+
+_SAMPLE_ROWS = 100
 
 
 @dataclass(frozen=True)
@@ -36,30 +40,47 @@ class Model:
 
     @property
     def code_size(self) -> int:
-        return self._encoder(np.zeros((1, self.encoding.width))).shape[1]
-
-    @property
-    def _encoder(self) -> Callable[[Rows], Floats]:
-        if not self.has_codes:
-            raise SugarError(f"{self.method} predicts classes, but has no learned features.")
-        return self.trained.encode
+        self._require_codes()
+        return self.trained.encode(np.zeros((1, self.encoding.width))).shape[1]
 
     def encode(self, x: Values | Rows) -> Floats:
-        return self._apply(self._encoder, x)
+        self._require_codes()
+        return self._apply(lambda trained, block: trained.encode(block), x)
 
     def probabilities(self, x: Values | Rows) -> Floats:
-        return self._apply(self.trained.probabilities, x)
+        return self._apply(lambda trained, block: trained.probabilities(block), x)
 
     def predict(self, x: Values | Rows) -> Integers:
         return self.probabilities(x).argmax(axis=1)
 
-    def _apply(self, function: Callable[[Rows], Floats], x: Values | Rows) -> Floats:
-        # In float32 a row's result would depend, in its last digits, on the rows around it.
+    def _require_codes(self) -> None:
+        if not self.has_codes:
+            raise SugarError(f"{self.method} predicts classes, but has no learned features.")
+
+    def _apply(self, function: Callable[[TrainedModel, Rows], Floats], x: Values | Rows) -> Floats:
+        _keep_freed_memory()
+        usual = self.trained
+        trained = with_sparse_layers(usual, x.shape[0], lambda: self.encoding(x[:_SAMPLE_ROWS]))
+        # In float32 a row's result would depend, in its last digits, on the rows around it. A
+        # network's sparse first layer converts only the features that it reads.
+        widens_itself = trained is not usual and isinstance(trained, Network)
+        kind = np.float32 if widens_itself else np.float64
         with np.errstate(all="ignore"):
-            out = map_blocks(lambda block: function(self.encoding(block).astype(np.float64)), x)
+            out = map_blocks(
+                lambda block: function(trained, self.encoding(block).astype(kind, copy=False)), x
+            )
         if not np.isfinite(out).all():
             raise SugarError(
                 "The model's output overflows on these rows. Either the model is damaged, or the "
                 "rows hold values far larger than those that it was trained on."
             )
         return out
+
+
+def _keep_freed_memory() -> None:
+    """glibc hands each block's temporary arrays back to the system, and must fault them in again.
+
+    Once an array of up to 32 MiB has been freed, it keeps twice that much: see the dynamic
+    threshold in mallopt(3). This array is never written to, so it takes no memory.
+    """
+    np.empty(31 * 2**20, np.uint8)
