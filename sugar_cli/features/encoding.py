@@ -20,7 +20,7 @@ from sugar_cli.tables.labels import UNLABELLED
 from sugar_cli.tables.values import Values
 
 MAX_FEATURE_VALUES = 500_000_000
-_BLOCK_CELLS = 1 << 20
+_BLOCK_CELLS = 1 << 22
 _TESTED_VALUES = 10_000_000
 
 

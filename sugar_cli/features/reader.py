@@ -14,7 +14,8 @@ class Reader(ABC):
     """A subclass is a frozen dataclass, and its fields are what the model file stores, as JSON.
 
     They must not give a row away, and a stored reader must go on giving the same features. Every
-    method gets `cells` with only the reader's own columns.
+    method gets `cells` with only the reader's own columns. Text is in `cells.raw` as it was
+    written, and in `cells.words` in lower case, with "" for a gap. Any cell may be a gap.
     """
 
     # Raise it with any change to what `learn` learns, so that stored trials are run again.
@@ -25,7 +26,11 @@ class Reader(ABC):
     @classmethod
     @abstractmethod
     def takes(cls, column: Values) -> bool:
-        """Whether this class reads the column. The first in the registry that does so gets it."""
+        """Whether this class reads the column. The first in the registry that does so gets it.
+
+        Words that differ in nearly every row come as the kind `category`. If only `Categories`
+        takes them, they are left out as an id.
+        """
 
     @classmethod
     @abstractmethod

@@ -6,6 +6,7 @@ from sugar_cli.features.dates import Dates
 from sugar_cli.features.numbers import Numbers
 from sugar_cli.features.reader import Reader
 from sugar_cli.features.words import Words
+from sugar_cli.tables.values import Values
 
 # A column goes to the first reader that takes it, so a more particular reader stands earlier.
 READERS: dict[str, type[Reader]] = {
@@ -15,3 +16,8 @@ READERS: dict[str, type[Reader]] = {
     "words": Words,
     "categories": Categories,
 }
+
+
+def has_own_reader(column: Values) -> bool:
+    """Whether a reader can make more of a column than categories, which would be no use for ids."""
+    return any(kind is not Categories and kind.takes(column) for kind in READERS.values())

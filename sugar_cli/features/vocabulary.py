@@ -61,8 +61,10 @@ class Vocabulary(Reader):
 
         A shared feature has the value `hashed`, and the others have 1.
         """
-        rows, terms = rows[terms >= 0], terms[terms >= 0]
-        x = np.zeros((row_count, self.own + self.shared), np.float32)
-        amounts = self.weight * np.where(terms < self.own, 1, hashed)
-        x[rows[:, None], self._features[terms]] = amounts[:, None]
-        return x
+        width, listed = self.own + self.shared, np.flatnonzero(terms >= 0)
+        starts, terms = rows[listed] * width, terms[listed]
+        x = np.zeros(row_count * width, np.float32)
+        amounts = (self.weight * np.where(terms < self.own, 1, hashed)).astype(np.float32)
+        for features in self._features.T:
+            x[starts + features[terms]] = amounts
+        return x.reshape(row_count, width)

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import repeat
 from typing import Self
 
 import numpy as np
@@ -10,6 +9,7 @@ import numpy as np
 from sugar_cli.core.arrays import FeatureKind, Floats, Integers
 from sugar_cli.features.scaling import ScalingName
 from sugar_cli.features.vocabulary import GAP, LEAST_ROWS, Vocabulary
+from sugar_cli.tables.files.source import Cells
 from sugar_cli.tables.values import Values, words_of
 
 OWN_FEATURES = 200
@@ -55,37 +55,41 @@ class Words(Vocabulary):
 
     def __call__(self, cells: Values) -> Floats:
         texts = cells.words[:, 0]
-        names, rows, words = tokenise(texts)
-        numbers, word_terms, known_pairs, pair_terms = self._lookup
-        words = np.fromiter(map(numbers.get, names, repeat(0)), np.int64, len(names))[words]
+        rows, tokens = _split(texts)
+        names, word_terms, known_pairs, pair_terms = self._lookup
+        words = _places(tokens, names)
         pair_rows, pairs = _adjacent(rows, words, len(word_terms))
-        at = known_pairs.searchsorted(pairs)
         gaps = np.flatnonzero(texts == GAP)
         terms = (
             word_terms[words],
-            np.where(known_pairs[at] == pairs, pair_terms[at], -1),
+            pair_terms[_places(pairs, known_pairs)],
             np.full(len(gaps), self.places.get(GAP, -1)),
         )
         rows = np.concatenate((rows, pair_rows, gaps))
         return self.flags(len(texts), rows, np.concatenate(terms), _HASHED)
 
     @cached_property
-    def _lookup(self) -> tuple[dict[str, int], Integers, Integers, Integers]:
-        """A number for each word of any term, and each number's term; the pairs, and their terms.
+    def _lookup(self) -> tuple[Cells, Integers, Integers, Integers]:
+        """The words of all terms, and the term of each; the pairs, and their terms.
 
-        The number 0 stands for all other words. The pairs are sorted, and end with one too large.
+        Both lists of terms end with −1, for all other words and pairs.
         """
+        import pyarrow as pa
+
         split = [term.split(" ") for term in self.terms]
         names = list(dict.fromkeys(word for words in split for word in words))
-        numbers, size = {name: i for i, name in enumerate(names, 1)}, len(names) + 1
-        pairs = sorted(
-            (numbers[words[0]] * size + numbers[words[1]], term)
+        numbers, size = {name: i for i, name in enumerate(names)}, len(names) + 1
+        pairs = {
+            numbers[words[0]] * size + numbers[words[1]]: term
             for term, words in enumerate(split)
             if len(words) == 2
+        }
+        return (
+            pa.array(names, pa.large_string()),
+            np.array([*(self.places.get(name, -1) for name in names), -1]),
+            np.array(list(pairs), np.int64),
+            np.array([*pairs.values(), -1]),
         )
-        word_terms = np.array([-1, *(self.places.get(name, -1) for name in names)])
-        known_pairs, pair_terms = np.array([*pairs, (size**2, -1)]).T.copy()
-        return numbers, word_terms, known_pairs, pair_terms
 
     def unknown(self, cells: Values) -> list[tuple[str, str]]:
         """A text is expected to be new, but a gap may not be."""
@@ -94,28 +98,43 @@ class Words(Vocabulary):
 
 
 def tokenise(texts: np.ndarray) -> tuple[list[str], Integers, Integers]:
-    """The distinct words, and for each word of each text in turn, its row and its place in them.
+    """The distinct words, and for each word of each text in turn, its row and its place in them."""
+    rows, words = _split(texts)
+    coded = words.dictionary_encode()
+    return coded.dictionary.to_pylist(), rows, coded.indices.to_numpy().astype(np.int64)
+
+
+def _split(texts: np.ndarray) -> tuple[Integers, Cells]:
+    """The row of each word of each text in turn, and the words.
 
     It finds the words of `words_of`, which only the texts that are not plain ASCII need to call.
     """
     import pyarrow as pa  # late, or every worker of an experiment loads Arrow
     import pyarrow.compute as pc
 
-    spaced = [
-        text if text.isascii() and text.isprintable() else " ".join(words_of(text))
-        for text in texts.tolist()
-    ]
-    cells = pa.array(spaced, pa.large_string())
-    _, offsets, letters = cells.buffers()
-    letters = pa.py_buffer(letters.to_pybytes().translate(_UNPUNCTUATED))
-    lists = pc.ascii_split_whitespace(
-        pa.Array.from_buffers(cells.type, len(cells), [None, offsets, letters])
-    )
-    words = lists.flatten()
+    cells = pa.array(texts, pa.large_string())
+    letters = cells.buffers()[2].to_pybytes()
+    if (np.frombuffer(letters, np.uint8) - 32 > 94).any():  # not all are printable ASCII
+        spaced = [
+            text if text.isascii() and text.isprintable() else " ".join(words_of(text))
+            for text in texts.tolist()
+        ]
+        cells = pa.array(spaced, pa.large_string())
+        letters = cells.buffers()[2].to_pybytes()
+    buffers = [None, cells.buffers()[1], pa.py_buffer(letters.translate(_UNPUNCTUATED))]
+    lists = pc.ascii_split_whitespace(pa.Array.from_buffers(cells.type, len(cells), buffers))
+    rows, words = pc.list_parent_indices(lists).to_numpy(), lists.flatten()
     filled = pc.binary_length(words).to_numpy() > 0
-    coded = words.dictionary_encode()
-    rows, places = pc.list_parent_indices(lists).to_numpy(), coded.indices.to_numpy()
-    return coded.dictionary.to_pylist(), rows[filled], places[filled].astype(np.int64)
+    return (rows, words) if filled.all() else (rows[filled], words.filter(filled))
+
+
+def _places(items: Cells | Integers, known: Cells | Integers) -> Integers:
+    """The place of each item in `known`, or the length of `known` if it is not there."""
+    import pyarrow as pa
+    import pyarrow.compute as pc
+
+    places = pc.index_in(items, pa.array(known)).fill_null(len(known))
+    return places.to_numpy().astype(np.int64)
 
 
 def _adjacent(rows: Integers, words: Integers, word_count: int) -> tuple[Integers, Integers]:

@@ -65,7 +65,7 @@ def read_frame(source: FrameSource, options: Options, label: str | None, id: str
         raise SugarError(f"{source.title} has no column left to learn from.")
     find(source, [source.names[place] for place in features])  # each name must come once
     block = source.whole()
-    columns, left_out = kinds_of(source, block, features, categorical, find_ids=source.named)
+    columns, left_out = kinds_of(source, block, features, categorical, source.named, options.keep)
     left_out += [LeftOut(source.names[p], "you dropped it", True) for p in sorted(set(dropped))]
     index = [place for place in source.index if place not in (*features, *taken)]
     left_out += [LeftOut(source.names[place], "it is the table's index") for place in index]

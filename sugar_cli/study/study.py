@@ -15,6 +15,7 @@ from joblib import cpu_count
 
 from sugar_cli.core.arrays import Floats, Integers
 from sugar_cli.core.errors import SugarError
+from sugar_cli.features.registry import has_own_reader
 from sugar_cli.methods.default import default_method
 from sugar_cli.model.choices import Choices
 from sugar_cli.model.examples import Examples
@@ -141,7 +142,9 @@ class Study:
         self._warn = warn or warn_caller
         self._model: Model | None = None
         self._fitted: Fitted | None = None
-        options = Options(drop, categorical, sheet, _ADVICE, not require_label, encoding)
+        options = Options(
+            drop, categorical, sheet, _ADVICE, not require_label, encoding, has_own_reader
+        )
         self._data = LabelledTable(
             data, options, label, labels, id, unlabelled, many_classes, pairs, self._warn
         )

@@ -1,6 +1,5 @@
-"""A user's table, from its file to the numbers that a method trains on.
+"""A user's table: from a file or a DataFrame to typed columns, and from results back to a file.
 
-A row passes through three steps: `files` yields its cells, `cells` turns those into `Values`, and
-an `Encoding`, learned from training rows, turns values into scaled features. `reader` joins the
-first two steps. Labels and pairs are read here too.
+`files` yields a table's cells, and `cells` turns those into `Values`, which keep the raw text.
+`reader` joins the two steps. Labels and pairs are read here too. It imports only `core`.
 """

@@ -9,7 +9,7 @@ import numpy as np
 from sugar_cli.core.arrays import Integers
 from sugar_cli.core.errors import SugarError
 from sugar_cli.core.wording import in_quotes
-from sugar_cli.tables.cells.kinds import Draft, LeftOut, kind_of
+from sugar_cli.tables.cells.kinds import Draft, Keep, LeftOut, kind_of
 from sugar_cli.tables.cells.parser import Parser
 from sugar_cli.tables.columns import Columns, find, match, require
 from sugar_cli.tables.files.arrow import as_text, joined, release_memory
@@ -31,6 +31,7 @@ class Options:
     advice: str = ""
     label_optional: bool = False
     encoding: str | None = None
+    keep: Keep | None = None
 
 
 @dataclass(frozen=True)
@@ -79,7 +80,9 @@ def read_table(
     if like:
         columns = dict(zip(features, like.features, strict=True))
     else:
-        columns, left_out = kinds_of(source, block, features, categorical, find_ids=source.named)
+        columns, left_out = kinds_of(
+            source, block, features, categorical, source.named, options.keep
+        )
         left_out += [LeftOut(source.names[p], "you dropped it", True) for p in dropped]
         index = [p for p in source.index if p not in (*features, *texts.values(), *dropped)]
         left_out += [LeftOut(source.names[p], "it is the table's index") for p in index]
@@ -118,7 +121,12 @@ def _chosen(
 
 
 def kinds_of(
-    source: Source, block: Block, places: list[int], categorical: Collection[int], find_ids: bool
+    source: Source,
+    block: Block,
+    places: list[int],
+    categorical: Collection[int],
+    find_ids: bool,
+    keep: Keep | None,
 ) -> tuple[dict[int, Column], list[LeftOut]]:
     """The features by their places, and the columns that cannot be features."""
     columns: dict[int, Column] = {}
@@ -127,7 +135,9 @@ def kinds_of(
         name, declared = source.names[place], source.declared.get(place)
         if place in categorical:
             columns[place] = Draft(name, "category")
-        elif isinstance(kind := kind_of(name, block.cells[place], declared, find_ids), Column):
+        elif isinstance(
+            kind := kind_of(name, block.cells[place], declared, find_ids, keep), Column
+        ):
             is_code = (
                 declared == "string" and kind.kind == "number" and not (kind.unit or kind.duration)
             )

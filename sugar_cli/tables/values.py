@@ -10,7 +10,7 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from sugar_cli.core.arrays import Floats
+from sugar_cli.core.arrays import Floats, Integers
 
 Kind: TypeAlias = Literal["number", "boolean", "date", "category", "text"]
 
@@ -64,12 +64,18 @@ class Values:
 
     `numbers` holds numbers, booleans as 0 or 1, and dates as seconds since 1970, with NaN for a
     gap. `words` holds categories and free text in lower case, with "" for a gap. Free text may
-    have a `WORD_BREAK`, which is no part of what was written.
+    have a `WORD_BREAK`, which is no part of what was written. `written` holds the same cells as
+    they are in the table, without the spaces around them. Read it as `raw`.
     """
 
     columns: tuple[Column, ...]
     numbers: Floats
     words: NDArray[np.object_]
+    written: NDArray[np.object_] | None = None  # None if `words` is all that is known
+
+    @property
+    def raw(self) -> NDArray[np.object_]:
+        return self.words if self.written is None else self.written
 
     @classmethod
     def of(cls, x: "Values | Floats") -> "Values":
@@ -84,13 +90,14 @@ class Values:
         if len(parts) == 1:
             return parts[0]
         numbers = np.concatenate([part.numbers for part in parts])
-        return cls(parts[0].columns, numbers, np.concatenate([part.words for part in parts]))
+        words = np.concatenate([part.words for part in parts])
+        return cls(parts[0].columns, numbers, words, np.concatenate([part.raw for part in parts]))
 
     def __len__(self) -> int:
         return len(self.numbers)
 
     def __getitem__(self, rows: Any) -> "Values":
-        return Values(self.columns, self.numbers[rows], self.words[rows])
+        return Values(self.columns, self.numbers[rows], self.words[rows], self.raw[rows])
 
     def of_columns(self, places: Sequence[int]) -> "Values":
         """All the rows, with only the columns at these places, which must be in rising order."""
@@ -101,7 +108,16 @@ class Values:
         words: list[int] = []
         for place, column in zip(places, columns, strict=True):
             (words if column.has_words else numbers).append(self._matrix_places[place])
-        return Values(columns, _columns_of(self.numbers, numbers), _columns_of(self.words, words))
+        texts = _columns_of(self.words, words), _columns_of(self.raw, words)
+        return Values(columns, _columns_of(self.numbers, numbers), *texts)
+
+    def with_column_from(self, place: int, rows: Integers) -> "Values":
+        """A copy in which the column at `place` has the cells of these `rows`."""
+        copy = Values(self.columns, self.numbers.copy(), self.words.copy(), self.raw.copy())
+        index = self._matrix_places[place]
+        for matrix in (copy.words, copy.raw) if self.columns[place].has_words else (copy.numbers,):
+            matrix[:, index] = matrix[rows, index]
+        return copy
 
     @cached_property
     def _matrix_places(self) -> list[int]:

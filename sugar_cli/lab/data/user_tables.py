@@ -14,6 +14,7 @@ from sugar_cli.core.dataset import Origin
 from sugar_cli.core.errors import DataMissingError, SugarError
 from sugar_cli.core.wording import in_quotes
 from sugar_cli.features import encoding
+from sugar_cli.features.registry import has_own_reader
 from sugar_cli.features.scaling import ScalingName
 from sugar_cli.lab.data.table import LabelledTable, bytes_to_hash
 from sugar_cli.tables.labels import UNLABELLED, doubts_about, number_classes, without_marks
@@ -173,7 +174,9 @@ def _read(entry: DataEntry) -> tuple[Values, Integers, Integers, tuple[str, ...]
     uses = {"label": entry.label, "id": entry.id, "split column": entry.split_column}
     names = {use: str(name) for use, name in uses.items() if name is not None}
     sheet = None if entry.sheet is None else str(entry.sheet)
-    options = Options(entry.drop, entry.categorical, sheet, _ADVICE, encoding=entry.encoding)
+    options = Options(
+        entry.drop, entry.categorical, sheet, _ADVICE, encoding=entry.encoding, keep=has_own_reader
+    )
     first = read_table(entry.files[TRAIN], options, None, **names)
     tables = {TRAIN: first} | {
         part: read_table(

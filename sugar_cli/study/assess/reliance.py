@@ -31,9 +31,6 @@ def column_reliance(saved: TableModel, x: Values) -> dict[str, float]:
 
     whole = 2 if saved.classes else moved(usual[donors]) or 1
     found = {}
-    for cells, columns in ("numbers", x.number_columns), ("words", x.word_columns):
-        for place, column in enumerate(columns):
-            shuffled = Values(x.columns, x.numbers.copy(), x.words.copy())
-            getattr(shuffled, cells)[:, place] = getattr(x, cells)[donors, place]
-            found[column.name] = moved(output(shuffled)) / whole
+    for place, column in sorted(enumerate(x.columns), key=lambda item: item[1].has_words):
+        found[column.name] = moved(output(x.with_column_from(place, donors))) / whole
     return dict(sorted(found.items(), key=lambda item: -item[1]))

@@ -15,6 +15,7 @@ from sugar_cli.core.arrays import Rows
 from sugar_cli.core.errors import SugarError
 from sugar_cli.core.wording import in_quotes
 from sugar_cli.features.encoding import UnknownValues
+from sugar_cli.features.registry import has_own_reader
 from sugar_cli.model.model_file import TableModel
 from sugar_cli.study import predictions
 from sugar_cli.study.frames import FrameStream
@@ -55,7 +56,9 @@ def training_rows(
         return Given(_stacked(matrices))
     source = FrameSource(*(_frame(estimator, p, first=not i) for i, p in enumerate(parts)))
     block, named = source.whole(), hasattr(estimator, "feature_names_in_")
-    columns, left_out = kinds_of(source, block, source.usual, (), find_ids=named)
+    columns, left_out = kinds_of(
+        source, block, source.usual, (), find_ids=named, keep=has_own_reader
+    )
     values = Parser(source, columns, lambda: [block], _ADVICE).values(block)
     if left_out:
         reasons = listed([f"{in_quotes(column.name)} ({column.reason})" for column in left_out])

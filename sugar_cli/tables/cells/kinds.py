@@ -2,7 +2,9 @@
 
 import re
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from typing import TypeAlias
 
 import numpy as np
 import pyarrow as pa
@@ -15,7 +17,10 @@ from sugar_cli.tables.cells.dates import Dates, from_serials
 from sugar_cli.tables.cells.near_misses import near_miss
 from sugar_cli.tables.files.arrow import as_text, is_numeric, is_readable
 from sugar_cli.tables.files.source import Cells, is_id_name
-from sugar_cli.tables.values import Column, words_of
+from sugar_cli.tables.values import Column, Values, words_of
+
+# Whether to keep, as categories, a column of words that would be left out as an id.
+Keep: TypeAlias = Callable[[Values], bool]
 
 _FEW_VALUES = 20  # more different numbers than this are measurements, and not levels
 _FEW_CODES = 5  # such as 2WD and 4WD, which are no numbers with a unit
@@ -42,7 +47,9 @@ class Draft(Column):
     doubt: str = ""
 
 
-def kind_of(name: str, cells: Cells, declared: str | None, find_ids: bool) -> Column | LeftOut:
+def kind_of(
+    name: str, cells: Cells, declared: str | None, find_ids: bool, keep: Keep | None = None
+) -> Column | LeftOut:
     """`declared` is the kind that the file states for the column, if it does.
 
     Without `find_ids`, as in a matrix whose columns have no names, numbers are just numbers.
@@ -70,10 +77,10 @@ def kind_of(name: str, cells: Cells, declared: str | None, find_ids: bool) -> Co
     if _is_boolean(distinct, has_gaps=bool(gaps.any())):
         return Draft(name, "boolean")
     if declared == "category":
-        return _of_words(name, text, may_be_text=False, find_ids=find_ids)
+        return _of_words(name, text, may_be_text=False, find_ids=find_ids, keep=keep)
     if column := _of_dates(name, distinct, counts) or _of_amounts(name, distinct, counts):
         return column
-    found = _of_words(name, text, may_be_text=True, find_ids=find_ids)
+    found = _of_words(name, text, may_be_text=True, find_ids=find_ids, keep=keep)
     return found if is_id_name(name) else _with_doubt(found, distinct, counts)
 
 
@@ -206,8 +213,11 @@ def _is_meant_as_numbers(name: str, distinct: Cells, is_number: Booleans, counts
     return bool(fractions) or not (are_levels or are_codes or is_id_name(name))
 
 
-def _of_words(name: str, text: Cells, may_be_text: bool, find_ids: bool) -> Draft | LeftOut:
-    keys = words.category_keys(text, Draft(name, "category"))
+def _of_words(
+    name: str, text: Cells, may_be_text: bool, find_ids: bool, keep: Keep | None
+) -> Draft | LeftOut:
+    category = Draft(name, "category")
+    keys, raw = words.keys_and_cells(text, category)
     counts = Counter(keys.tolist())
     if len(counts) == 1:
         return LeftOut(name, "it is the same in every row" if keys[0] else "it is empty")
@@ -223,5 +233,7 @@ def _of_words(name: str, text: Cells, may_be_text: bool, find_ids: bool) -> Draf
                 return Draft(name, "text")
     # In a column that is mostly gaps, having a value at all may tell the class.
     if find_ids and _nearly_all_differ(len(counts), len(keys)):
-        return LeftOut(name, "it is an id: nearly every row has another value")
-    return Draft(name, "category")
+        column = Values((category,), np.empty((len(keys), 0)), keys[:, None], raw[:, None])
+        if not (keep and keep(column)):
+            return LeftOut(name, "it is an id: nearly every row has another value")
+    return category

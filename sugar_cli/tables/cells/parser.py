@@ -89,11 +89,11 @@ class Parser:
         if mistakes:
             raise SugarError(self._report(block, mistakes))
         self._note_strays(x)
-        keys = np.empty((len(x), len(worded)), object)
+        keys, raw = (np.empty((len(x), len(worded)), object) for _ in range(2))
         for index, place in enumerate(worded):
             text = self._reading.text(block, place)
-            keys[:, index] = words.category_keys(text, self.columns[place])
-        return Values(self.columns_as_read, x, keys)
+            keys[:, index], raw[:, index] = words.keys_and_cells(text, self.columns[place])
+        return Values(self.columns_as_read, x, keys, raw)
 
     def _with_sheet_unit(self, column: Draft, block: Block, place: int) -> Draft:
         """With the unit that a workbook's format shows, as its CSV export will."""

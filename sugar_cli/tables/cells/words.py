@@ -37,6 +37,7 @@ TRUTH_DIGITS = [("0", "1"), ("0.0", "1.0"), ("0,0", "1,0")]
 _TRUTHS = pa.array(np.ravel(TRUTH_WORDS + TRUTH_LETTERS + TRUTH_DIGITS).tolist(), pa.large_string())
 _MARKS = str.maketrans("٫٬٪．，－／：", ".,%.,-/:")
 _LONG_CODE = r"-?\d([.,]\d{1,20})?[eE]\+[012]?\d"  # as R and Arrow write a whole float
+_ASCII_WORDS = "[!-~]+( [!-~]+)*"  # of such a cell, `_key` changes only a gap, a number or the case
 _PLAIN_NUMBER = re.compile(r"(-?)0*(\d+)(?:[.,](\d*?)0*)?")
 
 
@@ -92,17 +93,28 @@ def truths(text: Cells) -> Floats:
     return places.to_numpy(zero_copy_only=False) % 2
 
 
-def category_keys(text: Cells, column: Column) -> NDArray[np.object_]:
-    """One spelling for all cells that differ only in letter case or spacing, and "" for a gap."""
+def keys_and_cells(text: Cells, column: Column) -> tuple[NDArray[np.object_], NDArray[np.object_]]:
+    """The key of each cell, and the cell itself. Equal strings are held only once.
+
+    Cells that differ only in letter case or spacing have one key, and that of a gap is "".
+    """
     coded = text.dictionary_encode()
-    cells = coded.dictionary
+    written = cells = coded.dictionary
     if column.revision > 1:
-        cells = pc.if_else(_is_error(cells), "", cells)
+        cells = rewritten(cells, _is_error(cells), lambda error: "")
         cells = rewritten(cells, matches(cells, _LONG_CODE), _in_full)
-    keys = [_key(cell) for cell in cells.to_pylist()]
+    raw, lower = written.to_numpy(zero_copy_only=False), pc.ascii_lower(cells)
+    odd = ~matches(cells, _ASCII_WORDS) | matches(cells, r"-?[\d.,]+")
+    odd |= pc.is_in(lower, _ANY_GAP).to_numpy(zero_copy_only=False)
+    lowered = pc.not_equal(lower, written).to_numpy(zero_copy_only=False) & ~odd
+    keys = raw.copy()
+    keys[lowered] = lower.filter(lowered).to_numpy(zero_copy_only=False)
+    others = [_key(cell) for cell in cells.filter(odd).to_pylist()]
     if column.revision > 1 and column.kind == "text":
-        keys = scripts.with_word_breaks(keys)
-    return np.array(keys, object)[coded.indices.to_numpy()]
+        others = scripts.with_word_breaks(others)
+    keys[odd] = [cell if key == cell else key for key, cell in zip(others, raw[odd], strict=True)]
+    rows = coded.indices.to_numpy()
+    return keys[rows], raw[rows]
 
 
 def _in_full(code: str) -> str:
