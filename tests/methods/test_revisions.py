@@ -159,7 +159,7 @@ def of_chooser(chooser):
     with patch.object(labelling, "MODEL", "sugar-auto"):
         for before in (0,) if chooser == "k-means" else (0, 8):
             step = labelling.LabellingRound(chooser=chooser, before=before, count=8, identities=())
-            rows = step.run(pool, rows, 0)
+            rows = step.choose(pool, rows, 0)
     return {f"{chooser}: {revision_of(step)}": rows.tolist()}
 
 
