@@ -1,4 +1,4 @@
-"""A layer's bias and activation in one compiled pass each way. Call them through `products.py`.
+"""A layer's bias and activation, or its softmax, compiled. Call them through `products.py`.
 
 NumPy's tanh can take half as long as the matrix product before it.
 """
@@ -9,11 +9,13 @@ import numpy as np
 from numba import njit, types
 from numpy.polynomial import Polynomial
 
-from sugar_cli.core.arrays import Floats
+from sugar_cli.core.arrays import Floats, Integers
 from sugar_cli.methods.compute.caching import CAN_CACHE
+from sugar_cli.methods.compute.numpy_kernels import LOWEST_SCORE
 
 _compiled = partial(njit, cache=CAN_CACHE, error_model="numpy", fastmath={"contract"})
 _BATCH, _BIAS = types.float32[:, ::1], types.float32[::1]
+_LABELS = types.Array(types.int64, 1, "A", readonly=True)
 _SATURATED = np.float32(9)  # from here on, tanh is 1 in float32
 _ONE, _HALF = np.float32(1), np.float32(0.5)
 
@@ -66,3 +68,32 @@ def activate_backward(error: Floats, codes: Floats, bias: Floats, logistic: bool
             change[k] += error[i, k]
     for k in range(len(bias)):
         bias[k] += change[k]
+
+
+@_compiled((_BATCH, _BIAS))
+def shift_scores(scores: Floats, bias: Floats) -> None:
+    """Adds the bias, and then makes each row's highest score zero."""
+    if scores.shape[1] != len(bias):
+        raise ValueError("shapes do not match")
+    for i in range(len(scores)):
+        highest = np.float32(-np.inf)
+        for c in range(len(bias)):
+            scores[i, c] += bias[c]
+            highest = max(highest, scores[i, c])
+        for c in range(len(bias)):
+            score = scores[i, c] - highest
+            scores[i, c] = LOWEST_SCORE if score < LOWEST_SCORE else score
+
+
+@_compiled((_BATCH, _BIAS, _LABELS, _BIAS, types.float32), fastmath=False)
+def softmax_backward(
+    odds: Floats, totals: Floats, labels: Integers, bias: Floats, scale: float
+) -> None:
+    if odds.shape != (len(labels), len(bias)) or len(totals) != len(labels):
+        raise ValueError("shapes do not match")
+    for c in range(len(bias)):
+        change = np.float32(0)
+        for i in range(len(odds)):
+            odds[i, c] = (odds[i, c] / totals[i] - np.float32(labels[i] == c)) * scale
+            change += odds[i, c]
+        bias[c] += change

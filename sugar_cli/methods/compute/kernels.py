@@ -12,9 +12,9 @@ from itertools import product
 import numpy as np
 from numba import njit, types
 
-from sugar_cli.core.arrays import Floats
+from sugar_cli.core.arrays import Floats, Integers
 from sugar_cli.methods.compute.caching import CAN_CACHE
-from sugar_cli.methods.compute.numpy_kernels import L1_SMOOTHING, ROUNDING_OFFSET
+from sugar_cli.methods.compute.numpy_kernels import ALL_ROWS, L1_SMOOTHING, ROUNDING_OFFSET
 from sugar_cli.methods.compute.simd import (
     HAS_AVX512,
     LANES,
@@ -33,10 +33,12 @@ _WHOLE = 2**30
 # a tall block that stays in the first cache. Wide ones read as many rows as the prefetcher follows.
 _DEPTH, _SPAN = (20, _WHOLE) if HAS_AVX512 else (128, _WIDTH)
 _BLOCK = 64  # the number of weight rows kept in the cache while all of the batch passes over them
+_UPDATED_ROWS = _ROWS * _DEPTH  # a block of `combine_and_update`, in whole tiles
 _SMALL_BATCH = 32  # with more rows than this, the codes of an update are worth transposing
 
 _WEIGHTS = types.Array(types.float32, 2, "A")
 _FACTORS = types.Array(types.float32, 2, "A", readonly=True)
+_ROW_NUMBERS = types.Array(types.int64, 1, "C", readonly=True)
 _BATCH = types.Array(types.float32, 2, "C", readonly=True)
 
 
@@ -113,13 +115,16 @@ def _write_sum(emit: Emitter, *arguments: Value, rows: int, vectors: int, update
 
 
 def _write_copy(emit: Emitter, *arguments: Value) -> None:
-    """out[row + k, to + d] = source[k, column + d], for every k and one vector of d."""
-    out, source, row, to, column = arguments
-    rows, columns = (emit.builder.extract_value(source.shape, axis) for axis in (0, 1))
-    mask = emit.first_lanes(emit.builder.sub(columns, column))
-    out, source = Cursor.at_start(emit, out)[row, to], Cursor.at_start(emit, source)
-    with emit.loop(rows.type(0), rows) as k:
-        out[k, 0].store(source[k, column].load(mask))
+    """Copies one `row` of `source` to row `to` of each of the `panels`, which are that `high`."""
+    panels, source, row, to, high = arguments
+    builder = emit.builder
+    columns = builder.extract_value(source.shape, 1)
+    panels, source = Cursor.at_start(emit, panels)[to, 0], Cursor.at_start(emit, source)[row, 0]
+    with emit.loop(columns.type(0), columns, _WIDTH) as first:
+        panel = panels[builder.mul(builder.udiv(first, first.type(_WIDTH)), high), 0]
+        for d in range(0, _WIDTH, LANES):
+            mask = emit.first_lanes(builder.sub(columns, builder.add(first, first.type(d))))
+            panel[0, d].store(source[0, first][0, d].load(mask))
 
 
 def _shrink(emit: Emitter, weight: Value, change: Value, decay: Value, l1: Value) -> Value:
@@ -143,28 +148,56 @@ _sum, _sum_end, _sum_row, _sum_row_end, _step, _step_end, _step_row, _step_row_e
 )
 
 
-@njit((types.intp, types.intp), cache=CAN_CACHE)
-def aligned_zeros(rows: int, columns: int) -> Floats:
+@njit(inline="always")
+def _aligned(rows: int, columns: int) -> Floats:
     """Rows start on cache lines, an odd number of lines apart, so they do not evict each other."""
     stride = ((columns + 15) // 16 | 1) * 16
-    memory = np.zeros(rows * stride + 16, np.float32)
+    memory = np.empty(rows * stride + 16, np.float32)
     start = (64 - np.intp(memory.ctypes.data) % 64) % 64 // 4
     return memory[start : start + rows * stride].reshape(rows, stride)
 
 
-@njit((_BATCH,), cache=CAN_CACHE)
-def _aligned_copy(batch: Floats) -> Floats:
-    rows, columns = batch.shape
-    copy = aligned_zeros(rows, columns)
+@njit((types.intp, types.intp), cache=CAN_CACHE)
+def aligned_zeros(rows: int, columns: int) -> Floats:
+    zeros = _aligned(rows, columns)
+    zeros.reshape(-1)[:] = 0
+    return zeros
+
+
+@njit(inline="always")
+def _row(x: Floats, chosen: Integers, i: int) -> int:
+    """A batch is the `chosen` rows of `x`, or all its rows if none are chosen."""
+    row = chosen[i] if len(chosen) else i
+    if not 0 <= row < len(x):
+        raise IndexError("there is no such row")
+    return row
+
+
+@njit((_BATCH, _ROW_NUMBERS), cache=CAN_CACHE)
+def _aligned_copy(x: Floats, chosen: Integers) -> Floats:
+    rows, columns = len(chosen) or len(x), x.shape[1]
+    copy = _aligned(rows, columns)
     for i in range(rows):
+        row = np.uintp(_row(x, chosen, i))
         for d in range(columns):
-            copy[i, d] = batch[i, d]
+            copy[i, d] = x[row, d]
     return copy[:, :columns]
 
 
-@njit((_BATCH,), cache=CAN_CACHE)
+@njit(inline="always")
+def _compact(padded: Floats, columns: int) -> Floats:
+    out = np.empty((len(padded), columns), np.float32)
+    for i in range(len(out)):
+        for d in range(columns):
+            out[i, d] = padded[i, d]
+    return out
+
+
+@njit(_FACTORS(_BATCH), cache=CAN_CACHE)
 def _transposed(codes: Floats) -> Floats:
     rows, units = codes.shape
+    if rows <= _SMALL_BATCH:
+        return codes.T
     out = np.empty((units, rows), np.float32)
     for first in range(0, units, 16):
         for i in range(rows):
@@ -173,16 +206,16 @@ def _transposed(codes: Floats) -> Floats:
     return out
 
 
-@njit((_BATCH,), cache=CAN_CACHE)
-def _panels(batch: Floats) -> Floats:
+@njit((_BATCH, _ROW_NUMBERS), cache=CAN_CACHE)
+def _panels(x: Floats, chosen: Integers) -> Floats:
     """The batch cut into strips of `_WIDTH` columns, one below the other: a tile reads one run."""
-    rows, columns = batch.shape
+    rows, columns = len(chosen) or len(x), x.shape[1]
     memory = np.empty(rows * (columns + _WIDTH) + 16, np.float32)
     start = (64 - np.intp(memory.ctypes.data) % 64) % 64 // 4
     count = -(-columns // _WIDTH)
     panels = memory[start : start + count * rows * _WIDTH].reshape(count * rows, _WIDTH)
-    for d in range(0, columns, LANES):
-        _copy((panels, batch), (d // _WIDTH * rows, d % _WIDTH, d))
+    for i in range(rows):
+        _copy((panels, x), (_row(x, chosen, i), i, rows))
     return panels
 
 
@@ -219,13 +252,13 @@ def _add_product(
                     _step_row_end(operands, place) if updates else _sum_row_end(operands, place)
 
 
-@njit((_BATCH, _FACTORS), cache=CAN_CACHE)
-def project(batch: Floats, weights: Floats) -> Floats:
-    rows, units = len(batch), len(weights)
+@njit((_BATCH, _ROW_NUMBERS, _FACTORS), cache=CAN_CACHE)
+def project(batch: Floats, chosen: Integers, weights: Floats) -> Floats:
+    rows, units = len(chosen) or len(batch), len(weights)
     if batch.shape[1] != weights.shape[1]:
         raise ValueError("shapes do not match")
     out = np.empty((rows, units), np.float32)
-    operands = out, _aligned_copy(batch), weights
+    operands = out, _aligned_copy(batch, chosen), weights
     tiled_rows, tiled_units = rows - rows % _ROWS, units - units % _VECTORS
     block = _BLOCK if rows > _SMALL_BATCH or HAS_AVX512 else _BLOCK // 4
     for start in range(0, units, block):
@@ -250,16 +283,28 @@ def combine(codes: Floats, weights: Floats) -> Floats:
         raise ValueError("shapes do not match")
     sums = aligned_zeros(rows, columns)
     _add_product(sums[:, :columns], codes, weights, sums, 0, False)
-    out = np.empty((rows, columns), np.float32)
-    for i in range(rows):
-        for d in range(columns):
-            out[i, d] = sums[i, d]
-    return out
+    return _compact(sums, columns)
 
 
-@njit((_WEIGHTS, _BATCH, _BATCH, _BATCH, types.float32), cache=CAN_CACHE)
-def update(weights: Floats, codes: Floats, batch: Floats, decay: Floats, l1: float) -> None:
+@njit((_WEIGHTS, _BATCH, _BATCH, _ROW_NUMBERS, _BATCH, types.float32), cache=CAN_CACHE)
+def update(
+    weights: Floats, codes: Floats, batch: Floats, chosen: Integers, decay: Floats, l1: float
+) -> None:
+    rows = len(chosen) or len(batch)
+    if weights.shape != (codes.shape[1], batch.shape[1]) or len(codes) != rows:
+        raise ValueError("shapes do not match")
+    _add_product(weights, _transposed(codes), _panels(batch, chosen), decay, l1, True)
+
+
+@njit((_WEIGHTS, _BATCH, _BATCH, _BATCH), cache=CAN_CACHE)
+def combine_and_update(weights: Floats, codes: Floats, batch: Floats, decay: Floats) -> Floats:
+    """Each block of the weights is updated while the product has left it in the cache."""
     if weights.shape != (codes.shape[1], batch.shape[1]) or len(codes) != len(batch):
         raise ValueError("shapes do not match")
-    left = _transposed(codes) if len(codes) > _SMALL_BATCH else codes.T
-    _add_product(weights, left, _panels(batch), decay, l1, True)
+    rows, columns = batch.shape
+    sums, left, panels = aligned_zeros(rows, columns), _transposed(codes), _panels(batch, ALL_ROWS)
+    for first in range(0, len(weights), _UPDATED_ROWS):
+        block = slice(first, first + _UPDATED_ROWS)
+        _add_product(sums[:, :columns], codes[:, block], weights[block], sums, 0, False)
+        _add_product(weights[block], left[block], panels, decay[block], 0, True)
+    return _compact(sums, columns)

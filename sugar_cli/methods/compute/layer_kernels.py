@@ -27,6 +27,7 @@ _MOST_NONZERO = 0.4  # above this share, the dense tiles are faster
 _LEAST_BLOCK, _BLOCK_TERMS = 64, 18
 _AHEAD = 8  # rows; the processor does not foresee reads that are a whole row apart
 
+_Result = tuple[Floats, Floats, float, Floats, int, bool]  # the `result` that `_Sums` takes
 _MATRIX = types.Array(types.float32, 2, "C", readonly=True)
 # For each way in which eight numbers can be zero or not, the places of those that are not.
 _NONZERO_PLACES = np.argsort(
@@ -243,6 +244,61 @@ def _next_panel(right: Floats, flip: bool, column: int, part: int, parts: int) -
     return address + column * row_bytes + part * stride * right.shape[1], stride
 
 
+@njit(inline="always")
+def _fill(panel: Floats, right: Floats, flip: bool, column: int) -> None:
+    """Copies the right matrix's columns from `column` on, as many as `panel` has."""
+    if flip:
+        for j in range(0, panel.shape[1], LANES):
+            _flip((panel, right), (column + j, j))
+    else:
+        _copy((panel, right), (column,))
+
+
+@njit(inline="always")
+def _sparse_columns(
+    result: _Result, left: Floats, right: Floats, flip: bool, depth: int, stop: int, share: float
+) -> None:
+    """The result's columns up to `stop`, where that `share` of `left` is not zero."""
+    rows, block = len(result[0]), max(_LEAST_BLOCK, int(_BLOCK_TERMS / (share + 1e-3)) & -8)
+    places, factors, ends = _nonzero_terms(left, rows, depth, block)
+    panel = _buffer(depth, _SPARSE_WIDTH)
+    operands = (*result, panel, _buffer(rows, _SPARSE_WIDTH), places, factors)
+    for column in range(0, stop, _SPARSE_WIDTH):
+        _fill(panel, right, flip, column)
+        part = 0
+        for k in range(0, depth, block):
+            for i in range(rows):
+                terms = ends[part], ends[part + 1], k > 0, k + block >= depth
+                _sparse(operands, (*terms, i, column))
+                part += 1
+
+
+@njit(inline="always")
+def _dense_columns(
+    result: _Result, left: Floats, right: Floats, flip: bool, depth: int, first: int
+) -> None:
+    """The result's columns from `first` on."""
+    rows, columns = result[0].shape
+    panel = _buffer(depth, _DENSE_WIDTH)
+    operands, thin = (*result, left, panel), first
+    for column in range(first, columns - _DENSE_WIDTH + LANES, _DENSE_WIDTH):
+        thin = column + _DENSE_WIDTH
+        _fill(panel, right, flip, column)
+        for i in range(0, rows - _ROWS + 1, _ROWS):
+            ahead = _next_panel(right, flip, thin, i // _ROWS, rows // _ROWS)
+            _dense(operands, (depth, i, column, *ahead))
+        for i in range(rows - rows % _ROWS, rows - 1, 2):
+            _dense_two(operands, (depth, i, column))
+        if rows % 2:
+            _dense_one(operands, (depth, rows - 1, column))
+    for column in range(thin, columns, LANES):
+        _fill(panel.reshape(-1, LANES), right, flip, column)
+        for i in range(0, rows - _THIN_ROWS + 1, _THIN_ROWS):
+            _thin(operands, (depth, i, column))
+        for i in range(rows - rows % _THIN_ROWS, rows):
+            _thin_one(operands, (depth, i, column))
+
+
 @njit(
     (_MATRIX, types.boolean, _MATRIX, types.boolean, _MATRIX, types.float32, _MATRIX),
     cache=CAN_CACHE,
@@ -267,48 +323,15 @@ def product(
     out = _buffer(rows, columns)[:rows]
     share = _share_nonzero(left) if columns >= _SPARSE_WIDTH and depth else 1
     sparse_columns = columns - columns % _SPARSE_WIDTH if share < _MOST_NONZERO else 0
-    block = max(_LEAST_BLOCK, int(_BLOCK_TERMS / (share + 1e-3)) & -8)
     if flip_left:
         # An odd number of cache lines apart, rows do not evict each other.
         flipped = _buffer(rows, ((depth + 15) // 16 | 1) * 16)
         for k in range(0, depth, LANES):
             _flip((flipped, left), (k, k))
         left = flipped
-    sparse_rows = rows if sparse_columns else 0
-    places, factors, ends = _nonzero_terms(left, sparse_rows, depth, block)
     result = out, start, floor, gate, 4 * columns * (len(start) > 1), len(gate) > 0
-    memory = _buffer(depth, _SPARSE_WIDTH if sparse_columns else _DENSE_WIDTH)
-    sparse = (*result, memory, _buffer(sparse_rows, _SPARSE_WIDTH), places, factors)
-    dense = (*result, left, memory)
-    column = 0
-    while column < columns:
-        is_thin = columns - column <= _DENSE_WIDTH - LANES
-        width = _SPARSE_WIDTH if column < sparse_columns else LANES if is_thin else _DENSE_WIDTH
-        panel = memory.reshape(-1, width)
-        if flip_right:
-            for j in range(0, width, LANES):
-                _flip((panel, right), (column + j, j))
-        else:
-            _copy((panel, right), (column,))
-        if column < sparse_columns:
-            part = 0
-            for k in range(0, depth, block):
-                for i in range(rows):
-                    terms = ends[part], ends[part + 1], k > 0, k + block >= depth
-                    _sparse(sparse, (*terms, i, column))
-                    part += 1
-        elif is_thin:
-            for i in range(0, rows - _THIN_ROWS + 1, _THIN_ROWS):
-                _thin(dense, (depth, i, column))
-            for i in range(rows - rows % _THIN_ROWS, rows):
-                _thin_one(dense, (depth, i, column))
-        else:
-            for i in range(0, rows - _ROWS + 1, _ROWS):
-                ahead = _next_panel(right, flip_right, column + width, i // _ROWS, rows // _ROWS)
-                _dense(dense, (depth, i, column, *ahead))
-            for i in range(rows - rows % _ROWS, rows - 1, 2):
-                _dense_two(dense, (depth, i, column))
-            if rows % 2:
-                _dense_one(dense, (depth, rows - 1, column))
-        column += width
+    if sparse_columns:
+        _sparse_columns(result, left, right, flip_right, depth, sparse_columns, share)
+    if sparse_columns < columns:
+        _dense_columns(result, left, right, flip_right, depth, sparse_columns)
     return out

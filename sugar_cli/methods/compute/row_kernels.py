@@ -101,14 +101,14 @@ def _row_dot(first: Floats, second: Floats, i: int) -> np.floating:
 
 
 @_compiled()
-def adversarial_step(x: Floats, slope: Floats, length: float, flat: float) -> Floats:
-    """Each row of `x`, moved by `length` along that row of `slope`, or less if it is `flat`."""
-    floor = np.float32(flat)
+def adversarial_step(x: Floats, gradient: Floats, length: float, least: float) -> Floats:
+    """Each row, moved by `length` along its `gradient`, or less if that is below `least`."""
+    floor = np.float32(least)
     out = np.empty_like(x)
     for i in range(len(x)):
-        factor = np.float32(length) / np.sqrt(_row_dot(slope, slope, i) + floor * floor)
+        factor = np.float32(length) / np.sqrt(_row_dot(gradient, gradient, i) + floor * floor)
         for k in range(x.shape[1]):
-            out[i, k] = x[i, k] + factor * slope[i, k]
+            out[i, k] = x[i, k] + factor * gradient[i, k]
     return out
 
 

@@ -53,25 +53,27 @@ def _compiled_with(callees: str) -> Callable[..., None]:
             lower = product(x, False, weights[0], True, biases[0], _RELU, none)
             codes = product(lower, False, weights[1], True, biases[1], _RELU, none)
             scores = product(codes, False, weights[2], True, biases[2], _NO_FLOOR, none)
-            wrong = cross_entropy_gradient(scores, targets, 1.0 if is_adversarial else 1 / len(x))
+            output_error = cross_entropy_gradient(
+                scores, targets, 1.0 if is_adversarial else 1 / len(x)
+            )
             pairs = none
             if not is_adversarial:
                 for i in range(len(row_weights)):
-                    for c in range(wrong.shape[1]):
-                        wrong[i, c] *= row_weights[i, 0]
+                    for c in range(output_error.shape[1]):
+                        output_error[i, c] *= row_weights[i, 0]
                 if pair_weight:
                     units, factors = l2_normalise(codes)
                     cosines = product(units, False, units, True, none, _NO_FLOOR, none)
-                    pulls = contrastive_gradient(cosines, affinity, temperature)
-                    pairs = product(pulls, False, units, False, none, _NO_FLOOR, none)
+                    by_cosine = contrastive_gradient(cosines, affinity, temperature)
+                    pairs = product(by_cosine, False, units, False, none, _NO_FLOOR, none)
                     pairs = l2_normalise_backward(pairs, units, factors, pair_weight)
-            middle = product(wrong, False, weights[2], False, pairs, _NO_FLOOR, codes)
-            first = product(middle, False, weights[1], False, none, _NO_FLOOR, lower)
+            code_error = product(output_error, False, weights[2], False, pairs, _NO_FLOOR, codes)
+            lower_error = product(code_error, False, weights[1], False, none, _NO_FLOOR, lower)
             if is_adversarial:
-                slope = product(first, False, weights[0], False, none, _NO_FLOOR, none)
-                x = adversarial_step(x, slope, radius, least_gradient)
+                by_input = product(lower_error, False, weights[0], False, none, _NO_FLOOR, none)
+                x = adversarial_step(x, by_input, radius, least_gradient)
         for depth in range(3):
-            error, below = (first, middle, wrong)[depth], (x, lower, codes)[depth]
+            error, below = (lower_error, code_error, output_error)[depth], (x, lower, codes)[depth]
             gradient = product(error, True, below, False, none, _NO_FLOOR, none)
             adam(weights[depth], moments[depth], gradient, adam_numbers[0])
             adam(biases[depth][0], moments[3 + depth], column_sums(error), adam_numbers[1])

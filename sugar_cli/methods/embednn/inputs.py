@@ -12,16 +12,16 @@ _SPARSE_BELOW = 0.1  # the fraction of values that are not zero
 
 class DenseInput:
     def __init__(self, x: Floats, layer: Layer) -> None:
-        self.x, self.layer, self.batch = np.asarray(x), layer, x[:0]
+        self.x, self.layer, self.rows = np.ascontiguousarray(x), layer, np.empty(0, np.int64)
 
     def forward(self, rows: Integers) -> Floats:
         """X Wᵀ for those rows."""
-        self.batch = self.x[rows]
-        return project(self.batch, self.layer.weights)
+        self.rows = rows.astype(np.int64, copy=False)
+        return project(self.x, self.layer.weights, self.rows)
 
     def update(self, errors: Floats) -> None:
         """W += EᵀX, for the rows of the last `forward`."""
-        update(self.layer.weights, errors, self.batch)
+        update(self.layer.weights, errors, self.x, rows=self.rows)
 
     def take(self, rows: Integers) -> Floats:
         return self.x[rows]
@@ -29,9 +29,7 @@ class DenseInput:
 
 class SparseInput:
     def __init__(self, x: Rows, layer: Layer) -> None:
-        from sugar_cli.methods.compute import (
-            sparse_kernels,
-        )  # imported late, as numba is slow to load
+        from sugar_cli.methods.compute import sparse_kernels  # numba is slow to load
 
         self.kernels, self.x, self.rows = sparse_kernels, x, np.empty(0, np.int64)
         self.weights = np.array(layer.weights.T, order="C")

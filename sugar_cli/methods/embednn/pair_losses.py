@@ -32,7 +32,7 @@ def pair_gradient(
     loss: PairLossName, f: Floats, pairs: PairBatch, margin: float, lengths: Floats | None = None
 ) -> Floats:
     """`f` has one row for each of `pairs.rows`. Only `mds` reads `lengths`, each pair's δ."""
-    differences = pairs.signs @ f
+    differences = f.take(pairs.first, axis=0) - f.take(pairs.second, axis=0)
     squares = np.vecdot(differences, differences)
     # Each loss is a function of d², and `slopes` is its derivative with respect to d².
     if loss == "margin":

@@ -14,7 +14,7 @@ from pydantic import Field, model_validator
 
 from sugar_cli.core.arrays import Floats, Integers
 from sugar_cli.methods.base import BatchSize, Problem, Settings, Streams, Units, Widths
-from sugar_cli.methods.compute.products import combine, project, update
+from sugar_cli.methods.compute.products import combine_and_update, project
 from sugar_cli.methods.embednn.inputs import input_layer
 from sugar_cli.methods.embednn.pair_losses import PairLossName, pair_gradient
 from sugar_cli.methods.embednn.pair_sources import PairBatch
@@ -137,8 +137,7 @@ class EmbeddingTrainer:
             layer = network.hidden[depth]
             activation.backward(error, codes[depth], layer.bias)
             if depth:
-                own_error, error = error, combine(error, layer.weights)
-                update(layer.weights, own_error, codes[depth - 1])
+                error = combine_and_update(layer.weights, error, codes[depth - 1])
         self.input.update(error)
 
     def _class_gradient(self, outputs: Floats, labels: Integers) -> Floats:
@@ -169,10 +168,8 @@ def _forward(layer: Layer, below: Floats) -> Floats:
 
 def _backward(layer: Layer, below: Floats, error: Floats) -> Floats:
     """Update the layer, and return the error with respect to its input."""
-    passed = combine(error, layer.weights)
-    update(layer.weights, error, below)
     layer.bias += error.sum(axis=0)
-    return passed
+    return combine_and_update(layer.weights, error, below)
 
 
 def _head_forward(head: list[Layer], codes: Floats, activation: Activation) -> list[Floats]:

@@ -16,8 +16,8 @@ from sugar_cli.methods.base import (
     Widths,
     no_progress,
 )
-from sugar_cli.methods.compute.products import combine, project, update
-from sugar_cli.methods.nn.activations import ACTIVATIONS, ActivationName, softmax
+from sugar_cli.methods.compute.products import combine_and_update, project, softmax_error, update
+from sugar_cli.methods.nn.activations import ACTIVATIONS, ActivationName
 from sugar_cli.methods.nn.batches import epoch
 from sugar_cli.methods.nn.best_epoch import Schedule
 from sugar_cli.methods.nn.network import Layer, Network
@@ -32,13 +32,10 @@ def finetune_step(
     for layer in network.hidden:
         inputs.append(activation.forward(project(inputs[-1], layer.weights), layer.bias))
 
-    error = softmax(project(inputs[-1], above.weights) + above.bias)
-    error[np.arange(len(x)), labels] -= 1
-    error *= -rate / len(x)
-    above.bias += error.sum(axis=0)
+    error = softmax_error(project(inputs[-1], above.weights), above.bias, labels, -rate / len(x))
     for layer in reversed(network.hidden):
-        codes, passed = inputs.pop(), combine(error, above.weights)
-        update(above.weights, error, codes, rate * decay)
+        codes = inputs.pop()
+        passed = combine_and_update(above.weights, error, codes, rate * decay)
         above, error = layer, activation.backward(passed, codes, layer.bias)
     update(above.weights, error, x, rate * decay)
 

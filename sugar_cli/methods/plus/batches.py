@@ -1,6 +1,7 @@
 """The batches of sugar-plus: labels, pseudo-labels, neighbours and given pairs."""
 
 from collections.abc import Iterator
+from itertools import repeat
 
 import numpy as np
 
@@ -32,15 +33,16 @@ def with_labels(
     unlabelled = endless(len(others), size - round(share * size), streams.batches)
     pairs = _given_pairs(known, settings.batch_size, graph, streams.pairs)
     shuffled_rows = streams.pairs.permutation(len(x)) if settings.shuffle_labels else None
+    self_training_starts = max(targets.schedule.start * steps, min(_LEAST_FIRST_STEPS, steps / 2))
     for done in range(steps):
-        late = done >= max(targets.schedule.start * steps, min(_LEAST_FIRST_STEPS, steps / 2))
+        late = done >= self_training_starts
         ends, similar = next(pairs)
         drawn = others[next(unlabelled)] if late or targets.pseudo_labels else others[:0]
         free = np.concatenate((known.rows[next(labelled)], drawn))
         uniform_rows = None
         if late and hard.count:
             uniform_rows, free = len(free), np.concatenate((free, hard.draw()))
-        rows = np.concatenate((free, ends))
+        rows = np.concatenate((free, ends)) if len(ends) else free
         predict = trainer.predictor(rows)
         wanted = (
             targets.self_trained(rows, predict, done / steps, uniform_rows)
@@ -80,8 +82,10 @@ def _given_pairs(
     That extends a pair to the rows around it. The more pairs there are per row, the shorter the
     walks.
     """
+    if not len(known.pairs):
+        yield from repeat((known.pairs.ravel(), known.similar))
     rows = len(graph.get("neighbours", ()))
-    longest = min(_LONGEST_WALK, 2 * rows // max(1, len(known.pairs)))
+    longest = min(_LONGEST_WALK, 2 * rows // len(known.pairs))
     for drawn in endless(len(known.pairs), max(1, round(_PAIR_SHARE * size)), random):
         yield _walk(known.pairs[drawn].ravel(), graph, 0, longest, random), known.similar[drawn]
 

@@ -93,13 +93,13 @@ class PlusTrainer:
         corrupted = self.corrupted(clean)
         noisy = self.inputs(corrupted)
         if batch.targets is not None and (self.radius or logs is not None):
-            slope = self.input_gradient(noisy, batch.targets)
+            by_input = self.input_gradient(noisy, batch.targets)
             radius = self.radius
             if logs is not None:
                 by_exponent = self.inputs(corrupted * logs)
-                self._move_exponent(np.vdot(slope, by_exponent) / len(clean), rate)
+                self._move_exponent(np.vdot(by_input, by_exponent) / len(clean), rate)
                 radius *= min(1, self.exponent_optimiser.steps / _GROWING_STEPS)
-            noisy = adversarial_step(noisy, slope, radius, self.least_gradient)
+            noisy = adversarial_step(noisy, by_input, radius, self.least_gradient)
         gradients = self.gradients(noisy, clean, batch)
         for optimiser, gradient in zip(self.optimisers, gradients, strict=True):
             optimiser.step(gradient, rate)
@@ -154,11 +154,13 @@ class PlusTrainer:
             error = error + decoded if len(error) else decoded
         weights, biases = [], []
         if output and batch.targets is not None:
-            wrong = cross_entropy_gradient(self._scores(codes), batch.targets, 1 / len(noisy))
+            output_error = cross_entropy_gradient(
+                self._scores(codes), batch.targets, 1 / len(noisy)
+            )
             if batch.weights is not None:
-                wrong *= batch.weights
-            weights, biases = [weight_gradient(wrong, codes)], [column_sums(wrong)]
-            error = backward(wrong, output.weights, codes, error)
+                output_error *= batch.weights
+            weights, biases = [weight_gradient(output_error, codes)], [column_sums(output_error)]
+            error = backward(output_error, output.weights, codes, error)
         else:
             error *= codes > 0
         for depth in reversed(range(len(hidden))):

@@ -83,7 +83,7 @@ class Targets:
 
     def fixed(self, rows: Integers) -> Floats:
         """The targets before self-training. Without a committee, pseudo-labels are uniform."""
-        return self.initial[rows]
+        return self.initial.take(rows, axis=0)
 
     def self_trained(
         self,
@@ -97,9 +97,11 @@ class Targets:
         `done` is the fraction of the training that is over. The first `uniform_rows`, by default
         all, were drawn uniformly, so only they count towards the predicted class shares.
         """
-        targets, unlabelled = self.initial[rows], self.unlabelled[rows]
-        pseudo_labels, rows = self.pseudo_labels, rows[unlabelled]
-        if not len(rows) or (pseudo_labels and not pseudo_labels.trust):
+        targets, pseudo_labels = self.fixed(rows), self.pseudo_labels
+        if pseudo_labels and not pseudo_labels.trust:
+            return targets
+        unlabelled = self.unlabelled[rows]
+        if not len(rows := rows[unlabelled]):
             return targets
         own = predict(rows)
         if not pseudo_labels:
@@ -107,7 +109,8 @@ class Targets:
             return targets
         if pseudo_labels.neighbours is not None:
             weight = float(np.interp(done, self.schedule.fading, _NEIGHBOUR_WEIGHTS))
-            own += weight * (self.latest[pseudo_labels.neighbours[rows]].mean(axis=1) - own)
+            around = self.latest.take(pseudo_labels.neighbours.take(rows, axis=0), axis=0)
+            own += weight * (around.mean(axis=1) - own)
             self.latest[rows] = own
         # Sharpening would shrink the rare classes, so the class shares are aligned first.
         if count := np.count_nonzero(unlabelled[:uniform_rows]):

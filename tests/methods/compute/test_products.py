@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from scipy.special import softmax
 
 from sugar_cli.methods import compute
 from sugar_cli.methods.compute import products
@@ -16,7 +17,9 @@ from sugar_cli.methods.compute.products import (
     activate,
     activate_backward,
     combine,
+    combine_and_update,
     project,
+    softmax_error,
     update,
     working_copy,
 )
@@ -57,6 +60,38 @@ def check_products(seed):
 def test_products_match_numpy(either_implementation):
     for seed in range(60):
         check_products(seed)
+
+
+@pytest.mark.parametrize("decay", [0, 0.1])
+@pytest.mark.parametrize(("m", "k"), [(1, 3), (10, 1303), (41, 101)])
+def test_one_pass_back_gives_what_two_do(either_implementation, m, k, decay):
+    random = np.random.default_rng(0)
+    w, x, z = (random.standard_normal(shape, np.float32) for shape in ((k, 83), (m, 83), (m, k)))
+    once, twice = working_copy(w), working_copy(w)
+    np.testing.assert_array_equal(combine_and_update(once, z, x, decay), combine(z, twice))
+    update(twice, z, x, decay)
+    np.testing.assert_array_equal(once, twice)
+
+
+def test_a_batch_may_be_given_as_row_numbers(either_implementation):
+    random, rows = np.random.default_rng(0), np.array([8, 0, 3, 3, 5, 1, 2])
+    w, x, z = (random.standard_normal(shape, np.float32) for shape in ((6, 83), (9, 83), (7, 6)))
+    ours = working_copy(w)
+    np.testing.assert_allclose(project(x, ours, rows), x[rows] @ w.T, atol=1e-4)
+    update(ours, z, x, rows=rows)
+    np.testing.assert_allclose(ours, w + z.T @ x[rows], atol=1e-4)
+    with pytest.raises(IndexError):
+        project(x, ours, rows + 1)
+
+
+def test_the_softmax_error_matches_its_formula(either_implementation):
+    random = np.random.default_rng(0)
+    scores, bias = 20 * random.standard_normal((9, 4), np.float32), random.random(4, np.float32)
+    labels = random.integers(4, size=9, dtype=np.int32)
+    expected = -0.1 * (softmax(scores.astype(float) + bias, axis=1) - np.eye(4)[labels])
+    moved = bias + expected.sum(axis=0)
+    np.testing.assert_allclose(softmax_error(scores, bias, labels, -0.1), expected, atol=1e-6)
+    np.testing.assert_allclose(bias, moved, atol=1e-6)
 
 
 @pytest.mark.parametrize("logistic", [True, False])
