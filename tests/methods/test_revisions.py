@@ -143,6 +143,7 @@ def of_rules(case):
             *selection.candidates(chosen),
         ):
             numbers += [v for _, v in sorted(settings.items()) if not isinstance(v, str | None)]
+    numbers += stage.resolve(Traits(900, 300, 90, 0, True, other_kinds=300, words=290)).widths
     values = np.hstack(numbers)
     # Logarithms make a small rate count as much as a large number of steps.
     return {f"{case}: {revision_of(stage)}": projections(np.log(values[values > 0]))}
