@@ -71,8 +71,9 @@ def _day(seconds: Floats) -> Floats:
 
 
 def _weekday(seconds: Floats) -> Floats:
-    from_monday = (seconds // _DAY + 3) % 7  # 1970 began on a Thursday
-    return np.column_stack((_circle(from_monday / 7), from_monday >= 5))
+    from_monday = np.arange(7)
+    week = np.column_stack((_circle(from_monday / 7), from_monday >= 5))
+    return week[((seconds // _DAY).astype(np.int64) + 3) % 7]  # 1970 began on a Thursday
 
 
 _PARTS: dict[DatePart, Callable[[Floats], Floats]] = {

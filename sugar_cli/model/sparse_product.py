@@ -8,12 +8,14 @@ from sugar_cli.methods.compute.caching import CAN_CACHE
 
 
 @njit(cache=CAN_CACHE, nogil=True, fastmath={"contract"})
-def product(x: Floats, weights: Floats) -> Floats:
-    """X W in float64, from m × D and D × K. Only the weights of nonzero features are read."""
-    out = np.zeros((len(x), weights.shape[1]))
+def product(x: Floats, weights: Floats, bias: Floats) -> Floats:
+    """X W + b in float64, from m × D and D × K. Only the weights of nonzero features are read."""
+    out = np.empty((len(x), weights.shape[1]))
     nonzero = np.zeros(x.shape[1] + 1, np.uint32)
     for i in range(len(x)):
         row, total, count = x[i], out[i], 0
+        for k in range(len(total)):
+            total[k] = bias[k]
         for place in range(len(row)):  # a branch here would be mispredicted
             nonzero[np.uint32(count)] = place
             count += row[place] != 0

@@ -211,7 +211,9 @@ def plain(text: Cells) -> Floats | None:
     """The quick way, if all are like 2024-01-31 09:30:00 and a day over 12 rules out a swap."""
     if not matches(text, r"(\d{4}-\d\d-\d\d([ T]\d\d:\d\d:\d\d)?)?").all():
         return None
-    if not matches(text, r"\d{4}-\d\d-(1[3-9]|[23]\d).*").any():
+    if not any(
+        matches(cells, r"\d{4}-\d\d-(1[3-9]|[23]\d).*").any() for cells in (text[:50], text)
+    ):
         return None
     try:
         times = pc.if_else(pc.equal(text, ""), None, text).cast(pa.timestamp("s"))

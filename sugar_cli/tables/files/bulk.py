@@ -20,6 +20,7 @@ from sugar_cli.tables.files.source import Block, Cells
 END = "\uffff"  # follows a file's last line; Unicode reserves it for such marks
 _FEWEST_LINES, _MOST_LINES = 500, 50_000
 _MOST_CHARACTERS = 4_000_000
+_PARSED_BYTES = 2**18  # at a time; they fit the processor's cache
 _CONTENT = re.compile(r"\w")  # a line without it may be blank, or a rule under the header
 
 
@@ -61,17 +62,16 @@ class BulkReader:
         text, names = "".join(["\n", *lines]), list(map(str, range(len(self._names))))
         if self._separator == " " or END in text or not self._are_whole_rows(lines, text):
             return None
-        data = text.encode()
         try:
             table = csv.read_csv(
-                pa.BufferReader(data),
-                csv.ReadOptions(use_threads=False, block_size=len(data) + 1, column_names=names),
+                pa.BufferReader(text.encode()),
+                csv.ReadOptions(use_threads=False, block_size=_PARSED_BYTES, column_names=names),
                 csv.ParseOptions(delimiter=self._separator),
                 csv.ConvertOptions(
                     check_utf8=False, column_types=dict.fromkeys(names, pa.large_string())
                 ),
             )
-        except pa.ArrowInvalid:  # a line has too few cells, or too many
+        except pa.ArrowInvalid:  # a line has too few cells, too many, or more bytes than that
             return None
         cells = [joined(column.chunks) for column in table.columns]
         repeats_header = pc.equal(pc.utf8_trim_whitespace(cells[-1]), self._names[-1]).true_count
