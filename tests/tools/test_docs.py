@@ -15,7 +15,7 @@ def test_the_readme_and_docs_show_the_reference_results():
 
 
 def test_every_verdict_is_in_the_docs():
-    text = (ROOT / "docs" / "results.md").read_text(encoding="utf-8")
+    text = (ROOT / "docs/appendix/paper-results.md").read_text(encoding="utf-8")
     assert "<!-- generated: sugar-verdicts -->" in text
     assert "<!-- generated: embednn-verdicts -->" in text
 

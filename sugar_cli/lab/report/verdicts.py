@@ -1,6 +1,6 @@
 """The rules that turn intervals into verdicts on the papers' claims.
 
-docs/report.md states them in words. A change to a rule changes what a verdict means.
+docs/appendix/paper-results.md states them in words. Changing a rule changes what a verdict means.
 """
 
 from collections import Counter

@@ -42,6 +42,6 @@ def test_plain_http_and_the_web_archive_follow_the_published_address():
 
 def test_the_documented_download_size_is_the_catalogues():
     total = sum(part[0].size for entry in CATALOGUE.values() for part in entry.parts)
-    manual = (Path(__file__).parents[3] / "docs/data.md").read_text(encoding="utf-8")
+    manual = (Path(__file__).parents[3] / "docs/reproducing.md").read_text(encoding="utf-8")
     for text in manual, fetch_data.help:
         assert f"about {total / 1e6:.0f} MB" in text
