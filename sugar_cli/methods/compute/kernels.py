@@ -115,13 +115,13 @@ def _write_sum(emit: Emitter, *arguments: Value, rows: int, vectors: int, update
 
 
 def _write_copy(emit: Emitter, *arguments: Value) -> None:
-    """Copies one `row` of `source` to row `to` of each of the `panels`, which are that `high`."""
-    panels, source, row, to, high = arguments
+    """Copies a `row` of `source` to row `to` of each of the `panels`, which have `height` rows."""
+    panels, source, row, to, height = arguments
     builder = emit.builder
     columns = builder.extract_value(source.shape, 1)
     panels, source = Cursor.at_start(emit, panels)[to, 0], Cursor.at_start(emit, source)[row, 0]
     with emit.loop(columns.type(0), columns, _WIDTH) as first:
-        panel = panels[builder.mul(builder.udiv(first, first.type(_WIDTH)), high), 0]
+        panel = panels[builder.mul(builder.udiv(first, first.type(_WIDTH)), height), 0]
         for d in range(0, _WIDTH, LANES):
             mask = emit.first_lanes(builder.sub(columns, builder.add(first, first.type(d))))
             panel[0, d].store(source[0, first][0, d].load(mask))

@@ -13,7 +13,7 @@ L1_SMOOTHING = 1e-8  # ϖ of Eq. 12
 # before it becomes a denormal number, with which processors compute very slowly.
 ROUNDING_OFFSET = 1e-10
 LOWEST_SCORE = np.float32(-30)  # a softmax of lower ones would lead to denormal numbers
-ALL_ROWS = np.empty(0, np.int64)  # as the `chosen` rows of a batch
+ALL_ROWS = np.empty(0, np.int64)  # with no `chosen` rows, the whole matrix is the batch
 
 
 def aligned_zeros(rows: int, columns: int) -> Floats:

@@ -1,7 +1,7 @@
 """The usual step of sugar-plus as one compiled call.
 
-On a narrow table, the 30 calls of `PlusTrainer` take a quarter of its time, and hold up other
-threads.
+On a narrow table, the overhead of `PlusTrainer`'s 30 calls is a fifth of a step, or about 5% of a
+`fit` on 20,000 rows. Those calls also hold the GIL, and so hold up other threads.
 """
 
 from sugar_cli.core.arrays import Floats
