@@ -1,6 +1,6 @@
 """Measure `sugar suggest`: `python -m benchmarks.suggest COMMAND`.
 
-docs/suggest.md gives the results. Set OMP_NUM_THREADS=1 to get its timings.
+docs/appendix/table-results.md gives the results of `bias`. Set OMP_NUM_THREADS=1 for `time`.
 """
 
 import tempfile

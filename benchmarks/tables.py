@@ -1,7 +1,4 @@
-"""Test errors on generated tables: `python -m benchmarks.tables clues`.
-
-docs/own-data-results.md gives the results.
-"""
+"""Test errors on generated tables: `python -m benchmarks.tables clues`."""
 
 import tempfile
 from pathlib import Path

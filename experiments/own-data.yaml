@@ -10,8 +10,10 @@ data:
 seeds: [0, 1, 2, 3, 4, 5, 6, 7, 8, 9]
 sweep: {label_fraction: [0.05, 0.2]}
 
-# Each method has one set of settings for all tables. docs/own-data-results.md says where they
-# come from. Logistic regression keeps its default penalty, which scikit-learn 1.10 renames.
+# Each method has one set of settings for all tables. They were tuned on other splits of the same
+# tables, with another scaling: the best of 36 candidates for MLPClassifier, of 38 for
+# LabelSpreading and of a dozen for sugar-plus. See docs/tuning.md.
+# Logistic regression keeps its default penalty, which scikit-learn 1.10 renames.
 methods:
   - sugar-blend
   - sugar-plus

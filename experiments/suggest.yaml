@@ -1,6 +1,6 @@
 title: Choosing the rows to label
 
-# docs/suggest.md has the protocol. Design with `--only part=develop`, and run
+# docs/benchmarks.md has the protocol. Design with `--only part=develop`, and run
 # `--only part=confirm` once, when nothing is left to choose.
 datasets: [
   # develop

@@ -1,6 +1,6 @@
 title: Thirty UCI tables, with few labels
 
-# docs/tables-benchmark.md has the protocol. Design and tune with `--only part=develop`, and run
+# docs/benchmarks.md has the protocol. Design and tune with `--only part=develop`, and run
 # `--only part=confirm` once, when nothing is left to choose.
 datasets: [
   # develop

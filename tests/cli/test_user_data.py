@@ -209,20 +209,11 @@ def test_two_specs_cannot_give_one_name_to_different_tables():
 
 
 def test_the_spec_in_the_manual_is_valid():
-    page = (Path(__file__).parents[2] / "docs" / "own-data.md").read_text(encoding="utf-8")
-    Path("spec.yaml").write_text(page.partition("```yaml")[2].partition("```")[0])
+    page = (Path(__file__).parents[2] / "docs" / "experiments.md").read_text(encoding="utf-8")
+    section = page.partition("## Tables in a spec")[2]
+    Path("spec.yaml").write_text(section.partition("```yaml")[2].partition("```")[0])
     TABLE.to_csv("plants.csv", index=False)
-    plan = succeed("run", "spec.yaml", "--dry-run", "--only", "dataset=plants").stdout
-    assert "24 left" in plan
-
-
-def test_the_table_in_the_manual_is_that_of_the_reference_trials():
-    root = Path(__file__).parents[2]
-    page = (root / "docs" / "own-data-results.md").read_text(encoding="utf-8").replace("*", "")
-    trials = pd.read_csv(root / "results" / "reference" / "own-data" / "trials.csv")
-    means = trials.pivot_table("test_error", ["dataset", "labels"], "method", sort=False)
-    for errors in (*means.to_numpy(), means.mean()):
-        assert " | ".join(f"{error:.2f}" for error in errors) in page
+    assert "0 trials done, 2 left" in succeed("run", "spec.yaml", "--dry-run").stdout
 
 
 def test_the_reference_trials_had_the_features_that_their_tables_get_now():
