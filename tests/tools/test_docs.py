@@ -54,3 +54,9 @@ def test_a_block_in_the_appendix_is_filled_with_links_that_work_from_there(tmp_p
     blocks = {"links": lambda: "![a](docs/a.png) [b](README.md#b) [c](https://example.org/c)"}
     links = "![a](../a.png) [b](../../README.md#b) [c](https://example.org/c)"
     assert links in outdated_pages(tmp_path, blocks)[page]
+
+
+def test_every_block_is_on_some_page():
+    pages = ROOT / "README.md", *ROOT.glob("docs/**/*.md")
+    text = "".join(page.read_text(encoding="utf-8") for page in pages)
+    assert [name for name in BLOCKS if f"<!-- generated: {name} -->" not in text] == []

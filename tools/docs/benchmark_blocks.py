@@ -1,6 +1,6 @@
-"""The generated blocks of the page on the table benchmark."""
+"""The generated blocks on the table benchmark."""
 
-from functools import cache, partial
+from functools import cache
 from pathlib import Path
 
 from sugar_cli.lab.data.uci import TABLES
@@ -36,18 +36,18 @@ def _made() -> TableSet:
     return benchmark_tables(run) if run else TableSet([], [])
 
 
-def _part(part: str) -> str:
-    """The part's main tables, and then the others, each folded."""
+def _confirm() -> str:
+    """The main results on the confirm tables, and then the others, each folded."""
 
-    def of_part(tables: list[ResultTable]) -> list[tuple[str, str]]:
-        kept = (table for table in tables if f"the {part} tables" in table.title)
+    def on_confirm(tables: list[ResultTable]) -> list[tuple[str, str]]:
+        kept = (table for table in tables if "the confirm tables" in table.title)
         return [(markdown_text(table.title), markdown_body(table)) for table in kept]
 
     made = _made()
-    shown = [f"**{title}**\n\n{body}" for title, body in of_part(made.tables[: made.leading])]
+    shown = [f"**{title}**\n\n{body}" for title, body in on_confirm(made.tables[: made.leading])]
     shown += [
         f"<details><summary>{title}</summary>\n\n{body}\n</details>\n"
-        for title, body in of_part(made.tables[made.leading :])
+        for title, body in on_confirm(made.tables[made.leading :])
     ]
     return "\n".join(shown) or _NOT_RUN
 
@@ -91,8 +91,7 @@ def _credits() -> str:
 
 
 BENCHMARK_BLOCKS: Blocks = {
-    "tables-develop": partial(_part, "develop"),
-    "tables-confirm": partial(_part, "confirm"),
+    "tables-confirm": _confirm,
     "tables-headline": _headline,
     "tables-gain": _figure,
     "tables-credits": _credits,

@@ -1,6 +1,6 @@
-"""The generated blocks of the page on choosing rows to label."""
+"""The generated blocks on choosing rows to label."""
 
-from functools import cache, partial
+from functools import cache
 from pathlib import Path
 
 from sugar_cli.lab.report.benchmark.headline import mean_text
@@ -16,7 +16,6 @@ from sugar_cli.lab.report.suggest.curves import (
     learning_curves,
 )
 from sugar_cli.lab.report.suggest.tables import suggest_tables
-from sugar_cli.lab.report.tables import TableSet
 from tools.docs.markers import Blocks
 
 CURVES_FIGURE = Path("docs/suggest-curves.png")
@@ -28,14 +27,9 @@ def _curves() -> list[Curves]:
     return learning_curves(run) if run else []
 
 
-@cache
-def _made() -> TableSet:
-    return suggest_tables(_curves())
-
-
-def _on(name: str) -> str:
-    """The first table with that name in its title, and then the others, each folded."""
-    tables = [table for table in _made().tables if name in table.title]
+def _confirm() -> str:
+    """The main result on the confirm tables, and then the others, each folded."""
+    tables = [table for table in suggest_tables(_curves()).tables if "confirm" in table.title]
     folded = (
         f"<details><summary>{markdown_text(table.title)}</summary>\n\n"
         f"{markdown_body(table)}\n</details>\n"
@@ -57,5 +51,5 @@ def _headline() -> str:
 
 SUGGEST_BLOCKS: Blocks = {
     "suggest-headline": _headline,
-    **{f"suggest-{key}": partial(_on, key) for key in ("develop", "confirm", "mnist")},
+    "suggest-confirm": _confirm,
 }
