@@ -1,10 +1,12 @@
 """`sugar predict`."""
 
+import gc
 import shlex
 from pathlib import Path
 
 import click
 
+from sugar_cli.cli.process import loading_libraries
 from sugar_cli.cli.user_files import (
     INPUT,
     check_output,
@@ -37,10 +39,11 @@ def predict(
     """
     check_output(output, model, data)
 
-    from sugar_cli.model.model_file import read_model
-    from sugar_cli.study.outputs import table_writer
-    from sugar_cli.study.predictions import predictions
-    from sugar_cli.tables.reader import Stream
+    with loading_libraries():
+        from sugar_cli.model.model_file import read_model
+        from sugar_cli.study.outputs import table_writer
+        from sugar_cli.study.predictions import predictions
+        from sugar_cli.tables.reader import Stream
 
     saved = read_model(model)
     if not saved.classes:
@@ -51,3 +54,4 @@ def predict(
         )
     write = table_writer(output, "predictions", saved.columns.id)
     write(predictions(saved, Stream(data, saved.columns, sheet, encoding), warn))
+    gc.freeze()  # numba may have been loaded since, and the last collection would walk it all

@@ -8,6 +8,7 @@ import numpy as np
 
 from sugar_cli.core.arrays import Arrays, Floats, Integers, Rows
 from sugar_cli.core.errors import SugarError
+from sugar_cli.core.memory import keep_freed_memory
 from sugar_cli.features.encoding import Encoding
 from sugar_cli.methods import registry
 from sugar_cli.methods.nn.batches import map_blocks
@@ -58,7 +59,7 @@ class Model:
             raise SugarError(f"{self.method} predicts classes, but has no learned features.")
 
     def _apply(self, function: Callable[[TrainedModel, Rows], Floats], x: Values | Rows) -> Floats:
-        _keep_freed_memory()
+        keep_freed_memory()
         usual = self.trained
         trained = with_sparse_layers(usual, x.shape[0], lambda: self.encoding(x[:_SAMPLE_ROWS]))
         # In float32 a row's result would depend, in its last digits, on the rows around it. A
@@ -75,12 +76,3 @@ class Model:
                 "rows hold values far larger than those that it was trained on."
             )
         return out
-
-
-def _keep_freed_memory() -> None:
-    """glibc hands each block's temporary arrays back to the system, and must fault them in again.
-
-    Once an array of up to 32 MiB has been freed, it keeps twice that much: see the dynamic
-    threshold in mallopt(3). This array is never written to, so it takes no memory.
-    """
-    np.empty(31 * 2**20, np.uint8)

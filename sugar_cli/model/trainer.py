@@ -10,6 +10,7 @@ from dataclasses import replace
 import numpy as np
 
 from sugar_cli.core.arrays import Arrays
+from sugar_cli.core.memory import keep_freed_memory
 from sugar_cli.methods.base import (
     Outcome,
     Problem,
@@ -31,6 +32,7 @@ def run_stage(
     progress: Progress = no_progress,
 ) -> Outcome:
     """Train the stage at `place` in its chain, from `parent`, the arrays of the stage before it."""
+    keep_freed_memory()
     return stage.run(problem, parent or {}, Streams.of(seed, place), progress)
 
 

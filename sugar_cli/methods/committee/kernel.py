@@ -41,8 +41,10 @@ class KernelRidge:
 
 
 def matern(rows: Floats, others: Floats) -> Floats:
-    distances = np.sqrt(squared_distances(rows, others))
-    values = np.exp(-distances)
+    distances = squared_distances(rows, others)
+    np.sqrt(distances, out=distances)
+    values = np.negative(distances)
+    np.exp(values, out=values)
     distances += 1
     values *= distances
     return values
