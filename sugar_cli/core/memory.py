@@ -1,4 +1,4 @@
-"""Keeping the memory that temporary arrays free, so that the next ones need not ask for it again."""
+"""Keeping the memory that temporary arrays free, for the next ones to use."""
 
 import numpy as np
 
