@@ -93,14 +93,6 @@ def _never_predicted(
     )
 
 
-def _shifted(name: str, held_out_share: float, unlabelled_share: float) -> str:
-    return (
-        f"The model predicts {name!r:.60} for {held_out_share:.1%} of the held-out rows, but for "
-        f"{unlabelled_share:.1%} of the unlabelled rows. Check some of its predictions before you "
-        "rely on them."
-    )
-
-
 def _count(number: int, thing: str) -> str:
     return f"{number:,} {thing}{'' if number == 1 else 's'}"
 
@@ -111,5 +103,4 @@ _SENTENCES: dict[str, Callable[..., str]] = {
     "unlike_in_classes": _unlike_in_classes,
     "unlike_in_columns": _unlike_in_columns,
     "never_predicted": _never_predicted,
-    "shifted": _shifted,
 }

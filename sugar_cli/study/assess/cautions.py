@@ -18,7 +18,6 @@ _PREDICTED_ROWS = 10_000
 _COMPARED_ROWS = 2000
 _EXPECTED_ROWS = 5  # if a class should have this many unlabelled rows, it is odd to find none
 _SUGGESTED_SHARE = 0.1  # of the labels; fewer hardly change the estimate
-_SHIFT = 3  # the ratio of a class's two shares of the predictions that is worth a warning
 
 
 def cautions(
@@ -35,8 +34,7 @@ def cautions(
         examples, classes, estimate, model.seed
     )
     missed = _never_predicted(examples, classes, estimate, predicted)
-    shifted = None if not_random or missed else _shifted(classes, estimate, predicted)
-    return list(filter(None, [_no_better(estimate), not_random, missed, shifted]))
+    return list(filter(None, [_no_better(estimate), not_random, missed]))
 
 
 def has_chosen_labels(examples: Examples, answered: int) -> bool:
@@ -118,20 +116,3 @@ def _never_predicted(
         "labels": int(labels.sum()),
     }
     return Caution("never_predicted", facts, limits_estimate=found_when_held_out)
-
-
-def _shifted(
-    classes: Sequence[str], estimate: ErrorEstimate | None, predicted: Integers
-) -> Caution | None:
-    """A model that learns from its own guesses may treat its unlabelled rows unlike new ones."""
-    if not estimate:
-        return None
-    held_out = estimate.held_out.confusion.sum(axis=0)
-    if (kind := differing_share(held_out * 1.0, predicted * 1.0, _SHIFT)) is None:
-        return None
-    facts = {
-        "name": classes[kind],
-        "held_out_share": float(held_out[kind] / held_out.sum()),
-        "unlabelled_share": float(predicted[kind] / predicted.sum()),
-    }
-    return Caution("shifted", facts, limits_estimate=True)

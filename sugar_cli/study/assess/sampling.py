@@ -20,9 +20,7 @@ _GAP = 0.15  # between two cumulative distributions
 _COMMON_VALUES = 10
 
 
-def differing_share(
-    first: Floats, second: Floats, ratio: float = _RATIO, chance: float = _CHANCE
-) -> int | None:
+def differing_share(first: Floats, second: Floats, chance: float = _CHANCE) -> int | None:
     """Given two groups' counts of each kind, a kind that is plainly more common in the first.
 
     A kind that is rarer there leaves the others more common, perhaps only slightly, so it counts
@@ -35,8 +33,8 @@ def differing_share(
     counts = hypergeom(total, first + second, drawn)
     ours, theirs = first / drawn, second / second.sum()
     for large, tail in (
-        (ours > ratio * theirs, lambda: counts.sf(first - 1)),
-        (theirs > ratio * ours, lambda: counts.cdf(first)),
+        (ours > _RATIO * theirs, lambda: counts.sf(first - 1)),
+        (theirs > _RATIO * ours, lambda: counts.cdf(first)),
     ):
         if large.any() and (p := np.where(large, tail(), 1)).min() < chance / (2 * len(first)):
             return int(p.argmin())
