@@ -2,8 +2,10 @@
 
 import datetime
 import itertools
+from dataclasses import replace
 
 import numpy as np
+import openpyxl
 import pandas as pd
 import pyarrow as pa
 import pytest
@@ -11,7 +13,7 @@ import pytest
 from sugar_cli.core.errors import SugarError
 from sugar_cli.tables.cells.kinds import kind_of
 from sugar_cli.tables.doubts import doubts_about_rows
-from sugar_cli.tables.reader import read_table
+from sugar_cli.tables.reader import Stream, read_table
 from sugar_cli.tables.values import words_of
 from tests.tables.samples import parsed
 
@@ -71,6 +73,31 @@ def test_amounts_are_read(cells, numbers):
 )
 def test_codes_are_no_amounts(form):
     assert parsed([form.format(n) for n in range(10, 40)] * 2)[0].columns[0].kind == "category"
+
+
+@pytest.mark.parametrize("letters", ["AB", "abcdef"])
+def test_a_number_and_a_letter_of_a_series_are_a_code(file_of, letters):
+    table = read_table(file_of(a=[f"{n}{letter}" for n in range(1, 20) for letter in letters] * 2))
+    assert {column.name: column.kind for column in table.x.columns}["a"] == "category"
+    assert not table.source.remarks
+
+
+def test_a_hashtag_is_no_error():
+    cells = ["#NEW_IN", "#GETTING_DATA", "#TOP"]
+    assert parsed(cells)[0].words[:, 0].tolist() == ["#new_in", "", "#top"]
+
+
+def test_an_error_cell_is_still_a_category_to_a_model_that_learned_it_as_one(tmp_path):
+    book = openpyxl.Workbook()
+    for row in ["a", "b"], ["#GETTING_DATA", 1], ["oak", 2], ["elm", 3]:
+        book.active.append(row)
+    book.active["A2"].data_type = "e"
+    book.save(path := tmp_path / "table.xlsx")
+    table = read_table(path)
+    assert table.x.words[0, 0] == ""
+    old = tuple(replace(column, revision=1) for column in table.columns.features)
+    [(x, _)] = Stream(path, replace(table.columns, features=old))
+    assert x.words[0, 0] == "#getting_data"
 
 
 def clock(seconds):

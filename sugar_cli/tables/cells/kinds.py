@@ -107,6 +107,8 @@ def _of_amounts(name: str, distinct: Cells, counts: Integers) -> Draft | None:
     distinct = numbers.tidied(distinct)
     if not words.matches(distinct, f".*\\d.*|{numbers.INFINITE}").any():
         return None
+    if _are_lettered(distinct):
+        return None
     unit, mixed_units = _unit(distinct, counts)
     bare = numbers.bare(distinct, unit)
     is_number = numbers.is_number(bare)
@@ -121,13 +123,22 @@ def _of_amounts(name: str, distinct: Cells, counts: Integers) -> Draft | None:
     return None
 
 
+def _are_lettered(distinct: Cells) -> bool:
+    """Whether they are codes such as 7A and 7B, whose letters count from A and are no units."""
+    if not words.matches(distinct, r"\d+ ?[A-Za-z]").all():
+        return False
+    letters = set(pc.ascii_lower(pc.utf8_slice_codeunits(distinct, -1)).to_pylist())
+    return letters >= {"a", "b"}
+
+
 def _with_doubt(found: Draft | LeftOut, distinct: Cells, counts: Integers) -> Draft | LeftOut:
     """With a warning, if words or an id are nearly numbers or nearly dates."""
     few = len(distinct) <= max(_FEW_VALUES, counts.sum() / 20)
     if (few and isinstance(found, Draft) and found.kind == "category") or len(distinct) < 2:
         return found
     step = 1 + len(distinct) // _SAMPLE
-    if not (near := near_miss(distinct[::step].to_pylist(), counts[::step])):
+    near = near_miss(distinct[::step].to_pylist(), counts[::step])
+    if not near or _are_lettered(distinct):
         return found
     taken = "left out as an id"
     if isinstance(found, Draft):

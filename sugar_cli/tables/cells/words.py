@@ -19,11 +19,11 @@ GAPS = frozenset({"", "na", "n/a", "n.a.", "nan", "nat", "<na>", "null", "?", "#
 # These are gaps among numbers, dates and booleans. Among categories they are values of their own.
 _MORE_GAPS = {"none", "missing", "unknown", "-", "--", "\u2013", "\u2014", ".", "..", "-nan"}
 _SPREADSHEET_ERRORS = {"#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!", "#nv"}
-# A spreadsheet's error in any language: #SPILL!, #¡VALOR!, #ДЕЛ/0!, #Н/Д or #GETTING_DATA. Without
-# such punctuation it could be a hashtag or a colour, so the few that have none are listed.
+# A spreadsheet's error in any language: #SPILL!, #¡VALOR!, #ДЕЛ/0! or #Н/Д. Without such
+# punctuation it could be a hashtag or a colour, so the few that have none are listed.
 _ERROR = (
-    r"#[¡¿]?\p{Lu}[\p{Lu}\pM_./ -]*(/0)?[!?]|#\p{Lu}+([/.]\p{Lu}+\.?|(_\p{Lu}+)+)"
-    r"|#(NV|YOK|BRAK|HIÁNYZIK)"
+    r"#[¡¿]?\p{Lu}[\p{Lu}\pM_./ -]*(/0)?[!?]|#\p{Lu}+[/.]\p{Lu}+\.?"
+    r"|#(NV|YOK|BRAK|HIÁNYZIK|GETTING_DATA)"
 )
 _ZERO_DATES = {"0000-00-00", "0000-00-00 00:00:00"}
 _ANY_GAP = pa.array(

@@ -118,8 +118,6 @@ class SheetSource(Grid):
                     self._note_format(cell, PERCENTAGE if is_percentage else PERCENT_SIGN)
                 elif unit:
                     self.units[cell.column - 1] = unit
-        elif cell.data_type == "e" and not str(value).endswith(("!", "?")):
-            return "#N/A"  # so that it has the look of an error, whatever Excel calls it
         return _text(value)
 
     def _note_format(self, cell: Any, code: int) -> None:
