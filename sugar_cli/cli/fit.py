@@ -84,6 +84,12 @@ def fit(
       sugar fit table.csv --id name --pairs pairs.csv -o model.sugar
       sugar fit table.npz --label y --set widths=200,100 -o model.sugar
     """
+    settings = dict(changes)
+    for name, text in changes:
+        if text != settings[name]:
+            raise click.UsageError(
+                f"--set gives {name} both {text!r} and {settings[name]!r}. Leave one out."
+            )
     check_output(output, data, pairs, *reading["answers"])
     if report:
         check_output(report, data, pairs, *reading["answers"])
@@ -104,7 +110,7 @@ def fit(
         **reading,
         pairs=pairs,
         method=method,
-        settings={name: parse_setting(name, text) for name, text in changes},
+        settings={name: parse_setting(name, text) for name, text in settings.items()},
         seed=seed,
         jobs=jobs,
         require_label=not reading["answers"],

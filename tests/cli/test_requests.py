@@ -30,3 +30,8 @@ def test_a_mistyped_class_is_pointed_out_and_unicode_forms_are_one_class():
     fitted = succeed(*FIT, "--set", "finetune_epochs=1")
     assert "'oka' has only 1 label, and resembles 'oak'" in fitted.stderr
     assert "in 3 classes" in fitted.stdout
+
+
+def test_two_values_for_one_setting_are_refused():
+    table().to_csv("table.csv", index=False)
+    assert "widths both '8' and '4'" in refusal(*FIT, "--set", "widths=8", "--set", "widths=4")
