@@ -28,6 +28,7 @@ from sugar_cli.study.caution import warn_caller
 from sugar_cli.study.labelling.suggestions import labels_to_recheck, rows_to_label
 from sugar_cli.study.outputs import model_writer
 from sugar_cli.study.scikit import pickling
+from sugar_cli.study.scikit.docstrings import with_shared_parts
 from sugar_cli.study.scikit.rows import Given, columns_seen, new_rows, row_count, training_rows
 from sugar_cli.study.scikit.targets import (
     Targets,
@@ -118,7 +119,7 @@ class Estimator(BaseEstimator):
         classes = targets.classes if targets else None
         self._adopt(TableModel.of(model, columns, classes, parameters), places)
         if targets:
-            self.classes_ = targets.classes
+            self.classes_ = np.sort(targets.classes)
 
     def _check(self, targets: Targets, more: ArrayLike | None = None) -> None:
         """Refuses labels that are no classes, and warns of classes that may be mistakes."""
@@ -186,14 +187,13 @@ class Classifier(ClassifierMixin, Estimator):
         self._check(targets, more)
         return targets
 
+    @with_shared_parts
     def predict_proba(self, X: ArrayLike) -> Floats:
         """Estimate the probability of each class for each row. Only sugar-blend calibrates them.
 
         Parameters
         ----------
-        X : DataFrame or array-like of shape (n_samples, n_features)
-            Rows with the columns that `fit` was given, in the same order. New categories and new
-            missing values are accepted, with a warning.
+        {new_X}
 
         Returns
         -------
@@ -201,16 +201,15 @@ class Classifier(ClassifierMixin, Estimator):
             The columns are in the order of `classes_`.
         """
         x = self._rows(X).x
-        return self._model.probabilities(x)
+        return self._model.probabilities(x).take(np.argsort(self._saved.typed_classes), axis=1)
 
+    @with_shared_parts
     def predict(self, X: ArrayLike) -> NDArray[Any]:
         """Predict the most probable class of each row.
 
         Parameters
         ----------
-        X : DataFrame or array-like of shape (n_samples, n_features)
-            Rows with the columns that `fit` was given, in the same order. New categories and new
-            missing values are accepted, with a warning.
+        {new_X}
 
         Returns
         -------

@@ -50,6 +50,11 @@ X : DataFrame or array-like of shape (n_samples, n_features)
     dates and free text. Values may be missing, and need no scaling. A list, Series or 1-D
     array of texts is one column of free text.
 """,
+    "new_X": """
+X : DataFrame or array-like of shape (n_samples, n_features)
+    Rows with the columns that `fit` was given, in the same order. New categories and new
+    missing values are accepted, with a warning.
+""",
     "y": """
 y : array-like of shape (n_samples,)
     The class of each row, or None, NaN or pd.NA for a row that has no label. -1 marks such

@@ -287,14 +287,13 @@ class SugarEncoder(ClassNamePrefixFeaturesOutMixin, TransformerMixin, _Sugar):
                 return targets.labels
         return None
 
+    @with_shared_parts
     def transform(self, X: ArrayLike) -> Floats:
         """Compute the learned features of each row.
 
         Parameters
         ----------
-        X : DataFrame or array-like of shape (n_samples, n_features)
-            Rows with the columns that `fit` was given, in the same order. New categories and new
-            missing values are accepted, with a warning.
+        {new_X}
 
         Returns
         -------

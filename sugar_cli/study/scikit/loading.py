@@ -30,7 +30,7 @@ def load(path: str | os.PathLike[str]) -> SugarClassifier | EmbedNNClassifier | 
     if saved.classes:
         is_embednn = parameters.estimator == EmbedNNClassifier.__name__
         estimator = EmbedNNClassifier() if is_embednn else SugarClassifier()
-        estimator.classes_ = saved.typed_classes
+        estimator.classes_ = np.sort(saved.typed_classes)
     if "-1" in saved.classes:
         saved = replace(saved, parameters=replace(parameters, minus_one_is_class=True))
     stored = {"method": model.method, "random_state": model.seed} | parameters.values

@@ -32,6 +32,7 @@ def as_labels(y: Any) -> NDArray[Any]:
 class Targets:
     """The classes in `y`, and each row's number among them or `UNLABELLED`.
 
+    The classes are sorted as text, 10 before 2, so that the model is the one that `Study` trains.
     `minus_one_is_class` is None if `y` has no −1.
     """
 
@@ -46,8 +47,10 @@ class Targets:
         is_class = minus_one_is_class or bool(gaps.any())
         known = ~gaps if is_class else ~minus_ones
         labels = np.full(len(y), UNLABELLED)
-        classes, labels[known] = np.unique(_in_own_type(y[known]), return_inverse=True)
-        return cls(classes, labels, is_class if minus_ones.any() else None)
+        classes, numbers = np.unique(_in_own_type(y[known]), return_inverse=True)
+        as_text = np.argsort(list(map(str, classes)))
+        labels[known] = np.argsort(as_text)[numbers]
+        return cls(classes[as_text], labels, is_class if minus_ones.any() else None)
 
     @classmethod
     def to_learn(cls, y: NDArray[Any], minus_one_is_class: bool) -> "Targets":
