@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from sugar_cli.core.arrays import Integers
 from sugar_cli.core.errors import SugarError
+from sugar_cli.core.wording import in_quotes
 from sugar_cli.model.examples import Examples
 from sugar_cli.model.model_file import typed
 from sugar_cli.study import frames
@@ -72,6 +73,7 @@ class LabelledTable:
                 raise SugarError(
                     f"Labels are given twice: as `labels` and in the column {label!r}."
                 )
+            _require_in_order(labels, [self.index, getattr(data, "index", None)])
             cells, self._label_type = frames.as_labels(labels)
             table = _with_label_column(table, label, cells)
         elif label and self.lacked_label_column:
@@ -123,7 +125,23 @@ class LabelledTable:
             self.note("table", doubt)
         for doubt in doubts_about(classes, labels, "--unlabelled {}"):
             self.note("labels", doubt, lasting=False)
+        self._note_overruled()
         return Examples(table.x, labels, len(classes), self._checked_pairs(labels))
+
+    def _note_overruled(self) -> None:
+        """A label that was put in the table after its sheet was written may be the newer one."""
+        if not (rows := self.labels.overruled_unseen):
+            return
+        row = rows[0]
+        answer = in_quotes(self.labels.cells[row]) if self.labels.cells[row] else "no label"
+        more = f" The same goes for {len(rows) - 1:,} more of its labels." if rows[1:] else ""
+        self.note(
+            "answers",
+            f"{self.table.where(row)} has the label "
+            f"{in_quotes(self.labels.own[row])}, but a sheet that did not show it overrules it "
+            f"with {answer}.{more} If the table is right, empty the answer on the sheet.",
+            lasting=False,
+        )
 
     @cached_property
     def _doubts_about_rows(self) -> list[str]:
@@ -206,6 +224,23 @@ class LabelledTable:
                 )
         examples = ", ".join(f"{each!r:.60}" for each in self.index[:3].tolist())
         raise SugarError(f"There is no row {name!r:.60}. The first rows are called {examples}.")
+
+
+def _require_in_order(labels: Any, row_names: Sequence[Any]) -> None:
+    """`labels` go by position, so those that name their rows in another order are ambiguous."""
+    advice = "To match them by the names of their rows, give them as `answers`."
+    if isinstance(labels, Mapping):
+        raise SugarError(
+            f"`labels` go in the order of the rows, so they cannot be a dict. {advice}"
+        )
+    if not isinstance(labels, pd.Series):
+        return
+    own, indexes = labels.index, [names for names in row_names if isinstance(names, pd.Index)]
+    if not any(map(own.equals, indexes)) and set(own) in map(set, indexes):
+        raise SugarError(
+            f"`labels` have the table's rows in another order. {advice} To match them by "
+            "position, give `labels.to_numpy()`."
+        )
 
 
 def _with_label_column(table: Table, name: str | None, cells: list[str] | None = None) -> Table:

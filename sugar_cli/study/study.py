@@ -62,6 +62,7 @@ class Study:
         such column, no row has a label yet.
     labels : array-like of shape (n_rows,), default=None
         The labels, in the order of the rows, if no column has them. None or NaN is no label.
+        To give labels by the names of their rows, use `answers`.
     id : str, default=None
         A column that names the rows.
     unlabelled : value or sequence of values, default=()

@@ -8,7 +8,7 @@ import pytest
 
 from sugar_cli.core.errors import SugarError
 from sugar_cli.study.labelling.sheets import fingerprints, likeness
-from sugar_cli.study.labelling.sheets.answers import read_answers
+from sugar_cli.study.labelling.sheets.answers import read_answers, speller
 from sugar_cli.study.labelling.sheets.contents import Contents
 from sugar_cli.study.labelling.sheets.keys import Draw
 from sugar_cli.study.labelling.sheets.sheet import NOTES, is_untouched, new_sheet
@@ -248,3 +248,16 @@ def test_a_sheet_is_in_unicode_or_in_the_encoding_of_its_table(encoding):
 def test_what_a_spreadsheet_does_to_a_cell_is_allowed_and_no_more(cell, saved, others):
     readings = np.array([likeness.reading(other) for other in (*saved, *others)])
     assert likeness.alike(cell, readings).tolist() == [True] * len(saved) + [False] * len(others)
+
+
+@pytest.mark.parametrize(
+    ("answer", "meant"),
+    [
+        *[("5-Jan", "1-5"), ("01-May", "1-5"), ("2026-01-05", "1-5"), ("01/05/26", "1-5")],
+        *[("Oct-20", "10-20"), ("2020-10-01", "10-20"), ("5.00%", "5%"), ("0.05", "5%")],
+        *[("1,1", "1.1"), ("$20.00", "$20")],
+        *[(new, new) for new in ("5-1", "1.10", "€20", "6-Jan", "2026-02-05", "none", "6%")],
+    ],
+)
+def test_an_answer_that_a_spreadsheet_converted_is_its_class(answer, meant):
+    assert speller(["", "1-5", "10-20", "5%", "1.1", "$20", "NA"])(answer) == meant

@@ -208,3 +208,41 @@ def test_the_manual_runs_and_its_models_are_right():
     assert list(names["predictions"].prediction) == list(names["classes"]) == list(TRUTH)
     for model in "model", "search", "pipeline":
         assert names[model].score(names["X"], TRUTH) > 0.9
+
+
+def test_classes_that_sort_otherwise_as_text_give_one_model_by_each_route():
+    x, y = blobs()
+    y = np.where(np.arange(len(y)) < 30, np.array([2, 10, 33])[y], None)
+    asked = {"method": "sugar-plus", "settings": {"steps": 10, "widths": 16}}
+    study, estimator = Study(x, labels=y, jobs=1, **asked), SugarClassifier(**asked).fit(x, y)
+    study.save("model.sugar")
+    predicted = study.predict()
+    assert list(predicted.columns[1:]) == ["probability_10", "probability_2", "probability_33"]
+    for each in estimator, load("model.sugar"):
+        assert each.classes_.tolist() == [2, 10, 33]
+        assert each.predict(x).tolist() == predicted.prediction.tolist()
+        np.testing.assert_array_equal(each.predict_proba(x), predicted.iloc[:, [2, 1, 3]])
+
+
+def test_labels_that_name_their_rows_in_another_order_are_refused():
+    frame = table(labelled=90)
+    x, shuffled = frame[FEATURES], frame.kind[::-1]
+    for labels in shuffled, shuffled.to_dict():
+        with pytest.raises(SugarError, match="give them as `answers`"):
+            Study(x, labels=labels)
+    assert Study(x, answers=shuffled).labels.label.tolist() == frame.kind.tolist()
+    assert Study(x[::-1], labels=shuffled).labels.label.tolist() == shuffled.tolist()
+
+
+def test_a_label_that_was_put_in_the_table_later_is_not_overruled_in_silence():
+    frame, warnings = table(), []
+    sheet = quick(frame).suggest(3).assign(kind="ash")
+    frame.loc[sheet.index, "kind"] = ["ash", "beech", "cedar"]
+    study = quick(frame, answers=sheet, warn=warnings.append).fit()
+    [warning] = warnings
+    assert "overrules it with 'ash'. The same goes for 1 more" in warning
+    assert set(study.labels.label[sheet.index]) == {"ash"}
+
+    frame.loc[sheet.index, "kind"], frame.loc[0, "kind"] = "ash", "beech"
+    corrections = quick(frame).recheck(5).assign(kind="cedar")
+    quick(frame, answers=[sheet, corrections], warn=pytest.fail).fit()

@@ -9,9 +9,9 @@ import numpy as np
 
 from sugar_cli.core.arrays import Integers
 from sugar_cli.study.labelling.sheets.answers import Answer, answered
-from sugar_cli.study.labelling.sheets.keys import Draw
+from sugar_cli.study.labelling.sheets.keys import Draw, label_prints
 from sugar_cli.tables.class_names import usual_spellings
-from sugar_cli.tables.labels import UNLABELLED, without_marks
+from sugar_cli.tables.labels import UNLABELLED, spelling, without_marks
 
 Origin: TypeAlias = Literal["table", "random", "chosen"]
 
@@ -58,3 +58,14 @@ class Labels:
     @property
     def chosen(self) -> int:
         return self.origins.count("chosen")
+
+    @property
+    def overruled_unseen(self) -> list[int]:
+        """The rows whose label in the table is overruled by sheets that did not show that label."""
+        keys = [(answer.row, answer.key) for answer in self.answers if self.own[answer.row]]
+        prints = label_prints([self.own[row] for row, _ in keys])
+        seen = {
+            row for (row, key), own in zip(keys, prints, strict=True) if not key or key.label == own
+        }
+        unseen = sorted({row for row, _ in keys} - seen)
+        return [row for row in unseen if spelling(self.cells[row]) != spelling(self.own[row])]

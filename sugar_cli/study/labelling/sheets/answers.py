@@ -13,9 +13,10 @@ from sugar_cli.study.labelling.sheets.by_cells import Found, find_without_keys
 from sugar_cli.study.labelling.sheets.by_key import find_by_keys
 from sugar_cli.study.labelling.sheets.contents import Contents
 from sugar_cli.study.labelling.sheets.keys import Draw, Key, label_prints
+from sugar_cli.study.labelling.sheets.likeness import is_converted
 from sugar_cli.study.labelling.sheets.sheet import Line, Sheet, read_sheet
 from sugar_cli.tables.files.source import Source
-from sugar_cli.tables.labels import spelling
+from sugar_cli.tables.labels import MAX_CLASSES, spelling
 
 _MOST_NAMED = 20
 
@@ -111,17 +112,25 @@ def _among_copies(
 
 
 def speller(labels: Sequence[str]) -> Callable[[str], str]:
-    """A spreadsheet may capitalise a word, write 1.0 or 01 as 1, or keep a guarding apostrophe."""
+    """Gives an answer the spelling of the one known class that it stands for, if there is one.
+
+    A spreadsheet may capitalise a word, write 1.0 or 01 as 1, turn 1-5 into a date, or keep a
+    guarding apostrophe.
+    """
 
     def loosely(name: str) -> str:
         return re.sub(r"^0+(?=\d)", "", spelling(unguard(name)))
 
-    known = defaultdict(list)
-    for name in set(labels):
+    known, classes = defaultdict(list), set(labels)
+    with_digits = [name for name in classes if re.search(r"\d", name)][:MAX_CLASSES]
+    for name in classes:
         known[loosely(name)].append(name)
 
     def as_known(answer: str) -> str:
-        alike = known.setdefault(loosely(answer), [answer])
+        if loosely(answer) not in known:
+            typed = [name for name in with_digits if is_converted(answer, name)]
+            known[loosely(answer)] = typed or [answer]
+        alike = known[loosely(answer)]
         return alike[0] if len(alike) == 1 else answer
 
     return as_known

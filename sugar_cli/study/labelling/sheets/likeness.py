@@ -57,6 +57,25 @@ def alike(cell: str, others: NDArray[np.float64], rounded: bool = False) -> Bool
     return close.any(axis=(1, 2)) | (others[:, 0] == own[0])
 
 
+def is_converted(cell: str, typed: str) -> bool:
+    """Whether a spreadsheet may have made `cell` of `typed`: 5-Jan of 1-5, or 5.00% or 0.05 of 5%.
+
+    Unlike `alike`, it keeps apart what a person may have meant to differ, such as 1-2 and 2-1.
+    """
+    own, other = reading(cell), reading(typed)
+    if not (parts := _TWO_PARTS.fullmatch(typed)):
+        signs = {c for c in cell + typed if c == "%" or unicodedata.category(c) == "Sc"}
+        is_formatted = len(signs) == 1 or (not signs and "," in cell + typed)
+        return is_formatted and own.first == own.second and math.isclose(own.first, other.first)
+    if _MONTH.search(cell.casefold()) and own.text == other.text:
+        return True
+    days = _times(cell) if _DATE.fullmatch(cell) else []
+    dates = [datetime.date.fromordinal(int(day) + _FIRST_DAY) for day, _ in days]
+    meant = [(date.month, date.day) for date in dates]
+    meant += [(date.month, date.year % 100) for date in dates if date.day == 1]
+    return sorted(map(int, parts.groups())) in map(sorted, meant)
+
+
 def may_be_cut(cell: str) -> bool:
     """Whether it is a whole number that looks as if a spreadsheet had zeroed its last digits."""
     return bool(re.fullmatch(rf"[1-9]\d{{{_KEPT_DIGITS - 1}}}0+", cell))
