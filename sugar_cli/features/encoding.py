@@ -11,10 +11,10 @@ from sugar_cli.core.errors import SugarError
 from sugar_cli.core.wording import in_quotes
 from sugar_cli.features import emphasis
 from sugar_cli.features.numbers import Numbers
-from sugar_cli.features.reader import Reader
+from sugar_cli.features.reader import LEAST_ROWS, Reader
 from sugar_cli.features.registry import READERS
 from sugar_cli.features.scaling import Scaling, ScalingName
-from sugar_cli.features.vocabulary import GAP, LEAST_ROWS
+from sugar_cli.features.vocabulary import GAP
 from sugar_cli.tables.files.source import listed, quoted
 from sugar_cli.tables.labels import UNLABELLED
 from sugar_cli.tables.values import Values
@@ -123,10 +123,10 @@ class Encoding:
 
 
 def revision(values: Values) -> int | dict[str, int]:
-    """The revisions of the readers of these columns, by name. For numbers alone, it is a number."""
+    """The revisions of the readers of these columns, by name. For plain numbers, it is a number."""
     used = {kind for kind, _ in _assigned(values)}
     found = {name: kind.revision for name, kind in READERS.items() if kind in used}
-    return Numbers.revision if used == {Numbers} else found
+    return Numbers.revision if used == {Numbers} and values.is_plain() else found
 
 
 def _assigned(values: Values) -> Iterator[tuple[type[Reader], tuple[int, ...]]]:

@@ -8,7 +8,7 @@ import numpy as np
 from sugar_cli.core.arrays import FeatureKind, Floats
 from sugar_cli.core.errors import SugarError
 from sugar_cli.core.wording import in_quotes
-from sugar_cli.features.reader import Reader
+from sugar_cli.features.reader import LEAST_ROWS, Reader
 from sugar_cli.features.scaling import Scaling, ScalingName, Vector
 from sugar_cli.tables.values import Values, sorted_columns
 
@@ -36,8 +36,12 @@ class Numbers(Reader):
     @classmethod
     def learn(cls, cells: Values, scaling: ScalingName) -> Self:
         x = cells.numbers
+        gaps = np.isnan(x).sum(axis=0)
+        # The median and range of a few values would give them away, so only the gaps are learned.
+        if (scarce := len(x) - gaps < np.minimum(LEAST_ROWS, gaps)).any():
+            x = np.where(scarce, np.nan, x)
         medians = [np.median(known) if len(known) else 0 for known in sorted_columns(x)]
-        scale, with_gaps = Scaling.learn(x, scaling), np.flatnonzero(np.isnan(x).any(axis=0))
+        scale, with_gaps = Scaling.learn(x, scaling), np.flatnonzero(gaps)
         ends = scale(np.array([np.fmin.reduce(x), np.fmax.reduce(x)]))
         pixels = not ((ends < 0) | (ends > 1)).any()
         return cls(scale, np.array(medians, np.float64), tuple(with_gaps.tolist()), pixels)

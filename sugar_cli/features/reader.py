@@ -8,6 +8,9 @@ from sugar_cli.core.arrays import FeatureKind, Floats
 from sugar_cli.features.scaling import ScalingName
 from sugar_cli.tables.values import Values
 
+# A value of fewer rows could name a person, so it is not learned and the model does not hold it.
+LEAST_ROWS = 5
+
 
 @dataclass(frozen=True)
 class Reader(ABC):

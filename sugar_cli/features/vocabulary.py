@@ -9,10 +9,8 @@ from typing import Self
 import numpy as np
 
 from sugar_cli.core.arrays import Floats, Integers
-from sugar_cli.features.reader import Reader
+from sugar_cli.features.reader import LEAST_ROWS, Reader
 
-# A term of fewer rows could name a person, so it is not learned and the model does not hold it.
-LEAST_ROWS = 5
 SHARED_FEATURES = 64
 MAX_TERMS = 10_000
 GAP = ""

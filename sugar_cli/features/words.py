@@ -7,8 +7,9 @@ from typing import Self
 import numpy as np
 
 from sugar_cli.core.arrays import FeatureKind, Floats, Integers
+from sugar_cli.features.reader import LEAST_ROWS
 from sugar_cli.features.scaling import ScalingName
-from sugar_cli.features.vocabulary import GAP, LEAST_ROWS, Vocabulary
+from sugar_cli.features.vocabulary import GAP, Vocabulary
 from sugar_cli.tables.files.source import Cells
 from sugar_cli.tables.values import Values, words_of
 

@@ -9,8 +9,9 @@ import numpy as np
 
 from sugar_cli.features.encoding import Encoding
 from sugar_cli.features.numbers import Numbers
+from sugar_cli.features.reader import LEAST_ROWS
 from sugar_cli.features.scaling import ScalingName
-from sugar_cli.features.vocabulary import GAP, LEAST_ROWS
+from sugar_cli.features.vocabulary import GAP
 from sugar_cli.model.choices import Choices
 from sugar_cli.model.examples import Examples
 from sugar_cli.study import summary_text

@@ -174,3 +174,12 @@ def test_a_table_that_would_encode_to_too_many_values_is_refused(table, monkeypa
     monkeypatch.setattr(encoding, "MAX_FEATURE_VALUES", 5000)
     with pytest.raises(SugarError, match="past the limit of 5,000 values"):
         Encoding.learn(table, "auto")(table)
+
+
+def test_a_column_of_a_few_values_among_gaps_gives_none_of_them_away():
+    x = np.full((20, 2), np.nan)
+    x[:4, 0], x[:5, 1] = 98765, np.arange(5)
+    learned = Encoding.learn(x, "auto")
+    [reader] = learned.readers
+    assert (reader.medians.tolist(), reader.scaling.offset.tolist()) == ([0, 2], [0, 2])
+    assert learned(x)[:, [0, 2]].tolist() == [[0, 0]] * 4 + [[0, 1]] * 16
