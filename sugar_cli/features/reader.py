@@ -16,9 +16,13 @@ LEAST_ROWS = 5
 class Reader(ABC):
     """A subclass is a frozen dataclass, and its fields are what the model file stores, as JSON.
 
-    They must not give a row away, and a stored reader must go on giving the same features. Every
-    method gets `cells` with only the reader's own columns. Text is in `cells.raw` as it was
-    written, and in `cells.words` in lower case, with "" for a gap. Any cell may be a gap.
+    So a field is a number, a string or a tuple of them, and not a NumPy array. The fields must not
+    reveal a row, and a stored reader must go on giving the same features.
+
+    Every method gets `cells` with only the reader's own columns, as matrices of rows × columns.
+    Numbers, booleans and dates are in `cells.numbers`, with NaN for a missing value. Categories
+    and text are in `cells.raw` as they were written, and in `cells.words` in lower case, with ""
+    for a missing value. The matrices of the other sort have no columns.
     """
 
     # Raise it with any change to what `learn` learns, so that stored trials are run again.
@@ -31,14 +35,15 @@ class Reader(ABC):
     def takes(cls, column: Values) -> bool:
         """Whether this class reads the column. The first in the registry that does so gets it.
 
-        Words that differ in nearly every row come as the kind `category`. If only `Categories`
-        takes them, they are left out as an id.
+        It is asked about columns of every kind, so test `column.columns[0]` before you read a cell.
+        A column of single words that nearly all differ is left out as an id, unless a reader other
+        than `Categories` takes it.
         """
 
     @classmethod
     @abstractmethod
     def learn(cls, cells: Values, scaling: ScalingName) -> Self:
-        """The reader of these training cells. It never sees a label."""
+        """The reader of these training cells. It sees no label, and may ignore `scaling`."""
 
     @property
     @abstractmethod
@@ -47,13 +52,16 @@ class Reader(ABC):
 
     @abstractmethod
     def __call__(self, cells: Values) -> Floats:
-        """The features, as rows × features. A row's features do not depend on the other rows."""
+        """The features, as rows × features. A row's features do not depend on the other rows.
+
+        Nothing scales them afterwards, so they should lie within about ±3, and have no NaN.
+        """
 
     @property
     def faint(self) -> list[range]:
-        """The features to emphasise if they tell the class, in groups that are tested as one.
+        """The features that get more weight if they clearly depend on the class, in groups.
 
-        A group of several features must be one-hot.
+        Each group is tested as a whole, and one of several features must be one-hot.
         """
         return []
 

@@ -118,8 +118,9 @@ class Settings(BaseModel):
 class Stage(Settings):
     """One phase of training, such as pre-training a layer.
 
-    Its fields are the settings that it reads, and they are part of its cache key. Raise `revision`
-    with any change to its maths, so that stored results are computed again.
+    Its fields are the settings that it reads. They are part of its cache key, and so is `kind`, a
+    name that no other stage has. Raise `revision` with any change to its maths, so that stored
+    results are computed again.
     """
 
     kind: ClassVar[str]
@@ -144,10 +145,14 @@ class Stage(Settings):
     def run(
         self, problem: Problem, parent: Arrays, streams: Streams, progress: Progress = no_progress
     ) -> Outcome:
-        """Train, without modifying the arguments' arrays. May raise `DivergedError`."""
+        """Train, without modifying the arguments' arrays. May raise `DivergedError`.
+
+        `parent` holds the arrays of the stage before, and is empty for the first.
+        """
 
     @abstractmethod
-    def cost(self, shape: Shape) -> Cost: ...
+    def cost(self, shape: Shape) -> Cost:
+        """A rough estimate, for `--dry-run` and for how many folds `fit` can afford."""
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,8 @@
 """A new column reader is one class and one registry line, even for a column that looks like ids."""
 
+import re
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -78,3 +80,15 @@ def test_it_is_fitted_saved_loaded_and_used(monkeypatch, tmp_path):
 def test_without_it_the_column_is_left_out(tmp_path):
     table = read_table(tmp_path / "t.csv", Options(keep=has_own_reader), label="kind")
     assert table.columns.left_out == ("mail", "code")
+
+
+def test_the_example_of_the_manual(tmp_path):
+    page = (Path(__file__).parents[2] / "docs/architecture.md").read_text(encoding="utf-8")
+    names = {"__name__": __name__}
+    exec(re.search(r"(?s)```python\n(.*?)```", page)[1], names)
+    (tmp_path / "paint.csv").write_text("paint,size\n#FF0033,5\n,2\n#00ff00,7\n")
+    x = read_table(tmp_path / "paint.csv", Options(keep=names["Colours"].takes)).x
+    paint, size = x.of_columns([0]), x.of_columns([1])
+    assert (names["Colours"].takes(paint), names["Colours"].takes(size)) == (True, False)
+    features = names["Colours"].learn(paint, "auto")(paint)
+    assert features == pytest.approx(np.array([[1, 0, 0.2], [0.5, 0.5, 0.1], [0, 1, 0]]))
