@@ -7,14 +7,14 @@ import click
 from sugar_cli.cli.options import FOLDER
 
 
-@click.command(short_help="Show or clear the cache of pre-trained layers.")
+@click.command(short_help="Show or clear the cache of finished training stages.")
 @click.option("--out", type=FOLDER, default="results", show_default=True, help="Results folder.")
 @click.option("--clear", is_flag=True, help="Delete the cached stages.")
 def cache(out: Path, clear: bool) -> None:
-    """Show the size of the cache of pre-trained layers, or clear it.
+    """Show the size of the cache of finished training stages, or clear it.
 
-    `sugar run` stores each layer that it has pre-trained (a "stage"), so that other trials can
-    reuse it. Clearing the cache loses no results, but new trials then train their layers again.
+    `sugar run` stores each stage, such as a pre-trained layer or a neighbour graph, so that other
+    trials can reuse it. Clearing the cache loses no results, but new trials then repeat that work.
 
     \b
     Examples:

@@ -33,8 +33,8 @@ _INTERRUPTED = 130
     metavar="KEY=VALUE",
     multiple=True,
     callback=keys_and_values,
-    help="Run only this dataset, method, variant, seed, part of the table benchmark, or value of a "
-    "fixed or swept setting. Repeat a key to allow several values.",
+    help="Run only some trials. KEY is dataset, method, variant, seed, part (develop or confirm) "
+    "or a fixed or swept setting. Repeat a key to allow several values.",
 )
 @click.option(
     "--jobs",

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from sugar_cli.features.categories import Categories
 from sugar_cli.features.encoding import Encoding
 from sugar_cli.features.numbers import Numbers
 from sugar_cli.features.reader import LEAST_ROWS
@@ -155,7 +156,7 @@ def summarise(
     return Summary(
         TableSummary(
             rows=len(examples.labels),
-            columns=list(_columns(Values.of(examples.x))),
+            columns=list(_columns(Values.of(examples.x), assessed.model.encoding)),
             left_out={column.name: column.reason for column in left_out},
             scaling=_scaling(model.encoding, choices.scaling),
             labels=dict(zip(classes, labels, strict=True)),
@@ -176,11 +177,13 @@ def summarise(
     )
 
 
-def _columns(x: Values) -> Iterator[ColumnSummary]:
+def _columns(x: Values, encoding: Encoding) -> Iterator[ColumnSummary]:
     gaps, words = x.gap_counts(), dict(zip(x.word_columns, x.words.T, strict=True))
-    for column in x.columns:
+    readers = zip(encoding.readers, encoding.columns, strict=True)
+    one_hot = {places[0] for reader, places in readers if isinstance(reader, Categories)}
+    for place, column in enumerate(x.columns):
         categories = rare = None
-        if column.kind == "category":
+        if place in one_hot:
             sizes = [
                 rows for value, rows in Counter(words[column].tolist()).items() if value != GAP
             ]
