@@ -10,13 +10,9 @@ from sugar_cli.methods.base import Progress
 _BAR = "{l_bar}{bar}| {remaining} left"
 
 
-class _Bar(tqdm):
-    monitor_interval = 0  # tqdm's own thread would rule out a fork
-
-
 @contextmanager
 def progress_bar(title: str) -> Iterator[Progress]:
-    with _Bar(desc=title, total=100, miniters=1, bar_format=_BAR, leave=False, disable=None) as bar:
+    with tqdm(desc=title, total=100, miniters=1, bar_format=_BAR, leave=False, disable=None) as bar:
 
         def progress(done: float) -> None:
             bar.update(int(100 * done) - bar.n)

@@ -1,13 +1,10 @@
 """The number of cores changes no result."""
 
-import sys
-
 import numpy as np
 import pytest
 from joblib import cpu_count, parallel_config
 
 from sugar_cli import EmbedNNClassifier, SugarClassifier, SugarEncoder
-from sugar_cli.core import forks
 from sugar_cli.core.errors import SugarError
 from sugar_cli.methods.committee import forest
 from sugar_cli.methods.nn import batches
@@ -24,13 +21,12 @@ def small_table(monkeypatch, tmp_path):
     table(rows=250).to_csv("table.csv", index=False)
 
 
-def test_fit_writes_the_same_bytes_and_summary_in_threads_and_in_forks(tmp_path, monkeypatch):
-    def fitted(jobs, forking=False):
-        monkeypatch.setattr(forks, "can_fork", lambda: forking and sys.platform == "linux")
+def test_fit_writes_the_same_bytes_and_summary_on_any_number_of_cores(tmp_path):
+    def fitted(jobs):
         result = succeed(*FIT, "--set", "steps=10", "--jobs", jobs)
         return result.output, (tmp_path / "model").read_bytes()
 
-    assert fitted(1) == fitted(3) == fitted(4, forking=True)
+    assert fitted(1) == fitted(3)
 
 
 def test_an_error_in_training_is_one_message(tmp_path):

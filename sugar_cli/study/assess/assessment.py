@@ -9,7 +9,7 @@ from typing import Any, Generic, TypeVar
 import numpy as np
 
 from sugar_cli.core.arrays import Floats, Integers
-from sugar_cli.core.forks import apart
+from sugar_cli.core.parallel import threads, together
 from sugar_cli.core.stratify import stratified_folds
 from sugar_cli.methods.base import Progress, no_progress, part_of
 from sugar_cli.methods.pairs import distance_auc
@@ -120,7 +120,8 @@ def run_folds(
     shared = training.shared_seconds
     part = shared / (shared + len(tasks) * (sum(training.seconds) - shared) or 1)
     training.shared_arrays(part_of(progress, 0, part))
-    return apart(tasks, training.choices.jobs, part_of(progress, part, 1))
+    with threads(training.choices.jobs):
+        return together(tasks, part_of(progress, part, 1))
 
 
 def affordable_folds(training: Training) -> int:
