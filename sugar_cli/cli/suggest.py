@@ -46,7 +46,9 @@ def suggest(
     jobs: int | None,
     **reading: Any,
 ) -> None:
-    """Write a sheet with the rows of DATA that are most worth labelling, best first.
+    """Write a sheet with the rows of DATA to label next, from the top down.
+
+    Half of the rows are chosen to teach the model most, and half are drawn at random to check it.
 
     Each line has the row's id (or else its `row` number, from 1), an empty label, a `sheet_key`
     and the row's own cells. Fill in the labels, and give the file to `fit` or `suggest` with

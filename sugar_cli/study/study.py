@@ -180,22 +180,18 @@ class Study:
         return pd.DataFrame(columns, data.index[rows])
 
     def suggest(self, count: int = 20, output: File | None = None) -> pd.DataFrame:
-        """Return a sheet of up to `count` rows that are most worth labelling, best first.
+        """Return a sheet of up to `count` rows to label next, from the top down.
 
-        It has an empty label column, a `sheet_key` and the rows' own cells. Fill in the labels and
-        give it to `answer`. No labels are needed to start with. With `output`, the sheet is also
-        written as by `sugar suggest -o`, where "-" is standard output.
+        Half of them are chosen to teach the model most, and half are drawn at random to check it.
+        The sheet has an empty label column, a `sheet_key` and the rows' own cells. Fill in the
+        labels and give it to `answer`. No labels are needed to start with. With `output`, the
+        sheet is also written as by `sugar suggest -o`, where "-" is standard output.
         """
         write = _sheet_writer(output)
         examples = self._data.examples(to_train=False)
         with progress_bar("Choosing") as progress:
-            rows = rows_to_label(examples, self._choices(labelled=True), count, progress)
-        if len(rows) < min(count, len(examples.unlabelled)):
-            self._warn(
-                f"Only {len(rows):,} rows are listed. The others nearly copy a listed or labelled "
-                "row."
-            )
-        return self._sheet(write, rows, Draw.CHOSEN)
+            listed = rows_to_label(examples, self._choices(labelled=True), count, progress)
+        return self._sheet(write, listed.rows, listed.draws)
 
     def recheck(self, count: int = 20, output: File | None = None) -> pd.DataFrame:
         """Return a sheet of up to `count` labels that are likely to be wrong, the worst first.
@@ -218,7 +214,7 @@ class Study:
         return self._sheet(
             write,
             np.array([each.row for each in suspects], np.int64),
-            Draw.RECHECK,
+            [Draw.RECHECK] * len(suspects),
             [classes[each.given] for each in suspects],
             dict(zip(NOTES, notes, strict=True)),
         )
@@ -343,11 +339,11 @@ class Study:
         self,
         write: _SheetWriter,
         rows: Integers,
-        draw: Draw,
+        draws: Sequence[Draw],
         labels: Sequence[str] | None = None,
         notes: Mapping[str, Sequence[str]] | None = None,
     ) -> pd.DataFrame:
-        sheet = partial(new_sheet, self._data.contents, rows, [draw] * len(rows), labels, notes)
+        sheet = partial(new_sheet, self._data.contents, rows, draws, labels, notes)
         write(sheet)
         return self._data.as_frame(sheet(typed=True), rows)
 

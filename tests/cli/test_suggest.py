@@ -38,10 +38,10 @@ def test_two_rounds_lead_from_no_labels_to_a_model_and_leave_the_table_alone():
         sheet.assign(kind=TRUTH[sheet.row.astype(int) - 1].to_numpy()).to_csv(name, index=False)
         answers += ["--answers", name]
     first, second = (pd.read_csv(name) for name in ("first.csv", "second.csv"))
-    assert first.kind[:3].nunique() == 3
+    assert [key[2] for key in first.sheet_key] == list("crcrcr")
+    assert first.kind.nunique() == 3
     assert not set(first.row) & set(second.row)
-    fitted = succeed("fit", *SUGGEST[1:], *answers, "-o", "m")
-    assert "12 of the 12 labels are answers" in fitted.stderr
+    succeed("fit", *SUGGEST[1:], *answers, "-o", "m")
     assert np.mean(cells(succeed("predict", "m", "table.csv").stdout).prediction == TRUTH) > 0.95
     assert Path("table.csv").read_bytes() == before
 
@@ -61,21 +61,21 @@ def test_the_class_shares_of_answers_are_not_taken_for_the_tables():
 def test_a_class_with_no_label_comes_first(seen):
     y = TRUTH.where((TRUTH.index < 30) & (TRUTH.index % 3 < seen))
     classifier = SugarClassifier(**BRIEF)
-    rows = classifier.suggest(table()[FEATURES], y, count=3)
+    rows = classifier.suggest(table()[FEATURES], y, count=1)
     assert rows[0] % 3 >= seen
     assert y[rows].isna().all()
     assert not hasattr(classifier, "n_features_in_")
 
 
-def test_near_copies_are_left_out_and_text_stays_text():
+def test_near_copies_are_not_chosen_and_text_stays_text():
     near = np.repeat([0, 5, 10], 10) + np.arange(30) * 1e-5
     pd.DataFrame({"row": near, "@note": "=1+1", "size": near**2}).to_csv("table.csv", index=False)
     result = succeed("suggest", "table.csv", "--drop", "@note")
     sheet = cells(result.stdout)
     assert list(sheet) == ["row", "label", "sheet_key", "row (table)", "'@note", "size"]
-    assert sorted((sheet.row.astype(int) - 1) // 10) == [0, 1, 2]
+    assert sheet.row.nunique() == 20
+    assert sheet.sheet_key.str.startswith("k1r").all()  # ten random rows cover the three groups
     assert set(sheet["'@note"]) == {"'=1+1"}
-    assert "Only 3 rows" in result.stderr
 
 
 def test_recheck_finds_wrong_labels_and_its_sheet_corrects_them():

@@ -6,7 +6,9 @@ do. Each round is cached as a stage is, so trials share their earlier rounds, wh
 and their number of labels.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import ClassVar, Literal, TypeAlias
 
 import numpy as np
@@ -59,7 +61,7 @@ class LabellingRound(Settings):
 
     def choose(self, pool: Pool, earlier: Integers | None, seed: int) -> Integers:
         """The places in the pool of all rows chosen so far, in the order of their choice."""
-        from sugar_cli.study.labelling.suggestions import rows_to_label  # slow to load in a worker
+        from sugar_cli.study.labelling.suggestions import chosen_rows  # slow to load in a worker
 
         if self.chooser == "balanced":
             return _round_robin(pool.y)[: self.before + self.count]
@@ -69,7 +71,9 @@ class LabellingRound(Settings):
         labels[earlier] = answers
         examples = Examples(pool.x, labels, len(classes))
         choices = Choices(MODEL, {"scaling": pool.scaling}, seed)
-        strategies = {"suggest": rows_to_label, "margin": _smallest_margins, "k-means": _medoids}
+        suggest = partial(chosen_rows, listed=earlier[:0])
+        strategies: dict[str, Callable[[Examples, Choices, int], Integers]]
+        strategies = {"suggest": suggest, "margin": _smallest_margins, "k-means": _medoids}
         rows = strategies[self.chooser](examples, choices, self.count)
         # A strategy may give fewer rows than were asked for, and chance then spends the rest.
         rest = np.setdiff1d(examples.unlabelled, rows)[: self.count - len(rows)]

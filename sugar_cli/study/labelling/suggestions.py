@@ -1,6 +1,7 @@
 """Which rows are most worth labelling next, and which given labels are worth a second look."""
 
-from dataclasses import replace
+import zlib
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -19,6 +20,7 @@ from sugar_cli.model.examples import Examples, some_of
 from sugar_cli.model.training import Training
 from sugar_cli.study.assess import assessment
 from sugar_cli.study.labelling.recheck import SuspectLabel, suspect_labels
+from sugar_cli.study.labelling.sheets.keys import Draw
 
 MAX_COUNT = 1000
 POOL_ROWS = 5000  # the unlabelled rows that are considered; memory grows with their square
@@ -26,17 +28,57 @@ _OPINION_SPREAD = 0.5  # of the spread of the rows themselves
 _LEAST_WEIGHT = 0.02  # so that a class not yet seen is found even where the model is sure
 _MOST_CLUSTERS, _NEIGHBOURS = 20, 10
 _MOST_CELLS = 50_000_000
+_DRAW_STREAM = 11
+
+
+@dataclass(frozen=True)
+class Suggestions:
+    """Rows in the order in which to label them, and how each came to be listed."""
+
+    rows: Integers
+    draws: list[Draw]
 
 
 def rows_to_label(
     examples: Examples, choices: Choices, count: int, progress: Progress = no_progress
-) -> Integers:
-    """Up to `count` unlabelled rows, best first."""
+) -> Suggestions:
+    """`count` unlabelled rows, or all if there are fewer. Chosen and random rows take turns.
+
+    The random rows are a simple random sample of all unlabelled rows, and so are those in any top
+    part of the list. They also fill the places for which only near copies are left to choose.
+    """
     _require_count(count)
-    pool = some_of(examples.unlabelled, POOL_ROWS, choices.seed)
-    if not len(pool):
+    if not len(examples.unlabelled):
         raise SugarError("Every row has a label already, so there is none to suggest.")
-    rows = np.concatenate((pool, some_of(examples.labelled, POOL_ROWS, choices.seed)))
+    shuffled = shuffled_unlabelled(examples, choices.seed)
+    # The turns go on from the labels so far, so that lists of one row alternate too.
+    by_chance = (len(examples.labelled) + np.arange(min(count, len(shuffled)))) % 2 == 1
+    drawn, chosen = shuffled[: by_chance.sum()], shuffled[:0]
+    if wanted := len(by_chance) - len(drawn):
+        chosen = chosen_rows(examples, choices, wanted, drawn, progress)
+    by_chance[np.flatnonzero(~by_chance)[len(chosen) :]] = True
+    rows = np.empty(len(by_chance), np.int64)
+    rows[~by_chance] = chosen
+    rows[by_chance] = shuffled[~np.isin(shuffled, chosen)][: by_chance.sum()]
+    return Suggestions(rows, [Draw.RANDOM if each else Draw.CHOSEN for each in by_chance])
+
+
+def shuffled_unlabelled(examples: Examples, seed: int) -> Integers:
+    """The unlabelled rows in a random order, which is a new one whenever other rows have labels."""
+    state = zlib.crc32(examples.labelled.astype("<i8").tobytes())
+    return np.random.default_rng([seed, state, _DRAW_STREAM]).permutation(examples.unlabelled)
+
+
+def chosen_rows(
+    examples: Examples,
+    choices: Choices,
+    count: int,
+    listed: Integers,
+    progress: Progress = no_progress,
+) -> Integers:
+    """Up to `count` unlabelled rows, best first, to go with those that are `listed` already."""
+    pool = some_of(np.setdiff1d(examples.unlabelled, listed), POOL_ROWS, choices.seed)
+    rows = np.concatenate((pool, some_of(examples.labelled, POOL_ROWS, choices.seed), listed))
     x, random = examples.x[rows], np.random.default_rng(choices.seed)
     if examples.class_count < 2:
         encoding = Encoding.learn(examples.x, choices.scaling)
@@ -45,7 +87,7 @@ def rows_to_label(
             not len(examples.labelled) and Traits.of_rows(encoded, encoding.kinds).like_pixels
         )
         if suits_clusters and len(found := _medoids(examples, encoding, count, choices.seed)):
-            return found
+            return found[~np.isin(found, listed)]
         points, weights = graph_points(encoded, random), np.ones(len(pool))
     else:
         model = Training(examples.sample(POOL_ROWS, choices.seed), choices).run(progress)

@@ -238,15 +238,15 @@ class Classifier(ClassifierMixin, Estimator):
         Returns
         -------
         rows : ndarray of shape (n_chosen,)
-            Positions in X, best first. There are fewer than `count` if all the other unlabelled
-            rows nearly copy a chosen or labelled one.
+            Positions in X, in the order in which to label them. Every second row is drawn at
+            random, and the others are chosen, best first.
         """
         y = np.full(row_count(X), None) if y is None else y
         # Unlike `fit`, this needs unlabelled rows, so beside 1 alone, −1 still marks them.
         targets = Targets.of(column_or_1d(as_labels(y), warn=True), bool(self._minus_one_is_class))
         self._check(targets)
         examples, _ = clone(self)._examples(X, targets.labels)
-        return rows_to_label(examples, self._choices(guided=True), count)
+        return rows_to_label(examples, self._choices(guided=True), count).rows
 
     def recheck(self, X: ArrayLike, y: ArrayLike, count: int = 20) -> pd.DataFrame:
         """Find the labels that are most likely to be wrong, by five-fold cross-validation.

@@ -31,6 +31,6 @@ def test_suggest_starts_a_long_table_of_pixels_with_them(monkeypatch):
     monkeypatch.setattr(
         suggestions, "cluster_medoids", lambda *a: found.append(cluster_medoids(*a)) or found[-1]
     )
-    rows = SugarClassifier(random_state=0).suggest(problem.x, count=4)
+    rows = SugarClassifier(random_state=0).suggest(problem.x, count=8)[::2]
     assert rows.tolist() == found[0].tolist()
     assert sorted(problem.supervision.labels[rows]) == [0, 1, 2, 3]
