@@ -35,8 +35,8 @@ def fetch_data(
     With no NAME, it fetches mnist, the eight sets of SUGAR's Table 2, g50c, text and uspst, which
     is about 607 MB to download. --allow-substitutes adds mnist-turning, which is always generated.
 
-    The thirty UCI tables of the benchmark (17 MB) are fetched only by name. The NAME `tables`
-    stands for all of them.
+    The benchmarks' sets are fetched only by name. The NAME `tables` stands for all thirty UCI
+    tables (17 MB), and `texts` for all fifteen sets of texts (22 MB).
 
     Sets that are ready are not fetched again, and files that you put in the data folder yourself
     are used. A substitute is replaced as soon as its original can be downloaded.
@@ -51,17 +51,18 @@ def fetch_data(
     """
     from sugar_cli.lab.data.catalogue import CATALOGUE
     from sugar_cli.lab.data.fetch import Fetcher, describe_rows
+    from sugar_cli.lab.data.texts import ALL_TEXTS, TEXTS
     from sugar_cli.lab.data.uci import ALL_TABLES, TABLES
-    from sugar_cli.lab.data.uci_files import fetch_tables
+    from sugar_cli.lab.data.uci_files import BENCHMARK_SETS, fetch_tables
 
     usual = [name for name, entry in CATALOGUE.items() if entry.parts or allow_substitutes]
-    groups = [TABLES if name == ALL_TABLES else [name] for name in names or usual]
-    wanted = dict.fromkeys(name for group in groups for name in group)
-    if unknown := [name for name in wanted if name not in CATALOGUE and name not in TABLES]:
-        hint = suggestion(unknown[0], [*CATALOGUE, ALL_TABLES, *TABLES])
+    groups = {ALL_TABLES: list(TABLES), ALL_TEXTS: list(TEXTS)}
+    wanted = dict.fromkeys(each for name in names or usual for each in groups.get(name, [name]))
+    if unknown := [name for name in wanted if name not in CATALOGUE and name not in BENCHMARK_SETS]:
+        hint = suggestion(unknown[0], [*CATALOGUE, *groups, *BENCHMARK_SETS])
         raise SugarError(f"No data set is called {unknown[0]!r}. {hint}")
     entries = [CATALOGUE[name] for name in wanted if name in CATALOGUE]
-    tables = [TABLES[name] for name in wanted if name in TABLES]
+    tables = [BENCHMARK_SETS[name] for name in wanted if name in BENCHMARK_SETS]
     notify = partial(click.echo, err=True)
     fetcher = Fetcher(data_dir, mirror, allow_substitutes, notify)
     fetcher.announce(entries)
@@ -76,7 +77,7 @@ def fetch_data(
             missing.append(entry.name)
     for table, origin in fetch_tables(tables, data_dir, mirror, notify):
         if origin:
-            click.echo(f"{table.name:<21} {origin:<9} {table.part}; UCI, by {table.creators}")
+            click.echo(f"{table.name:<21} {origin:<9} {table.part}; {table.credit}")
         else:
             missing.append(table.name)
     if len(missing) == len(wanted):

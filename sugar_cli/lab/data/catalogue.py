@@ -1,7 +1,7 @@
 """The data sets by name: their files, addresses, checksums and splits."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 from sugar_cli.core.dataset import Origin
 from sugar_cli.core.errors import SugarError
@@ -43,13 +43,34 @@ class File:
     """A file that can be downloaded from each of `folders`, the URLs that `name` completes.
 
     `checksum` has the form "algorithm:digest". `size`, in bytes, is only shown to the user and may
-    be approximate.
+    be approximate. `published_name` completes the URLs instead, if it is a name like test.csv.
     """
 
     name: str
     checksum: str
     folders: tuple[str, ...] = ()
     size: int = 0
+    published_name: str = ""
+
+
+@dataclass(frozen=True)
+class BenchmarkEntry:
+    """A set of a benchmark, which is kept as one file in `folder`, inside the data folder.
+
+    Methods are designed and tuned on the `part` develop, and only checked on confirm.
+    """
+
+    folder: ClassVar[str]
+
+    name: str
+    part: str
+    class_count: int
+    creators: str
+    file: File
+
+    @property
+    def credit(self) -> str:
+        return f"by {self.creators}"
 
 
 Part = tuple[File, ...]  # alternative files with the same content, the preferred one first

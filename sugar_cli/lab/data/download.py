@@ -89,7 +89,7 @@ class Downloader:
     def _addresses(self, file: File) -> list[str]:
         if self._mirror:
             return [f"{self._mirror.rstrip('/')}/{file.name}"]
-        return [folder + file.name for folder in file.folders]
+        return [folder + (file.published_name or file.name) for folder in file.folders]
 
     def _note_unreachable(self, address: str, part: Part) -> None:
         """The whole network may be down, so the other hosts are now all tried at once."""

@@ -1,6 +1,6 @@
 """A table as the data set of an experiment, before its columns become features."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -19,6 +19,7 @@ class LabelledTable:
     class_count: int
     x: Values
     y: Integers
+    classes: tuple[str, ...] = field(default=(), kw_only=True)  # their names, if they are known
 
 
 def bytes_to_hash(x: Values, *integers: Integers) -> bytes:

@@ -8,28 +8,26 @@ import csv
 from dataclasses import dataclass
 from importlib.resources import files
 
-from sugar_cli.lab.data.catalogue import File
+from sugar_cli.lab.data.catalogue import BenchmarkEntry, File
 
 ALL_TABLES = "tables"  # the name by which `sugar fetch-data` takes them all
 PARTS = "develop", "confirm"
 
 
 @dataclass(frozen=True)
-class TableEntry:
-    """A table whose last column is the class. The columns in `drop` are never features.
+class TableEntry(BenchmarkEntry):
+    """A table whose last column is the class. The columns in `drop` are never features."""
 
-    Methods are designed and tuned on the `part` develop, and only checked on confirm.
-    """
+    folder = ALL_TABLES
 
-    name: str
-    part: str
     rows: int
     columns: int
-    class_count: int
     drop: tuple[str, ...]
-    creators: str
     uci_id: int
-    file: File
+
+    @property
+    def credit(self) -> str:
+        return f"UCI, by {self.creators}"
 
     @property
     def page(self) -> str:

@@ -4,7 +4,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from sugar_cli.core.errors import SugarError
-from sugar_cli.lab.data.uci import TABLES, TableEntry
+from sugar_cli.lab.data.catalogue import BenchmarkEntry
+from sugar_cli.lab.data.uci_files import BENCHMARK_SETS
 from sugar_cli.lab.plan.errors import SettingError
 from sugar_cli.lab.plan.pipelines import PipelineFactory
 from sugar_cli.lab.plan.search import Round, Values
@@ -48,8 +49,8 @@ class Cell:
         return self.shared | self.own | self.overrides | self.point
 
     @property
-    def benchmark_table(self) -> TableEntry | None:
-        return None if self.dataset in self.file.spec.data else TABLES.get(self.dataset)
+    def benchmark_table(self) -> BenchmarkEntry | None:
+        return None if self.dataset in self.file.spec.data else BENCHMARK_SETS.get(self.dataset)
 
     @property
     def searched(self) -> set[str]:

@@ -8,7 +8,7 @@ from pydantic import ValidationError
 from sugar_cli.core.errors import SugarError
 from sugar_cli.core.wording import suggestion
 from sugar_cli.features.scaling import ScalingName
-from sugar_cli.lab.data.uci import TableEntry
+from sugar_cli.lab.data.catalogue import BenchmarkEntry
 from sugar_cli.lab.data.user_tables import DataEntry
 from sugar_cli.lab.plan.as_fit import as_fit
 from sugar_cli.lab.plan.errors import SettingError
@@ -47,7 +47,7 @@ class PipelineFactory:
         self._pipelines: dict[str, Pipeline] = {}
 
     def resolve(
-        self, given: Values, table: DataEntry | TableEntry | None = None
+        self, given: Values, table: DataEntry | BenchmarkEntry | None = None
     ) -> tuple[Pipeline, ProtocolSettings]:
         """Check the settings, and divide them into the method's and the protocol's.
 

@@ -9,8 +9,7 @@ from sugar_cli.core.errors import SugarError
 from sugar_cli.core.wording import suggestion
 from sugar_cli.lab.data.cache import load_dataset, verify_dataset
 from sugar_cli.lab.data.catalogue import CATALOGUE
-from sugar_cli.lab.data.uci import TABLES
-from sugar_cli.lab.data.uci_files import load_table, table_path
+from sugar_cli.lab.data.uci_files import BENCHMARK_SETS, load_table, table_path
 from sugar_cli.lab.data.user_tables import DataEntry, load_user_dataset
 from sugar_cli.lab.protocol.base import Protocol
 from sugar_cli.lab.protocol.fixed_split import FixedSplit
@@ -30,12 +29,12 @@ class DataSource:
     own: Mapping[str, DataEntry] = field(default_factory=dict)
 
     def __contains__(self, name: str) -> bool:
-        return name in self.own or name in CATALOGUE or name in TABLES
+        return name in self.own or name in CATALOGUE or name in BENCHMARK_SETS
 
     @staticmethod
     def check_name(name: str, own: Collection[str]) -> None:
-        if name not in own and name not in CATALOGUE and name not in TABLES:
-            hint = suggestion(name, [*CATALOGUE, *TABLES])
+        if name not in own and name not in CATALOGUE and name not in BENCHMARK_SETS:
+            hint = suggestion(name, [*CATALOGUE, *BENCHMARK_SETS])
             advice = (
                 f"Under `data`: {', '.join(own)}." if own else "Your own files go under `data`."
             )
@@ -46,14 +45,14 @@ class DataSource:
         if name in self.own:
             entry = self.own[name]
             return _read_once(name, entry, _states(entry.files.values()))
-        if name in TABLES:
+        if name in BENCHMARK_SETS:
             return _read_table_once(name, self.data_dir, _states([table_path(name, self.data_dir)]))
         dataset = load_dataset(name, self.data_dir)
         return FixedSplit(dataset) if dataset.labelled is None else Transductive(dataset)
 
     def verify(self, name: str) -> None:
         """Check every byte of a cached set. Raises `DataMissingError`."""
-        if name not in self.own and name not in TABLES:
+        if name not in self.own and name not in BENCHMARK_SETS:
             verify_dataset(name, self.data_dir)
 
 
