@@ -1,22 +1,20 @@
 """The answers on sheets, each at its row of the table."""
 
-import re
-from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from sugar_cli.core.errors import SugarError
-from sugar_cli.core.spreadsheet import unguard
 from sugar_cli.core.wording import in_quotes
 from sugar_cli.study.labelling.sheets.by_cells import Found, find_without_keys
 from sugar_cli.study.labelling.sheets.by_key import find_by_keys
 from sugar_cli.study.labelling.sheets.contents import Contents
 from sugar_cli.study.labelling.sheets.keys import Draw, Key, label_prints
-from sugar_cli.study.labelling.sheets.likeness import is_converted
+from sugar_cli.study.labelling.sheets.replay import Replay, Step, steps_of
+from sugar_cli.study.labelling.sheets.respelling import speller
 from sugar_cli.study.labelling.sheets.sheet import Line, Sheet, read_sheet
 from sugar_cli.tables.files.source import Source
-from sugar_cli.tables.labels import MAX_CLASSES, spelling
+from sugar_cli.tables.labels import spelling
 
 _MOST_NAMED = 20
 
@@ -52,6 +50,10 @@ def read_answers(
         sheet = read_sheet(given, contents, encoding)
         for remark in sheet.source.remarks:
             warn(remark)
+        if sheet.is_log:
+            replay = Replay(labels, read_steps(sheet, contents, warn))
+            labels, answers = replay.labels, answers + [Answer(*each) for each in replay.answers]
+            continue
         found = _find_rows(sheet, contents)
         if not found:
             column = contents.table.columns.label
@@ -76,6 +78,26 @@ def read_answers(
     return answers
 
 
+def read_steps(log: Sheet, contents: Contents, warn: Callable[[str], None]) -> list[Step]:
+    """A log is long and is not meant to be edited, so an answer with no row only brings a warning.
+
+    If no answer has a row, the log is more likely to belong to another table.
+    """
+    found = _find_rows(log, contents)
+    steps = steps_of(log, {line.place: rows for line, rows in found if not isinstance(rows, str)})
+    lost = [(line, why) for line, why in found if isinstance(why, str) and line.label]
+    if len(lost) == sum(bool(line.label) for line, _ in found):
+        _refuse_lost(lost, log, contents)
+    elif lost:
+        (line, why), one = lost[0], len(lost) == 1
+        warn(
+            f"{'An answer has' if one else f'{len(lost):,} answers have'} no row in "
+            f"{contents.table.source.title} ({log.source.where(line.place)}: {why}). Such an "
+            "answer stays in its file, and counts again once the table has its row."
+        )
+    return steps
+
+
 def answered(labels: Sequence[str], answers: Sequence[Answer]) -> list[str]:
     """The labels once the answers have overruled them, in turn."""
     labels = list(labels)
@@ -85,7 +107,7 @@ def answered(labels: Sequence[str], answers: Sequence[Answer]) -> list[str]:
 
 
 def _find_rows(sheet: Sheet, contents: Contents) -> list[tuple[Line, Found]]:
-    answered = [line for line in sheet.lines if line.label]
+    answered = [line for line in sheet.lines if line.needs_row]
     found = list(find_by_keys([(line, line.key) for line in answered if line.key], sheet, contents))
     if keyless := [line for line in answered if not line.key]:
         found += zip(keyless, find_without_keys(keyless, sheet, contents), strict=True)
@@ -109,31 +131,6 @@ def _among_copies(
         return row in taken, overrules, not (key and row == key.row), not as_shown[labels[row]]
 
     return min(rows, key=cost)
-
-
-def speller(labels: Sequence[str]) -> Callable[[str], str]:
-    """Gives an answer the spelling of the one known class that it stands for, if there is one.
-
-    A spreadsheet may capitalise a word, write 1.0 or 01 as 1, turn 1-5 into a date, or keep a
-    guarding apostrophe.
-    """
-
-    def loosely(name: str) -> str:
-        return re.sub(r"^0+(?=\d)", "", spelling(unguard(name)))
-
-    known, classes = defaultdict(list), set(labels)
-    with_digits = [name for name in classes if re.search(r"\d", name)][:MAX_CLASSES]
-    for name in classes:
-        known[loosely(name)].append(name)
-
-    def as_known(answer: str) -> str:
-        if loosely(answer) not in known:
-            typed = [name for name in with_digits if is_converted(answer, name)]
-            known[loosely(answer)] = typed or [answer]
-        alike = known[loosely(answer)]
-        return alike[0] if len(alike) == 1 else answer
-
-    return as_known
 
 
 def _refuse_conflict(line: Line, earlier: Line, sheet: Sheet) -> None:

@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from sugar_cli.core.arrays import Booleans, Integers
 from sugar_cli.study.labelling.sheets import fingerprints, keys, likeness
@@ -28,6 +29,11 @@ class Column:
 
     def cell(self, row: int) -> str:
         return self._distinct[self._codes[row]].as_py()
+
+    def contains(self, text: str) -> Booleans:
+        """Which rows have `text` in their cell, in any letter case."""
+        found = pc.match_substring(self._distinct, text, ignore_case=True)
+        return found.to_numpy(zero_copy_only=False)[self._codes]
 
     def prints(self) -> Prints:
         return fingerprints.of_cells(self._distinct)[self._codes]

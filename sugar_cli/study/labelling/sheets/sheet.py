@@ -11,7 +11,7 @@ import pyarrow as pa
 from sugar_cli.core.arrays import Integers
 from sugar_cli.core.errors import SugarError
 from sugar_cli.core.spreadsheet import guard, unguard
-from sugar_cli.study.labelling.sheets import fingerprints, keys
+from sugar_cli.study.labelling.sheets import fingerprints, keys, log
 from sugar_cli.study.labelling.sheets.contents import Contents, sheet_names
 from sugar_cli.study.labelling.sheets.keys import Draw, Key
 from sugar_cli.study.labelling.sheets.likeness import as_shown
@@ -77,13 +77,24 @@ def _array(cells: Sequence[str], numeric: bool) -> Cells:
 
 @dataclass(frozen=True)
 class Line:
-    """`number` is its cell in the column `row`. `cells` go by the names of the table's columns."""
+    """`number` is its cell in the column `row`. `cells` go by the names of the table's columns.
+
+    Only the line of a log has an `action` and a `step`.
+    """
 
     place: int
     label: str
     key: Key | None
     number: str | None
     cells: dict[str, str]
+    action: log.Action | None = None
+    step: str = ""
+
+    @property
+    def needs_row(self) -> bool:
+        if self.action and self.action.verb != "label":
+            return self.action.has_row
+        return bool(self.label)
 
 
 @dataclass(frozen=True)
@@ -97,6 +108,7 @@ class Sheet:
     names: list[str]
     lines: list[Line]
     first_row: int | None
+    is_log: bool = False
 
 
 def read_sheet(given: Path | Source, contents: Contents, encoding: str | None = None) -> Sheet:
@@ -105,7 +117,9 @@ def read_sheet(given: Path | Source, contents: Contents, encoding: str | None = 
     label, expected = uses.label or LABEL, [uses.id or ROW, uses.label or LABEL, KEY]
     if isinstance(source := given, Path):
         names = *expected, *map(guard, expected)
-        source = open_source(source, Hints(names, expected[0], None, unless_utf8(source, encoding)))
+        source = log.open_log(source) or open_source(
+            source, Hints(names, expected[0], None, unless_utf8(source, encoding))
+        )
     places: dict[str, int] = {}
     for place, name in enumerate(source.names):
         if name and places.setdefault(name_key(unguard(name)), place) != place:
@@ -121,6 +135,8 @@ def read_sheet(given: Path | Source, contents: Contents, encoding: str | None = 
 
     blank = [""] * len(lines)
     labels, key_cells = columns.pop(name_key(label)), columns.pop(KEY, blank)
+    is_log = all(name in columns for name in log.COLUMNS)
+    steps, actions, _ = (columns.pop(name) if is_log else blank for name in log.COLUMNS)
     known = {name_key(name): name for name in contents.columns}
     # A sheet that has ids has no numbers, so there the table's own column `row` keeps its name.
     cells_of_table = known.keys() if uses.id and f"{ROW} (table)" not in columns else set()
@@ -139,13 +155,15 @@ def read_sheet(given: Path | Source, contents: Contents, encoding: str | None = 
         Line(
             place,
             labels[i],
-            keys.parse_key(key, source.where(place)) if key and labels[i] else None,
+            keys.parse_key(key, source.where(place)) if key and (labels[i] or is_log) else None,
             numbers[i],
             {name: cells[i] for name, cells in shared.items()},
+            log.parse_action(actions[i], source.where(place)) if is_log else None,
+            steps[i],
         )
         for i, (place, key) in enumerate(zip(lines, key_cells, strict=True))
     ]
-    return Sheet(source, list(named), found, first_row)
+    return Sheet(source, list(named), found, first_row, is_log)
 
 
 def is_untouched(source: Source) -> bool:
