@@ -44,7 +44,8 @@ def read_answers(
     earlier: Sequence[Answer] = (),
 ) -> list[Answer]:
     """`labels` are the table's own. Of two answers for one row, the later overrules the earlier."""
-    labels, answers = answered(labels, earlier), []
+    labels = answered(labels, earlier)
+    answers: list[Answer] = []
     settled = {answer.key: answer.row for answer in earlier if answer.key}
     for given in sheets:
         sheet = read_sheet(given, contents, encoding)

@@ -123,7 +123,8 @@ class LogFile:
             steps = read_steps(read_sheet(source, self._contents), self._contents, self._warn)
         self._names, self._separator = names, separator
         self._size, self._ends_its_line, self._as_read = size, ends_its_line, state
-        self.steps, self.replay = steps, Replay(self._labels, steps)
+        self.steps: list[Step] = steps
+        self.replay: Replay = Replay(self._labels, steps)
 
     def _line(self, cells: Sequence[str]) -> bytes:
         text = io.StringIO()
