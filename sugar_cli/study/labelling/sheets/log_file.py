@@ -38,6 +38,9 @@ def _is_new(path: Path) -> bool:
 class LogFile:
     """`labels` are the rows' before the log. The file is made when it gets its first step."""
 
+    steps: list[Step]
+    replay: Replay
+
     def __init__(
         self, path: Path, contents: Contents, labels: Sequence[str], warn: Callable[[str], None]
     ) -> None:
@@ -123,8 +126,7 @@ class LogFile:
             steps = read_steps(read_sheet(source, self._contents), self._contents, self._warn)
         self._names, self._separator = names, separator
         self._size, self._ends_its_line, self._as_read = size, ends_its_line, state
-        self.steps: list[Step] = steps
-        self.replay: Replay = Replay(self._labels, steps)
+        self.steps, self.replay = steps, Replay(self._labels, steps)
 
     def _line(self, cells: Sequence[str]) -> bytes:
         text = io.StringIO()
