@@ -2,6 +2,7 @@ import gc
 import os
 import subprocess
 import sys
+import tempfile
 from multiprocessing import forkserver
 from pathlib import Path
 
@@ -9,6 +10,25 @@ import pytest
 from threadpoolctl import threadpool_limits
 
 from sugar_cli.lab.execute import local
+from tests import tiny_encoder
+
+
+def pytest_configure(config):
+    """The default encoder is a tiny one, and no test reaches the hub or the user's own caches.
+    The hub's client reads its variables when it is imported, so a fixture would come too late."""
+    folder, patch = tempfile.TemporaryDirectory(), pytest.MonkeyPatch()
+    config.add_cleanup(folder.cleanup)
+    config.add_cleanup(patch.undo)
+    patch.setenv("SUGAR_CACHE_DIR", folder.name)
+    if not config.getoption("--real-encoders"):
+        patch.setenv("HF_HOME", folder.name)
+        patch.setenv("HF_HUB_CACHE", folder.name)
+        patch.setenv("HF_HUB_OFFLINE", "1")
+        tiny_encoder.write(tiny_encoder.default_folder(Path(folder.name)))
+
+
+def pytest_addoption(parser):
+    parser.addoption("--real-encoders", action="store_true", help="use the Hugging Face hub")
 
 
 @pytest.fixture(autouse=True, scope="session")

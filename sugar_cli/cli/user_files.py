@@ -75,6 +75,12 @@ _READING_OPTIONS = (
     sheet_option,
     encoding_option,
     click.option(
+        "--encoder",
+        metavar="NAME",
+        help="The pretrained model that reads free text: its name on the Hugging Face hub, a "
+        "folder, or `words` for none.  [default: all-MiniLM-L6-v2, for English]",
+    ),
+    click.option(
         "--answers",
         type=INPUT,
         multiple=True,

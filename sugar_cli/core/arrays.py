@@ -10,4 +10,4 @@ Booleans: TypeAlias = NDArray[Any]
 Arrays: TypeAlias = dict[str, NDArray[Any]]
 Rows: TypeAlias = Any  # rows × features: `Floats`, or a SciPy sparse array in CSR form
 # What a feature stands for. A category's feature is a flag, as is that of a boolean or a gap.
-FeatureKind: TypeAlias = Literal["number", "pixel", "category", "date", "word"]
+FeatureKind: TypeAlias = Literal["number", "pixel", "category", "date", "word", "embedding"]

@@ -59,6 +59,13 @@ def threads(count: int) -> Iterator[None]:
             pool.shutdown(cancel_futures=True)
 
 
+def cores() -> int:
+    """As many as `threads` allows, or outside it, as many as BLAS may use."""
+    if team := _team.get():
+        return team.size
+    return max((library["num_threads"] for library in _libraries().info()), default=1)
+
+
 @contextmanager
 def without_sklearn_warnings() -> Iterator[None]:
     """Those on convergence and on small classes would be taken for warnings about the model."""

@@ -108,6 +108,8 @@ class Encoding:
             )
         features = np.empty((len(values), len(self.kinds)), np.float32)
         size = max(1, _BLOCK_CELLS // max(1, width))
+        if len(values) > size:
+            self.prepare(values)
         for start in range(0, len(values), size):
             rows = slice(start, start + size)
             parts = [reader(cells) for reader, cells in self.with_cells(values[rows])]
@@ -116,6 +118,12 @@ class Encoding:
             features = features.take(self.order, axis=1)
         features[:, list(self.emphasised)] *= self.emphasis_weight
         return features
+
+    def prepare(self, x: Values | Rows) -> None:
+        """Lets the readers do their slow work at once, for rows that will come in blocks."""
+        if isinstance(x, Values):
+            for reader, cells in self.with_cells(x):
+                reader.prepare(cells)
 
     def with_cells(self, values: Values) -> Iterator[tuple[Reader, Values]]:
         """Each reader, with its columns of `values`."""
@@ -131,9 +139,10 @@ def revision(values: Values) -> int | dict[str, int]:
 
 def _assigned(values: Values) -> Iterator[tuple[type[Reader], tuple[int, ...]]]:
     """The class of each reader, and the places of its columns."""
-    left = {place: values.of_columns([place]) for place in range(len(values.columns))}
+    left = every = {place: values.of_columns([place]) for place in range(len(values.columns))}
     for kind in READERS.values():
-        taken = tuple(place for place, column in left.items() if kind.takes(column))
+        offered = every if kind.shares_columns else left
+        taken = tuple(place for place, column in offered.items() if kind.takes(column))
         left = {place: left[place] for place in sorted(left.keys() - set(taken))}
         if kind.joint and taken:
             yield kind, taken

@@ -29,6 +29,8 @@ class Reader(ABC):
     revision: ClassVar[int] = 1
     # If true, one reader gets all the columns that its class takes. Otherwise each gets its own.
     joint: ClassVar[bool] = False
+    # If true, it is offered every column, even one that an earlier reader has taken.
+    shares_columns: ClassVar[bool] = False
 
     @classmethod
     @abstractmethod
@@ -56,6 +58,9 @@ class Reader(ABC):
 
         Nothing scales them afterwards, so they should lie within about ±3, and have no NaN.
         """
+
+    def prepare(self, cells: Values) -> None:  # noqa: B027
+        """Does any slow work at once, for cells that are about to be read a block at a time."""
 
     @property
     def faint(self) -> list[range]:

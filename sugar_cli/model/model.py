@@ -60,6 +60,7 @@ class Model:
 
     def _apply(self, function: Callable[[TrainedModel, Rows], Floats], x: Values | Rows) -> Floats:
         keep_freed_memory()
+        self.encoding.prepare(x)
         usual = self.trained
         trained = with_sparse_layers(usual, x.shape[0], lambda: self.encoding(x[:_SAMPLE_ROWS]))
         # In float32 a row's result would depend, in its last digits, on the rows around it. A

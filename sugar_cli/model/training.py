@@ -32,7 +32,8 @@ class EncodedTable:
         self.encoding = Encoding.learn(examples.x, choices.scaling)
         limit = choices.asked.max_unlabelled_rows
         self.rows = examples.sampled(limit or len(examples.labels), choices.seed)
-        self.x: Rows = self.encoding(examples.take(self.rows).x)
+        with threads(choices.jobs):
+            self.x: Rows = self.encoding(examples.take(self.rows).x)
         self._arrays: dict[object, Arrays] = {}
         self._lock = threading.Lock()
 

@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from sugar_cli.core.arrays import Integers
 from sugar_cli.core.errors import SugarError
 from sugar_cli.core.wording import in_quotes
+from sugar_cli.features.pretrained.choosing import EncoderName, with_encoders
 from sugar_cli.model.examples import Examples
 from sugar_cli.model.model_file import typed
 from sugar_cli.study import frames
@@ -30,6 +31,7 @@ from sugar_cli.tables.files.frame import is_frame
 from sugar_cli.tables.labels import doubts_about, number_classes, without_marks
 from sugar_cli.tables.pairs import Pairs, checked, read_pairs
 from sugar_cli.tables.reader import Options, Table, read_table
+from sugar_cli.tables.values import Values
 
 
 class LabelledTable:
@@ -45,11 +47,13 @@ class LabelledTable:
         marks: Sequence[str],
         many_classes: bool,
         pairs: Any,
+        encoder: EncoderName,
         warn: Callable[[str], None],
     ) -> None:
         if id and is_output_name(id):
             raise SugarError(f"The output has its own column {id!r}. Rename the id column.")
         self.many_classes, self._encoding, self._warn = many_classes, options.encoding, warn
+        self.encoder = encoder
         self._pairs: Any = (
             pairs if pairs is None or frames.is_path(pairs) else frames.rows_of(pairs)
         )
@@ -126,7 +130,12 @@ class LabelledTable:
         for doubt in doubts_about(classes, labels, "--unlabelled {}"):
             self.note("labels", doubt, lasting=False)
         self._note_overruled()
-        return Examples(table.x, labels, len(classes), self._checked_pairs(labels))
+        return Examples(self._x, labels, len(classes), self._checked_pairs(labels))
+
+    @cached_property
+    def _x(self) -> Values:
+        """The rows with their encoders, which are not looked for until they are needed."""
+        return with_encoders(self.table.x, self.encoder, lambda text: self.note("table", text))
 
     def _note_overruled(self) -> None:
         """A label that was put in the table after its sheet was written may be the newer one."""

@@ -73,6 +73,9 @@ class Study:
         Take each label as a class, even if the labels look like measurements or ids.
     sheet, encoding : str, default=None
         The sheet of a workbook, and the encoding of a text file.
+    encoder : str or path, default=None
+        The pretrained model that reads free text: its name on the Hugging Face hub, a folder, or
+        "words" for none. None means all-MiniLM-L6-v2, which is for English.
     answers : path or sequence, default=()
         Anything that `answer` takes, oldest first.
     pairs : path or sequence of (row, row, bool), default=None
@@ -115,6 +118,7 @@ class Study:
         many_classes: bool = False,
         sheet: str | None = None,
         encoding: str | None = None,
+        encoder: File | None = None,
         answers: Answers | Sequence[Answers] = (),
         pairs: File | Iterable[tuple[Hashable, Hashable, bool]] | None = None,
         method: str | None = None,
@@ -147,7 +151,7 @@ class Study:
             drop, categorical, sheet, _ADVICE, not require_label, encoding, has_own_reader
         )
         self._data = LabelledTable(
-            data, options, label, labels, id, unlabelled, many_classes, pairs, self._warn
+            data, options, label, labels, id, unlabelled, many_classes, pairs, encoder, self._warn
         )
         if label and not answers and self._data.lacked_label_column:
             title = self._data.table.source.title
@@ -322,6 +326,7 @@ class Study:
             "method": self._method,
             "settings": self._settings or None,
             "many_classes": data.many_classes,
+            "encoder": data.encoder,
         }
         parameters = Parameters().with_values(asked)
         return TableModel(

@@ -34,6 +34,14 @@ class UsualRange:
 
 
 @dataclass(frozen=True)
+class Encoder:
+    """A pretrained encoder: a name on the Hugging Face hub and a commit, or a folder and a hash."""
+
+    name: str
+    revision: str
+
+
+@dataclass(frozen=True)
 class Column:
     """What a model remembers of a column. Older models lack the later fields.
 
@@ -52,6 +60,7 @@ class Column:
     duration: Literal["h:mm", "m:ss"] | None = None  # what 12:30 is, in times without dates
     in_utc: bool | None = None  # for times that named their zone
     usual: UsualRange | None = None
+    encoder: Encoder | None = None  # set only in rows to train on, by `with_encoders`
 
     @property
     def has_words(self) -> bool:

@@ -74,7 +74,9 @@ def test_one_wild_row_is_named_and_does_no_harm():
 def test_fit_says_how_it_read_the_table():
     frame = mixed().assign(kind=["a", "b", ""] * 20, row=range(60), void="", zone=[1, 2] * 30)
     frame.to_csv("table.csv", index=False, sep=";", decimal=",", date_format="%d/%m/%Y")
-    fitted = succeed(*FIT, *BRIEF, "--categorical", "zone", "--drop", "Visits")
+    fitted = succeed(
+        *FIT, *BRIEF, "--categorical", "zone", "--drop", "Visits", "--encoder", "words"
+    )
     assert not fitted.stderr
     assert fitted.stdout.splitlines()[:9] == [
         "Data: 60 rows of 6 features; 40 labelled, in 2 classes.",

@@ -14,6 +14,7 @@ from sugar_cli.core.dataset import Origin
 from sugar_cli.core.errors import DataMissingError, SugarError
 from sugar_cli.core.wording import in_quotes
 from sugar_cli.features import encoding
+from sugar_cli.features.pretrained.choosing import with_encoders
 from sugar_cli.features.registry import has_own_reader
 from sugar_cli.features.scaling import ScalingName
 from sugar_cli.lab.data.table import LabelledTable, bytes_to_hash
@@ -56,6 +57,7 @@ class DataEntry(BaseModel):
     categorical: Names = ()
     sheet: str | int | None = None
     encoding: str | None = None
+    encoder: str | None = None
     valid_file: str | None = None
     test_file: str | None = None
     split_column: str | int | None = None
@@ -72,7 +74,7 @@ class DataEntry(BaseModel):
             raise ValueError("give `label`, the column of classes")
         for name, others in {
             "scikit_learn": {"label", "id", "valid_file", "test_file", "split_column"}
-            | {"unlabelled", "many_classes", "drop", "categorical", "sheet", "encoding"},
+            | {"unlabelled", "many_classes", "drop", "categorical", "sheet", "encoding", "encoder"},
             "split_column": {"valid_file", "test_file", "test_fraction"},
             "valid_file": {"valid_fraction"},
             "test_file": {"test_fraction"},
@@ -89,6 +91,8 @@ class DataEntry(BaseModel):
     def within(self, folder: Path) -> Self:
         """With paths that start from `folder`, where the spec is."""
         names = {key: getattr(self, key) for key in ("file", "valid_file", "test_file")}
+        if self.encoder and (folder / self.encoder).is_dir():
+            names["encoder"] = self.encoder
         return self.model_copy(update={k: str(folder / n) for k, n in names.items() if n})
 
 
@@ -135,6 +139,8 @@ def load_user_dataset(name: str, entry: DataEntry) -> UserDataset:
     if scaling == "auto" or not x.is_plain():
         kinds = [column.kind for column in x.columns]
         content.update(json.dumps([encoding.revision(x), kinds, x.words.tolist()]).encode())
+    if revisions := [column.encoder.revision for column in x.columns if column.encoder]:
+        content.update(json.dumps([revisions, x.raw.tolist()]).encode())
     origin: Origin = "original" if entry.scikit_learn else "user"
     classes = int(y.max()) + 1
     dataset = UserDataset(
@@ -198,6 +204,7 @@ def _read(entry: DataEntry) -> tuple[Values, Integers, Integers, tuple[str, ...]
         if not left.asked
     ]
     remarks += [*doubts_about_rows(first), *doubts_about(classes, y, "`unlabelled: {}`")]
+    x = with_encoders(x, entry.encoder, remarks.append)
     return x, y, parts, tuple(remarks)
 
 

@@ -17,6 +17,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from sugar_cli.core.arrays import Floats, Integers
 from sugar_cli.core.errors import SugarError
+from sugar_cli.features.pretrained.choosing import EncoderName, with_encoders
 from sugar_cli.methods.default import default_method
 from sugar_cli.model.choices import Choices
 from sugar_cli.model.examples import Examples
@@ -41,12 +42,15 @@ from sugar_cli.study.scikit.targets import (
 from sugar_cli.tables.files.source import name_key
 from sugar_cli.tables.labels import UNLABELLED
 
+_NO_SETTINGS = "n_jobs", "many_classes", "encoder"
+
 
 class Estimator(BaseEstimator):
     """Every parameter is a setting of the method, except for those that `_choices` takes out."""
 
     n_jobs: int | None
     many_classes: bool
+    encoder: EncoderName
     _sparse: ClassVar[Literal["csr", False]] = False
     _saved: TableModel
     _places: tuple[int, ...] | None  # of the features in X; None if `load` made the estimator
@@ -92,7 +96,7 @@ class Estimator(BaseEstimator):
     ) -> tuple[Examples, Given]:
         """`labels` and their `weights` are those of X. The rows of `more` have none."""
         given = training_rows(self, X, more, self._sparse)
-        x, known = given.x, labels
+        x, known = with_encoders(given.x, self.encoder, warn_caller), labels
         labels = np.full(x.shape[0], UNLABELLED)
         if known is not None:
             check_consistent_length(X, known)
@@ -131,7 +135,7 @@ class Estimator(BaseEstimator):
     def _choices(self, guided: bool) -> Choices:
         own = self.get_params()
         method, others, state = own.pop("method"), own.pop("settings"), own.pop("random_state")
-        own = {name: value for name, value in own.items() if name not in ("n_jobs", "many_classes")}
+        own = {name: value for name, value in own.items() if name not in _NO_SETTINGS}
         if not isinstance(others, Mapping | None):
             raise SugarError(f"settings must be a dict, not {others!r}.")
         if isinstance(own.get("class_weight"), Mapping):  # it is in the rows' weights already

@@ -22,6 +22,9 @@ finetune_epochs : int, default=None
     "common_parameters": """
 many_classes : bool, default=False
     Take each value of `y` as a class, even if the values look like measurements or ids.
+encoder : str or path, default=None
+    The pretrained model that reads free text: its name on the Hugging Face hub, a folder, or
+    "words" for none. None means all-MiniLM-L6-v2, which is for English.
 settings : dict, default=None
     Any other settings that `sugar fit --set` takes, such as `{"scaling": "range"}`.
 random_state : int, RandomState instance or None, default=0

@@ -12,6 +12,7 @@ from sklearn.utils import check_consistent_length
 
 from sugar_cli.core.arrays import Floats, Integers
 from sugar_cli.core.errors import SugarError
+from sugar_cli.features.pretrained.choosing import EncoderName
 from sugar_cli.methods import registry
 from sugar_cli.model.choices import Choices
 from sugar_cli.model.model_file import TableModel
@@ -36,6 +37,7 @@ class _Sugar(Estimator):
         pretrain_epochs: int | None = None,
         finetune_epochs: int | None = None,
         many_classes: bool = False,
+        encoder: EncoderName = None,
         settings: Mapping[str, Any] | None = None,
         random_state: int | np.random.RandomState | None = 0,
         n_jobs: int | None = None,
@@ -48,6 +50,7 @@ class _Sugar(Estimator):
         self.pretrain_epochs = pretrain_epochs
         self.finetune_epochs = finetune_epochs
         self.many_classes = many_classes
+        self.encoder = encoder
         self.settings = settings
         self.random_state = random_state
         self.n_jobs = n_jobs
@@ -119,6 +122,7 @@ class SugarClassifier(Classifier, _Sugar):
         finetune_epochs: int | None = None,
         class_weight: Literal["balanced"] | Mapping[Any, float] | None = None,
         many_classes: bool = False,
+        encoder: EncoderName = None,
         settings: Mapping[str, Any] | None = None,
         random_state: int | np.random.RandomState | None = 0,
         n_jobs: int | None = None,
@@ -132,6 +136,7 @@ class SugarClassifier(Classifier, _Sugar):
             pretrain_epochs=pretrain_epochs,
             finetune_epochs=finetune_epochs,
             many_classes=many_classes,
+            encoder=encoder,
             settings=settings,
             random_state=random_state,
             n_jobs=n_jobs,
@@ -369,6 +374,7 @@ class EmbedNNClassifier(Classifier):
         margin: float | None = None,
         finetune_epochs: int | None = None,
         many_classes: bool = False,
+        encoder: EncoderName = None,
         settings: Mapping[str, Any] | None = None,
         random_state: int | np.random.RandomState | None = 0,
         n_jobs: int | None = None,
@@ -381,6 +387,7 @@ class EmbedNNClassifier(Classifier):
         self.margin = margin
         self.finetune_epochs = finetune_epochs
         self.many_classes = many_classes
+        self.encoder = encoder
         self.settings = settings
         self.random_state = random_state
         self.n_jobs = n_jobs
