@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from sugar_cli.core.arrays import Floats, Integers, Rows
+from sugar_cli.core.arrays import Booleans, Floats, Integers, Rows
 from sugar_cli.core.errors import SugarError
 from sugar_cli.features.encoding import Encoding
 from sugar_cli.methods.base import Progress, no_progress
@@ -51,8 +51,7 @@ def rows_to_label(
     if not len(examples.unlabelled):
         raise SugarError("Every row has a label already, so there is none to suggest.")
     shuffled = shuffled_unlabelled(examples, choices.seed)
-    # The turns go on from the labels so far, so that lists of one row alternate too.
-    by_chance = (len(examples.labelled) + np.arange(min(count, len(shuffled)))) % 2 == 1
+    by_chance = random_turns(len(examples.labelled), min(count, len(shuffled)))
     drawn, chosen = shuffled[: by_chance.sum()], shuffled[:0]
     if wanted := len(by_chance) - len(drawn):
         chosen = chosen_rows(examples, choices, wanted, drawn, progress)
@@ -61,6 +60,11 @@ def rows_to_label(
     rows[~by_chance] = chosen
     rows[by_chance] = shuffled[~np.isin(shuffled, chosen)][: by_chance.sum()]
     return Suggestions(rows, [Draw.RANDOM if each else Draw.CHOSEN for each in by_chance])
+
+
+def random_turns(labels: int, count: int) -> Booleans:
+    """Which of the next `count` rows to draw at random, once there are so many `labels`."""
+    return (labels + np.arange(count)) % 2 == 1
 
 
 def shuffled_unlabelled(examples: Examples, seed: int) -> Integers:
@@ -88,13 +92,29 @@ def chosen_rows(
         )
         if suits_clusters and len(found := _medoids(examples, encoding, count, choices.seed)):
             return found[~np.isin(found, listed)]
-        points, weights = graph_points(encoded, random), np.ones(len(pool))
+        probabilities = None
     else:
         model = Training(examples.sample(POOL_ROWS, choices.seed), choices).run(progress)
-        probabilities = model.probabilities(x)
-        points = _with_opinions(graph_points(_dense(model.encoding(x)), random), probabilities)
-        weights = _uncertainty(probabilities[: len(pool)])
-    return pool[covering_rows(points[: len(pool)], points[len(pool) :], weights, count, random)]
+        encoded, probabilities = _dense(model.encoding(x)), model.probabilities(x)
+    return pool[best_places(graph_points(encoded, random), probabilities, len(pool), count, random)]
+
+
+def best_places(
+    points: Floats,
+    probabilities: Floats | None,
+    candidates: int,
+    count: int,
+    random: np.random.Generator,
+) -> Integers:
+    """Up to `count` of the first `candidates` rows, best first. The others are labelled or listed.
+
+    `points` are the rows' `graph_points`. There are no `probabilities` until two classes are known.
+    """
+    weights = np.ones(candidates)
+    if probabilities is not None:
+        points = _with_opinions(points, probabilities)
+        weights = _uncertainty(probabilities[:candidates])
+    return covering_rows(points[:candidates], points[candidates:], weights, count, random)
 
 
 def labels_to_recheck(
