@@ -47,9 +47,10 @@ methods:
     seeds: [0, 1, 2]
   - {<<: *shallower, method: sugar-2}
 
-  # The settings and the full schedule of the authors' one example. It has no cell in the table.
+  # The authors' one example is for mnist-rot-back-image, which cannot be rebuilt. These are its
+  # settings and its full schedule, tried on mnist-rot. The run has no cell in the table.
   - method: sugar-3
-    variant: authors-schedule
+    variant: rot-back-image-settings
     datasets: [mnist-rot]
     settings:
       l1: 1.8e-3
@@ -74,6 +75,18 @@ methods:
       - grid: {gamma: [0.005, 0.02, 0.1]}
       - grid: {c: [1, 10, 100]}
       - grid: {degree: [5, 10]}
+
+  # The SVMs above are refitted with the validation rows. These learn from the training rows alone,
+  # as SUGAR-3 does. Validation errors are taken before the refit, so one search serves both.
+  - &same-rows
+    method: svm-rbf
+    variant: same-rows
+    selection_from: svm-rbf
+    datasets: [rectangles, convex, mnist-basic, mnist-rot, mnist-back-rand]
+  - <<: *same-rows
+    method: svm-poly
+    selection_from: svm-poly
+    settings: {centre: true}
 
   - method: nnet
     seeds: [0, 1, 2]
@@ -169,7 +182,9 @@ profiles:
       sugar-1: *narrow
       sugar-2: *narrow
       sugar-3: *narrow
-      sugar-3/authors-schedule: {datasets: []}
+      sugar-3/rot-back-image-settings: {datasets: []}
+      svm-rbf/same-rows: {datasets: []}
+      svm-poly/same-rows: {datasets: []}
       nnet: &one-narrow {settings: {widths: 200}}
       rbm: *one-narrow
       gsm: {settings: {style_units: 30, factors: 500}}

@@ -158,12 +158,13 @@ def _validation_gaps() -> str:
         rows.append([TableEntry(text) for text in (run.with_origin(dataset), *texts)])
     header = ["SUGAR-3's error (%)", "Validation, ours", "Validation, Figure 8's lowest"]
     table = ResultTable("", [*header, "Test, ours", "Test, published"], rows, [])
-    long = benchmark_cell(run, "mnist-rot", "sugar-3/authors-schedule")
+    long = benchmark_cell(run, "mnist-rot", "sugar-3/rot-back-image-settings")
     if not long.trials:
         return markdown_body(table)
     return (
-        f"{markdown_body(table)}\nWith the authors' schedule, mnist-rot has a test error of "
-        f"{_mean(long)} and a validation error of {percent(long.mean('valid_error') or 0)}. "
+        f"{markdown_body(table)}\nWith the settings that the authors give for "
+        f"mnist-rot-back-image, mnist-rot has a test error of {_mean(long)} "
+        f"and a validation error of {percent(long.mean('valid_error') or 0)}. "
         f"The best epoch is number {long.mean('metric_best_epoch'):.0f}. {seeds_note([long])}"
     )
 
