@@ -16,7 +16,8 @@ HERE = Path(os.environ.get("PROBE_FOLDER", "."))
 class Probe:
     """The nearest class mean, made wrong on a share of the rows that grows with |x − 0.7|.
 
-    While a file named `trouble` exists, `fit` hangs, fails or dies accordingly.
+    While a file named `trouble` exists, `fit` hangs, fails or dies accordingly. With the trouble
+    "luck", the best x is 0.7 only on seed 0, and 0.5 on the others.
     """
 
     def __init__(self, x=0.7, y=0, trouble=None, random_state=None):
@@ -44,5 +45,6 @@ class Probe:
 
     def predict(self, x):
         found = self.classes[((x[:, None] - self.means) ** 2).sum(axis=2).argmin(axis=1)]
-        found[: round(len(x) * min(1, abs(self.x - 0.7) + self.y))] = 99
+        best = 0.5 if self.trouble == "luck" and self.random_state else 0.7
+        found[: round(len(x) * min(1, abs(self.x - best) + self.y))] = 99
         return found

@@ -8,6 +8,8 @@ that the spec, the data or the maths no longer lead to therefore has no row.
 import math
 from collections.abc import Callable, Generator, Iterable, Iterator
 from dataclasses import dataclass
+from operator import attrgetter
+from statistics import fmean
 from typing import TypeAlias
 
 from sugar_cli.lab.plan.cells import Cell
@@ -19,6 +21,7 @@ from sugar_cli.lab.store.records import Record
 from sugar_cli.lab.store.selection import Choice
 
 Lookup: TypeAlias = Callable[[Trial], Record | None]
+_ERROR = attrgetter("error")
 
 
 @dataclass(frozen=True)
@@ -67,10 +70,10 @@ class CellRun:
         return bool(self.seeds) and self.selection is None
 
     def asked(self) -> list[Trial]:
-        """The trials so far that this run is to do. A search always takes the first seed."""
-        seeds = set(self.seeds)
-        if seeds and self.cell.searches and self.cell.rounds:
-            seeds.add(self.cell.seeds[0])
+        """The trials so far that this run is to do. A search always takes the seeds it needs."""
+        cell, seeds = self.cell, set(self.seeds)
+        if seeds and cell.searches and cell.rounds:
+            seeds.update(cell.seeds if cell.finalists > 1 else cell.seeds[:1])
         return [trial for trial in self.trials.values() if trial.seed in seeds]
 
     def _has(self, trial: Trial) -> bool:
@@ -114,6 +117,7 @@ class CellRun:
     def _search(self, settings: Values) -> Generator[list[Trial], None, _Candidate]:
         """Each round starts from the best so far. A tie goes to the candidate that came first."""
         seed, best = self.cell.seeds[0], _Candidate({}, math.inf)
+        tried: dict[str, _Candidate] = {}  # by trial, since rounds may repeat a candidate
         for place, search_round in enumerate(self.cell.rounds):
             start, proposals = best.values, search_round.proposals(seed, place)
             candidates = next(proposals)
@@ -121,14 +125,31 @@ class CellRun:
                 trials = [self._trial(settings | start | values, seed) for values in candidates]
                 yield trials
                 errors = [self._valid_error(trial) for trial in trials]
-                for values, error in zip(candidates, errors, strict=True):
-                    if error < best.error:
-                        best = _Candidate(start | values, error)
+                for trial, values, error in zip(trials, candidates, errors, strict=True):
+                    if error < math.inf:
+                        tried.setdefault(trial.id, _Candidate(start | values, error))
+                best = min(tried.values(), key=_ERROR, default=best)
                 try:
                     candidates = proposals.send(errors)
                 except StopIteration:
                     candidates = []
-        return best
+        finalists = sorted(tried.values(), key=_ERROR)[: self.cell.finalists]
+        return (yield from self._final(settings, finalists)) if len(finalists) > 1 else best
+
+    def _final(
+        self, settings: Values, finalists: list[_Candidate]
+    ) -> Generator[list[Trial], None, _Candidate]:
+        """The finalist with the lowest mean error over the cell's seeds."""
+        trials = [
+            [self._trial(settings | finalist.values, seed) for seed in self.cell.seeds]
+            for finalist in finalists
+        ]
+        yield [trial for own in trials for trial in own]
+        # Rounded, so that the last digits of a sum break no tie.
+        means = [round(fmean(map(self._valid_error, own)), 9) for own in trials]
+        if math.isinf(min(means)):
+            return finalists[0]
+        return _Candidate(finalists[means.index(min(means))].values, min(means))
 
     def _valid_error(self, trial: Trial) -> float:
         record = self._lookup(trial)

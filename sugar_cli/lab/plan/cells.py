@@ -40,6 +40,7 @@ class Cell:
     overrides: Values = field(default_factory=dict)  # from the profile and from --set
     point: Values = field(default_factory=dict)
     rounds: list[Round] = field(default_factory=list)
+    finalists: int = 1
     places: dict[str, str] = field(default_factory=dict)  # where each setting was written
     source: "Cell | None" = None  # the cell that `selection_from` names
     override_error: SugarError | None = None  # why a value of --set does not suit it

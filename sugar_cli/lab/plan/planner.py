@@ -116,7 +116,8 @@ class Planner:
         if (index, dataset) not in self._made:
             template, sweep = self._merge(index, dataset)
             searched = sum(search_round.size for search_round in template.rounds)
-            each = len(template.seeds) + max(0, searched - 1)
+            finalists = max(1, min(searched, template.finalists))
+            each = finalists * len(template.seeds) + max(0, searched - finalists)
             self._trials += each * math.prod(map(len, sweep.values()))
             if self._trials > MAX_TRIALS:
                 cause = f"its sweeps, searches and seeds pass the limit of {MAX_TRIALS:,} trials."
@@ -139,6 +140,7 @@ class Planner:
         sweep: dict[str, list] = {}
         for part, place, values in self._parts(cell, addition):
             cell.seeds = part.seeds or cell.seeds
+            cell.finalists = part.finalists or cell.finalists
             for name in part.settings.keys() & factory.setting_names:
                 values[name] = part.settings[name]
                 cell.places[name] = place if part is self.changes else f"{place}settings."
@@ -210,6 +212,7 @@ def _protocol_of(part: SpecPart) -> SpecPart:
     """The seeds and protocol settings of a part, which any method can take."""
     return SpecPart(
         seeds=part.seeds,
+        finalists=part.finalists,
         settings={name: part.settings[name] for name in part.settings.keys() & PROTOCOL_SETTINGS},
         sweep={name: part.sweep[name] for name in part.sweep.keys() & PROTOCOL_SETTINGS},
     )

@@ -47,6 +47,7 @@ class SpecPart(BaseModel):
     seeds: Seeds | None = None
     settings: dict[str, JsonValue] = {}
     sweep: dict[str, Candidates] = {}
+    finalists: int | None = Field(None, ge=1)  # a search's best candidates, compared on all seeds
 
     @model_validator(mode="before")
     @classmethod
@@ -67,8 +68,15 @@ class SpecPart(BaseModel):
         return given
 
 
+def _spliced(rounds: Any) -> Any:
+    """A list among the rounds stands for its items, so that a YAML alias can be extended."""
+    if not isinstance(rounds, list):
+        return rounds
+    return [each for item in rounds for each in (item if isinstance(item, list) else [item])]
+
+
 class MethodPart(SpecPart):
-    search: list[Round] | None = None
+    search: Annotated[list[Round] | None, BeforeValidator(_spliced)] = None
 
 
 class OriginPart(SpecPart):

@@ -3,6 +3,7 @@
 import shutil
 
 import numpy as np
+import pytest
 
 from sugar_cli.core.dataset import Split
 from tests.lab.project import SMALL, probe, splits
@@ -24,6 +25,16 @@ def test_rounds_build_on_each_other_and_only_the_winner_gets_more_seeds(project)
     assert [(row["x"], row["seed"]) for row in chosen] == [("0.6875", "3"), ("0.6875", "4")]
     assert len({row["setting_id"] for row in chosen}) == 1
     assert len(project.rows(selected="false")) == 8
+
+
+def test_finalists_are_compared_on_their_mean_over_the_seeds(project):
+    # The second round repeats a candidate, which must not take two places.
+    rounds = [[{"grid": {"x": [0.5, 0.55, 0.6, 0.7]}}], {"grid": {"x": [0.7]}}]
+    project.write(probe(settings={"trouble": "luck"}, search=rounds), seeds=[0, 1, 2], finalists=3)
+    project.run_here()
+    assert {row["x"] for row in project.rows(seed="2")} == {"0.7", "0.6", "0.55"}
+    assert [row["x"] for row in project.rows(selected="true")] == ["0.55"] * 3
+    assert project.selected()[0]["valid_error"] == pytest.approx((15 + 5 + 5) / 3)
 
 
 def test_random_draws_are_seeded_and_more_trials_keep_the_earlier_ones(project):
