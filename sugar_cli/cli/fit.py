@@ -1,6 +1,7 @@
 """`sugar fit`."""
 
 import os
+from itertools import combinations
 from pathlib import Path
 from typing import Any
 
@@ -58,6 +59,13 @@ from sugar_cli.core.errors import SugarError
     type=OUTPUT,
     help="Also write a page about the model. Its further trainings take up to about two minutes.",
 )
+@click.option(
+    "--json",
+    "figures",
+    metavar="FILE",
+    type=OUTPUT,
+    help="Also write all that is printed as JSON, with the figures in percent.",
+)
 @jobs_option
 def fit(
     data: Path,
@@ -67,6 +75,7 @@ def fit(
     seed: int,
     changes: list[tuple[str, str]],
     report: Path | None,
+    figures: Path | None,
     jobs: int | None,
     **reading: Any,
 ) -> None:
@@ -90,20 +99,21 @@ def fit(
             raise click.UsageError(
                 f"--set gives {name} both {text!r} and {settings[name]!r}. Leave one out."
             )
-    check_output(output, data, pairs, *reading["answers"])
-    if report:
-        check_output(report, data, pairs, *reading["answers"])
-        _check_report(report, output)
+    outputs = {"report": report, "JSON file": figures, "model": output}
+    for path in filter(None, outputs.values()):
+        check_output(path, data, pairs, *reading["answers"])
+    _check_apart({name: path for name, path in outputs.items() if path})
 
     with loading_libraries():
         from sugar_cli.lab.store.plain_yaml import parse_setting
         from sugar_cli.study import summary_text
-        from sugar_cli.study.outputs import model_writer, report_writer
+        from sugar_cli.study.outputs import figures_writer, model_writer, report_writer
         from sugar_cli.study.study import Study
 
     # A wrong output is refused before the table is read.
     if report:
         report_writer(report)
+    write_figures = figures_writer(figures) if figures else None
     model_writer(output)
     study = Study(
         data,
@@ -119,6 +129,9 @@ def fit(
     summary = study.assess()
     study.save(output)
     click.echo("\n".join([*summary_text.lines(summary), f"Wrote {click.format_filename(output)}."]))
+    if figures and write_figures:
+        write_figures(summary.to_json().encode())
+        click.echo(f"Wrote {click.format_filename(figures)}.")
     for caution in summary.cautions:  # last, so that they stand beside the figures that they limit
         warn(str(caution))
     if report:
@@ -126,8 +139,11 @@ def fit(
         click.echo(f"Wrote {click.format_filename(report)}.")
 
 
-def _check_report(report: Path, model: Path) -> None:
-    # Neither file need exist yet, and some file systems ignore letter case.
-    ours, theirs = (Path(os.path.realpath(path).casefold()) for path in (report, model))
-    if ours.is_relative_to(theirs) or theirs.is_relative_to(ours):
-        raise SugarError(f"The report and the model cannot both be at {model}. Rename one.")
+def _check_apart(outputs: dict[str, Path]) -> None:
+    # No file need exist yet, and some file systems ignore letter case.
+    for first, second in combinations(outputs, 2):
+        ours, theirs = (Path(os.path.realpath(outputs[n]).casefold()) for n in (first, second))
+        if ours.is_relative_to(theirs) or theirs.is_relative_to(ours):
+            raise SugarError(
+                f"The {first} and the {second} cannot both be at {outputs[second]}. Rename one."
+            )

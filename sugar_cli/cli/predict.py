@@ -22,10 +22,22 @@ from sugar_cli.core.errors import SugarError
 @click.argument("model", type=INPUT)
 @click.argument("data", type=INPUT)
 @table_output_option
+@click.option(
+    "--accept",
+    metavar="ACCURACY",
+    type=float,
+    help="Add a column `accepted`, which is true for the rows that you need not read. With 90% "
+    "confidence, at least this share of them are right. Give a fraction, such as 0.95.",
+)
 @sheet_option
 @encoding_option
 def predict(
-    model: Path, data: Path, output: Path | None, sheet: str | None, encoding: str | None
+    model: Path,
+    data: Path,
+    output: Path | None,
+    accept: float | None,
+    sheet: str | None,
+    encoding: str | None,
 ) -> None:
     """Write a table with each row's id, its `prediction` and a probability for each class.
 
@@ -34,15 +46,17 @@ def predict(
     values are fine.
 
     \b
-    Example:
+    Examples:
       sugar predict model.sugar new.csv -o predictions.csv
+      sugar predict model.sugar new.csv --accept 0.95 -o predictions.csv
     """
     check_output(output, model, data)
 
     with loading_libraries():
+        from sugar_cli.model.cutoffs import cutoff_for
         from sugar_cli.model.model_file import read_model
         from sugar_cli.study.outputs import table_writer
-        from sugar_cli.study.predictions import predictions
+        from sugar_cli.study.predictions import announced, predictions
         from sugar_cli.tables.reader import Stream
 
     saved = read_model(model)
@@ -52,6 +66,7 @@ def predict(
             f"{model} was trained with no labels, so it cannot predict classes. To write its "
             f"learned features instead, run: {command}"
         )
+    cutoff = None if accept is None else announced(cutoff_for(saved.cutoffs, accept), warn)
     write = table_writer(output, "predictions", saved.columns.id)
-    write(predictions(saved, Stream(data, saved.columns, sheet, encoding), warn))
+    write(predictions(saved, Stream(data, saved.columns, sheet, encoding), warn, cutoff))
     gc.freeze()  # numba may have been loaded since, and the last collection would walk it all

@@ -55,6 +55,16 @@ _READING_OPTIONS = (
     click.option("--label", metavar="COLUMN", help="The column of classes; empty where not known."),
     click.option("--id", metavar="COLUMN", help="A column that names the rows."),
     click.option(
+        "--group",
+        metavar="COLUMN",
+        help="A column of groups, such as patients. The error is then estimated for new groups.",
+    ),
+    click.option(
+        "--time",
+        metavar="COLUMN",
+        help="A column of dates or numbers. The error is then estimated for later rows.",
+    ),
+    click.option(
         "--unlabelled",
         metavar="VALUE",
         multiple=True,

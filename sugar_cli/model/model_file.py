@@ -17,6 +17,7 @@ from sugar_cli.features.encoding import Encoding
 from sugar_cli.features.registry import READERS
 from sugar_cli.features.scaling import Scaling
 from sugar_cli.methods import registry
+from sugar_cli.model.cutoffs import Cutoff
 from sugar_cli.model.migrations import encoding_of_format_3
 from sugar_cli.model.model import Model
 from sugar_cli.model.parameters import Parameters
@@ -34,7 +35,8 @@ _LARGEST_WEIGHT = 1e30  # only a damaged file comes near it
 class TableModel:
     """A model with the names that tie it to a table. One trained with no labels has no classes.
 
-    `class_type` is "str", or else NumPy's name for the type that the labels had in Python.
+    `class_type` is "str", or else NumPy's name for the type that the labels had in Python. A model
+    has `cutoffs` only if it was assessed.
     """
 
     model: Model
@@ -42,6 +44,7 @@ class TableModel:
     classes: tuple[str, ...]
     class_type: str = "str"
     parameters: Parameters = field(default_factory=Parameters)
+    cutoffs: tuple[Cutoff, ...] = ()
 
     @classmethod
     def of(
@@ -104,6 +107,7 @@ class _Header(BaseModel):
     classes: tuple[str, ...]
     class_type: Annotated[str, Field(pattern=r"^(str|bool|(u?int|float)\d+)$")] = "str"
     parameters: Parameters = Parameters()
+    cutoffs: tuple[Cutoff, ...] = ()
     encoding: _EncodingHeader | None = None  # formats 1 to 3 have another
 
 
@@ -119,6 +123,7 @@ def model_bytes(saved: TableModel) -> bytes:
         classes=saved.classes,
         class_type=saved.class_type,
         parameters=saved.parameters,
+        cutoffs=saved.cutoffs,
         encoding=_EncodingHeader.of(model.encoding),
     )
     # A bare ZipInfo has a fixed date, so the same training gives the same bytes.
@@ -186,7 +191,9 @@ def _read(path: Path | str, archive: zipfile.ZipFile) -> TableModel:
         old_encoding |= {"scaling": scaling, "medians": arrays.pop("medians", None)}
         encoding = encoding_of_format_3(old_encoding, header.columns.features)
     model = Model(header.method, header.settings, header.seed, encoding, arrays)
-    return TableModel(model, header.columns, header.classes, header.class_type, header.parameters)
+    return TableModel(
+        model, header.columns, header.classes, header.class_type, header.parameters, header.cutoffs
+    )
 
 
 def _check(saved: TableModel, members: list[str]) -> None:

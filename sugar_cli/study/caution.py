@@ -53,31 +53,12 @@ def _no_better(rows: int, mistakes: int, majority_mistakes: int, rarer_rows_foun
     )
 
 
-def _chosen_labels(answers: int, labels: int) -> str:
+def _out_of_reach(share: float) -> str:
     return (
-        f"{answers:,} of the {labels:,} labels are answers. If `sugar suggest` chose their rows, "
-        "they are harder and more varied than a random sample. The estimated error is then likely "
-        "to be much too high, and the probabilities and the class shares may be off. To learn the "
-        "true error, check some predictions that you draw at random."
-    )
-
-
-def _unlike_in_classes(name: str, labelled_share: float, unlabelled_share: float) -> str:
-    return _not_random(
-        f"{labelled_share:.0%} of them look like {name!r:.60}, against {unlabelled_share:.0%} of "
-        "the unlabelled rows"
-    )
-
-
-def _unlike_in_columns(columns: list[str]) -> str:
-    return _not_random(f"they differ from the unlabelled rows in {quoted(columns, most=3)}")
-
-
-def _not_random(sign: str) -> str:
-    return (
-        f"The labelled rows are not a random sample of the table: {sign}. The model's error and "
-        "its probabilities may be quite different on the other rows. To find out, label some "
-        "rows that are chosen at random."
+        f"About {max(share, 0.01):.0%} of the unlabelled rows are unlike any labelled row, as "
+        "happens when the labels come from one part of a sorted table. The model cannot be tested "
+        "for them, so the intervals are wider and no prediction is accepted. Label a sheet from "
+        "`sugar suggest`."
     )
 
 
@@ -99,8 +80,6 @@ def _count(number: int, thing: str) -> str:
 
 _SENTENCES: dict[str, Callable[..., str]] = {
     "no_better": _no_better,
-    "chosen_labels": _chosen_labels,
-    "unlike_in_classes": _unlike_in_classes,
-    "unlike_in_columns": _unlike_in_columns,
+    "out_of_reach": _out_of_reach,
     "never_predicted": _never_predicted,
 }

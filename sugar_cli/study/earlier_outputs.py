@@ -16,21 +16,24 @@ from sugar_cli.core.arrays import Floats
 from sugar_cli.core.errors import SugarError
 from sugar_cli.core.spreadsheet import guard
 from sugar_cli.study.labelling.sheets import sheet
+from sugar_cli.study.predictions import ACCEPTED
 from sugar_cli.tables.files import xlsx
 from sugar_cli.tables.files.arrow import as_text
 from sugar_cli.tables.files.formats import open_source
 from sugar_cli.tables.files.source import Cells, Hints, Source
 
-Kind: TypeAlias = Literal["model", "report", "sheet", "predictions", "features"]
+Kind: TypeAlias = Literal["model", "report", "figures", "sheet", "predictions", "features"]
 
 _NOUNS: dict[Kind, str] = {
     "model": "a model",
     "report": "a report",
+    "figures": "a file from `sugar fit --json`",
     "sheet": "a sheet that is still as `sugar suggest` wrote it",
     "predictions": "a table that is still as `sugar predict` wrote it",
     "features": "a table that is still as `sugar encode` wrote it",
 }
 _REPORT = re.compile(rb"\s*<!DOCTYPE html>.*<title>A model of .*<p>Written by sugar ", re.DOTALL)
+_FIGURES = re.compile(rb'{\s*"sugar_version": "[^"]*",\s*"format": \d+,\s*"verdict": ')
 _MOST_REPORT_BYTES = 2**26
 _ROUNDING = 1e-6  # of a written probability
 
@@ -66,9 +69,9 @@ def _is_earlier(path: Path, kind: Kind, id_name: str | None) -> bool:
         if kind == "model":
             with zipfile.ZipFile(path) as archive:
                 return "model.json" in archive.namelist()
-        if kind == "report":
+        if pattern := {"report": _REPORT, "figures": _FIGURES}.get(kind):
             with path.open("rb") as file:
-                return bool(_REPORT.match(file.read(_MOST_REPORT_BYTES)))
+                return bool(pattern.match(file.read(_MOST_REPORT_BYTES)))
         return _is_earlier_table(path, kind, id_name)
     except (SugarError, OSError, zipfile.BadZipFile, pa.ArrowException):
         return False
@@ -87,12 +90,17 @@ def _is_earlier_table(path: Path, kind: Kind, id_name: str | None) -> bool:
 
 
 def _is_whole(source: Source, kind: Kind, id_name: str | None) -> bool:
-    """Whether it has just our columns, all its numbers, and each row's likeliest class."""
+    """Whether it has just our columns, all its numbers, and each row's likeliest class.
+
+    Any accepted rows must be the surest ones.
+    """
     first = "prediction" if kind == "predictions" else "feature_1"
     if first not in source.names[:2]:
         return False
     start = source.names.index(first)
-    numbers = source.usual[start + (kind == "predictions") :]
+    marked = kind == "predictions" and list(source.names[start + 1 : start + 2]) == [ACCEPTED]
+    numbers = source.usual[start + (kind == "predictions") + marked :]
+    least_accepted, most_refused = 1.0, 0.0
     prefix = "probability_" if kind == "predictions" else "feature_"
     if not numbers or not all(source.names[place].startswith(prefix) for place in numbers):
         return False
@@ -110,7 +118,13 @@ def _is_whole(source: Source, kind: Kind, id_name: str | None) -> bool:
             own = values[np.arange(len(best)), best]
             if (best < 0).any() or (own < values.max(axis=1) - _ROUNDING).any():
                 return False
-    return True
+        if marked:
+            marks = np.array(as_text(block.cells[start + 1]).to_pylist())
+            if not np.isin(marks := np.char.lower(marks), ("true", "false")).all():
+                return False
+            least_accepted = own.min(where=marks == "true", initial=least_accepted)
+            most_refused = own.max(where=marks == "false", initial=most_refused)
+    return most_refused <= least_accepted + _ROUNDING
 
 
 def _are_ids(cells: list[str], classes: list[str]) -> bool:

@@ -6,7 +6,6 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from sugar_cli.core.parallel import threads
 from sugar_cli.methods.base import Progress, no_progress
 from sugar_cli.model.choices import Choices
 from sugar_cli.model.examples import Examples
@@ -15,6 +14,7 @@ from sugar_cli.model.model_file import TableModel
 from sugar_cli.model.training import Training
 from sugar_cli.study.assess.assessment import Assessed, train_and_assess
 from sugar_cli.study.assess.cautions import cautions
+from sugar_cli.study.assess.folds import Structure
 from sugar_cli.study.summary import Summary, summarise
 from sugar_cli.tables.cells.kinds import LeftOut
 from sugar_cli.tables.reader import Table
@@ -55,11 +55,9 @@ def assess(
     choices: Choices,
     warn: Callable[[str], None],
     progress: Progress = no_progress,
-    chosen: int = 0,
+    structure: Structure | None = None,
 ) -> tuple[Assessed, Summary]:
-    """`chosen` of the labels are answers for rows that were not drawn at random."""
-    assessed = train_and_assess(examples, choices, warn, progress)
-    with threads(choices.jobs):
-        model, estimate = assessed.model, assessed.estimate
-        doubts = cautions(model, examples, classes, estimate, chosen) if classes else []
-    return assessed, summarise(examples, classes, left_out, choices, assessed, doubts)
+    structure = structure or Structure()
+    assessed = train_and_assess(examples, choices, warn, progress, structure)
+    doubts = cautions(assessed, examples, classes) if classes else []
+    return assessed, summarise(examples, classes, left_out, choices, assessed, doubts, structure)

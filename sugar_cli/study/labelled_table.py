@@ -19,15 +19,18 @@ from sugar_cli.features.pretrained.choosing import EncoderName, with_encoders
 from sugar_cli.model.examples import Examples
 from sugar_cli.model.model_file import typed
 from sugar_cli.study import frames
+from sugar_cli.study.assess.folds import Structure
 from sugar_cli.study.caution import Caution
 from sugar_cli.study.labelling.labels import Labels
 from sugar_cli.study.labelling.sheets.answers import Answer, read_answers, speller
 from sugar_cli.study.labelling.sheets.contents import Contents
 from sugar_cli.study.labelling.sheets.sheet import LABEL, NOTES
 from sugar_cli.study.predictions import is_output_name
+from sugar_cli.study.structure import read_structure
 from sugar_cli.tables.columns import find
 from sugar_cli.tables.doubts import doubts_about_rows
 from sugar_cli.tables.files.frame import is_frame
+from sugar_cli.tables.files.source import name_key
 from sugar_cli.tables.labels import doubts_about, number_classes, without_marks
 from sugar_cli.tables.pairs import Pairs, checked, read_pairs
 from sugar_cli.tables.reader import Options, Table, read_table
@@ -49,6 +52,8 @@ class LabelledTable:
         pairs: Any,
         encoder: EncoderName,
         warn: Callable[[str], None],
+        group: str | None = None,
+        time: str | None = None,
     ) -> None:
         if id and is_output_name(id):
             raise SugarError(f"The output has its own column {id!r}. Rename the id column.")
@@ -61,6 +66,9 @@ class LabelledTable:
         self._lasting: list[Caution] = []
         self._of_these_labels: list[Caution] = []
 
+        # A group's name says nothing about a new group.
+        if group is not None and name_key(group) not in map(name_key, (id or "", label or "")):
+            options = replace(options, drop=[*options.drop, group])
         self._path = Path(data) if frames.is_path(data) else None
         if self._path:
             table = read_table(self._path, options, None, label=label, id=id)
@@ -82,7 +90,14 @@ class LabelledTable:
             table = _with_label_column(table, label, cells)
         elif label and self.lacked_label_column:
             table = _with_label_column(table, label)
-        self.table = table
+        self._structure = read_structure(table, group, time)
+        left_out = [
+            replace(column, reason="it names the groups")
+            if group and name_key(column.name) == name_key(group)
+            else column
+            for column in table.left_out
+        ]
+        self.table = replace(table, left_out=left_out)
         own = without_marks(table.texts.get("label", [""] * len(table.x)), marks)
         self.labels = Labels(own, marks)
         if not any(own):
@@ -95,6 +110,10 @@ class LabelledTable:
     @property
     def warnings(self) -> list[Caution]:
         return [*self._lasting, *self._of_these_labels]
+
+    @property
+    def structure(self) -> Structure:
+        return replace(self._structure, chosen=np.array(self.labels.origins, object) == "chosen")
 
     def note(self, kind: str, text: str, lasting: bool = True) -> None:
         """Keep a warning, until the next answer unless it is `lasting`. Each is given only once."""

@@ -32,6 +32,10 @@ def report_writer(path: Path) -> Callable[[bytes], None]:
     return _writer(path, "report")
 
 
+def figures_writer(path: Path) -> Callable[[bytes], None]:
+    return _writer(path, "figures")
+
+
 def table_writer(
     path: Path | None, kind: Kind, id_name: str | None = None
 ) -> Callable[[Iterable[pa.RecordBatch]], None]:

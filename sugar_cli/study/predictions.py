@@ -7,9 +7,11 @@ from typing import TYPE_CHECKING, TypeAlias
 import numpy as np
 import pyarrow as pa
 
+from sugar_cli.core.errors import SugarError
 from sugar_cli.features.encoding import UnknownValues
+from sugar_cli.model.cutoffs import Cutoff
 from sugar_cli.model.model_file import TableModel
-from sugar_cli.tables.files.source import Cells, block_rows, quoted
+from sugar_cli.tables.files.source import Cells, block_rows, name_key, quoted
 from sugar_cli.tables.reader import Stream
 from sugar_cli.tables.values import Values
 
@@ -17,6 +19,7 @@ if TYPE_CHECKING:
     from sugar_cli.study.frames import FrameStream
 
 Warn: TypeAlias = Callable[[str], None]
+ACCEPTED = "accepted"
 
 
 def is_output_name(name: str) -> bool:
@@ -31,14 +34,27 @@ def feature_names(saved: TableModel) -> list[str]:
     return [f"feature_{unit + 1}" for unit in range(saved.model.code_size)]
 
 
-def predictions(saved: TableModel, table: Stream, warn: Warn) -> Iterator[pa.RecordBatch]:
+def announced(cutoff: Cutoff, warn: Warn) -> Cutoff:
+    """With a warning if it accepts no row."""
+    if cutoff.threshold is None:
+        warn(str(cutoff))
+    return cutoff
+
+
+def predictions(
+    saved: TableModel, table: Stream, warn: Warn, cutoff: Cutoff | None = None
+) -> Iterator[pa.RecordBatch]:
     classes = pa.array(saved.classes, pa.string())
+    if cutoff and name_key(table.id_name or "") == ACCEPTED:
+        raise SugarError(f"--accept adds a column {ACCEPTED!r}, which is also the model's id.")
 
     def columns(x: Values) -> list[Cells]:
         probabilities = saved.model.probabilities(x)
-        return [classes.take(probabilities.argmax(axis=1)), *np.asfortranarray(probabilities).T]
+        best = classes.take(probabilities.argmax(axis=1))
+        marks = [cutoff.accepts(probabilities)] if cutoff else []
+        return [best, *marks, *np.asfortranarray(probabilities).T]
 
-    names = ["prediction", *probability_names(saved)]
+    names = ["prediction", *([ACCEPTED] if cutoff else []), *probability_names(saved)]
     return _blocks(saved, table, names, columns, warn)
 
 

@@ -18,12 +18,12 @@ from sugar_cli.core.errors import SugarError
 from sugar_cli.features.registry import has_own_reader
 from sugar_cli.methods.default import default_method
 from sugar_cli.model.choices import Choices
+from sugar_cli.model.cutoffs import cutoff_for
 from sugar_cli.model.examples import Examples
 from sugar_cli.model.model import Model
 from sugar_cli.model.model_file import TableModel
 from sugar_cli.model.parameters import Parameters, plain
 from sugar_cli.study import fitting, frames, predictions
-from sugar_cli.study.assess.cautions import has_chosen_labels
 from sugar_cli.study.caution import warn_caller
 from sugar_cli.study.fitting import Fitted
 from sugar_cli.study.labelled_table import LabelledTable
@@ -65,6 +65,9 @@ class Study:
         To give labels by the names of their rows, use `answers`.
     id : str, default=None
         A column that names the rows.
+    group, time : str, default=None
+        Columns by which `assess` holds out whole groups, such as patients, and later rows. The
+        model does not learn from the column `group`.
     unlabelled : value or sequence of values, default=()
         Labels that mean that the class is not known, such as "NA" or -1.
     drop, categorical : str or sequence of str, default=()
@@ -112,6 +115,8 @@ class Study:
         *,
         labels: Iterable[Any] | None = None,
         id: str | None = None,
+        group: str | None = None,
+        time: str | None = None,
         unlabelled: Any = (),
         drop: str | Sequence[str] = (),
         categorical: str | Sequence[str] = (),
@@ -151,7 +156,18 @@ class Study:
             drop, categorical, sheet, _ADVICE, not require_label, encoding, has_own_reader
         )
         self._data = LabelledTable(
-            data, options, label, labels, id, unlabelled, many_classes, pairs, encoder, self._warn
+            data,
+            options,
+            label,
+            labels,
+            id,
+            unlabelled,
+            many_classes,
+            pairs,
+            encoder,
+            self._warn,
+            group,
+            time,
         )
         if label and not answers and self._data.lacked_label_column:
             title = self._data.table.source.title
@@ -237,8 +253,7 @@ class Study:
     def fit(self) -> Self:
         """Train on every row, with or without a label, and return the study.
 
-        `predict`, `encode` and `save` do this when they need to. The model is kept until the next
-        answer.
+        Other methods do this when they need to. The model is kept until the next answer.
         """
         if not self._model:
             examples = self._data.examples()
@@ -254,18 +269,24 @@ class Study:
         """
         return self._assessed().summary
 
-    def predict(self, data: Any = None) -> pd.DataFrame:
+    def predict(self, data: Any = None, accept: float | None = None) -> pd.DataFrame:
         """Return each row's `prediction` and its class probabilities, as `sugar predict` does.
 
         `data` is a file, a DataFrame or a matrix with the table's columns. None means the table.
+        With an accuracy to `accept`, such as 0.95, the column `accepted` marks the rows that can be
+        taken without reading. The thresholds come from `assess`.
         """
-        if not (saved := self._saved()).classes:
+        saved = self._saved() if accept is None else self._assessed().saved
+        if not saved.classes:
             raise SugarError(
                 "No row has a label, so there are no classes to predict. Use `encode`."
             )
         values, index = self._apply(saved, saved.model.probabilities, data)
         frame = pd.DataFrame(values, index, predictions.probability_names(saved))
         frame.insert(0, "prediction", saved.typed_classes[values.argmax(axis=1)])
+        if accept is not None:
+            cutoff = predictions.announced(cutoff_for(saved.cutoffs, accept), self._warn)
+            frame.insert(1, predictions.ACCEPTED, cutoff.accepts(values))
         return frame
 
     def encode(self, data: Any = None) -> pd.DataFrame:
@@ -275,16 +296,19 @@ class Study:
         return pd.DataFrame(values, index, predictions.feature_names(saved))
 
     def save(self, path: File) -> None:
-        """Write the file for `sugar predict` and `load`. It replaces only an earlier model."""
+        """Write the file for `sugar predict` and `load`. It replaces only an earlier model.
+
+        The file holds the thresholds for accepting predictions, so this runs `assess` too.
+        """
         write = model_writer(Path(path))
-        write(self._saved())
+        write(self._assessed().saved if self._data.labels.classes else self._saved())
 
     def report(self, path: File) -> None:
         """Write the web page of `sugar fit --report`. It replaces only an earlier report."""
         from sugar_cli.study.web.page import fit_page
 
         write = report_writer(Path(path))
-        write(fit_page(self._assessed(), self._data.title))
+        write(fit_page(self._assessed(), self._data.title, self._data.contents))
 
     def _choices(self, labelled: bool, paired: bool = False) -> Choices:
         method = self._method
@@ -294,7 +318,7 @@ class Study:
 
     def _choices_for(self, examples: Examples) -> Choices:
         choices = self._choices(self._data.table.columns.label is not None, bool(examples.pairs))
-        chosen = has_chosen_labels(examples, self._data.labels.chosen)
+        chosen = self._data.labels.chosen >= max(1, len(examples.labelled) / 10)
         return choices.for_chosen_labels() if chosen else choices
 
     def _note_pairs(self, text: str) -> None:
@@ -303,7 +327,7 @@ class Study:
     def _assessed(self) -> Fitted:
         if not self._fitted:
             data, examples = self._data, self._data.examples()
-            classes, chosen = data.labels.classes, data.labels.chosen
+            classes = data.labels.classes
             choices = self._choices_for(examples)
             with progress_bar("Training") as progress:
                 assessed, summary = fitting.assess(
@@ -313,10 +337,11 @@ class Study:
                     choices,
                     self._note_pairs,
                     progress,
-                    chosen,
+                    data.structure,
                 )
             self._model, summary = assessed.model, replace(summary, warnings=data.warnings)
-            self._fitted = Fitted(self._saved(), data.table, examples, choices, assessed, summary)
+            saved = replace(self._saved(), cutoffs=assessed.cutoffs if classes else ())
+            self._fitted = Fitted(saved, data.table, examples, choices, assessed, summary)
         return self._fitted
 
     def _saved(self) -> TableModel:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -14,11 +14,16 @@ from sugar_cli.features.reader import LEAST_ROWS
 from sugar_cli.features.scaling import ScalingName
 from sugar_cli.features.vocabulary import GAP
 from sugar_cli.model.choices import Choices
+from sugar_cli.model.cutoffs import USUAL_ACCURACY, Cutoff, cutoff_for
 from sugar_cli.model.examples import Examples
 from sugar_cli.study import summary_text
-from sugar_cli.study.assess.assessment import Assessed, PairEstimate
-from sugar_cli.study.assess.held_out import Mistakes
+from sugar_cli.study.assess.assessment import Assessed, ErrorEstimate, PairEstimate
+from sugar_cli.study.assess.estimates import class_shares, doubling_gain
+from sugar_cli.study.assess.folds import Structure
+from sugar_cli.study.assess.intervals import Rate
 from sugar_cli.study.caution import Caution
+from sugar_cli.study.figures import ErrorRate, Recall, Scope, named_confusion, recalls
+from sugar_cli.study.summary_json import as_json
 from sugar_cli.tables.cells.kinds import LeftOut
 from sugar_cli.tables.values import Kind, Values
 
@@ -64,52 +69,32 @@ class ModelSummary:
 
 
 @dataclass(frozen=True)
-class ErrorRate:
-    """The share of `rows` held-out rows that were wrong, and the ends of its 95% interval."""
-
-    estimate: float
-    low: float
-    high: float
-    rows: int
-
-    @classmethod
-    def of(cls, mistakes: Mistakes) -> "ErrorRate":
-        low, high = mistakes.interval
-        return cls(mistakes.rate, float(low), float(high), mistakes.rows)
-
-    def __str__(self) -> str:
-        return f"{self.estimate:.1%} (95% interval {self.low:.1%} to {self.high:.1%})"
-
-
-@dataclass(frozen=True)
-class Recall:
-    """The model `found` so many of a class's held-out `rows`."""
-
-    found: int
-    rows: int
-
-    @property
-    def share(self) -> float:
-        return self.found / self.rows
-
-
-@dataclass(frozen=True)
 class Summary:
     """How a table was read, what was trained on it, and how far to trust that.
 
-    `str()` gives the text that `sugar fit` prints, and `dataclasses.asdict` gives what JSON can
-    hold. Errors and shares are fractions, from 0 to 1.
+    `str()` gives the text that `sugar fit` prints. Errors and shares are fractions, from 0 to 1.
+    With too few labels to estimate them, they are None or empty.
 
     Attributes
     ----------
     table : TableSummary
     model : ModelSummary
     error : ErrorRate or None
-        The error by cross-validation. It is None if there are too few labels to estimate it.
+        The `estimate` of the error, and the `low` and `high` ends of its 95% interval.
+    error_for : Scope or None
+        The rows that the error, the recall and the confusion matrix are for.
     plain_errors : dict of str to ErrorRate
         The errors of plain models on the same rows, by the models' names.
     recall : dict of str to Recall
         For each class that has held-out rows. The class that is found least often comes first.
+    confusion : dict of str to dict of str to float
+        The share of the rows that have each class and get each prediction, if it is not 0.
+    shares : dict of str to Rate
+        Each class's share of the whole table, with its 95% interval. The largest comes first.
+    accepted : Cutoff or None
+        The `share` of the predictions that can be accepted at an accuracy of 95%.
+    doubling_gain : float or None
+        Roughly how far the error would fall with twice the labels. It needs unlabelled rows.
     auc : PairEstimate or None
         For a model of pairs alone: how well distance tells held-out similar pairs from dissimilar
         ones, in the learned `features` and in the scaled `columns`.
@@ -121,12 +106,26 @@ class Summary:
 
     table: TableSummary
     model: ModelSummary
-    error: ErrorRate | None
-    plain_errors: dict[str, ErrorRate]
-    recall: dict[str, Recall]
-    auc: PairEstimate | None
-    warnings: list[Caution]
-    cautions: list[Caution]
+    error: ErrorRate | None = None
+    error_for: Scope | None = None
+    plain_errors: dict[str, ErrorRate] = field(default_factory=dict)
+    recall: dict[str, Recall] = field(default_factory=dict)
+    confusion: dict[str, dict[str, float]] = field(default_factory=dict)
+    shares: dict[str, Rate] = field(default_factory=dict)
+    accepted: Cutoff | None = None
+    doubling_gain: float | None = None
+    auc: PairEstimate | None = None
+    warnings: list[Caution] = field(default_factory=list)
+    cautions: list[Caution] = field(default_factory=list)
+
+    @property
+    def verdict(self) -> dict[str, str]:
+        """In plain words: the model's `quality`, what to `accept`, and whether to `label_more`."""
+        return summary_text.verdict(self)
+
+    def to_json(self) -> str:
+        """The text that `sugar fit --json` writes, in which the figures are in percent."""
+        return as_json(self)
 
     def __str__(self) -> str:
         cautions = (f"Warning: {caution}" for caution in self.cautions)
@@ -140,20 +139,13 @@ def summarise(
     choices: Choices,
     assessed: Assessed,
     cautions: Sequence[Caution],
+    structure: Structure,
 ) -> Summary:
     """Whoever read the input adds the warnings."""
     model, estimate, similar = assessed.model, assessed.estimate, int(examples.pairs.similar.sum())
     labels = np.bincount(examples.labels[examples.labelled], minlength=len(classes)).tolist()
     shares = sorted(model.trained.shares().items(), key=lambda item: -item[1])
-    error, plain_errors, recall = None, {}, {}
-    if estimate:
-        held_out = estimate.held_out
-        error = ErrorRate.of(held_out.mistakes)
-        for name, predictions in estimate.plain.items():
-            plain_errors[name] = ErrorRate.of(held_out.mistakes_of(predictions))
-        counts = zip(classes, held_out.confusion.diagonal(), held_out.confusion.sum(1), strict=True)
-        recall = {name: Recall(int(found), int(rows)) for name, found, rows in counts if rows}
-    return Summary(
+    summary = Summary(
         TableSummary(
             rows=len(examples.labels),
             columns=list(_columns(Values.of(examples.x), assessed.model.encoding)),
@@ -168,12 +160,31 @@ def summarise(
             {name: model.settings[name] for name in assessed.main_settings},
             {name: float(share) for name, share in shares},
         ),
-        error,
-        plain_errors,
-        dict(sorted(recall.items(), key=lambda item: (item[1].share, -item[1].rows))),
-        assessed.pair_estimate,
-        warnings=[],
+        auc=assessed.pair_estimate,
         cautions=list(cautions),
+    )
+    if not estimate:
+        return summary
+    together = estimate.folds.together
+    group = structure.group_column if "groups" in together else None
+    scope = Scope(len(examples.unlabelled), group, structure.time_column, together)
+    return replace(_with_figures(summary, estimate, classes), error_for=scope)
+
+
+def _with_figures(summary: Summary, estimate: ErrorEstimate, classes: Sequence[str]) -> Summary:
+    def counted(error: Rate) -> ErrorRate:
+        return ErrorRate(error.estimate, error.low, error.high, len(estimate.held_out.rows))
+
+    shares = zip(classes, class_shares(estimate.evidence), strict=True)
+    return replace(
+        summary,
+        error=counted(estimate.errors.error),
+        plain_errors={name: counted(estimate.plain_error(name)) for name in estimate.plain},
+        recall=recalls(estimate.errors, classes),
+        confusion=named_confusion(estimate.errors, classes),
+        shares=dict(sorted(shares, key=lambda item: -item[1].estimate)),
+        accepted=cutoff_for(estimate.cutoffs, USUAL_ACCURACY),
+        doubling_gain=doubling_gain(estimate.evidence),
     )
 
 

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+import textwrap
+from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING
 
 from sugar_cli.core.wording import in_quotes
-from sugar_cli.study.assess.assessment import LEAST_TO_SCORE
+from sugar_cli.study.assess.folds import LEAST_TO_SCORE
+from sugar_cli.study.assess.intervals import Rate
 from sugar_cli.tables.files.source import listed
 
 if TYPE_CHECKING:
@@ -18,6 +20,12 @@ _UNEQUAL = 1.5  # the largest class's labels over the smallest's, from which rec
 _LISTED_CLASSES = 10
 _NAME_LETTERS = 50
 _SHARES_A_LINE = 3
+_WORTH_LABELLING = 0.015  # the fall in the error from twice the labels
+_VAGUE = 0.1  # the width of the error's interval
+_NEEDS = (
+    f"An estimate needs {LEAST_TO_SCORE} labelled rows that can be held out, in classes that have "
+    "two labels or more."
+)
 _HEADINGS = {
     "number": "Numbers",
     "boolean": "Booleans",
@@ -44,9 +52,47 @@ def lines(summary: Summary) -> Iterator[str]:
     shares = describe_shares(summary.model)
     for start in range(0, len(shares), _SHARES_A_LINE):
         end = start + _SHARES_A_LINE
-        heading, comma = "" if start else "Shares:", "," if shares[end:] else ""
+        heading, comma = "" if start else "Members:", "," if shares[end:] else ""
         yield f"  {heading:<11} {', '.join(shares[start:end])}{comma}"
     yield from _error_lines(summary) if summary.table.labels else _auc_lines(summary)
+
+
+def verdict(summary: Summary) -> dict[str, str]:
+    """It is empty for a model that has no classes."""
+    if not summary.table.labels:
+        return {}
+    if not (error := summary.error):
+        return {
+            "quality": "There are too few labels to say how often the model is wrong.",
+            "accept": "No prediction can be accepted without reading.",
+            "label_more": f"Label more rows. {_NEEDS}",
+        }
+    quality = (
+        f"Expect about {_roughly(error.estimate)} of the predictions to be wrong, and probably "
+        f"from {_roughly(error.low)} to {_roughly(error.high)}, for {summary.error_for}."
+    )
+    return {"quality": quality, "accept": str(summary.accepted), "label_more": _label_more(summary)}
+
+
+def _label_more(summary: Summary) -> str:
+    assert summary.error and summary.accepted
+    gain, is_vague = summary.doubling_gain, summary.error.high - summary.error.low > _VAGUE
+    if any(caution.kind == "out_of_reach" for caution in summary.cautions):
+        return "Label more rows, from all parts of the table."
+    if gain is None:
+        return "Every row has a label, so only new rows could teach the model more."
+    if gain >= _WORTH_LABELLING:
+        return (
+            "More labels would probably pay: twice as many might lower the error by about "
+            f"{100 * gain:.0f} points."
+        )
+    if is_vague or summary.accepted.more_labels:
+        return "More labels would mainly make these figures more certain."
+    return "More labels would probably change little."
+
+
+def _roughly(share: float) -> str:
+    return f"{share:.1%}" if 0.0005 <= share < 0.05 else f"{share:.0%}"
 
 
 def describe_model(model: ModelSummary) -> str:
@@ -102,43 +148,34 @@ def _wrapped(heading: str, text: str) -> list[str]:
 
 
 def _error_lines(summary: Summary) -> Iterator[str]:
-    if not summary.error:
-        yield (
-            f"No estimate of the error: that needs {LEAST_TO_SCORE} labelled rows, in classes that "
-            "have two labels or more."
-        )
-        yield "The saved model is trained on all labels."
+    if not (summary.error and summary.error_for):
+        yield from textwrap.wrap(f"No estimate of the error. {_NEEDS}", _LINE)
         return
-    yield f"Estimated error, on {summary.error.rows:,} labelled rows held out from training:"
+    yield f"Estimated error for {summary.error_for}, from {summary.error.rows:,} held-out labels:"
     for name, error in (summary.model.method, summary.error), *summary.plain_errors.items():
         yield f"  {name:<20} {error}"
+    if "neighbours" in summary.error_for.together:
+        yield "The labels lie in clusters, away from other rows, so whole clusters were held out."
     labels = summary.table.labels.values()
     if max(labels) >= _UNEQUAL * min(labels):
-        yield from _recall_lines(summary)
-    yield "The estimate comes from cross-validation. The saved model is trained on all labels."
-    if any(caution.limits_estimate for caution in summary.cautions):
-        yield "These figures may not hold for the unlabelled rows. The warning says why."
+        yield "Recall, the share of each class's rows that the model finds:"
+        yield from _class_lines(summary.recall, "or more")
+    if summary.error_for.unlabelled:
+        yield "Share of each class in the whole table:"
+        yield from _class_lines(summary.shares, "or less")
+    for name in "accept", "label_more":
+        yield from textwrap.wrap(summary.verdict[name], _LINE)
 
 
-def _recall_lines(summary: Summary) -> Iterator[str]:
+def _class_lines(rates: Mapping[str, Rate], and_so_on: str) -> Iterator[str]:
     """A long list is cut short."""
-    every = list(summary.recall.items())
+    every = list(rates.items())
     shown = every if len(every) <= _LISTED_CLASSES + 1 else every[:_LISTED_CLASSES]
-    yield "Recall, the share of each class's held-out rows that the model found:"
-    lines = [
-        (
-            in_quotes(name, _NAME_LETTERS),
-            f"{recall.share:>4.0%} ({recall.found:,} of {recall.rows:,})",
-        )
-        for name, recall in shown
-    ]
-    if rest := [recall.share for _, recall in every[len(shown) :]]:
-        lines.append((f"{len(rest):,} other classes", f"{min(rest):>4.0%} or more"))
+    lines = [(in_quotes(name, _NAME_LETTERS), str(rate)) for name, rate in shown]
+    if rest := every[len(shown) :]:
+        lines.append((f"{len(rest):,} other classes", f"{rest[0][1].estimate:.1%} {and_so_on}"))
     width = max(20, *(len(name) for name, _ in lines))
     yield from (f"  {name:<{width}} {figures}" for name, figures in lines)
-    if unscored := len(summary.table.labels) - len(every):
-        have = "1 class has" if unscored == 1 else f"{unscored:,} classes have"
-        yield f"  {have} too few labels to tell."
 
 
 def _auc_lines(summary: Summary) -> Iterator[str]:

@@ -47,7 +47,7 @@ def test_two_commands_give_predictions_and_an_estimate(sugar):
     fitted = succeed(*FIT, *QUICK)
     assert not fitted.stderr
     assert "Recall" not in fitted.stdout
-    assert "on 30 labelled rows held out" in fitted.stdout
+    assert "for the 60 unlabelled rows, from 30 held-out labels" in fitted.stdout
     for name in "sugar-auto", "logistic regression", "random forest", "majority class":
         assert re.search(rf"{name} +[\d.]+% \(95% interval [\d.]+% to [\d.]+%\)", fitted.stdout)
     predicted = cells(sugar("predict", "model.sugar", "table.csv").stdout)

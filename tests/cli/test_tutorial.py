@@ -10,8 +10,7 @@ from tests.study.tables import succeed
 
 PAGE = (Path(__file__).parents[2] / "docs" / "tutorial.md").read_text(encoding="utf-8")
 DECIMAL = r"\d+\.\d+"
-SHARES = r"(?<=Shares:).*\n( {6,}.*\n)*"  # their order may turn on a rounding
-RECALLS = r"(?<=found:\n)(  .*\n)*"
+LISTS = r"(Members:|finds:|table:).*\n(  .*\n)*"  # their order may turn on a rounding
 
 
 def test_the_tutorial_runs_and_prints_what_it_shows(tmp_path, monkeypatch):
@@ -23,14 +22,17 @@ def test_the_tutorial_runs_and_prints_what_it_shows(tmp_path, monkeypatch):
         elif kind == "sh":
             printed = [succeed(*shlex.split(line)[1:]).stdout for line in block.splitlines()]
         else:  # another processor may round its way to one more mistake
-            variable = f"{SHARES}|{RECALLS}|{DECIMAL}"
-            assert re.sub(variable, "", printed[0]) == re.sub(variable, "", block)
-            shown, found = (list(map(float, re.findall(DECIMAL, t))) for t in (block, printed[0]))
+            fit = printed[0]
+            shown, found = (re.sub(LISTS, "", text) for text in (block, fit))
+            assert re.sub(r"[\d.]+", "", found) == re.sub(r"[\d.]+", "", shown)
+            shown, found = (list(map(float, re.findall(DECIMAL, t))) for t in (shown, found))
             assert found == pytest.approx(shown, abs=5)
 
-    right, sure = names["right"], names["sure"]
-    found = right.sum(), len(right), right[sure].sum(), sure.sum()
-    shown = re.search(r"that (\d+) of (\d+) are right, and (\d+) of the (\d+) sure", PAGE).groups()
-    assert found == pytest.approx(tuple(map(int, shown)), abs=3)
-    assert len(right) == 178 - 40
-    assert "labels are answers" in Path("wine.html").read_text(encoding="utf-8")
+    right = names["right"]
+    shown = re.search(r"that (\d+) of (\d+) are right", PAGE).groups()
+    assert (right.sum(), len(right)) == pytest.approx(tuple(map(int, shown)), abs=3)
+    estimate, low, high = map(float, re.findall(DECIMAL, re.search("  sugar-blend .*", fit)[0]))
+    true = 100 - 100 * right.mean()
+    assert low <= true <= high
+    assert estimate == pytest.approx(true, abs=5)
+    assert "Warning" not in Path("wine.html").read_text(encoding="utf-8")

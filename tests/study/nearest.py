@@ -38,7 +38,8 @@ class Averaging(Stage):
 
     def run(self, problem, parent, streams, progress=no_progress):
         known, x = problem.supervision, problem.x
-        centres = [x[known.rows[known.labels == c]].mean(axis=0) for c in range(known.class_count)]
+        parts = (x[known.rows[known.labels == c]] for c in range(known.class_count))
+        centres = [part.mean(axis=0) if len(part) else x[0] + 1000 for part in parts]
         return Outcome({"centres": np.array(centres), "unlabelled": np.delete(x, known.rows, 0)})
 
     def cost(self, shape):

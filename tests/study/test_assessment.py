@@ -1,6 +1,5 @@
 import numpy as np
 import pytest
-from scipy.stats import binomtest
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.metrics import confusion_matrix
 
@@ -9,8 +8,9 @@ from sugar_cli.methods.plus.graph import PrincipalGraph
 from sugar_cli.model.choices import Choices
 from sugar_cli.model.examples import Examples
 from sugar_cli.model.training import Training
-from sugar_cli.study.assess import assessment, plain_models
-from sugar_cli.study.assess.held_out import HeldOut, Mistakes, clearly_better
+from sugar_cli.study.assess import assessment, folds, plain_models
+from sugar_cli.study.assess.folds import Fold
+from sugar_cli.study.assess.held_out import HeldOut, clearly_better
 from sugar_cli.tables.pairs import Pairs
 from sugar_cli.tables.reader import read_table
 from tests.study.tables import blobs, some_pairs
@@ -38,12 +38,6 @@ def with_pairs(x, y, labels):
     return Examples(x, labels, labels.max() + 1, Pairs(pairs[:, :2], pairs[:, 2] == 1))
 
 
-@pytest.mark.parametrize("count", [0, 10, 100])
-def test_the_interval_is_wilsons_for_half_as_many_rows(count):
-    expected = binomtest(count // 2, 50).proportion_ci(method="wilson")
-    assert Mistakes(count, 100).interval == pytest.approx(tuple(expected))
-
-
 def test_labels_that_can_only_be_memorised_are_estimated_at_chance():
     random = np.random.default_rng(0)
     examples = Examples(random.normal(size=(60, 80)), np.arange(60) % 2, 2)
@@ -52,15 +46,16 @@ def test_labels_that_can_only_be_memorised_are_estimated_at_chance():
     estimate = assessment.train_and_assess(examples, choices, print).estimate
     held_out = estimate.held_out
     for predictions in held_out.predictions, *estimate.plain.values():
-        assert held_out.mistakes_of(predictions).count > 18
+        assert (predictions != held_out.labels).sum() > 18
 
 
 @pytest.mark.parametrize("labels", [30, 90])
 def test_each_label_is_held_out_once_with_its_pairs_and_its_row_if_none_is_unlabelled(
-    trained_on, labels
+    trained_on, monkeypatch, labels
 ):
     x, y = blobs()
     x[:, 0] = np.arange(90)
+    monkeypatch.setattr(folds, "matched_groups", lambda *arguments: (None, 0))
     examples = with_pairs(x, y, np.where(np.arange(90) < labels, y, -1))
     choices = Choices("sugar-plus", {"steps": 10, "scaling": "none"}, 0)
     held_out = assessment.train_and_assess(examples, choices, print).estimate.held_out
@@ -82,7 +77,7 @@ def test_a_fold_that_shares_its_work_gets_the_model_of_a_training_of_its_own(wri
     labels = np.where(np.arange(120) < 70, values.words[:, 0] == "", -1)
     choices = Choices("sugar-plus", {"steps": 10}, 0)
     whole = Training(Examples(values, labels, 2), choices)
-    fold = assessment.without_fold(whole, np.arange(10))
+    fold = assessment.without_fold(whole, Fold(np.arange(10), np.arange(10)))
     alone = Training(fold.examples, choices).run()
     assert alone.encoding.emphasised
     whole.shared_arrays()
@@ -91,12 +86,12 @@ def test_a_fold_that_shares_its_work_gets_the_model_of_a_training_of_its_own(wri
     np.testing.assert_equal(fold.run().arrays, alone.arrays)
 
 
-def test_a_lone_label_of_its_class_is_never_held_out(trained_on):
+def test_a_lone_label_of_its_class_counts_as_a_mistake_as_a_class_with_no_label_would():
     x, y = blobs(rows=31)
     y[30] = 3
     estimate = assessment.train_and_assess(Examples(x, y, 4), QUICK, print).estimate
-    assert sorted(estimate.held_out.rows) == list(range(30))
-    assert all(3 in fold.examples.labels for fold in trained_on)
+    assert sorted(estimate.held_out.rows) == list(range(31))
+    assert estimate.held_out.wrong[estimate.held_out.rows == 30].all()
 
 
 def test_each_pair_is_held_out_once(trained_on):
@@ -117,7 +112,9 @@ def test_the_confusion_matrix_is_scikit_learns():
     random = np.random.default_rng(0)
     labels, probabilities = random.integers(3, size=50), random.dirichlet([1] * 4, size=50)
     expected = confusion_matrix(labels, probabilities.argmax(axis=1))
-    np.testing.assert_array_equal(HeldOut(np.arange(50), labels, probabilities).confusion, expected)
+    np.testing.assert_array_equal(
+        HeldOut(np.arange(50), labels, probabilities).confusion(), expected
+    )
 
 
 @pytest.mark.parametrize(

@@ -4,11 +4,7 @@ import re
 
 import numpy as np
 import pandas as pd
-import pytest
-from scipy.stats import fisher_exact, ks_2samp
 
-from sugar_cli.study.assess import sampling
-from sugar_cli.tables.values import Column, Values
 from tests.study.nearest import nearest  # noqa: F401
 from tests.study.tables import succeed
 
@@ -32,22 +28,22 @@ def test_a_sound_model_of_unequal_classes_gets_its_recall_and_shares_and_no_warn
     x, names, _ = faults(every=5)
     fitted = fit(x, names, np.arange(600) < 100)
     assert not fitted.stderr
-    assert "  Shares:     centres 75%, prior 25%\n" in fitted.stdout
+    assert "  Members:    centres 75%, prior 25%\n" in fitted.stdout
     assert re.search(r"majority class +20.0% ", fitted.stdout)
-    assert re.search(r"'sound' +100% \(80 of 80\)\n  'faulty' +100% \(20 of 20\)", fitted.stdout)
-    assert "may not hold" not in fitted.stdout
+    assert re.search(r"finds:\n  'sound' +100.0% .*\n  'faulty' +100.0% ", fitted.stdout)
+    assert re.search(
+        r"table:\n  'sound' +(79|80)\.\d% .*\n  'faulty' +(19|20)\.\d% ", fitted.stdout
+    )
 
 
 def test_the_recall_of_many_classes_lists_the_worst_and_sums_up_the_rest():
-    y = np.concatenate((np.arange(100) % 25, [0] * 4, [25]))
-    x = np.eye(26)[np.where(np.arange(105) == 7, 8, y)]
-    lines = fit(x, y.astype(str), True).stdout.splitlines()
-    recall = lines[[line.startswith("Recall") for line in lines].index(True) + 1 : -2]
-    assert [" ".join(line.split()) for line in (recall[0], *recall[10:])] == [
-        "'7' 75% (3 of 4)",
-        "15 other classes 100% or more",
-        "1 class has too few labels to tell.",
-    ]
+    y = np.concatenate((np.arange(100) % 25, [0] * 4, [25], np.arange(100) % 25))
+    x = np.eye(26)[np.where(np.arange(205) == 7, 8, y)]
+    x += np.random.default_rng(0).uniform(0, 0.01, x.shape)
+    lines = fit(x, y.astype(str), True, "--set", "scaling=none").stdout.splitlines()
+    recall = lines[[line.startswith("Recall") for line in lines].index(True) + 1 :]
+    assert [line.split()[:2] for line in recall[:2]] == [["'25'", "0.0%"], ["'7'", "87.5%"]]
+    assert " ".join(recall[10].split()) == "16 other classes 100.0% or more"
 
 
 def test_a_model_of_noise_is_no_better_than_the_majority_class():
@@ -65,7 +61,7 @@ def test_a_model_that_finds_a_very_rare_class_is_not_dismissed():
 def test_the_estimate_shows_a_class_that_unlabelled_rows_are_never_given():
     x, names, _ = faults(every=10)
     fitted = fit(x, names, np.arange(600) < 60, "--set", "drain=1000")
-    assert re.search(r"nearest +10.0%", fitted.stdout)
+    assert re.search(r"nearest +(9|10)\.\d%", fitted.stdout)
     assert "never predicts 'faulty' on 540 unlabelled rows and 60 held-out rows" in fitted.stderr
 
 
@@ -74,42 +70,18 @@ def test_it_is_said_with_too_few_labels_for_an_estimate_too():
     assert "never predicts" in fit(x, names, np.arange(600) < 12, "--set", "drain=1000").stderr
 
 
-def test_labels_that_favour_a_rare_class_are_not_a_random_sample():
+def test_labels_that_favour_a_rare_class_still_give_its_share():
     x, names, faulty = faults(every=20)
-    fitted = fit(x, names, (np.arange(600) < 21) | (faulty & (np.arange(600) < 381)))
-    assert "not a random sample of the table: 51% of them look like 'faulty', against 2%" in (
-        fitted.stderr
+    fitted = fit(
+        x, names, (np.arange(600) < 21) | (faulty & (np.arange(600) < 381)), "--set", "scaling=none"
     )
-    assert "may not hold for the unlabelled rows" in fitted.stdout
+    assert re.search(r"table:\n.*\n  'faulty' +[4-6]\.\d% ", fitted.stdout)
 
 
-def test_labels_from_one_end_of_a_column_are_not_a_random_sample():
-    x, names, _ = faults(every=2)
-    x = np.column_stack((x, np.arange(600) ** 0.5))
-    assert "differ from the unlabelled rows in 'c3'." in fit(x, names, x[:, 3] < 7).stderr
-
-
-def test_random_samples_pass_and_a_favoured_category_does_not():
-    random = np.random.default_rng(0)
-    columns = Column("skewed"), Column("flag"), Column("gaps"), Column("city", "category")
-    numbers = np.column_stack(
-        (random.lognormal(size=500), random.random(500) < 0.02, random.choice([1, np.nan], 500))
-    )
-    values = Values(columns, numbers, random.zipf(1.5, (500, 1)).astype(str).astype(object))
-    for size in [20, 50, 250] * 10:
-        chosen = random.permutation(500) < size
-        assert not list(sampling.differing_columns(values[chosen], values[~chosen]))
-    chosen = (values.words[:, 0] == "2") & (np.arange(500) < 300)
-    assert list(sampling.differing_columns(values[chosen], values[~chosen])) == ["city"]
-
-
-@pytest.mark.parametrize("count", range(8, 14))
-def test_shares_are_compared_by_fishers_test(count):
-    counts = np.array([[count, 50 - count], [25, 475]])
-    plain = fisher_exact(counts, alternative="greater").pvalue < 0.001 / 4
-    assert sampling.differing_share(*counts) == (0 if plain else None)
-
-
-def test_the_gap_between_two_columns_is_kolmogorovs():
-    first, second = np.random.default_rng(0).poisson([[3], [4]], (2, 80)) * 1.0
-    assert sampling._largest_gap(first, second) == pytest.approx(ks_2samp(first, second).statistic)
+def test_the_first_rows_of_a_table_that_is_sorted_by_class_promise_nothing_for_the_rest():
+    y = np.sort(np.arange(400) % 4)
+    x = np.random.default_rng(0).normal(size=(400, 4)) + 8 * np.eye(4)[y]
+    fitted = fit(x, y.astype(str), np.arange(400) < 150)
+    assert re.search(r"About (7|8)\d% of the unlabelled rows are unlike any", fitted.stderr)
+    assert re.search(r"nearest .* to (8|9)\d\.\d%", fitted.stdout)  # it is 80%
+    assert "No prediction can be accepted" in fitted.stdout

@@ -46,7 +46,7 @@ def test_the_command_a_study_and_an_estimator_give_one_model_and_one_summary():
     summary = study.assess()
     assert str(summary) + "\n" == printed.output.replace("Wrote command.sugar.\n", "")
     assert [caution.kind for caution in summary.cautions] == ["no_better"]
-    assert summary.cautions[0].facts["mistakes"] == round(40 * summary.error.estimate)
+    assert summary.error.low < summary.cautions[0].facts["mistakes"] / 40 < summary.error.high
     assert json.loads(json.dumps(asdict(summary)))["table"]["labels"].keys() == {"ash", "elm"}
 
     x, estimator = (

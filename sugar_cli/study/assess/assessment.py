@@ -3,60 +3,75 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
-from typing import Any, Generic, TypeVar
+from functools import cached_property, partial
+from typing import Any
 
 import numpy as np
 
-from sugar_cli.core.arrays import Floats, Integers
+from sugar_cli.core.arrays import Booleans, Floats, Integers
 from sugar_cli.core.parallel import threads, together
-from sugar_cli.core.stratify import stratified_folds
 from sugar_cli.methods.base import Progress, no_progress, part_of
 from sugar_cli.methods.pairs import distance_auc
 from sugar_cli.model.choices import Choices
-from sugar_cli.model.examples import Examples, some_of
+from sugar_cli.model.cutoffs import Cutoff
+from sugar_cli.model.examples import Examples
 from sugar_cli.model.model import Model
 from sugar_cli.model.training import Training
-from sugar_cli.study.assess.held_out import HeldOut
-from sugar_cli.study.assess.plain_models import (
-    FOREST,
-    LOGISTIC,
-    MAJORITY,
-    fit_logistic,
-    forest_predictions,
+from sugar_cli.study.assess.acceptance import cutoffs, without_evidence
+from sugar_cli.study.assess.estimates import Errors
+from sugar_cli.study.assess.evidence import Evidence
+from sugar_cli.study.assess.folds import (
+    FOLD_STREAM,
+    FOLDS,
+    LEAST_TO_SCORE,
+    Fold,
+    Folds,
+    Structure,
+    checked_rows,
+    group_folds,
+    label_folds,
+    plan_folds,
 )
-from sugar_cli.tables.labels import UNLABELLED
+from sugar_cli.study.assess.held_out import HeldOut, clearly_better
+from sugar_cli.study.assess.intervals import Rate
+from sugar_cli.study.assess.plain_models import MAJORITY, plain_predictions
 from sugar_cli.tables.pairs import Pairs
 
-Estimate = TypeVar("Estimate")
+__all__ = ["label_folds"]
 
-FOLDS = 5
-LEAST_TO_SCORE = 20  # labels, or pairs
 # By the stages' own estimates, so that a result does not depend on the machine.
 _BUDGET_SECONDS = 60
 _ENOUGH_HELD_OUT = 600
-_FOLD_STREAM = 5
 _RANDOM_PAIRS = 2000
-_COUNTED_ROWS = 2000
+_FEWEST_PREDICTIONS = 2000  # of unlabelled rows, by all folds together
 
 
 @dataclass(frozen=True)
 class ErrorEstimate:
-    """`plain` has each plain model's predictions for the held-out rows, by the model's name.
+    """`plain` has each plain model's predictions for the held-out rows, by the model's name."""
 
-    `logistic_counts` says how many rows logistic regression gave to each class: of the held-out
-    rows, and of a sample of the unlabelled ones (a mean over the folds).
-    """
-
-    held_out: HeldOut
+    folds: Folds
+    evidence: Evidence
     plain: dict[str, Integers]
-    logistic_counts: tuple[Floats, Floats]
 
-    @classmethod
-    def joined(cls, folds: list["ErrorEstimate"]) -> "ErrorEstimate":
-        plain = {name: np.concatenate([f.plain[name] for f in folds]) for name in folds[0].plain}
-        labelled, others = np.sum([fold.logistic_counts for fold in folds], axis=0)
-        return cls(HeldOut.joined([fold.held_out for fold in folds]), plain, (labelled, others))
+    @property
+    def held_out(self) -> HeldOut:
+        return self.evidence.held_out
+
+    @cached_property
+    def errors(self) -> Errors:
+        return Errors.of(self.evidence)
+
+    @cached_property
+    def cutoffs(self) -> tuple[Cutoff, ...]:
+        return cutoffs(self.evidence)
+
+    def plain_error(self, name: str) -> Rate:
+        return self.errors.of_other(self.plain[name], learns=name != MAJORITY)
+
+    def beats(self, wrong: Booleans, other_wrong: Booleans) -> bool:
+        """Whether a model that got those held-out rows `wrong` is clearly better than another."""
+        return clearly_better(wrong, other_wrong, self.errors.design_effect)
 
 
 @dataclass(frozen=True)
@@ -72,28 +87,22 @@ class PairEstimate:
 @dataclass(frozen=True)
 class Assessed:
     """The model, trained on every label. With classes it may have an `estimate`, and without them
-    a `pair_estimate`. Either scored `folds` folds."""
+    a `pair_estimate`. `unlabelled` has its probabilities for a sample of the unlabelled rows."""
 
     training: Training
     model: Model
-    folds: int
-    estimate: ErrorEstimate | None
-    pair_estimate: PairEstimate | None
+    unlabelled: Floats
+    estimate: ErrorEstimate | None = None
+    pair_estimate: PairEstimate | None = None
+
+    @property
+    def cutoffs(self) -> tuple[Cutoff, ...]:
+        labels = len(self.training.examples.labelled)
+        return self.estimate.cutoffs if self.estimate else without_evidence(labels)
 
     @property
     def main_settings(self) -> tuple[str, ...]:
         return self.training.method.main_settings(labelled=self.training.examples.class_count > 0)
-
-
-@dataclass(frozen=True)
-class _Plan(Generic[Estimate]):
-    """A task for each fold, and how their results become one. With no task there is no estimate."""
-
-    tasks: list[Callable[[Progress], Any]]
-    joined: Callable[[list[Any]], Estimate]
-
-    def estimate(self, results: list[Any]) -> Estimate | None:
-        return self.joined(results) if results else None
 
 
 def train_and_assess(
@@ -101,16 +110,15 @@ def train_and_assess(
     choices: Choices,
     warn: Callable[[str], None],
     progress: Progress = no_progress,
+    structure: Structure | None = None,
 ) -> Assessed:
     training = Training(examples, choices)
     choices.refuse_ignored(training.method, training.problem)
     if warning := training.pair_warning():
         warn(warning)
-    folds, classifies = affordable_folds(training), examples.class_count > 0
-    plan = (_error_plan if classifies else _auc_plan)(training, folds)
-    model, *scores = run_folds(training, [training.run, *plan.tasks], progress)
-    found: Any = plan.estimate(scores)
-    return Assessed(training, model, folds, *((found, None) if classifies else (None, found)))
+    if examples.class_count:
+        return _with_error(training, structure or Structure(), progress)
+    return _with_auc(training, progress)
 
 
 def run_folds(
@@ -131,72 +139,93 @@ def affordable_folds(training: Training) -> int:
     return int(np.clip(_BUDGET_SECONDS // sum(training.seconds), 1, min(FOLDS, enough)))
 
 
-def label_folds(examples: Examples, seed: int, folds: int) -> list[Integers]:
-    """The rows that each fold holds out. There are no folds if there are too few labels."""
-    rows = examples.labelled
-    # A class's only label cannot be spared.
-    rows = rows[np.bincount(examples.labels[rows])[examples.labels[rows]] > 1]
-    if len(rows) < LEAST_TO_SCORE:
-        return []
-    return [np.sort(rows[fold]) for fold in _held_out_folds(examples.labels[rows], seed, folds)]
+def without_fold(training: Training, fold: Fold) -> Training:
+    """The training without the fold's hidden labels, and without the pairs of its rows.
 
-
-def without_fold(training: Training, fold: Integers, hidden: Integers | None = None) -> Training:
-    """The training without the fold's labels and pairs, and without the labels `hidden`.
-
-    The fold's rows become unlabelled rows, like those that the user will predict. If the table has
+    Those rows become unlabelled rows, like those that the user will predict. If the table has
     none, only new rows can be predicted, and so the fold's rows are left out.
     """
     examples = training.examples
-    fewer = examples.without_labels(fold).without_pairs(fold)
-    used = fewer.labels != UNLABELLED if not len(examples.unlabelled) else None
-    return training.with_fewer(fewer if hidden is None else fewer.without_labels(hidden), used)
+    fewer = examples.without_labels(fold.hidden).without_pairs(fold.rows)
+    used = None if len(examples.unlabelled) else ~np.isin(examples.labelled, fold.rows)
+    return training.with_fewer(fewer, used)
 
 
 def cross_validate(
     training: Training,
-    folds: list[Integers],
+    folds: Sequence[Fold | Integers],
     progress: Progress,
-    without: Callable[[Training, Integers], Training] = without_fold,
+    without: Callable[[Training, Fold], Training] = without_fold,
 ) -> HeldOut:
     """Predicts each fold by a model that was trained `without` it."""
 
-    def task(fold: Integers, report: Progress) -> HeldOut:
-        return _predicted(training.examples, fold, without(training, fold).run(report))
+    def task(given: Fold | Integers, report: Progress) -> HeldOut:
+        fold = given if isinstance(given, Fold) else Fold(given, given)
+        found = _predictions(without(training, fold), fold.rows, report)
+        return HeldOut(fold.rows, training.examples.labels[fold.rows], found)
 
     return HeldOut.joined(run_folds(training, [partial(task, fold) for fold in folds], progress))
 
 
-def _error_plan(whole: Training, folds: int) -> _Plan[ErrorEstimate]:
-    examples, choices = whole.examples, whole.choices
-    held_out = label_folds(examples, choices.seed, folds)
-    others = whole.table.encoding(
-        examples.x[some_of(examples.unlabelled, _COUNTED_ROWS, choices.seed)]
-    )
+def _with_error(whole: Training, structure: Structure, progress: Progress) -> Assessed:
+    examples, seed = whole.examples, whole.choices.seed
+    folds = plan_folds(whole, structure)
+    folds = replace(folds, each=folds.each[: affordable_folds(whole)])
+    others = checked_rows(examples, seed)
 
-    def score(rows: Integers, report: Progress) -> ErrorEstimate:
-        training = without_fold(whole, rows)
-        model = training.run(report)
+    def train(report: Progress) -> tuple[Model, Floats]:
+        model = whole.run(report)
+        return model, _probabilities(model, examples, others)
+
+    if not folds.each:
+        return Assessed(whole, *train(progress))
+    places = _deal(others, folds, structure)
+
+    def score(fold: Fold, rows: Integers, report: Progress) -> tuple[Floats, dict[str, Integers]]:
+        training = without_fold(whole, fold)
         known = training.problem.supervision
-        x, new = training.problem.x[known.rows], model.encoding(examples.x[rows])
-        logistic = fit_logistic(x, known.labels)
-        plain = {
-            LOGISTIC: logistic.predict(new),
-            FOREST: forest_predictions(x, known.labels, new, choices.seed),
-            MAJORITY: np.full(len(rows), np.bincount(known.labels).argmax()),
-        }
-        counts = np.zeros((2, examples.class_count))
-        np.add.at(counts[0], plain[LOGISTIC], 1)
-        if len(others):
-            np.add.at(
-                counts[1], logistic.predict(model.encoding.emphasise(others)), 1 / len(held_out)
-            )
-        return ErrorEstimate(_predicted(examples, rows, model), plain, (counts[0], counts[1]))
+        x, new = training.problem.x[known.rows], training.encoding(examples.x[fold.rows])
+        found = _predictions(training, np.concatenate((fold.rows, rows)), report)
+        return found, plain_predictions(x, known.labels, new, seed)
 
-    return _Plan([partial(score, fold) for fold in held_out], ErrorEstimate.joined)
+    tasks = [
+        partial(score, *each) for each in zip(folds.each, map(others.take, places), strict=True)
+    ]
+    (model, final), *results = run_folds(whole, [train, *tasks], progress)
+    found, plain = zip(*results, strict=True)
+    parts = (np.split(p, [len(fold.rows)]) for p, fold in zip(found, folds.each, strict=True))
+    own, theirs = zip(*parts, strict=True)
+    rows = np.concatenate([fold.rows for fold in folds.each])
+    evidence = Evidence(
+        held_out=HeldOut(rows, examples.labels[rows], np.concatenate(own)),
+        groups=folds.groups[rows],
+        chosen=np.zeros(len(rows), bool) if structure.chosen is None else structure.chosen[rows],
+        by_folds=np.concatenate(theirs),
+        by_model=final[np.concatenate(places)],
+        label_counts=np.bincount(examples.labels[examples.labelled], minlength=final.shape[1]),
+        unlabelled=len(examples.unlabelled),
+        beyond=folds.beyond,
+    )
+    guesses = {name: np.concatenate([each[name] for each in plain]) for name in plain[0]}
+    return Assessed(whole, model, final, ErrorEstimate(folds, evidence, guesses))
 
 
-def _auc_plan(whole: Training, folds: int) -> _Plan[PairEstimate]:
+def _deal(rows: Integers, folds: Folds, structure: Structure) -> list[Integers]:
+    """For each fold, the places among these unlabelled rows of those that its model predicts.
+
+    A few rows go to several folds. A row whose group is held out goes to the fold that does that.
+    """
+    count = len(folds.each)
+    rounds = min(count, math.ceil(_FEWEST_PREDICTIONS / max(1, len(rows))))
+    turns, places = np.indices((rounds, len(rows))).reshape(2, -1)
+    owners = (places + turns) % count
+    if (groups := structure.groups) is not None:
+        for number, fold in enumerate(folds.each):
+            owners[np.isin(groups[rows[places]], groups[fold.rows])] = number
+    return [places[owners == number] for number in range(count)]
+
+
+def _with_auc(whole: Training, progress: Progress) -> Assessed:
     """The mean over folds. With hardly any pairs of one kind, random pairs take their place."""
     examples, choices, pairs = whole.examples, whole.choices, whole.examples.pairs
     sizes = np.bincount(pairs.similar, minlength=2)
@@ -204,7 +233,8 @@ def _auc_plan(whole: Training, folds: int) -> _Plan[PairEstimate]:
     usable = np.flatnonzero(pairs.similar != lacking)
     held_out = []
     if len(usable) >= LEAST_TO_SCORE:
-        held_out = [usable[f] for f in _held_out_folds(pairs.similar[usable], choices.seed, folds)]
+        folds = group_folds(pairs.similar[usable], np.arange(len(usable)), choices.seed)
+        held_out = [usable[fold] for fold in folds[: affordable_folds(whole)]]
 
     def score(fold: Integers, report: Progress) -> list[float]:
         others = pairs.take(np.delete(np.arange(len(pairs)), fold))
@@ -219,26 +249,32 @@ def _auc_plan(whole: Training, folds: int) -> _Plan[PairEstimate]:
             for z in (model.trained.encode(x), x)
         ]
 
-    def joined(scores: list[list[float]]) -> PairEstimate:
-        features, columns = np.mean(scores, axis=0)
-        stand_in = None if lacking is None else ("dissimilar", "similar")[lacking]
-        return PairEstimate(features, columns, sum(map(len, held_out)), stand_in)
-
-    return _Plan([partial(score, fold) for fold in held_out], joined)
-
-
-def _predicted(examples: Examples, rows: Integers, model: Model) -> HeldOut:
-    return HeldOut(rows, examples.labels[rows], model.probabilities(examples.x[rows]))
+    model, *scores = run_folds(whole, [whole.run, *(partial(score, f) for f in held_out)], progress)
+    assessed = Assessed(whole, model, np.zeros((0, 0)))
+    if not scores:
+        return assessed
+    features, columns = np.mean(scores, axis=0)
+    stand_in = None if lacking is None else ("dissimilar", "similar")[lacking]
+    scored = sum(map(len, held_out))
+    return replace(assessed, pair_estimate=PairEstimate(features, columns, scored, stand_in))
 
 
-def _held_out_folds(classes: Integers, seed: int, folds: int) -> list[Integers]:
-    """The first `folds` of five stratified folds."""
-    draws = np.random.default_rng([seed, _FOLD_STREAM]).permutation(len(classes)).argsort()
-    return stratified_folds(classes, draws, FOLDS)[:folds]
+def _predictions(training: Training, rows: Integers, progress: Progress) -> Floats:
+    """Trains, and gives these rows' probabilities. Labels of one class can only teach that one."""
+    examples, classes = training.examples, np.unique(training.problem.supervision.labels)
+    if len(classes) == 1:
+        return np.eye(examples.class_count)[classes.repeat(len(rows))]
+    return _probabilities(training.run(progress), examples, rows)
+
+
+def _probabilities(model: Model, examples: Examples, rows: Integers) -> Floats:
+    if not len(rows):
+        return np.zeros((0, examples.class_count))
+    return model.probabilities(examples.x[rows])
 
 
 def _with_random_pairs(pairs: Pairs, similar: bool, rows: int, seed: int) -> Pairs:
-    random = np.random.default_rng([seed, _FOLD_STREAM, 1])
+    random = np.random.default_rng([seed, FOLD_STREAM, 1])
     first = random.integers(rows, size=_RANDOM_PAIRS)
     second = (first + random.integers(1, rows, size=_RANDOM_PAIRS)) % rows
     return Pairs(

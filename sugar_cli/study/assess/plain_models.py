@@ -17,9 +17,15 @@ _ROWS_OF_ALL_TREES = 30_000
 _ROWS_OF_A_TREE = 20_000
 
 
-def fit_logistic(x: Floats, labels: Integers) -> LogisticRegression:
+def plain_predictions(x: Floats, labels: Integers, new: Floats, seed: int) -> dict[str, Integers]:
+    """Each plain model's classes for the rows `new`, by the model's name."""
+    majority = np.full(len(new), np.bincount(labels).argmax())
+    if labels.min() == labels.max():
+        return dict.fromkeys((LOGISTIC, FOREST, MAJORITY), majority)
     with without_sklearn_warnings():
-        return LogisticRegression(solver="lbfgs", max_iter=300).fit(x, labels)
+        logistic = LogisticRegression(solver="lbfgs", max_iter=300).fit(x, labels)
+    forest = forest_predictions(x, labels, new, seed)
+    return {LOGISTIC: logistic.predict(new), FOREST: forest, MAJORITY: majority}
 
 
 def forest_predictions(x: Floats, labels: Integers, new: Floats, seed: int) -> Integers:

@@ -15,11 +15,12 @@ from sklearn.base import BaseEstimator, ClassifierMixin, clone
 from sklearn.utils import check_consistent_length, check_random_state, column_or_1d
 from sklearn.utils.validation import check_is_fitted
 
-from sugar_cli.core.arrays import Floats, Integers
+from sugar_cli.core.arrays import Booleans, Floats, Integers
 from sugar_cli.core.errors import SugarError
 from sugar_cli.features.pretrained.choosing import EncoderName, with_encoders
 from sugar_cli.methods.default import default_method
 from sugar_cli.model.choices import Choices
+from sugar_cli.model.cutoffs import USUAL_ACCURACY, cutoff_for
 from sugar_cli.model.examples import Examples
 from sugar_cli.model.model import Model
 from sugar_cli.model.model_file import TableModel
@@ -28,6 +29,7 @@ from sugar_cli.study import fitting
 from sugar_cli.study.caution import warn_caller
 from sugar_cli.study.labelling.suggestions import labels_to_recheck, rows_to_label
 from sugar_cli.study.outputs import model_writer
+from sugar_cli.study.predictions import announced
 from sugar_cli.study.scikit import pickling
 from sugar_cli.study.scikit.docstrings import with_shared_parts
 from sugar_cli.study.scikit.rows import Given, columns_seen, new_rows, row_count, training_rows
@@ -222,6 +224,28 @@ class Classifier(ClassifierMixin, Estimator):
         """
         best = self.predict_proba(X).argmax(axis=1)
         return self.classes_[best]
+
+    @with_shared_parts
+    def accepted(self, X: ArrayLike, accuracy: float = USUAL_ACCURACY) -> Booleans:
+        """Mark the rows whose predictions can be taken without reading, as `predict --accept` does.
+
+        The estimator must come from `load`, of a file from `sugar fit` or `Study.save`, because
+        `fit` does not run the cross-validation that this rests on.
+
+        Parameters
+        ----------
+        {new_X}
+        accuracy : float, default=0.95
+            With 90% confidence, at least this share of the accepted predictions are right.
+
+        Returns
+        -------
+        accepted : ndarray of bool of shape (n_samples,)
+            If the labels cannot show that accuracy, all are False, and a warning says so.
+        """
+        check_is_fitted(self, "settings_")
+        cutoff = announced(cutoff_for(self._saved.cutoffs, accuracy), warn_caller)
+        return cutoff.accepts(self.predict_proba(X))
 
     def suggest(self, X: ArrayLike, y: ArrayLike | None = None, count: int = 20) -> Integers:
         """Choose the rows of X that are most worth labelling next.

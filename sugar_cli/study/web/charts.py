@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sugar_cli.study.assess.held_out import Mistakes
+from sugar_cli.study.assess.intervals import Rate
 
 _TICK_STEPS = 0.0002, 0.0005, 0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2
 _MOST_TICKS = 5
@@ -20,7 +20,7 @@ class Mark:
     """An error and the ends of its interval, along the axis of errors. `place` is on the other."""
 
     name: str
-    mistakes: Mistakes
+    error: Rate
     place: float
     value: float
     low: float
@@ -37,19 +37,19 @@ class ErrorChart:
 
 
 def error_chart(
-    errors: Mapping[str, Mistakes],
+    errors: Mapping[str, Rate],
     places: Sequence[float] | None = None,
     place_ticks: Sequence[tuple[float, str]] = (),
 ) -> ErrorChart:
     """The axis of errors runs from 0 to a round number past the last interval."""
-    intervals = np.array([mistakes.interval for mistakes in errors.values()])
+    intervals = np.array([(error.low, error.high) for error in errors.values()])
     highest = min(intervals.max(), 1)
     step = next(step for step in _TICK_STEPS if highest <= step * _MOST_TICKS)
     ticks = int(np.ceil(highest / step))
     scale = 100 / (ticks * step)
     marks = [
-        Mark(name, mistakes, place, mistakes.rate * scale, low, high)
-        for (name, mistakes), place, (low, high) in zip(
+        Mark(name, error, place, error.estimate * scale, low, high)
+        for (name, error), place, (low, high) in zip(
             errors.items(), places or [0] * len(errors), intervals * scale, strict=True
         )
     ]

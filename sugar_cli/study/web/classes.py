@@ -5,8 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sugar_cli.core.arrays import Floats, Integers
-from sugar_cli.study.assess.held_out import HeldOut
+from sugar_cli.core.arrays import Floats
+from sugar_cli.study.assess.estimates import Errors
+from sugar_cli.study.assess.intervals import Rate
+from sugar_cli.study.figures import Recall
+from sugar_cli.study.summary import Summary
 
 _MOST_CELLS = 3000
 _FEWEST_MISSED = 5
@@ -15,23 +18,22 @@ _WEAK_ERROR = 0.25
 
 @dataclass(frozen=True)
 class ClassResult:
-    """Of the `held_out` rows with this label, `found` were among the `predicted` ones."""
+    """A figure is None if there are no rows to judge it by."""
 
     name: str
-    unlabelled_share: float | None
     labels: int
-    held_out: int
-    found: int
-    predicted: int
+    share: Rate | None
+    recall: Recall | None
+    precision: Rate | None
 
 
 @dataclass(frozen=True)
 class Cell:
-    """`count` held-out rows, which are a `share` of those with `label`, got `prediction`."""
+    """A share `of_all` rows have `label` and get `prediction`. They are a `share` of its rows."""
 
     label: int
     prediction: int
-    count: int
+    of_all: float
     share: float
 
     @property
@@ -39,38 +41,38 @@ class Cell:
         return self.label == self.prediction
 
 
-def class_results(
-    classes: Sequence[str], labels: Integers, held_out: HeldOut | None, unlabelled: Floats
-) -> list[ClassResult]:
+def class_results(summary: Summary, errors: Errors | None) -> list[ClassResult]:
     """The class that is found least often comes first, and those with no held-out row last."""
-    size = len(classes)
-    confusion = held_out.confusion if held_out else np.zeros((size, size), np.int64)
-    rows, found, predicted = confusion.sum(axis=1), confusion.diagonal(), confusion.sum(axis=0)
-    counts = np.column_stack((np.bincount(labels, minlength=size), rows, found, predicted))
-    guesses = np.bincount(unlabelled.argmax(axis=1), minlength=size)
-    shares = (guesses / len(unlabelled)).tolist() if len(unlabelled) else [None] * size
-    order = np.lexsort((-counts[:, 0], found / np.maximum(rows, 1), rows == 0))
-    return [
-        ClassResult(classes[kind], shares[kind], *counts[kind].tolist()) for kind in order.tolist()
-    ]
+    results = {
+        name: ClassResult(
+            name,
+            labels,
+            summary.shares.get(name),
+            summary.recall.get(name),
+            errors.right_among(errors.held_out.predictions == kind) if errors else None,
+        )
+        for kind, (name, labels) in enumerate(summary.table.labels.items())
+    }
+    return [results[name] for name in summary.recall | results]
 
 
 def weak_class(results: Sequence[ClassResult], error: float) -> ClassResult | None:
     """The first class that is missed so often that the `error` of all rows would hide it."""
     least = max(2 * error, _WEAK_ERROR)
     for each in results:
-        if each.held_out - each.found >= max(_FEWEST_MISSED, least * each.held_out):
+        recall = each.recall
+        if recall and recall.rows - recall.found >= _FEWEST_MISSED and 1 - recall.estimate >= least:
             return each
     return None
 
 
-def confusion_cells(confusion: Integers) -> list[Cell]:
+def confusion_cells(confusion: Floats) -> list[Cell]:
     """The cells that are not empty, fullest first. Of very many, the faintest are left out."""
     labels, predictions = np.nonzero(confusion)
-    counts = confusion[labels, predictions]
-    shares = counts / confusion.sum(axis=1)[labels]
+    sizes = confusion[labels, predictions]
+    shares = sizes / confusion.sum(axis=1)[labels]
     kept = np.argsort(-shares, kind="stable")[:_MOST_CELLS]
     return [
-        Cell(int(labels[i]), int(predictions[i]), int(counts[i]), shares[i])
-        for i in kept[np.argsort(-counts[kept], kind="stable")]
+        Cell(int(labels[i]), int(predictions[i]), sizes[i], shares[i])
+        for i in kept[np.argsort(-sizes[kept], kind="stable")]
     ]

@@ -5,10 +5,9 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
-from sugar_cli.core.arrays import Booleans
+from sugar_cli.core.arrays import Integers
 from sugar_cli.study.assess.assessment import ErrorEstimate
 from sugar_cli.study.assess.comparisons import Comparisons
-from sugar_cli.study.assess.held_out import HeldOut, clearly_better
 from sugar_cli.study.web.charts import ErrorChart, error_chart
 
 Verdict: TypeAlias = Literal["better", "worse", "unclear"]
@@ -27,36 +26,34 @@ class Comparison:
 
 
 def against_plain_models(estimate: ErrorEstimate) -> Comparison:
-    ours = estimate.held_out
-    errors = {name: ours.mistakes_of(guesses) for name, guesses in estimate.plain.items()}
-    verdicts = {
-        name: _verdict(ours, guesses != ours.labels) for name, guesses in estimate.plain.items()
-    }
-    return Comparison(error_chart({OURS: ours.mistakes} | errors), verdicts)
+    errors = {OURS: estimate.errors.error} | {n: estimate.plain_error(n) for n in estimate.plain}
+    verdicts = {name: _verdict(estimate, guesses) for name, guesses in estimate.plain.items()}
+    return Comparison(error_chart(errors), verdicts)
 
 
-def against_labels_only(comparisons: Comparisons) -> Comparison | None:
-    if not (other := comparisons.labels_only):
+def against_labels_only(estimate: ErrorEstimate, comparisons: Comparisons) -> Comparison | None:
+    if not comparisons.labels_only:
         return None
-    ours, name = comparisons.usual, "Without them"
-    chart = error_chart({"With them": ours.mistakes, name: other.mistakes})
-    return Comparison(chart, {name: _verdict(ours, other.wrong)})
+    errors, name, guesses = estimate.errors, "Without them", comparisons.labels_only.predictions
+    chart = error_chart({"With them": errors.error, name: errors.of_other(guesses)})
+    return Comparison(chart, {name: _verdict(estimate, guesses)})
 
 
-def against_fewer_labels(comparisons: Comparisons) -> Comparison | None:
+def against_fewer_labels(estimate: ErrorEstimate, comparisons: Comparisons) -> Comparison | None:
     """The numbers of labels are on a logarithmic axis."""
     if len(comparisons.curve) < 2:
         return None
-    results = {f"{labels:,}": result for labels, result in comparisons.curve.items()}
+    results = {f"{labels:,}": result.predictions for labels, result in comparisons.curve.items()}
     sizes = np.log(list(comparisons.curve))
     places = (8 + 84 * (sizes - sizes[0]) / np.ptp(sizes)).tolist()
-    errors = {name: result.mistakes for name, result in results.items()}
+    errors = {name: estimate.errors.of_other(guesses) for name, guesses in results.items()}
     chart = error_chart(errors, places, list(zip(places, results, strict=True)))
     fewer = list(results.items())[:-1]
-    return Comparison(chart, {name: _verdict(comparisons.usual, r.wrong) for name, r in fewer})
+    return Comparison(chart, {name: _verdict(estimate, guesses) for name, guesses in fewer})
 
 
-def _verdict(ours: HeldOut, other_wrong: Booleans) -> Verdict:
-    if clearly_better(ours.wrong, other_wrong):
+def _verdict(estimate: ErrorEstimate, guesses: Integers) -> Verdict:
+    ours, theirs = estimate.held_out.wrong, guesses != estimate.held_out.labels
+    if estimate.beats(ours, theirs):
         return "better"
-    return "worse" if clearly_better(other_wrong, ours.wrong) else "unclear"
+    return "worse" if estimate.beats(theirs, ours) else "unclear"

@@ -1,30 +1,34 @@
 """The page: one file with no script and no outside reference, so it opens offline."""
 
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from sugar_cli import __version__
 from sugar_cli.methods.base import Progress, part_of
+from sugar_cli.model.cutoffs import cutoff_for
 from sugar_cli.study import summary_text
-from sugar_cli.study.assess import assessment, comparisons, reliance
-from sugar_cli.study.assess.cautions import checked_rows
+from sugar_cli.study.assess import comparisons, folds, reliance
 from sugar_cli.study.fitting import Fitted
 from sugar_cli.study.labelling.recheck import suspect_labels
+from sugar_cli.study.labelling.sheets.contents import Contents
 from sugar_cli.study.progress import progress_bar
-from sugar_cli.study.web import classes, code_map, confidence, errors
+from sugar_cli.study.web import classes, code_map, errors
 from sugar_cli.study.web.columns import column_readings
 
 _SUSPECTS = 20
+_SHOWN_CELLS = 40  # of a doubtful row
+_ACCURACIES = 0.8, 0.9, 0.95, 0.99
 _TRAINING_SHARE = 0.8  # of the progress bar
 
 
-def fit_page(fitted: Fitted, title: str) -> bytes:
+def fit_page(fitted: Fitted, title: str, contents: Contents) -> bytes:
     """`title` names the table. Nothing here changes the model."""
     with progress_bar("Report") as progress:
         content = _about_classes(fitted, part_of(progress, 0, _TRAINING_SHARE))
         content |= _about_any_model(fitted, [each.row for each in content["suspects"]])
+    content["cells_of"] = partial(_cells, contents, list(content["reliance"] or ()))
     page = _environment().get_template("fit.html").render(title=title, **content)
     return page.encode(errors="replace")  # a file's name need not be valid Unicode
 
@@ -48,32 +52,35 @@ def _about_any_model(fitted: Fitted, suspects: list[int]) -> dict[str, Any]:
 
 
 def _about_classes(fitted: Fitted, progress: Progress) -> dict[str, Any]:
-    examples, estimate, model = fitted.examples, fitted.assessed.estimate, fitted.saved.model
-    content: dict[str, Any] = {"estimate": estimate, "suspects": []}
-    if not fitted.saved.classes:
+    assessed, summary, estimate = fitted.assessed, fitted.summary, fitted.assessed.estimate
+    results = classes.class_results(summary, estimate.errors if estimate else None)
+    content: dict[str, Any] = {"estimate": estimate, "suspects": [], "results": results}
+    if not (estimate and summary.error):
         return content
-    unlabelled = model.probabilities(examples.x[checked_rows(examples, model.seed)])
-    held_out = estimate.held_out if estimate else None
-    labels = examples.labels[examples.labelled]
-    content["results"] = classes.class_results(fitted.saved.classes, labels, held_out, unlabelled)
-    if not (estimate and held_out):
-        return content
-    compared = comparisons.compare(fitted.assessed, held_out, progress)
-    thresholds = confidence.thresholds(held_out, unlabelled)
+    held_out, confusion = estimate.held_out, estimate.errors.confusion
+    compared = comparisons.compare(assessed.training, estimate.folds.each, held_out, progress)
+    # A class's only label was judged by a model that did not know the class.
+    has_company = estimate.evidence.label_counts[held_out.labels] > 1
     return content | {
-        "error": held_out.mistakes,
-        "weak_class": classes.weak_class(content["results"], held_out.mistakes.rate),
+        "error": summary.error,
+        "mistakes": int(held_out.wrong.sum()),
+        "weak_class": classes.weak_class(results, summary.error.estimate),
         "plain": errors.against_plain_models(estimate),
-        "confusion": held_out.confusion,
-        "cells": classes.confusion_cells(held_out.confusion),
+        "confusion": confusion,
+        "cells": classes.confusion_cells(confusion),
         "compared": compared,
-        "labels_only": errors.against_labels_only(compared),
-        "curve": errors.against_fewer_labels(compared),
-        "thresholds": thresholds,
-        "threshold": confidence.worth_using(thresholds),
-        "threshold_chart": confidence.threshold_chart(thresholds),
-        "suspects": suspect_labels(held_out, _SUSPECTS),
+        "labels_only": errors.against_labels_only(estimate, compared),
+        "curve": errors.against_fewer_labels(estimate, compared),
+        "cutoffs": [cutoff_for(estimate.cutoffs, accuracy) for accuracy in _ACCURACIES],
+        "suspects": suspect_labels(held_out.take(has_company), _SUSPECTS),
     }
+
+
+def _cells(contents: Contents, by_reliance: list[str], row: int) -> list[tuple[str, str]]:
+    """A row's cells as its table has them, from the columns that the model relies on most."""
+    names = by_reliance or contents.table.columns.feature_names
+    shown = [name for name in names if name in contents.columns][:_SHOWN_CELLS]
+    return [(name, contents.columns[name].cell(row)) for name in shown]
 
 
 @cache
@@ -93,7 +100,7 @@ def _environment() -> Environment:
     }
     environment.globals |= {
         "version": __version__,
-        "least_to_score": assessment.LEAST_TO_SCORE,
+        "least_to_score": folds.LEAST_TO_SCORE,
         "budget_minutes": comparisons.BUDGET_SECONDS // 60,
         "most_columns": reliance.MOST_COLUMNS,
         "sure": code_map.SURE,

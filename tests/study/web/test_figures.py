@@ -1,5 +1,6 @@
 """The figures on the page, against values that are worked out by hand."""
 
+from dataclasses import replace
 from functools import cache
 from types import SimpleNamespace
 
@@ -11,22 +12,17 @@ from sugar_cli.core.errors import SugarError
 from sugar_cli.methods.base import no_progress
 from sugar_cli.model.training import Training
 from sugar_cli.study.assess import comparisons
-from sugar_cli.study.assess.held_out import HeldOut, Mistakes
+from sugar_cli.study.assess.held_out import HeldOut
+from sugar_cli.study.assess.intervals import wilson
 from sugar_cli.study.assess.reliance import column_reliance
+from sugar_cli.study.figures import Recall
 from sugar_cli.study.labelling.recheck import SuspectLabel, suspect_labels
 from sugar_cli.study.web.charts import error_chart
 from sugar_cli.study.web.classes import ClassResult, weak_class
-from sugar_cli.study.web.confidence import thresholds, worth_using
 from sugar_cli.study.web.errors import against_fewer_labels, against_labels_only
 from sugar_cli.tables.values import Column, Values
 from tests.study.nearest import nearest  # noqa: F401
 from tests.study.tables import table
-
-
-def two_classes(first):
-    """Held-out rows of the first class, with these probabilities of it."""
-    probabilities = np.column_stack((first, 1 - np.array(first)))
-    return HeldOut(np.arange(len(first)), np.zeros(len(first), int), probabilities)
 
 
 def test_the_least_probable_label_comes_first_with_its_likelier_class():
@@ -37,32 +33,11 @@ def test_the_least_probable_label_comes_first_with_its_likelier_class():
     assert suspect_labels(held_out, 1) == expected[:1]
 
 
-def test_a_threshold_counts_the_mistakes_among_the_rows_that_reach_it():
-    held_out = two_classes([0.55] * 4 + [0.45] * 6 + [0.85] * 8 + [0.15] * 2 + [0.97] * 20)
-    found = thresholds(held_out, two_classes([0.5, 0.7, 0.99, 0.02]).probabilities)
-    assert [tuple(vars(each).values()) for each in found] == [
-        (0, 1, 1, Mistakes(8, 40)),
-        (0.6, 0.75, 0.75, Mistakes(2, 30)),
-        (0.9, 0.5, 0.5, Mistakes(0, 20)),
-    ]
-
-
-@pytest.mark.parametrize(
-    ("first", "expected"),
-    [
-        ([0.45] * 6 + [0.55] * 4 + [0.85] * 8 + [0.15] * 2 + [0.97] * 20, 0.9),
-        ([0.45] * 12 + [0.55] * 16 + [0.97] * 12, 0.6),  # it keeps under half, but no other helps
-        ([0.45] * 3 + [0.55] * 7 + [0.97] * 24 + [0.03] * 6, None),  # 20% against 22.5%
-        ([0.55] * 10 + [0.97] * 30, None),
-    ],
-)
-def test_a_threshold_is_only_offered_if_its_gain_is_clear(first, expected):
-    found = worth_using(thresholds(two_classes(first), np.zeros((0, 2))))
-    assert (found and found.probability) == expected
-
-
 def test_a_class_is_weak_if_it_has_many_mistakes_and_twice_the_usual_error():
-    tiny, rare = ClassResult("tiny", None, 3, 3, 0, 0), ClassResult("rare", None, 20, 20, 10, 12)
+    tiny, rare = (
+        ClassResult("", rows, None, Recall(found / rows, 0, 1, found, rows), None)
+        for found, rows in ((0, 3), (10, 20))
+    )
     assert weak_class([tiny, rare], 0.2) == rare
     assert weak_class([tiny, rare], 0.3) is None
 
@@ -84,18 +59,29 @@ def test_reliance_is_the_probability_that_moves_when_a_column_is_shuffled():
 
 
 def test_a_mark_lies_where_the_axis_says():
-    chart = error_chart({"a": Mistakes(300, 3000)})
+    chart = error_chart({"a": wilson(0.1, 1500)})
     assert [text for _, text in chart.error_ticks] == ["0%", "5%", "10%", "15%"]
     assert chart.marks[0].value == pytest.approx(chart.error_ticks[2][0])
-    assert error_chart({"a": Mistakes(20, 20)}).error_ticks[-1] == (100, "100%")
+    assert error_chart({"a": wilson(1, 10)}).error_ticks[-1] == (100, "100%")
 
 
-def test_the_verdicts_say_which_side_did_better():
-    good, near, bad = (two_classes([0] * wrong + [1] * (40 - wrong)) for wrong in (2, 4, 20))
+def test_the_verdicts_say_which_side_did_better(fitted):
+    estimate = fitted.assessed.estimate
+    good = estimate.held_out
+    near, bad = (
+        replace(good, probabilities=np.eye(3)[(good.labels + (np.arange(60) < wrong)) % 3])
+        for wrong in (2, 20)
+    )
     compared = comparisons.Comparisons({10: bad, 20: near, 40: good}, bad, False, [])
-    assert against_fewer_labels(compared).verdicts == {"10": "better", "20": "unclear"}
-    assert against_labels_only(compared).those("better")
-    assert against_labels_only(comparisons.Comparisons({40: bad}, good, False, [])).those("worse")
+    assert against_fewer_labels(estimate, compared).verdicts == {"10": "better", "20": "unclear"}
+    assert against_labels_only(estimate, compared).those("better")
+    worse = replace(estimate, evidence=replace(estimate.evidence, held_out=bad))
+    assert against_labels_only(worse, replace(compared, labels_only=good)).those("worse")
+
+
+def compare(fitted):
+    training, estimate = fitted.assessed.training, fitted.assessed.estimate
+    return comparisons.compare(training, estimate.folds.each, estimate.held_out, no_progress)
 
 
 @pytest.fixture
@@ -122,7 +108,7 @@ def test_the_comparisons_share_their_rows_and_keep_to_the_budget(
     monkeypatch.setattr(Training, "with_fewer", spy)
     seconds, held_out = sum(fitted.assessed.training.seconds), fitted.assessed.estimate.held_out
     monkeypatch.setattr(comparisons, "BUDGET_SECONDS", (affordable + 0.5) * seconds)
-    compared = comparisons.compare(fitted.assessed, held_out, no_progress)
+    compared = compare(fitted)
     assert (list(compared.curve), compared.over_budget) == ([*sizes, 48], len(sizes) < 3)
     found = [(len(each.problem.x), len(each.problem.supervision.rows)) for each in seen]
     assert found == [(48, 48)] * 5 + [(90, size) for size in reversed(sizes) for _ in range(2)]
@@ -137,6 +123,6 @@ def test_a_comparison_that_fails_is_left_out_with_its_reason(fitted, monkeypatch
         raise SugarError("Too few rows.")
 
     monkeypatch.setattr(comparisons, "_labels_only", refuse)
-    compared = comparisons.compare(fitted.assessed, fitted.assessed.estimate.held_out, no_progress)
+    compared = compare(fitted)
     assert (compared.labels_only, compared.failures) == (None, ["Too few rows."])
     assert len(compared.curve) == 4

@@ -11,7 +11,7 @@ import pytest
 from sugar_cli.study.assess import assessment, comparisons, reliance
 from sugar_cli.study.web import code_map
 from tests.study.nearest import nearest  # noqa: F401
-from tests.study.tables import blobs, changed, refusal, some_pairs, succeed, table
+from tests.study.tables import FEATURES, blobs, changed, refusal, some_pairs, succeed, table
 
 FIT = "fit", "table.csv", "-o", "model.sugar"
 LABELLED = "--label", "kind", "--id", "name", "--method", "nearest"
@@ -60,15 +60,22 @@ def test_the_page_answers_each_question_and_leaves_the_model_as_it_was():
     page = report(frame, *LABELLED)
     text = page.text
     assert list(text) == [
-        *("top", "error", "classes", "confidence", "labels", "unlabelled", "recheck", "map"),
+        *("top", "error", "classes", "accepting", "labels", "unlabelled", "recheck", "map"),
         *("reliance", "columns"),
     ]
-    assert "Expect about 2.2% of its predictions to be wrong" in text["top"]
+    assert re.search(
+        r"about [1-4]\.\d% of the predictions to be wrong.* 45 unlabelled", text["top"]
+    )
+    assert re.search(
+        "No prediction can be accepted.* more random labels.* More labels", text["top"]
+    )
+    assert re.search("95% None needs about", text["accepting"])
     assert "line 82: -99999 lies far from all other values of 'age'" in text["top"]
     assert re.search("on 45 labelled rows .* 1 of them wrong. It is clearly better", text["error"])
-    assert "ash 15 0 0 beech 0 14 0 cedar 0 1 15" in text["classes"]
+    assert re.search(r"ash 100% 0 0 beech 0 100% 0 cedar 0 \d% 9\d%", text["classes"])
     assert "Going from 18 labels to 36" in text["labels"]
-    assert re.search(r"t4 row 5 cedar \d+% likely beech \d+% likely Each", text["recheck"])
+    assert re.search(r"t4 \(row 5\) has the label cedar.* gives beech", text["recheck"])
+    assert all(f"{name} {frame.loc[4, name]}" in text["recheck"] for name in FEATURES)
     assert re.search(r"age [\d.]+% Each column", text["reliance"])  # the last: it is noise
     assert "void Left out It is empty" in text["columns"]
     assert (page.count("labelled"), page.count("suspect")) == (44 + 1, 1 + 1)  # one is in the key
@@ -77,17 +84,6 @@ def test_the_page_answers_each_question_and_leaves_the_model_as_it_was():
     with_report = Path("model.sugar").read_bytes()
     succeed(*FIT, *LABELLED)
     assert Path("model.sugar").read_bytes() == with_report
-
-
-def test_the_error_on_answers_is_not_promised_for_other_rows():
-    frame = table(labelled=45)
-    frame.loc[4, "kind"] = "cedar"
-    frame[["name", "kind"]].to_csv("answers.csv", index=False)
-    text = report(frame.drop(columns="kind"), *LABELLED, "--answers", "answers.csv").text
-    assert "got 1 of 45 labelled rows wrong" in text["top"]
-    assert "Expect" not in text["top"]
-    assert "If sugar suggest chose their rows" in text["top"]
-    assert "only a rough guide" in text["labels"]
 
 
 def test_users_text_stays_text_and_the_page_needs_nothing_else():
@@ -101,7 +97,7 @@ def test_users_text_stays_text_and_the_page_needs_nothing_else():
     assert all(found.get("href", "#")[0] == "#" and "src" not in found for _, found in page.tags)
     assert all(name in page.text["classes"] and name in page.text["map"] for name in names)
     assert "<i>mass" in page.text["top"]
-    assert "<u>t0" in page.text["recheck"]
+    assert all(text in page.text["recheck"] for text in ("<u>t0", "<i>mass", "</table><s>"))
     assert all(text in page.text["columns"] for text in ("<i>mass", "</table><s>", "&amp;"))
 
 
@@ -132,14 +128,14 @@ def test_with_few_labels_it_says_that_it_has_no_estimate():
     text = report(table(rows=30, labelled=18), *LABELLED).text
     assert list(text) == ["top", "classes", "map", "reliance", "columns"]
     assert "too few labels" in text["top"]
-    assert "ash 6 labels 33.3%" in text["classes"]
+    assert "ash 6 labels" in text["classes"]
 
 
 def test_with_every_row_labelled_and_no_time_or_room_it_says_what_it_left_out(monkeypatch):
     monkeypatch.setattr(comparisons, "BUDGET_SECONDS", 0)
     monkeypatch.setattr(reliance, "MOST_COLUMNS", 3)
     text = report(table(rows=21), *LABELLED).text
-    assert "made no mistakes in a test on 21" in text["top"]
+    assert "for new rows like the labelled ones." in text["top"]
     assert "unlabelled" not in text
     assert "not measured" in text["labels"]
     assert "not measured" in text["reliance"]
@@ -170,6 +166,8 @@ def test_rows_with_hardly_any_different_codes_get_no_map():
         (("--report", "to-model.html"), "cannot both be at"),
         (("--report", "new.html", "-o", "./new.html"), "cannot both be at"),
         (("--report", "new/report.html", "-o", "new"), "cannot both be at"),
+        (("--json", "model.sugar"), "cannot both be at"),
+        (("--json", "table.csv"), "is also an input"),
         (("--report", "other.sugar"), "must end in .html"),
         (("--report", "table.csv/report.html"), "not a folder"),
     ],

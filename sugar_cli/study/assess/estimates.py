@@ -1,0 +1,152 @@
+"""The error, the class shares and the confusion matrix, for the rows that will be predicted."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from sugar_cli.core.arrays import Booleans, Floats, Integers
+from sugar_cli.study.assess.calibration import Calibration
+from sugar_cli.study.assess.evidence import Evidence
+from sugar_cli.study.assess.held_out import HeldOut
+from sugar_cli.study.assess.intervals import Rate, wilson
+
+# Folds share their training rows, so their mistakes are not independent, and the usual variance is
+# too small. `python -m benchmarks.figures` measures what this factor achieves.
+_ERROR_VARIANCE = 1.7
+_SHARE_VARIANCE = 1.5
+_GAIN = 1.0
+_BANDS = 4
+_RAKINGS = 5
+
+
+@dataclass(frozen=True)
+class Errors:
+    """The model's `error`, and the weights by which held-out rows stand for the predicted ones.
+
+    A weight is multiplied by `of_mistakes` where its row is wrong, which makes the weighted error
+    the estimated one. The error is as certain as that of so many `independent_rows`.
+    """
+
+    held_out: HeldOut
+    error: Rate
+    weights: Floats
+    of_mistakes: float
+    independent_rows: float
+    design_effect: float
+    beyond: float
+
+    @classmethod
+    def of(cls, evidence: Evidence) -> "Errors":
+        held_out, curve = evidence.held_out, error_curve(evidence)
+        effect = float(curve.design_effect[0])
+        most = len(held_out.rows) / effect
+        rate, rows = held_out.wrong.mean(), most / _ERROR_VARIANCE
+        if len(sample := evidence.predicted):
+            [rate], [variance] = curve.mean(doubt(sample), evidence.unlabelled or np.inf)
+            rows = min(rate * (1 - rate) / variance, most) / _ERROR_VARIANCE
+        weights = _weights(evidence)
+        weighed, factor = weights @ held_out.wrong, 1.0
+        if held_out.wrong.any() and not held_out.wrong.all():
+            factor = rate / (1 - rate) * (1 - weighed) / weighed
+        error = wilson(rate, rows).widened(evidence.beyond)
+        return cls(held_out, error, weights, factor, rows, effect, evidence.beyond)
+
+    def of_other(self, predictions: Integers, learns: bool = True) -> Rate:
+        """The error of another model that predicted the held-out rows.
+
+        If it `learns` from the columns, it is taken to gain as much as ours from the correction.
+        """
+        wrong = predictions != self.held_out.labels
+        if learns and (wrong == self.held_out.wrong).all():
+            return self.error
+        rate = np.average(wrong, weights=self._weighed(wrong & learns))
+        return wilson(rate, self.independent_rows).widened(self.beyond)
+
+    @property
+    def confusion(self) -> Floats:
+        """The share of the rows that have each class (down) and each prediction (across)."""
+        return self.held_out.confusion(self._weighed(self.held_out.wrong))
+
+    def right_among(self, rows: Booleans) -> Rate | None:
+        """Among the rows of a class, this is its recall. Among those given it, its precision."""
+        if not rows.any():
+            return None
+        wrong, weights = self.held_out.wrong, self.weights[rows]
+        rate = np.average(~wrong[rows], weights=self._weighed(wrong)[rows])
+        count = weights.sum() ** 2 / (weights @ weights) / self.design_effect  # Kish's
+        return wilson(rate, count).widened(self.beyond)
+
+    def _weighed(self, wrong: Booleans) -> Floats:
+        weights = self.weights * np.where(wrong, self.of_mistakes, 1)
+        return weights / weights.sum()
+
+
+def doubt(probabilities: Floats) -> Floats:
+    """The probability that each row's prediction is wrong, by the model's word, as one column."""
+    return 1 - probabilities.max(axis=1, keepdims=True)
+
+
+def error_curve(evidence: Evidence) -> Calibration:
+    """From a prediction's `doubt` to the chance that it is wrong."""
+    held_out = evidence.held_out
+    wrong = held_out.wrong[:, None]
+    return Calibration.fit(doubt(held_out.probabilities), wrong, evidence.chosen, evidence.groups)
+
+
+def class_shares(evidence: Evidence) -> list[Rate]:
+    """Each class's share of the whole table: its labels, and an estimate for the other rows.
+
+    As in prediction-powered inference, the held-out labels correct the mean probability, so a good
+    model narrows the interval and a poor one does no harm.
+    """
+    counts, others = evidence.label_counts, evidence.unlabelled
+    known = [Rate(*[float(share)] * 3) for share in counts / counts.sum()]
+    if not others:
+        return known
+    shares, variances = _unlabelled_shares(evidence)
+    rows = shares * (1 - shares) / (variances * _SHARE_VARIANCE)
+    return [
+        wilson(*each).widened(evidence.beyond).diluted(others / (others + counts.sum()), labelled)
+        for *each, labelled in zip(shares, rows, known, strict=True)
+    ]
+
+
+def doubling_gain(evidence: Evidence) -> float | None:
+    """About how far the error would fall with twice the labels.
+
+    It is in proportion to what the last fifth of the labels gained, by the final model's word.
+    """
+    if not len(final := evidence.by_model):
+        return None
+    earlier = final[np.arange(len(final)), evidence.by_folds.argmax(axis=1)]
+    return _GAIN * float(np.mean(final.max(axis=1) - earlier))
+
+
+def _unlabelled_shares(evidence: Evidence) -> tuple[Floats, Floats]:
+    """Each class's share of the unlabelled rows, and its variance."""
+    held_out = evidence.held_out
+    is_of = held_out.labels[:, None] == np.arange(len(evidence.label_counts))
+    curve = Calibration.fit(held_out.probabilities, is_of, evidence.chosen, evidence.groups)
+    shares, variances = curve.mean(evidence.by_folds, evidence.unlabelled)
+    return shares / shares.sum(), variances
+
+
+def _weights(evidence: Evidence) -> Floats:
+    """Weights under which the held-out rows have the unlabelled rows' confidence and classes.
+
+    They are found by raking, and sum to 1.
+    """
+    held_out = evidence.held_out
+    weights = np.full(len(held_out.rows), 1 / len(held_out.rows))
+    if not evidence.unlabelled:
+        return weights
+    own, theirs = doubt(held_out.probabilities)[:, 0], doubt(evidence.by_folds)[:, 0]
+    edges = np.quantile(own, np.arange(1, _BANDS) / _BANDS)
+    in_bands = np.bincount(edges.searchsorted(theirs), minlength=_BANDS) + 1
+    margins = (
+        (edges.searchsorted(own), in_bands),
+        (held_out.labels, _unlabelled_shares(evidence)[0]),
+    )
+    for kinds, wanted in margins * _RAKINGS:
+        weights *= wanted[kinds] / np.bincount(kinds, weights)[kinds]
+    return weights / weights.sum()
