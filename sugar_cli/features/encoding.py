@@ -17,6 +17,7 @@ from sugar_cli.features.scaling import Scaling, ScalingName
 from sugar_cli.features.vocabulary import GAP
 from sugar_cli.tables.files.source import listed, quoted
 from sugar_cli.tables.labels import UNLABELLED
+from sugar_cli.tables.pictures import about_damage
 from sugar_cli.tables.values import Values
 
 MAX_FEATURE_VALUES = 500_000_000
@@ -157,15 +158,17 @@ class UnknownValues:
     encoding: Encoding
     categories: dict[str, str] = field(default_factory=dict)  # by column, with one example
     gaps: dict[str, str] = field(default_factory=dict)
+    damaged: list[str] = field(default_factory=list)
 
     def add(self, x: Values | Rows) -> None:
         if not _is_sparse(x):
             for reader, cells in self.encoding.with_cells(Values.of(x)):
+                self.damaged += reader.unreadable(cells)
                 for name, value in reader.unknown(cells):
                     (self.gaps if value == GAP else self.categories).setdefault(name, value)
 
     def warning(self) -> str | None:
-        sentences = []
+        sentences = [about_damage(self.damaged)] if self.damaged else []
         if self.categories:
             examples = [
                 f"{in_quotes(value, 40)} in {in_quotes(name)}"

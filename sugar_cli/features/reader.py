@@ -76,3 +76,7 @@ class Reader(ABC):
         The value "" stands for a missing one.
         """
         return []
+
+    def unreadable(self, cells: Values) -> list[str]:
+        """The files that the cells name, and that have turned out to be damaged."""
+        return []

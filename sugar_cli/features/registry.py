@@ -4,7 +4,7 @@ from sugar_cli.features.booleans import Booleans
 from sugar_cli.features.categories import Categories
 from sugar_cli.features.dates import Dates
 from sugar_cli.features.numbers import Numbers
-from sugar_cli.features.pretrained.embedded import Embedded
+from sugar_cli.features.pretrained.embedded import Embedded, Pictures
 from sugar_cli.features.reader import Reader
 from sugar_cli.features.words import Words
 from sugar_cli.tables.values import Values
@@ -17,6 +17,7 @@ READERS: dict[str, type[Reader]] = {
     "words": Words,
     "categories": Categories,
     "embedded": Embedded,
+    "pictures": Pictures,
 }
 
 

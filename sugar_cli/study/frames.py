@@ -20,7 +20,14 @@ from sugar_cli.tables.columns import Columns, find, match, require
 from sugar_cli.tables.files.arrow import as_text
 from sugar_cli.tables.files.frame import FrameSource, is_frame
 from sugar_cli.tables.files.source import name_key
-from sugar_cli.tables.reader import Options, Stream, Table, kinds_of
+from sugar_cli.tables.reader import (
+    Options,
+    Stream,
+    Table,
+    id_as_feature,
+    kinds_of,
+    require_features,
+)
 from sugar_cli.tables.values import Values
 
 
@@ -61,10 +68,10 @@ def read_frame(source: FrameSource, options: Options, label: str | None, id: str
             f"{source.names[twice[0]]!r} can be only one of the label, the id and a dropped column."
         )
     offered = [*source.usual, *(place for place in source.index if place in categorical)]
-    if not (features := [place for place in offered if place not in taken]):
-        raise SugarError(f"{source.title} has no column left to learn from.")
+    features = [place for place in offered if place not in taken] or id_as_feature(source, texts)
     find(source, [source.names[place] for place in features])  # each name must come once
     block = source.whole()
+    require_features(source, block, features, texts)
     columns, left_out = kinds_of(source, block, features, categorical, source.named, options.keep)
     left_out += [LeftOut(source.names[p], "you dropped it", True) for p in sorted(set(dropped))]
     index = [place for place in source.index if place not in (*features, *taken)]

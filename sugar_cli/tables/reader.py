@@ -1,7 +1,7 @@
 """Reading a user's table: whole to train on it, or a block at a time to predict."""
 
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +11,7 @@ from sugar_cli.core.errors import SugarError
 from sugar_cli.core.wording import in_quotes
 from sugar_cli.tables.cells.kinds import Draft, Keep, LeftOut, kind_of
 from sugar_cli.tables.cells.parser import Parser
+from sugar_cli.tables.cells.picture_paths import as_pictures, with_missing_pictures
 from sugar_cli.tables.columns import Columns, find, match, require
 from sugar_cli.tables.files.arrow import as_text, joined, release_memory
 from sugar_cli.tables.files.formats import open_source
@@ -58,7 +59,8 @@ def read_table(
     expected = [*wanted.values(), *options.drop, *options.categorical]
     expected += like.feature_names if like and like.named else []
     hints = Hints(tuple(expected), wanted.get("id"), options.sheet, options.encoding)
-    source = open_source(path, hints)
+    source = open_source(path, replace(hints, label=wanted.get("label")))
+    wanted = source.uses | wanted
     if options.label_optional and find(source, [wanted.get("label")]) == [None]:
         wanted.pop("label", None)
     texts = dict(zip(wanted, require(source, list(wanted.values())), strict=True))
@@ -69,17 +71,18 @@ def read_table(
     if like:
         features = match(source, like)[0]
         source.wanted = {p: c.kind for p, c in zip(features, like.features, strict=True)}
-        if set(features) & set(texts.values()):
+        if set(features) & set(texts.values()) - {texts.get("id") if source.uses else None}:
             raise SugarError(f"{path} must have the columns of the training table, in order.")
     else:
         features, dropped, categorical = _chosen(source, options, texts)
         source.wanted = dict.fromkeys(categorical, "category")
 
-    block = _whole(source, features, list(texts.values()))
+    block = _whole(source, features, [place for place in texts.values() if place not in features])
     left_out: list[LeftOut] = []
     if like:
         columns = dict(zip(features, like.features, strict=True))
     else:
+        require_features(source, block, features, texts)
         columns, left_out = kinds_of(
             source, block, features, categorical, source.named, options.keep
         )
@@ -115,9 +118,24 @@ def _chosen(
     offered = [*source.usual, *(place for place in source.index if place in categorical)]
     features = [place for place in offered if place not in (*texts.values(), *dropped)]
     find(source, [source.names[place] for place in features])  # each name must come once
-    if not features:
-        raise SugarError(f"{source.title} has no column left to learn from.")
+    features = features or id_as_feature(source, texts)
     return features, sorted(set(dropped) & {*source.usual, *source.index}), categorical
+
+
+def id_as_feature(source: Source, texts: dict[str, int]) -> list[int]:
+    """The features of a table that has no others. The path of a picture may name its row too."""
+    if "id" not in texts:
+        raise SugarError(f"{source.title} has no column left to learn from.")
+    return [texts["id"]]
+
+
+def require_features(
+    source: Source, block: Block, features: list[int], texts: dict[str, int]
+) -> None:
+    if features == [texts.get("id")] and not as_pictures(
+        "", block.cells[features[0]], source.folder
+    ):
+        raise SugarError(f"{source.title} has no column left to learn from.")
 
 
 def kinds_of(
@@ -135,6 +153,8 @@ def kinds_of(
         name, declared = source.names[place], source.declared.get(place)
         if place in categorical:
             columns[place] = Draft(name, "category")
+        elif pictures := as_pictures(name, block.cells[place], source.folder):
+            columns[place] = pictures
         elif isinstance(
             kind := kind_of(name, block.cells[place], declared, find_ids, keep), Column
         ):
@@ -143,7 +163,7 @@ def kinds_of(
             )
             columns[place] = Draft(name, "category") if is_code else kind
         else:
-            left_out.append(kind)
+            left_out.append(with_missing_pictures(kind, block.cells[place], source.folder))
     if not columns and find_ids:  # numbers that look like an id may be all that there is
         kinds = {p: kind_of(source.names[p], block.cells[p], None, False) for p in places}
         columns = {p: k for p, k in kinds.items() if isinstance(k, Column) and not k.has_words}
@@ -196,11 +216,14 @@ class Stream:
     ) -> None:
         known = [*columns.feature_names, columns.label, columns.id] if columns.named else []
         hints = Hints(tuple(filter(None, known)), columns.id, sheet, encoding)
-        self.source = source = open_source(path, hints)
+        pictures = next((c.name for c in columns.features if c.kind == "picture"), None)
+        self.source = source = open_source(path, replace(hints, pictures=pictures))
         features, label, self._id = match(source, columns)
         self._columns = dict(zip(features, columns.features, strict=True))
         source.wanted = {place: column.kind for place, column in self._columns.items()}
         self.id_name = None if self._id is None else columns.id
+        if pictures and self._id is None:
+            self.id_name, self._id = pictures, features[columns.feature_names.index(pictures)]
         used = {*features, label, self._id}
         names = [source.names[place] for place in source.usual if place not in used]
         left_out = set(map(name_key, columns.left_out))
@@ -209,5 +232,5 @@ class Stream:
     def __iter__(self) -> Iterator[tuple[Values, list[str]]]:
         features, ids = list(self._columns), [] if self._id is None else [self._id]
         parser = Parser(self.source, self._columns, lambda: self.source.blocks(features))
-        for block in _blocks(self.source, features, ids):
+        for block in _blocks(self.source, features, [p for p in ids if p not in features]):
             yield parser.values(block), as_text(block.cells[ids[0]]).to_pylist() if ids else []

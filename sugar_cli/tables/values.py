@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from sugar_cli.core.arrays import Floats, Integers
 
-Kind: TypeAlias = Literal["number", "boolean", "date", "category", "text"]
+Kind: TypeAlias = Literal["number", "boolean", "date", "category", "text", "picture"]
 
 LARGEST_VALUE = 1e30  # float32 holds it, and float64 its square
 _BLOCK_CELLS = 1 << 20
@@ -64,7 +64,7 @@ class Column:
 
     @property
     def has_words(self) -> bool:
-        return self.kind in ("category", "text")
+        return self.kind in ("category", "text", "picture")
 
 
 @dataclass(frozen=True)
@@ -74,7 +74,8 @@ class Values:
     `numbers` holds numbers, booleans as 0 or 1, and dates as seconds since 1970, with NaN for a
     gap. `words` holds categories and free text in lower case, with "" for a gap. Free text may
     have a `WORD_BREAK`, which is no part of what was written. `written` holds the same cells as
-    they are in the table, without the spaces around them. Read it as `raw`.
+    they are in the table, without the spaces around them. Read it as `raw`. For a picture,
+    both have its full path.
     """
 
     columns: tuple[Column, ...]

@@ -13,6 +13,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 FOLDER_VARIABLE = "SUGAR_CACHE_DIR"
+KEY_BYTES = 16
 _SUFFIX = "-1.sqlite"  # with the version of the format
 _KEYS_A_QUERY = 500
 _WAIT_SECONDS = 30  # for another process to finish writing
@@ -37,6 +38,18 @@ class VectorCache:
     def files(cls) -> list[Path]:
         """The files of all encoders, with any journals that SQLite has left beside them."""
         return sorted(cache_folder().glob(f"*{_SUFFIX}*"))
+
+    @classmethod
+    def every(cls) -> list["VectorCache"]:
+        names = [path.name for path in cls.files()]
+        return [cls(name.removesuffix(_SUFFIX)) for name in names if name.endswith(_SUFFIX)]
+
+    def __len__(self) -> int:
+        """A picture's vector is filed twice, and the longer of its keys does not count."""
+        with suppress(sqlite3.Error), self._opened() as database:
+            query = "SELECT count(*) FROM vectors WHERE length(key) = ?"
+            return database.execute(query, [KEY_BYTES]).fetchone()[0]
+        return 0
 
     def get(self, keys: Sequence[bytes]) -> dict[bytes, bytes]:
         found: dict[bytes, bytes] = {}
@@ -65,7 +78,7 @@ class VectorCache:
                 database.execute("CREATE TABLE IF NOT EXISTS vectors (key PRIMARY KEY, vector)")
                 yield database
         except sqlite3.Error as error:
-            if error.sqlite_errorcode & 0xFF in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+            if getattr(error, "sqlite_errorname", "") in ("SQLITE_CORRUPT", "SQLITE_NOTADB"):
                 with suppress(OSError):
                     self.path.unlink()
                     _private_file(self.path.parent, self.path.name)

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import Any
 
 from sugar_cli.core.errors import SugarError
@@ -30,15 +30,18 @@ class UnavailableError(SugarError):
     """An encoder is not on this machine, and could not be downloaded."""
 
 
-def find_encoder(name: str) -> Encoder:
-    """The encoder that a user named, downloaded if need be. A folder comes before the hub."""
-    if name and (folder := Path(name).expanduser()).is_dir():
-        return Encoder(str(folder.resolve()), _contents(folder))
-    if not _HUB_NAME.fullmatch(name):
+def require_name(name: str) -> None:
+    if not (_HUB_NAME.fullmatch(name) or (name and Path(name).expanduser().is_dir())):
         raise SugarError(
             f"The encoder {name!r:.200} is neither a folder nor a name on the Hugging Face hub, "
             "such as sentence-transformers/all-mpnet-base-v2."
         )
+
+
+def find_encoder(name: str) -> Encoder:
+    """The encoder that a user named, downloaded if need be. A folder comes before the hub."""
+    if (folder := Path(name).expanduser()).is_dir():
+        return Encoder(str(folder.resolve()), _contents(folder))
     if pinned := [each for each in (TEXT_ENCODER, PICTURE_ENCODER) if each.name == name]:
         folder_of(pinned[0])
         return pinned[0]
@@ -50,14 +53,15 @@ def folder_of(encoder: Encoder) -> Path:
     """The folder with the files of exactly this revision."""
     if not is_folder(encoder):
         return _snapshot(encoder.name, encoder.revision)
-    folder = Path(encoder.name)
-    if not folder.is_dir() or _contents(folder) != encoder.revision:
-        state = "has changed" if folder.is_dir() else "is gone"
-        raise SugarError(
-            f"The model was trained with the encoder in {folder}, which {state}. Put that encoder "
-            "back, or train the model again."
-        )
-    return folder
+    first, here = Path(encoder.name), Path(PureWindowsPath(encoder.name).name)  # either slash
+    for folder in first, here:
+        if folder.is_dir() and _contents(folder) == encoder.revision:
+            return folder.absolute()
+    raise SugarError(
+        f"The model was trained with the encoder in {first}, which "
+        f"{'has changed' if first.is_dir() else 'is gone'}. Put that encoder back, or put a copy "
+        f"named {here} in the current folder, or train the model again."
+    )
 
 
 def is_folder(encoder: Encoder) -> bool:
@@ -114,7 +118,8 @@ def _explaining_failures(name: str) -> Iterator[None]:
     try:
         yield
     except Exception as error:  # the hub's client passes on those of several libraries
-        cause = f"it could not be downloaded ({str(error).strip().splitlines()[0]:.150})"
+        said = str(error).strip().splitlines() or [type(error).__name__]
+        cause = f"it could not be downloaded ({said[0].rstrip('.'):.150})"
         if isinstance(error, errors.OfflineModeIsEnabled):
             cause = "HF_HUB_OFFLINE forbids a download"
         elif isinstance(error, errors.RepositoryNotFoundError):

@@ -15,6 +15,7 @@ from sugar_cli.core.errors import DataMissingError, SugarError
 from sugar_cli.core.wording import in_quotes
 from sugar_cli.features import encoding
 from sugar_cli.features.pretrained.choosing import with_encoders
+from sugar_cli.features.pretrained.vectors import key_of_contents
 from sugar_cli.features.registry import has_own_reader
 from sugar_cli.features.scaling import ScalingName
 from sugar_cli.lab.data.table import LabelledTable, bytes_to_hash
@@ -141,6 +142,8 @@ def load_user_dataset(name: str, entry: DataEntry) -> UserDataset:
         content.update(json.dumps([encoding.revision(x), kinds, x.words.tolist()]).encode())
     if revisions := [column.encoder.revision for column in x.columns if column.encoder]:
         content.update(json.dumps([revisions, x.raw.tolist()]).encode())
+    paths = x.raw[:, [column.kind == "picture" for column in x.word_columns]]
+    content.update(b"".join(map(key_of_contents, filter(None, paths.ravel().tolist()))))
     origin: Origin = "original" if entry.scikit_learn else "user"
     classes = int(y.max()) + 1
     dataset = UserDataset(

@@ -3,6 +3,7 @@
 import datetime
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from pathlib import PurePath
 from typing import Any, Literal
 
 import numpy as np
@@ -21,6 +22,7 @@ from sugar_cli.study import predictions
 from sugar_cli.study.frames import FrameStream
 from sugar_cli.tables.cells.kinds import Draft, LeftOut
 from sugar_cli.tables.cells.parser import Parser
+from sugar_cli.tables.cells.picture_paths import as_pictures
 from sugar_cli.tables.columns import Columns
 from sugar_cli.tables.files.frame import FrameSource, is_frame
 from sugar_cli.tables.files.source import listed
@@ -48,8 +50,9 @@ def training_rows(
     parts = [x, more] if row_count(more) else [x]
     if isinstance(x, str) or any(map(_is_texts, parts)):
         source = FrameSource(*(_text_frame(estimator, p, first=not i) for i, p in enumerate(parts)))
-        block, text = source.whole(), {0: Draft(source.names[0], "text")}
-        values = Parser(source, text, lambda: [block]).values(block)
+        block, name = source.whole(), source.names[0]
+        column = as_pictures(name, block.cells[0], source.folder) or Draft(name, "text")
+        values = Parser(source, {0: column}, lambda: [block]).values(block)
         return Given(values, dict(enumerate(values.columns)), source.remarks)
     if not any(map(_is_table, parts)):
         matrices = [_matrix(estimator, p, accept_sparse, first=not i) for i, p in enumerate(parts)]
@@ -130,7 +133,7 @@ def _sequence(x: Any) -> list[Any] | None:
 
 
 def _is_texts(x: Any) -> bool:
-    return any(isinstance(cell, str) for cell in _sequence(x) or ())
+    return any(isinstance(cell, str | PurePath) for cell in _sequence(x) or ())
 
 
 def _text_frame(estimator: BaseEstimator, x: Any, first: bool) -> Any:

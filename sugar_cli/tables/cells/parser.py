@@ -14,6 +14,7 @@ from sugar_cli.tables.cells import words
 from sugar_cli.tables.cells.date_reader import DateReader
 from sugar_cli.tables.cells.kinds import Draft
 from sugar_cli.tables.cells.number_reader import NumberReader
+from sugar_cli.tables.cells.picture_paths import PictureReader
 from sugar_cli.tables.cells.ranges import Strays, usual_range
 from sugar_cli.tables.cells.reading import Mistake, Reading
 from sugar_cli.tables.files.arrow import as_text
@@ -46,6 +47,7 @@ class Parser:
             "boolean": partial(_booleans, self._reading),
             "date": DateReader(self._reading),
         }
+        self._pictures = PictureReader(self.source)
         numeric = [column for column in self.columns.values() if not column.has_words]
         # New dates are expected to lie beyond the old ones.
         self._watched = {
@@ -92,7 +94,10 @@ class Parser:
         keys, raw = (np.empty((len(x), len(worded)), object) for _ in range(2))
         for index, place in enumerate(worded):
             text = self._reading.text(block, place)
-            keys[:, index], raw[:, index] = words.keys_and_cells(text, self.columns[place])
+            if self.columns[place].kind == "picture":
+                keys[:, index] = raw[:, index] = self._pictures(text)
+            else:
+                keys[:, index], raw[:, index] = words.keys_and_cells(text, self.columns[place])
         return Values(self.columns_as_read, x, keys, raw)
 
     def _with_sheet_unit(self, column: Draft, block: Block, place: int) -> Draft:

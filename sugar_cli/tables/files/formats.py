@@ -6,6 +6,7 @@ from pathlib import Path
 from sugar_cli.core.errors import SugarError
 from sugar_cli.tables.files.arff import ArffSource
 from sugar_cli.tables.files.arrays import ArraySource
+from sugar_cli.tables.files.folder import FolderSource
 from sugar_cli.tables.files.parquet import ParquetSource
 from sugar_cli.tables.files.source import Hints, Source
 from sugar_cli.tables.files.text import TextSource
@@ -30,10 +31,13 @@ NOT_READ = {
 
 
 def open_source(path: Path, hints: Hints) -> Source:
+    if path.is_dir():
+        return FolderSource(path, hints)
     if not path.is_file():
         cause = "is not a regular file" if path.exists() else "does not exist"
         raise SugarError(f"{path} {cause}.")
     source = _open(path, hints)
+    source.folder = path.parent
     if len(source.usual) > MAX_COLUMNS:
         raise SugarError(f"{path} has more columns than the limit of {MAX_COLUMNS:,}.")
     return source

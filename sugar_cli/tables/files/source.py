@@ -5,6 +5,7 @@ import unicodedata
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, Literal, TypeAlias
 
 from sugar_cli.core.arrays import Integers
@@ -30,6 +31,9 @@ class Hints:
     id: str | None = None
     sheet: str | None = None
     encoding: str | None = None
+    # What a folder is to call its columns: that of the labels, and that of a model's pictures.
+    label: str | None = None
+    pictures: str | None = None
 
 
 @dataclass(frozen=True)
@@ -52,6 +56,8 @@ class Source(ABC):
 
     def __init__(self, title: object) -> None:
         self.title = str(title)
+        self.folder = Path()  # where the paths of pictures start
+        self.uses: dict[str, str] = {}  # the label and the id, if the format has its own
         self.remarks: list[str] = []
         self.declared: dict[int, Declared] = {}  # the kinds that the file itself states
         self.wanted: dict[int, str] = {}  # those that a model or the user sets, which overrule them
