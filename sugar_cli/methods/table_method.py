@@ -67,10 +67,6 @@ class TableMethod(Method):
         """A method that costs what `for_table` would give, so that a run can be planned."""
         return self
 
-    def for_chosen_labels(self) -> "TableMethod":
-        """The method to use if the labelled rows are known not to be a random sample."""
-        return self
-
     def stages_without_labels(self, name: str) -> tuple[Stage, ...]:
         """The stages to run when no row has a label. Raises `SugarError` if none would learn."""
         if not self.abilities.without_labels:

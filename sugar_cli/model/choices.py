@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from copy import copy
 from typing import Any, cast, get_args
 
 from pydantic import ValidationError
@@ -39,11 +38,6 @@ class Choices:
         self.asked, self._given = self._built(given), given
         if self.asked.needs_unit_range and self.scaling == "auto":
             self.scaling = "range"
-
-    def for_chosen_labels(self) -> "Choices":
-        changed = copy(self)
-        changed.asked = self.asked.for_chosen_labels()
-        return changed
 
     def resolve(self, problem: Problem) -> TableMethod:
         """The method, with the settings that were left open chosen to suit the data."""

@@ -1,4 +1,4 @@
-"""Bringing the encodings of model formats 1 to 3 up to date, with the same features."""
+"""Bringing the settings and encodings of older models up to date, with the same features."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -15,6 +15,14 @@ from sugar_cli.features.words import Words
 from sugar_cli.tables.values import Column
 
 _NO_SCALING = Scaling(np.zeros(1), np.zeros(1), np.zeros(2))
+_RETIRED_SETTINGS = {"chosen_labels"}
+
+
+def current_settings(settings: Any) -> Any:
+    """Without those that are gone, so that the others can train a model again."""
+    if not isinstance(settings, dict):
+        return settings
+    return {name: value for name, value in settings.items() if name not in _RETIRED_SETTINGS}
 
 
 def encoding_of_format_3(old: Mapping[str, Any], columns: Sequence[Column]) -> Encoding:

@@ -18,7 +18,7 @@ from sugar_cli.features.registry import READERS
 from sugar_cli.features.scaling import Scaling
 from sugar_cli.methods import registry
 from sugar_cli.model.cutoffs import Cutoff
-from sugar_cli.model.migrations import encoding_of_format_3
+from sugar_cli.model.migrations import current_settings, encoding_of_format_3
 from sugar_cli.model.model import Model
 from sugar_cli.model.parameters import Parameters
 from sugar_cli.tables.columns import Columns
@@ -190,7 +190,7 @@ def _read(path: Path | str, archive: zipfile.ZipFile) -> TableModel:
         scaling = Scaling(**{name.removeprefix("scaling_"): arrays.pop(name) for name in names})
         old_encoding |= {"scaling": scaling, "medians": arrays.pop("medians", None)}
         encoding = encoding_of_format_3(old_encoding, header.columns.features)
-    model = Model(header.method, header.settings, header.seed, encoding, arrays)
+    model = Model(header.method, current_settings(header.settings), header.seed, encoding, arrays)
     return TableModel(
         model, header.columns, header.classes, header.class_type, header.parameters, header.cutoffs
     )

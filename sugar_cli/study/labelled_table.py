@@ -24,6 +24,7 @@ from sugar_cli.study.caution import Caution
 from sugar_cli.study.labelling.labels import Labels
 from sugar_cli.study.labelling.sheets.answers import Answer, read_answers, speller
 from sugar_cli.study.labelling.sheets.contents import Contents
+from sugar_cli.study.labelling.sheets.keys import parse_key
 from sugar_cli.study.labelling.sheets.sheet import LABEL, NOTES
 from sugar_cli.study.predictions import is_output_name
 from sugar_cli.study.structure import read_structure
@@ -62,6 +63,7 @@ class LabelledTable:
         self._pairs: Any = (
             pairs if pairs is None or frames.is_path(pairs) else frames.rows_of(pairs)
         )
+        self.listed: dict[int, str] = {}  # the keys of suggested rows, for answers without a sheet
         self._told: set[str] = set()
         self._lasting: list[Caution] = []
         self._of_these_labels: list[Caution] = []
@@ -221,7 +223,10 @@ class LabelledTable:
             items = list(given.items())
             cells, label_type = frames.as_labels(label for _, label in items)
             as_known, rows = speller(labels.cells), [self._row(name) for name, _ in items]
-            answers = [Answer(r, as_known(c)) for r, c in zip(rows, cells, strict=True) if c]
+            keys = {row: parse_key(self.listed[row], "") for row in rows if row in self.listed}
+            answers = [
+                Answer(r, as_known(c), keys.get(r)) for r, c in zip(rows, cells, strict=True) if c
+            ]
         elif frames.is_path(given) or is_frame(given):
             sheet = frames.open_frame(given, "the sheet") if is_frame(given) else Path(given)
             label_type = frames.type_of_column(sheet, table.columns.label)

@@ -28,7 +28,7 @@ from sugar_cli.study.caution import warn_caller
 from sugar_cli.study.fitting import Fitted
 from sugar_cli.study.labelled_table import LabelledTable
 from sugar_cli.study.labelling.sheets.keys import Draw
-from sugar_cli.study.labelling.sheets.sheet import NOTES, new_sheet
+from sugar_cli.study.labelling.sheets.sheet import KEY, NOTES, new_sheet
 from sugar_cli.study.labelling.suggestions import labels_to_recheck, rows_to_label
 from sugar_cli.study.outputs import model_writer, report_writer, table_writer
 from sugar_cli.study.progress import progress_bar
@@ -211,7 +211,9 @@ class Study:
         examples = self._data.examples(to_train=False)
         with progress_bar("Choosing") as progress:
             listed = rows_to_label(examples, self._choices(labelled=True), count, progress)
-        return self._sheet(write, listed.rows, listed.draws)
+        sheet = self._sheet(write, listed.rows, listed.draws)
+        self._data.listed.update(zip(listed.rows.tolist(), sheet[KEY], strict=True))
+        return sheet
 
     def recheck(self, count: int = 20, output: File | None = None) -> pd.DataFrame:
         """Return a sheet of up to `count` labels that are likely to be wrong, the worst first.
@@ -317,9 +319,7 @@ class Study:
         return Choices(method, self._settings, self._seed, self._jobs)
 
     def _choices_for(self, examples: Examples) -> Choices:
-        choices = self._choices(self._data.table.columns.label is not None, bool(examples.pairs))
-        chosen = self._data.labels.chosen >= max(1, len(examples.labelled) / 10)
-        return choices.for_chosen_labels() if chosen else choices
+        return self._choices(self._data.table.columns.label is not None, bool(examples.pairs))
 
     def _note_pairs(self, text: str) -> None:
         self._data.note("pairs", text, lasting=False)

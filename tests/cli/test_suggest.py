@@ -8,7 +8,6 @@ import pytest
 
 from sugar_cli import Study, SugarClassifier
 from sugar_cli.methods.committee import forest
-from sugar_cli.model.model_file import read_model
 from tests.study.tables import FEATURES, cells, refusal, succeed, table
 
 SUGGEST = "suggest", "table.csv", "--label", "kind"
@@ -44,17 +43,6 @@ def test_two_rounds_lead_from_no_labels_to_a_model_and_leave_the_table_alone():
     succeed("fit", *SUGGEST[1:], *answers, "-o", "m")
     assert np.mean(cells(succeed("predict", "m", "table.csv").stdout).prediction == TRUTH) > 0.95
     assert Path("table.csv").read_bytes() == before
-
-
-def test_the_class_shares_of_answers_are_not_taken_for_the_tables():
-    rows = [*range(0, 18, 3), 1, 2, 4, 5]
-    pd.DataFrame({"row": rows, "kind": TRUTH[rows]}).to_csv("a.csv", index=False)
-    factors = []
-    for options in (), ("--set", "chosen_labels=false"):
-        succeed("fit", *SUGGEST[1:], "--answers", "a.csv", "--set", "steps=10", *options, "-o", "m")
-        factors.append(read_model(Path("m")).model.trained.vote.factors)
-    assert np.ptp(factors[0]) == 0
-    assert factors[1][0] > factors[1][1:].max()
 
 
 @pytest.mark.parametrize("seen", [1, 2])

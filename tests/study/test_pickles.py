@@ -48,6 +48,17 @@ def test_a_released_classifier_is_cloned_and_trained_again_without_a_class_weigh
     np.testing.assert_array_equal(found, expected)
 
 
+def test_a_setting_that_is_gone_is_dropped_on_loading(tmp_path):
+    estimators = pickle.loads(FIXTURE.with_stem("estimators-a92ce6e9").read_bytes()).values()
+    old = next(each for each in estimators if each.method_ == "sugar-blend")
+    assert "chosen_labels" not in old.settings_
+    old.settings = {"chosen_labels": True, "steps": 5}
+    old._saved.parameters.literals["settings"] = repr(old.settings)
+    old.save(tmp_path / "m")
+    for new in pickle.loads(pickle.dumps(old)), load(tmp_path / "m"):
+        assert new.settings == {"steps": 5}
+
+
 def test_a_released_classifier_still_skips_minus_one_in_its_score():
     estimators = pickle.loads(FIXTURE.read_bytes()).values()
     old = next(each for each in estimators if type(each).__name__ == "SugarClassifier")

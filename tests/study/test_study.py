@@ -79,7 +79,7 @@ def test_sheets_in_files_and_in_frames_and_a_mapping_give_the_same_labels():
     for study, answers in zip(studies, (sheet[::-1], "filled.csv", dict(sheet.kind)), strict=True):
         labels = study.answer(answers).labels
         assert dict(labels.label) == dict(TRUTH[sheet.index])
-        assert set(labels.origin) == {"chosen"} | (set() if study is studies[2] else {"random"})
+        assert set(labels.origin) == {"chosen", "random"}
         assert list(study.predict().prediction) == list(TRUTH)
 
 

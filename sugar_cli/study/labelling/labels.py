@@ -56,10 +56,6 @@ class Labels:
         return [origin if cell else None for origin, cell in zip(origins, self.cells, strict=True)]
 
     @property
-    def chosen(self) -> int:
-        return self.origins.count("chosen")
-
-    @property
     def overruled_unseen(self) -> list[int]:
         """The rows whose label in the table is overruled by sheets that did not show that label."""
         keys = [(answer.row, answer.key) for answer in self.answers if self.own[answer.row]]

@@ -19,6 +19,7 @@ from sugar_cli.model.choices import Choices
 from sugar_cli.model.examples import Examples, some_of
 from sugar_cli.model.training import Training
 from sugar_cli.study.assess import assessment
+from sugar_cli.study.assess.folds import FOLDS, LEAST_TO_SCORE, label_folds
 from sugar_cli.study.labelling.recheck import SuspectLabel, suspect_labels
 from sugar_cli.study.labelling.sheets.keys import Draw
 
@@ -124,10 +125,10 @@ def labels_to_recheck(
     _require_count(count)
     kept = examples.sampled(POOL_ROWS, choices.seed)
     places, sample = np.flatnonzero(kept), examples.take(kept)
-    folds = assessment.label_folds(sample, choices.seed, assessment.FOLDS)
+    folds = label_folds(sample, choices.seed, FOLDS)
     if not folds or examples.class_count < 2:
         raise SugarError(
-            f"Rechecking needs {assessment.LEAST_TO_SCORE} labelled rows, in two classes or more "
+            f"Rechecking needs {LEAST_TO_SCORE} labelled rows, in two classes or more "
             "that each have two labels or more."
         )
     held_out = assessment.cross_validate(Training(sample, choices), folds, progress)

@@ -251,8 +251,6 @@ class Classifier(ClassifierMixin, Estimator):
         """Choose the rows of X that are most worth labelling next.
 
         The estimator need not be fitted, and is not changed: a copy of it is trained on X and y.
-        The rows are no random sample, so fit `sugar-blend` on their labels with
-        `settings={"chosen_labels": True}`.
 
         Parameters
         ----------

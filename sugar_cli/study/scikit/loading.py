@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+from sugar_cli.model.migrations import current_settings
 from sugar_cli.model.model_file import read_model
 from sugar_cli.study.scikit.estimators import EmbedNNClassifier, SugarClassifier, SugarEncoder
 
@@ -34,6 +35,7 @@ def load(path: str | os.PathLike[str]) -> SugarClassifier | EmbedNNClassifier | 
     if "-1" in saved.classes:
         saved = replace(saved, parameters=replace(parameters, minus_one_is_class=True))
     stored = {"method": model.method, "random_state": model.seed} | parameters.values
+    stored["settings"] = current_settings(stored.get("settings"))
     estimator.set_params(
         **{name: stored[name] for name in estimator.get_params() if name in stored}
     )

@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from sugar_cli.core.errors import SugarError
-from sugar_cli.model.migrations import encoding_of_format_3
+from sugar_cli.model.migrations import current_settings, encoding_of_format_3
 from sugar_cli.model.model import Model
 from sugar_cli.model.model_file import TableModel, model_bytes, model_of_bytes
 from sugar_cli.model.parameters import Parameters
@@ -33,6 +33,8 @@ def unpickled(state: Mapping[str, Any], kind: str) -> dict[str, Any]:
     version = attributes.pop("_pickle_format", 0)
     if version > PICKLE_FORMAT:
         raise SugarError("The estimator was pickled by a newer release of sugar. Upgrade sugar.")
+    for name in attributes.keys() & {"settings", "settings_"}:
+        attributes[name] = current_settings(attributes[name])
     if not version:
         return _migrated(attributes, kind)
     if "_model_file" in attributes:
@@ -54,7 +56,7 @@ def _migrated(old: dict[str, Any], kind: str) -> dict[str, Any]:
     fields = fields | {"vocabularies": list(map(vars, fields.get("vocabularies", ())))}
     encoding = encoding_of_format_3(fields, columns.features)
     saved = TableModel.of(
-        Model(model.method, model.settings, model.seed, encoding, model.arrays),
+        Model(model.method, current_settings(model.settings), model.seed, encoding, model.arrays),
         columns,
         new.get("classes_"),
         Parameters(kind, minus_one_is_class=False),
