@@ -10,6 +10,7 @@ import click
 from sugar_cli.core.errors import SugarError
 
 INPUT = click.Path(exists=True, dir_okay=False, path_type=Path)
+DATA = click.Path(exists=True, path_type=Path)  # a table, or a folder of pictures
 OUTPUT = click.Path(dir_okay=False, readable=False, writable=True, path_type=Path)
 
 table_output_option = click.option(
@@ -90,20 +91,25 @@ _READING_OPTIONS = (
         help="The pretrained model that reads free text: its name on the Hugging Face hub, a "
         "folder, or `words` for none.  [default: all-MiniLM-L6-v2, for English]",
     ),
-    click.option(
-        "--answers",
-        type=INPUT,
-        multiple=True,
-        help="A file from `sugar suggest`, with its labels filled in. Repeat it for each round.",
-    ),
+)
+_answers_option = click.option(
+    "--answers",
+    type=INPUT,
+    multiple=True,
+    help="The answers of `sugar label`, or a sheet from `sugar suggest` with its labels filled in. "
+    "Repeat it for each file.",
 )
 
 
-def reading_options(command: Callable[..., None]) -> Callable[..., None]:
+def table_options(command: Callable[..., None]) -> Callable[..., None]:
     """The options for reading a table to learn from, named as the parameters of `Study`."""
     for option in reversed(_READING_OPTIONS):
         command = option(command)
     return command
+
+
+def reading_options(command: Callable[..., None]) -> Callable[..., None]:
+    return table_options(_answers_option(command))
 
 
 def warn(message: str) -> None:

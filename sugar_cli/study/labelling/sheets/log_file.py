@@ -28,16 +28,17 @@ _LOCK_SECONDS = 10
 
 def is_free_for_log(path: Path) -> bool:
     """Whether answers can be added to the file without harm to anything in it."""
-    return _is_new(path) or open_log(path) is not None
+    return is_new(path) or open_log(path) is not None
 
 
-def _is_new(path: Path) -> bool:
+def is_new(path: Path) -> bool:
     return not path.exists() or (path.is_file() and not path.stat().st_size)
 
 
 class LogFile:
     """`labels` are the rows' before the log. The file is made when it gets its first step."""
 
+    revision = 0  # it rises whenever the labels may have changed
     steps: list[Step]
     replay: Replay
 
@@ -91,6 +92,7 @@ class LogFile:
         by_key = {name_key(name): cell for name, cell in (cells | {self._label: label}).items()}
         self._append([by_key.get(name_key(name), "") for name in self._names])
         self.steps.append(step)
+        self.revision += action.verb != "skip"
         if action.verb == "undo":
             self.replay = Replay(self._labels, self.steps)
         else:
@@ -110,7 +112,7 @@ class LogFile:
     def _read(self) -> None:
         state, steps = self._state(), []
         names, separator, size, ends_its_line = self._own_names, ",", 0, True
-        if not _is_new(self.path):
+        if not is_new(self.path):
             if not (source := open_log(self.path)):
                 raise SugarError(
                     f"{self.path} is not as `sugar label` writes its answers, so it is left alone. "
@@ -127,6 +129,7 @@ class LogFile:
         self._names, self._separator = names, separator
         self._size, self._ends_its_line, self._as_read = size, ends_its_line, state
         self.steps, self.replay = steps, Replay(self._labels, steps)
+        self.revision += 1
 
     def _line(self, cells: Sequence[str]) -> bytes:
         text = io.StringIO()

@@ -62,12 +62,13 @@ def new_sheet(
 
     numbers = {shown.get(column.name) for column in uses.features if column.kind == "number"}
     numbers |= {NOTES[0], NOTES[2]} & set(notes) | (set() if uses.id else {ROW})
-    arrays = [_array(c, typed and n in numbers) for n, c in zip(names, columns, strict=True)]
-    arrays.insert(len(own) - 1, _array(row_keys, False))
+    arrays = [cells_array(c, typed and n in numbers) for n, c in zip(names, columns, strict=True)]
+    arrays.insert(len(own) - 1, cells_array(row_keys, False))
     return pa.record_batch(arrays, [*own, *shown.values()])
 
 
-def _array(cells: Sequence[str], numeric: bool) -> Cells:
+def cells_array(cells: Sequence[str], numeric: bool) -> Cells:
+    """Numbers if `numeric` and all are written plainly, and otherwise text."""
     if not (numeric and all(map(_PLAIN_NUMBER.fullmatch, cells))):
         return pa.array(cells, pa.large_string())
     whole = all(cell.lstrip("-").isdecimal() for cell in cells if cell)

@@ -1,0 +1,125 @@
+"""A `Study` that follows a log of answers. Each of the page's three processes has one."""
+
+import hashlib
+import io
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from sugar_cli.core.errors import SugarError
+from sugar_cli.features.pretrained.vectors import watcher
+from sugar_cli.model.cutoffs import USUAL_ACCURACY
+from sugar_cli.model.model_file import model_bytes
+from sugar_cli.study.labelling.sheets.contents import Contents
+from sugar_cli.study.labelling.sheets.keys import Draw
+from sugar_cli.study.labelling.sheets.log_file import is_new
+from sugar_cli.study.study import Study
+from sugar_cli.study.web.labelling.figures import figures_of
+from sugar_cli.study.web.labelling.guessing import Guesser, Guesses
+from sugar_cli.study.web.labelling.table_download import labelled_table
+from sugar_cli.study.web.labelling.turns import Turn
+from sugar_cli.study.web.labelling.worker import Tell
+from sugar_cli.tables.files.writing import format_of, write_table
+from sugar_cli.tables.labels import number_classes
+
+
+@dataclass(frozen=True)
+class Task:
+    """`options` are those of `Study`. The answers on the `sheets` come before the `log`."""
+
+    data: Path
+    options: dict[str, Any]
+    log: Path
+    sheets: Sequence[Path] = ()
+    find: str | None = None
+
+
+class LiveStudy(Study):
+    """`first_labels` are the labels before the log."""
+
+    def __init__(self, task: Task, warn: Callable[[str], None]) -> None:
+        # No answers, as opposed to none given, spare the warning that there is no label yet.
+        answers: list[Any] = [*task.sheets, *([] if is_new(task.log) else [{}])]
+        super().__init__(task.data, **task.options, answers=answers, warn=warn)
+        self.answer({})  # this gives the table a label column, if it has none
+        self._task, self.first_labels = task, self._data.labels
+        self._guesser: Guesser | None = None
+        self.named_classes: dict[str, str] = {}
+        if len(self.first_labels.classes) > 1:
+            column = f"{task.data}: the column {self._data.table.columns.label!r}"
+            number_classes(self.first_labels.cells, column, self._data.many_classes)
+
+    @property
+    def contents(self) -> Contents:
+        return self._data.contents
+
+    @property
+    def fingerprint(self) -> bytes:
+        """Of the rows, in their order."""
+        return hashlib.blake2b(self.contents.row_prints(self.contents.content).tobytes()).digest()
+
+    def learn(self, listed: list[int], upcoming: list[int], skipped: list[int]) -> Guesses:
+        """Trains the quick model on the answers as they are now, and guesses the `listed` rows."""
+        self._follow_log()
+        examples = self._data.examples(to_train=False)
+        self._guesser = self._guesser or Guesser(examples, self._choices(labelled=True))
+        self._guesser.learn(examples, upcoming, skipped)
+        return self._guesser.guesses(listed, self._data.labels.classes)
+
+    def choose(self, count: int, skipped: list[int]) -> tuple[list[Turn], Guesses]:
+        """The rows to show next, for the answers that were last learned."""
+        assert self._guesser
+        rows = self._guesser.choose(count, skipped).tolist()
+        guesses = self._guesser.guesses(rows, self._data.labels.classes)
+        return [Turn(row, Draw.CHOSEN) for row in rows], guesses
+
+    def remarks(self) -> list[str]:
+        """The warnings about the table. Those about the labels come and go with the figures."""
+        return [str(warning) for warning in self._data.warnings if warning.kind == "table"]
+
+    def figures(self, most: int | None = None) -> dict[str, Any]:
+        """What `sugar fit` says now, or would have said after the first `most` labels."""
+        self._follow_log(most)
+        fitted = self._assessed()
+        return figures_of(fitted.summary, fitted.assessed, self._data.labels.classes)
+
+    def download(self, kind: str) -> bytes:
+        self._follow_log()
+        labels = self._data.labels
+        if kind == "model":
+            if len(labels.classes) < 2:
+                raise SugarError("A model needs labels of two classes or more.")
+            return model_bytes(self._assessed().saved)
+        can_predict = len(labels.classes) > 1 and not all(labels.cells)
+        predicted = self.predict(accept=USUAL_ACCURACY) if can_predict else None
+        form, file = format_of(Path(f"table.{kind}")), io.BytesIO()
+        blocks = labelled_table(self.contents, labels.cells, predicted, typed=not form.is_text)
+        write_table(file, form, blocks, for_excel=True)
+        return file.getvalue()
+
+    def _follow_log(self, most: int | None = None) -> None:
+        """The model is kept if the labels are as they were."""
+        data, before, trained = self._data, self._data.labels, (self._model, self._fitted)
+        data.labels = self.first_labels
+        try:
+            self.answer({} if is_new(self._task.log) else self._task.log)
+        except SugarError:
+            data.labels = before
+            raise
+        if most is not None:
+            now = data.labels
+            in_table = [row for row, cell in enumerate(now.own) if cell]
+            arrived = dict.fromkeys([*in_table, *(answer.row for answer in now.answers)])
+            late = set([row for row in arrived if now.cells[row]][most:])
+            data.labels = replace(now, answers=[a for a in now.answers if a.row not in late])
+        if (data.labels.cells, data.labels.origins) == (before.cells, before.origins):
+            self._model, self._fitted = trained
+
+
+def open_in_worker(task: Task, fingerprint: bytes, tell: Tell) -> LiveStudy:
+    watcher.set(tell)
+    study = LiveStudy(task, lambda text: None)
+    if study.fingerprint != fingerprint:
+        raise SugarError(f"{task.data} has changed. Stop sugar, and run the same command again.")
+    return study
