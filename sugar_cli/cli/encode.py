@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from sugar_cli.cli.user_files import (
+    DATA,
     INPUT,
     check_output,
     encoding_option,
@@ -16,7 +17,7 @@ from sugar_cli.cli.user_files import (
 
 @click.command(short_help="Write the learned features of each row of a table.")
 @click.argument("model", type=INPUT)
-@click.argument("data", type=INPUT)
+@click.argument("data", type=DATA)
 @table_output_option
 @sheet_option
 @encoding_option

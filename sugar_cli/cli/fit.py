@@ -10,6 +10,7 @@ import click
 from sugar_cli.cli.options import keys_and_values
 from sugar_cli.cli.process import loading_libraries
 from sugar_cli.cli.user_files import (
+    DATA,
     INPUT,
     OUTPUT,
     check_output,
@@ -21,7 +22,7 @@ from sugar_cli.core.errors import SugarError
 
 
 @click.command(short_help="Train a model on your own table.")
-@click.argument("data", type=INPUT)
+@click.argument("data", type=DATA)
 @click.option("-o", "--output", metavar="MODEL", type=OUTPUT, required=True, help="File to write.")
 @reading_options
 @click.option(
@@ -85,12 +86,16 @@ def fit(
     .npz file. Its columns may hold numbers, booleans, categories, dates or free text, and values
     may be missing. --unlabelled, --drop, --categorical, --answers and --set may be repeated.
 
+    DATA may also be a folder of pictures. A picture in a subfolder has that subfolder's name as
+    its label. In a table, a column of paths to pictures is read as pictures.
+
     \b
     Examples:
       sugar fit table.csv --label kind -o model.sugar
       sugar fit table.csv --label kind -o model.sugar --report report.html
       sugar fit book.xlsx --label kind --unlabelled NA --drop notes -o model.sugar
       sugar fit table.csv --id name --pairs pairs.csv -o model.sugar
+      sugar fit photos -o model.sugar
       sugar fit table.npz --label y --set widths=200,100 -o model.sugar
     """
     settings = dict(changes)

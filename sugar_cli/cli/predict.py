@@ -8,6 +8,7 @@ import click
 
 from sugar_cli.cli.process import loading_libraries
 from sugar_cli.cli.user_files import (
+    DATA,
     INPUT,
     check_output,
     encoding_option,
@@ -20,7 +21,7 @@ from sugar_cli.core.errors import SugarError
 
 @click.command(short_help="Predict the class of each row of a table.")
 @click.argument("model", type=INPUT)
-@click.argument("data", type=INPUT)
+@click.argument("data", type=DATA)
 @table_output_option
 @click.option(
     "--accept",

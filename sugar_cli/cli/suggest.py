@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from sugar_cli.cli.user_files import (
-    INPUT,
+    DATA,
     check_output,
     jobs_option,
     reading_options,
@@ -16,7 +16,7 @@ from sugar_cli.cli.user_files import (
 
 
 @click.command(short_help="List the rows of a table that are most worth labelling.")
-@click.argument("data", type=INPUT)
+@click.argument("data", type=DATA)
 @table_output_option
 @click.option(
     "--count",

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from sugar_cli.core.arrays import Integers
 from sugar_cli.core.errors import SugarError
+from sugar_cli.core.parallel import threads
 from sugar_cli.core.wording import in_quotes
 from sugar_cli.features.pretrained.choosing import EncoderName, with_encoders
 from sugar_cli.model.examples import Examples
@@ -52,6 +53,7 @@ class LabelledTable:
         many_classes: bool,
         pairs: Any,
         encoder: EncoderName,
+        jobs: int,
         warn: Callable[[str], None],
         group: str | None = None,
         time: str | None = None,
@@ -59,7 +61,7 @@ class LabelledTable:
         if id and is_output_name(id):
             raise SugarError(f"The output has its own column {id!r}. Rename the id column.")
         self.many_classes, self._encoding, self._warn = many_classes, options.encoding, warn
-        self.encoder = encoder
+        self.encoder, self._jobs = encoder, jobs
         self._pairs: Any = (
             pairs if pairs is None or frames.is_path(pairs) else frames.rows_of(pairs)
         )
@@ -156,7 +158,8 @@ class LabelledTable:
     @cached_property
     def _x(self) -> Values:
         """The rows with their encoders, which are not looked for until they are needed."""
-        return with_encoders(self.table.x, self.encoder, lambda text: self.note("table", text))
+        with threads(self._jobs):
+            return with_encoders(self.table.x, self.encoder, lambda text: self.note("table", text))
 
     def _note_overruled(self) -> None:
         """A label that was put in the table after its sheet was written may be the newer one."""
@@ -290,5 +293,6 @@ def _with_label_column(table: Table, name: str | None, cells: list[str] | None =
     return replace(table, columns=replace(table.columns, label=name), texts=texts)
 
 
-def _state_of(path: Path) -> tuple[int, int]:
-    return (status := path.stat()).st_size, status.st_mtime_ns
+def _state_of(path: Path) -> tuple[int, int] | None:
+    """A folder is not read again, so it may change."""
+    return None if path.is_dir() else ((status := path.stat()).st_size, status.st_mtime_ns)

@@ -56,7 +56,7 @@ class Study:
     Parameters
     ----------
     data : path, DataFrame or matrix
-        A file in any format that `sugar fit` reads, or a table in memory.
+        A file in any format that `sugar fit` reads, a folder of pictures, or a table in memory.
     label : str, default=None
         The column of classes, which is empty where the class is not known. If the table has no
         such column, no row has a label yet.
@@ -141,7 +141,8 @@ class Study:
             raise SugarError(f"settings must be a dict, not {settings!r:.80}.")
         answers, unlabelled = _several(answers), list(map(str, _several(unlabelled)))
         drop, categorical = (list(map(str, _several(names))) for names in (drop, categorical))
-        has_labels = label is not None or labels is not None or bool(answers)
+        is_folder = frames.is_path(data) and Path(data).is_dir()
+        has_labels = label is not None or labels is not None or bool(answers) or is_folder
         if unlabelled and not has_labels:
             raise SugarError("--unlabelled names values of the label column, so it needs --label.")
         self._method, self._settings = method, plain(settings or {})
@@ -165,6 +166,7 @@ class Study:
             many_classes,
             pairs,
             encoder,
+            self._jobs,
             self._warn,
             group,
             time,

@@ -17,6 +17,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from sugar_cli.core.arrays import Booleans, Floats, Integers
 from sugar_cli.core.errors import SugarError
+from sugar_cli.core.parallel import threads
 from sugar_cli.features.pretrained.choosing import EncoderName, with_encoders
 from sugar_cli.methods.default import default_method
 from sugar_cli.model.choices import Choices
@@ -98,7 +99,8 @@ class Estimator(BaseEstimator):
     ) -> tuple[Examples, Given]:
         """`labels` and their `weights` are those of X. The rows of `more` have none."""
         given = training_rows(self, X, more, self._sparse)
-        x, known = with_encoders(given.x, self.encoder, warn_caller), labels
+        with threads(_job_count(self.n_jobs)):
+            x, known = with_encoders(given.x, self.encoder, warn_caller), labels
         labels = np.full(x.shape[0], UNLABELLED)
         if known is not None:
             check_consistent_length(X, known)
