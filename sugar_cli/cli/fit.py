@@ -35,6 +35,7 @@ from sugar_cli.core.errors import SugarError
     "--method",
     metavar="NAME",
     help="The method, such as sugar-plus, sugar-3, dae or embednn-o.  [default: sugar-blend; "
+    "sugar-views with free text or pictures; "
     "sugar-plus with pairs alone; sugar-auto with no labels or pairs, or with a setting that only "
     "it has]",
 )
@@ -95,6 +96,7 @@ def fit(
       sugar fit table.csv --label kind -o model.sugar --report report.html
       sugar fit book.xlsx --label kind --unlabelled NA --drop notes -o model.sugar
       sugar fit table.csv --id name --pairs pairs.csv -o model.sugar
+      sugar fit messages.csv --classes classes.txt -o model.sugar
       sugar fit photos -o model.sugar
       sugar fit table.npz --label y --set widths=200,100 -o model.sugar
     """
@@ -106,7 +108,7 @@ def fit(
             )
     outputs = {"report": report, "JSON file": figures, "model": output}
     for path in filter(None, outputs.values()):
-        check_output(path, data, pairs, *reading["answers"])
+        check_output(path, data, pairs, reading["classes"], *reading["answers"])
     _check_apart({name: path for name, path in outputs.items() if path})
 
     with loading_libraries():
@@ -128,7 +130,7 @@ def fit(
         settings={name: parse_setting(name, text) for name, text in settings.items()},
         seed=seed,
         jobs=jobs,
-        require_label=not reading["answers"],
+        require_label=not (reading["answers"] or reading["classes"]),
         warn=warn,
     )
     summary = study.assess()

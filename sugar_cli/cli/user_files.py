@@ -80,6 +80,12 @@ _READING_OPTIONS = (
         help="A column to read as categories, such as numeric codes.",
     ),
     click.option(
+        "--classes",
+        type=INPUT,
+        help="A text file with one class a line, and optionally a colon and a description. Free "
+        "text is compared with these, so a class needs no label.",
+    ),
+    click.option(
         "--many-classes",
         is_flag=True,
         help="Take each value of the label as a class, even if they look like measurements or ids.",

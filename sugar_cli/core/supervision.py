@@ -14,6 +14,9 @@ class Supervision:
     The two rows `pairs[j]` are alike where `similar[j]`, and unlike elsewhere. Label `i` counts
     `weights[i]` times, which is positive; None means that all labels count equally. Only a method
     whose abilities include `weights` is given any.
+
+    `names` has, for each class, the features of a row whose texts are the class's name. They are
+    all 0 for a name that says nothing.
     """
 
     rows: Integers
@@ -22,3 +25,4 @@ class Supervision:
     pairs: Integers = field(default_factory=lambda: np.empty((0, 2), np.int64))
     similar: Booleans = field(default_factory=lambda: np.empty(0, bool))
     weights: Floats | None = None
+    names: Floats | None = None

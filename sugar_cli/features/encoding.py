@@ -1,13 +1,14 @@
 """From a table's values to features, by the readers that were learned from its training rows."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 
-from sugar_cli.core.arrays import FeatureKind, Integers, Rows
+from sugar_cli.core.arrays import FeatureKind, Floats, Integers, Rows
 from sugar_cli.core.errors import SugarError
+from sugar_cli.core.terms import WithTerms, terms_of, with_terms
 from sugar_cli.core.wording import in_quotes
 from sugar_cli.features import emphasis
 from sugar_cli.features.numbers import Numbers
@@ -18,7 +19,7 @@ from sugar_cli.features.vocabulary import GAP
 from sugar_cli.tables.files.source import listed, quoted
 from sugar_cli.tables.labels import UNLABELLED
 from sugar_cli.tables.pictures import about_damage
-from sugar_cli.tables.values import Values
+from sugar_cli.tables.values import Column, Values
 
 MAX_FEATURE_VALUES = 500_000_000
 _BLOCK_CELLS = 1 << 22
@@ -42,13 +43,22 @@ class Encoding:
 
     @classmethod
     def learn(
-        cls, x: Values | Rows, scaling: ScalingName, labels: Integers | None = None
+        cls,
+        x: Values | Rows,
+        scaling: ScalingName,
+        labels: Integers | None = None,
+        terms: bool = False,
     ) -> "Encoding":
-        """`labels`, which may be `UNLABELLED`, only choose what the scaling `auto` emphasises."""
+        """`labels`, which may be `UNLABELLED`, only choose what the scaling `auto` emphasises.
+
+        With `terms`, the features of a table that has free text also carry its sparse terms.
+        """
         if _is_sparse(x):
             return cls((Numbers(Scaling.learn(x, scaling)),), (tuple(range(x.shape[1])),))
         values = Values.of(x)
-        kinds, columns = zip(*_assigned(values), strict=True)
+        kinds, columns = zip(
+            *(each for each in _assigned(values) if terms or not each[0].gives_terms), strict=True
+        )
         cells = map(values.of_columns, columns)
         encoding = cls(tuple(map(lambda k, c: k.learn(c, scaling), kinds, cells)), columns)
         if not encoding.width:
@@ -111,14 +121,42 @@ class Encoding:
         size = max(1, _BLOCK_CELLS // max(1, width))
         if len(values) > size:
             self.prepare(values)
-        for start in range(0, len(values), size):
+        terms = []
+        for start in range(0, len(values) or self.has_terms, size):
             rows = slice(start, start + size)
             parts = [reader(cells) for reader, cells in self.with_cells(values[rows])]
             np.concatenate(parts, axis=1, out=features[rows])
+            terms.append([terms_of(part) for part in parts if isinstance(part, WithTerms)])
         if self.order:
             features = features.take(self.order, axis=1)
         features[:, list(self.emphasised)] *= self.emphasis_weight
-        return features
+        return with_terms(features, _joined(terms)) if self.has_terms else features
+
+    @property
+    def has_terms(self) -> bool:
+        return any(reader.gives_terms for reader in self.readers)
+
+    def of_texts(self, texts: Sequence[str], columns: Sequence[Column]) -> Floats:
+        """The features of rows that have one of these texts in each of the `columns` of free text.
+
+        Those of the other columns are 0, and so are all those of an empty text.
+        """
+        import pyarrow as pa
+
+        from sugar_cli.tables.cells.words import keys_and_cells
+
+        parts = []
+        for reader, places in zip(self.readers, self.columns, strict=True):
+            parts.append(np.zeros((len(texts), len(reader.kinds)), np.float32))
+            if (column := columns[places[0]]).kind == "text":
+                words, raw = keys_and_cells(pa.array(texts, pa.large_string()), column)
+                parts[-1] = reader(
+                    Values((column,), parts[-1][:, :0], words[:, None], raw[:, None])
+                )
+        filled = np.array([[bool(text)] for text in texts])
+        terms = [[terms_of(part) for part in parts if isinstance(part, WithTerms)]]
+        features = np.hstack(parts) * filled
+        return with_terms(features, _joined(terms).multiply(filled).tocsr() if terms[0] else None)
 
     def prepare(self, x: Values | Rows) -> None:
         """Lets the readers do their slow work at once, for rows that will come in blocks."""
@@ -129,6 +167,14 @@ class Encoding:
     def with_cells(self, values: Values) -> Iterator[tuple[Reader, Values]]:
         """Each reader, with its columns of `values`."""
         return zip(self.readers, map(values.of_columns, self.columns), strict=True)
+
+
+def _joined(blocks: list[list[Rows]]) -> Rows:
+    """The terms of some blocks of rows and some columns. A row's have at most the length 1."""
+    from scipy import sparse
+
+    rows = [sparse.hstack(block, format="csr") for block in blocks]
+    return sparse.vstack(rows, format="csr") / np.float32(len(blocks[0]) ** 0.5)
 
 
 def revision(values: Values) -> int | dict[str, int]:

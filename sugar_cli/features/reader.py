@@ -31,6 +31,8 @@ class Reader(ABC):
     joint: ClassVar[bool] = False
     # If true, it is offered every column, even one that an earlier reader has taken.
     shares_columns: ClassVar[bool] = False
+    # If true, it gives sparse terms, and is used only for a method that reads them.
+    gives_terms: ClassVar[bool] = False
 
     @classmethod
     @abstractmethod

@@ -6,6 +6,7 @@ from sugar_cli.features.dates import Dates
 from sugar_cli.features.numbers import Numbers
 from sugar_cli.features.pretrained.embedded import Embedded, Pictures
 from sugar_cli.features.reader import Reader
+from sugar_cli.features.terms import Terms
 from sugar_cli.features.words import Words
 from sugar_cli.tables.values import Values
 
@@ -16,6 +17,7 @@ READERS: dict[str, type[Reader]] = {
     "dates": Dates,
     "words": Words,
     "categories": Categories,
+    "terms": Terms,
     "embedded": Embedded,
     "pictures": Pictures,
 }

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -23,6 +23,14 @@ _UNPUNCTUATED = bytes(
 )
 
 
+class Tokens(NamedTuple):
+    """For each word of each text in turn, its row and its place among the `distinct` words."""
+
+    distinct: Cells
+    rows: Integers
+    words: Integers
+
+
 @dataclass(frozen=True)
 class Words(Vocabulary):
     """A term is a word, or two words with a space between them. A gap is one term."""
@@ -34,7 +42,8 @@ class Words(Vocabulary):
     @classmethod
     def learn(cls, cells: Values, scaling: ScalingName) -> Self:
         texts = cells.words[:: 1 + len(cells) // _MOST_TEXTS, 0]
-        names, rows, words = tokenise(texts)
+        distinct, rows, words = tokenise(texts)
+        names = distinct.to_pylist()
         pair_rows, pairs = _adjacent(rows, words, len(names))
         counts = {names[word]: count for word, count in _common(rows, words, len(texts))} | {
             f"{names[pair // len(names)]} {names[pair % len(names)]}": count
@@ -56,9 +65,12 @@ class Words(Vocabulary):
 
     def __call__(self, cells: Values) -> Floats:
         texts = cells.words[:, 0]
-        rows, tokens = _split(texts)
+        return self.flags(len(texts), *self.occurrences(texts, tokenise(texts)), _HASHED)
+
+    def occurrences(self, texts: np.ndarray, tokens: Tokens) -> tuple[Integers, Integers]:
+        """The row of each word, pair and gap of the texts, and its place in `terms`, or −1."""
         names, word_terms, known_pairs, pair_terms = self._lookup
-        words = _places(tokens, names)
+        rows, words = tokens.rows, _places(tokens.distinct, names)[tokens.words]
         pair_rows, pairs = _adjacent(rows, words, len(word_terms))
         gaps = np.flatnonzero(texts == GAP)
         terms = (
@@ -66,8 +78,7 @@ class Words(Vocabulary):
             pair_terms[_places(pairs, known_pairs)],
             np.full(len(gaps), self.places.get(GAP, -1)),
         )
-        rows = np.concatenate((rows, pair_rows, gaps))
-        return self.flags(len(texts), rows, np.concatenate(terms), _HASHED)
+        return np.concatenate((rows, pair_rows, gaps)), np.concatenate(terms)
 
     @cached_property
     def _lookup(self) -> tuple[Cells, Integers, Integers, Integers]:
@@ -98,11 +109,10 @@ class Words(Vocabulary):
         return [(cells.columns[0].name, GAP)] if new_gap else []
 
 
-def tokenise(texts: np.ndarray) -> tuple[list[str], Integers, Integers]:
-    """The distinct words, and for each word of each text in turn, its row and its place in them."""
+def tokenise(texts: np.ndarray) -> Tokens:
     rows, words = _split(texts)
     coded = words.dictionary_encode()
-    return coded.dictionary.to_pylist(), rows, coded.indices.to_numpy().astype(np.int64)
+    return Tokens(coded.dictionary, rows, coded.indices.to_numpy().astype(np.int64))
 
 
 def _split(texts: np.ndarray) -> tuple[Integers, Cells]:

@@ -165,6 +165,8 @@ class Abilities:
     pairs: bool = False  # it learns from pairs of rows marked similar or dissimilar
     sparse_rows: bool = False  # it takes a SciPy sparse array without filling it in
     weights: bool = False  # it weighs each label by `Supervision.weights`
+    terms: bool = False  # it reads the terms of free text, which the rows then carry
+    names: bool = False  # it learns from `Supervision.names`, even when no row has a label
 
 
 class Method(Settings):

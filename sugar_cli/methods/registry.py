@@ -26,6 +26,7 @@ from sugar_cli.methods.plus.method import SugarPlus
 from sugar_cli.methods.sugar.auto import AutoSugar
 from sugar_cli.methods.sugar.stacks import NeuralNetwork, StackedAutoencoders, StackedSugars
 from sugar_cli.methods.table_method import TableMethod
+from sugar_cli.methods.views.method import SugarViews
 
 
 @dataclass(frozen=True)
@@ -44,6 +45,7 @@ _CONTRACTIVE = {"contraction": 0.1}
 PRESETS = {
     "sugar-blend": Preset(SugarBlend),
     "sugar-plus": Preset(SugarPlus),
+    "sugar-views": Preset(SugarViews),
     "sugar-auto": Preset(AutoSugar),
     "sugar": Preset(StackedSugars),
     "sugar-dae": Preset(StackedSugars, _DENOISING),

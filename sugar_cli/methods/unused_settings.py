@@ -97,7 +97,7 @@ def _of_embednn(method: EmbedNN, problem: Problem) -> _Reasons:
 def _of_plus(method: SugarPlus, problem: Problem, given: Mapping[str, Any]) -> _Reasons:
     known, data = problem.supervision, Traits.of(problem)
     if not len(known.rows):
-        yield ["class_weight", "chosen_labels", "adversarial", "learn_exponent"], _NO_LABELS
+        yield ["class_weight", "adversarial", "learn_exponent"], _NO_LABELS
     if len(known.rows) == data.rows and not data.pairs and not isinstance(method, SugarBlend):
         yield ["neighbours"], "every row has a label"
     if method.pair_weight == 0:

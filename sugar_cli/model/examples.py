@@ -16,7 +16,8 @@ _SAMPLE_STREAM = 7
 class Examples:
     """Raw rows, a class number or `UNLABELLED` for each, and pairs.
 
-    `weights` has a number for each row, which is positive wherever there is a label.
+    `weights` has a number for each row, which is positive wherever there is a label. If the classes
+    were listed, `class_texts` has each one's name and description, or "" if they say nothing.
     """
 
     x: Values | Rows
@@ -24,6 +25,26 @@ class Examples:
     class_count: int
     pairs: Pairs = field(default_factory=Pairs)
     weights: Floats | None = None
+    class_texts: tuple[str, ...] = ()
+
+    @property
+    def has_views(self) -> bool:
+        """Whether sugar-views suits them. It cannot use pairs."""
+        return not self.pairs and has_views(self.x)
+
+    @property
+    def has_names(self) -> bool:
+        """Whether the names of the classes can be compared with the rows."""
+        columns = self.x.columns if isinstance(self.x, Values) else ()
+        return any(self.class_texts) and any(column.kind == "text" for column in columns)
+
+    @property
+    def can_classify(self) -> bool:
+        """Whether two classes have a label, or a name that an encoder can compare with the rows."""
+        known = set(np.unique(self.labels).tolist()) - {UNLABELLED}
+        if self.has_names and any(column.encoder for column in Values.of(self.x).columns):
+            known |= {place for place, text in enumerate(self.class_texts) if text}
+        return len(known) > 1
 
     @property
     def labelled(self) -> Integers:
@@ -55,7 +76,9 @@ class Examples:
         pairs = self.pairs.take(kept[self.pairs.rows[:, 0]] & kept[self.pairs.rows[:, 1]])
         renumbered = Pairs((np.cumsum(kept) - 1)[pairs.rows], pairs.similar)
         weights = None if self.weights is None else self.weights[kept]
-        return Examples(self.x[kept], self.labels[kept], self.class_count, renumbered, weights)
+        return replace(
+            self, x=self.x[kept], labels=self.labels[kept], pairs=renumbered, weights=weights
+        )
 
     def without_labels(self, rows: Integers) -> "Examples":
         labels = self.labels.copy()
@@ -75,6 +98,11 @@ class Examples:
         kept = self.known
         kept[some_of(np.flatnonzero(~kept), count, seed)] = True
         return kept
+
+
+def has_views(x: Values | Rows) -> bool:
+    """Whether there is a column of free text or of pictures."""
+    return isinstance(x, Values) and any(column.kind in ("text", "picture") for column in x.columns)
 
 
 def some_of(rows: Integers, count: int, seed: int) -> Integers:

@@ -20,6 +20,7 @@ from sugar_cli.model.choices import Choices
 from sugar_cli.model.examples import Examples, some_of
 from sugar_cli.model.model import Model
 from sugar_cli.model.trainer import run_stages, stage_seconds
+from sugar_cli.tables.values import Values
 
 _MOST_MORE_ROWS, _BLOCK_ROWS = 1_000_000, 50_000
 
@@ -29,7 +30,9 @@ class EncodedTable:
 
     def __init__(self, examples: Examples, choices: Choices) -> None:
         self.values, self.seed = examples.x, choices.seed
-        self.encoding = Encoding.learn(examples.x, choices.scaling)
+        self.encoding = Encoding.learn(
+            examples.x, choices.scaling, terms=choices.asked.abilities.terms
+        )
         limit = choices.asked.max_unlabelled_rows
         self.rows = examples.sampled(limit or len(examples.labels), choices.seed)
         with threads(choices.jobs):
@@ -47,7 +50,8 @@ class EncodedTable:
         self, stages: tuple[Stage, ...], problem: Problem, encoding: Encoding, progress: Progress
     ) -> Arrays:
         """The result of stages that read no labels, on all of `x` as `encoding` emphasises it."""
-        key = stages, encoding.emphasised
+        # A method that reads terms has no use here for the features that may be emphasised.
+        key = stages, () if encoding.has_terms else encoding.emphasised
         with self._lock:
             if key not in self._arrays:
                 self._arrays[key] = run_stages(stages, problem, self.seed, progress).arrays
@@ -73,6 +77,9 @@ class Training:
         if used is not None:
             x, kept = x[used[kept]], kept & used
         known = _supervision(replace(examples, x=kept).take(kept))
+        if examples.has_names and choices.asked.abilities.names:
+            names = table.encoding.of_texts(examples.class_texts, Values.of(examples.x).columns)
+            known = replace(known, names=names)
         self.encoding = table.encoding
         if choices.scaling == "auto":
             self.encoding = table.encoding.with_emphasis(x, known.rows, known.labels)
@@ -82,7 +89,7 @@ class Training:
         self.problem = Problem(x, known, none, self.encoding.kinds, more_rows)
         self.method = method = choices.resolve(self.problem)
         self.settings = method.model_dump(mode="json")
-        labelled = len(known.rows) > 0
+        labelled = len(known.rows) > 0 or known.names is not None
         self.stages = method.stages() if labelled else method.stages_without_labels(choices.method)
         self.seconds = stage_seconds(self.stages, self.problem)
         self._shared = _without_labels(self.stages) if used is None else ()

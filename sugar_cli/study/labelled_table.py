@@ -3,7 +3,7 @@
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -29,6 +29,7 @@ from sugar_cli.study.labelling.sheets.keys import parse_key
 from sugar_cli.study.labelling.sheets.sheet import LABEL, NOTES
 from sugar_cli.study.predictions import is_output_name
 from sugar_cli.study.structure import read_structure
+from sugar_cli.tables.class_list import about_unlisted, class_texts, listed_classes, unlisted
 from sugar_cli.tables.columns import find
 from sugar_cli.tables.doubts import doubts_about_rows
 from sugar_cli.tables.files.frame import is_frame
@@ -57,6 +58,7 @@ class LabelledTable:
         warn: Callable[[str], None],
         group: str | None = None,
         time: str | None = None,
+        classes: Any = None,
     ) -> None:
         if id and is_output_name(id):
             raise SugarError(f"The output has its own column {id!r}. Rename the id column.")
@@ -92,7 +94,7 @@ class LabelledTable:
             _require_in_order(labels, [self.index, getattr(data, "index", None)])
             cells, self._label_type = frames.as_labels(labels)
             table = _with_label_column(table, label, cells)
-        elif label and self.lacked_label_column:
+        elif (label or classes is not None) and self.lacked_label_column:
             table = _with_label_column(table, label)
         self._structure = read_structure(table, group, time)
         left_out = [
@@ -103,9 +105,11 @@ class LabelledTable:
         ]
         self.table = replace(table, left_out=left_out)
         own = without_marks(table.texts.get("label", [""] * len(table.x)), marks)
-        self.labels = Labels(own, marks)
+        listed = listed_classes(classes, set(own), partial(self.note, "table"), options.encoding)
+        names, listed_type = frames.as_labels(listed)
+        self.labels = Labels(own, marks, listed=dict(zip(names, listed.values(), strict=True)))
         if not any(own):
-            self._label_type = None
+            self._label_type = listed_type if listed else None
 
     @property
     def title(self) -> str:
@@ -145,15 +149,25 @@ class LabelledTable:
         table, classes, labels = self.table, self.labels.classes, self.labels.numbers
         # Beside pairs, no label yet is no mistake.
         needs_classes = to_train and table.columns.label and (classes or self._pairs is None)
-        if needs_classes or len(classes) > 1:
+        listed = self.labels.listed
+        others = unlisted(listed, classes)
+        if others[1:] or (needs_classes and not listed):
             column = f"{table.source.title}: the column {table.columns.label!r}"
             number_classes(self.labels.cells, column, self.many_classes)
+        if listed and others:
+            self.note("labels", about_unlisted(others), lasting=False)
         for doubt in self._doubts_about_rows:
             self.note("table", doubt)
         for doubt in doubts_about(classes, labels, "--unlabelled {}"):
             self.note("labels", doubt, lasting=False)
         self._note_overruled()
-        return Examples(self._x, labels, len(classes), self._checked_pairs(labels))
+        return Examples(
+            self._x,
+            labels,
+            len(classes),
+            self._checked_pairs(labels),
+            class_texts=class_texts(self.labels.descriptions) if listed else (),
+        )
 
     @cached_property
     def _x(self) -> Values:
@@ -225,7 +239,10 @@ class LabelledTable:
         if isinstance(given, Mapping | pd.Series):
             items = list(given.items())
             cells, label_type = frames.as_labels(label for _, label in items)
-            as_known, rows = speller(labels.cells), [self._row(name) for name, _ in items]
+            as_known, rows = (
+                speller([*labels.cells, *labels.classes]),
+                [self._row(name) for name, _ in items],
+            )
             keys = {row: parse_key(self.listed[row], "") for row in rows if row in self.listed}
             answers = [
                 Answer(r, as_known(c), keys.get(r)) for r, c in zip(rows, cells, strict=True) if c

@@ -19,7 +19,7 @@ from sugar_cli.features.registry import has_own_reader
 from sugar_cli.methods.default import default_method
 from sugar_cli.model.choices import Choices
 from sugar_cli.model.cutoffs import cutoff_for
-from sugar_cli.model.examples import Examples
+from sugar_cli.model.examples import Examples, has_views
 from sugar_cli.model.model import Model
 from sugar_cli.model.model_file import TableModel
 from sugar_cli.model.parameters import Parameters, plain
@@ -72,6 +72,9 @@ class Study:
         Labels that mean that the class is not known, such as "NA" or -1.
     drop, categorical : str or sequence of str, default=()
         Columns to leave out, and columns to read as categories.
+    classes : path, sequence or dict, default=None
+        The classes, as a file for `sugar fit --classes`, a list of names, or a dict from names to
+        descriptions. Free text is compared with them, so a class needs no label.
     many_classes : bool, default=False
         Take each label as a class, even if the labels look like measurements or ids.
     sheet, encoding : str, default=None
@@ -120,6 +123,7 @@ class Study:
         unlabelled: Any = (),
         drop: str | Sequence[str] = (),
         categorical: str | Sequence[str] = (),
+        classes: File | Iterable[Any] | Mapping[Any, str] | None = None,
         many_classes: bool = False,
         sheet: str | None = None,
         encoding: str | None = None,
@@ -148,7 +152,8 @@ class Study:
         self._method, self._settings = method, plain(settings or {})
         self._seed = _whole_number("seed", seed, 0, 2**32 - 1)
         self._jobs = cpu_count() if jobs is None else _whole_number("jobs", jobs, 1, 4096)
-        self._choices(has_labels, pairs is not None)  # a wrong setting is refused before reading
+        self._has_views = False  # a wrong setting is refused now, before the table is read
+        self._choices(has_labels or classes is not None, pairs is not None)
 
         self._warn = warn or warn_caller
         self._model: Model | None = None
@@ -170,7 +175,9 @@ class Study:
             self._warn,
             group,
             time,
+            classes,
         )
+        self._has_views = pairs is None and has_views(self._data.table.x)
         if label and not answers and self._data.lacked_label_column:
             title = self._data.table.source.title
             self._data.note(
@@ -317,11 +324,15 @@ class Study:
     def _choices(self, labelled: bool, paired: bool = False) -> Choices:
         method = self._method
         if method is None:
-            method = default_method(self._settings, labelled or paired, labelled)
+            method = default_method(self._settings, labelled or paired, labelled, self._has_views)
         return Choices(method, self._settings, self._seed, self._jobs)
 
     def _choices_for(self, examples: Examples) -> Choices:
-        return self._choices(self._data.table.columns.label is not None, bool(examples.pairs))
+        data = self._data
+        choices = self._choices(data.table.columns.label is not None, bool(examples.pairs))
+        if warning := fitting.about_unlabelled_classes(examples, data.labels.classes, choices):
+            data.note("labels", warning, lasting=False)
+        return choices
 
     def _note_pairs(self, text: str) -> None:
         self._data.note("pairs", text, lasting=False)
@@ -354,6 +365,7 @@ class Study:
             "settings": self._settings or None,
             "many_classes": data.many_classes,
             "encoder": data.encoder,
+            "classes": dict(data.labels.listed) or None,
         }
         parameters = Parameters().with_values(asked)
         return TableModel(

@@ -148,6 +148,10 @@ def _wrapped(heading: str, text: str) -> list[str]:
 
 
 def _error_lines(summary: Summary) -> Iterator[str]:
+    if not any(summary.table.labels.values()):
+        text = "No row has a label, so the model rests on the names of the classes alone."
+        yield from textwrap.wrap(f"{text} Its error is not known. {_NEEDS}", _LINE)
+        return
     if not (summary.error and summary.error_for):
         yield from textwrap.wrap(f"No estimate of the error. {_NEEDS}", _LINE)
         return

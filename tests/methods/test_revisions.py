@@ -36,6 +36,7 @@ CASES = {
     "sugar-auto": {"pretrain_epochs": 3, "finetune_epochs": 3},
     "sugar-plus": {"steps": 20, "field": 5, "learn_exponent": True, "reconstruction": 0.1},
     "sugar-blend": {"steps": 20, "neighbours": 0},
+    "sugar-views": {},
     "pca": {"components": 3},
     "nnet": {"widths": 8, "finetune_epochs": 3},
     "gsm": GATED | {"factors": 6},

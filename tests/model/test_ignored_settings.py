@@ -29,7 +29,7 @@ CHANGED = {
     **dict.fromkeys(["batch_size", "finetune_batch_size", "neighbours", "epoch_steps"], 4),
     **dict.fromkeys(["head_units", "head_outputs"], 4),
     **dict.fromkeys(["shuffle_labels", "average_heads", "picture"], True),
-    **dict.fromkeys(["long", "learn_exponent", "chosen_labels"], True),
+    **dict.fromkeys(["long", "learn_exponent"], True),
     "loss": "squared",
     "decoder": "linear",
     "class_loss": "hinge",

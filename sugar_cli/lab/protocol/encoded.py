@@ -26,7 +26,7 @@ def encoded_rows(
     train, valid, test = parts
     labels = np.full(len(train), UNLABELLED)
     labels[labelled] = table.y[train[labelled]]
-    encoding = Encoding.learn(raw := table.x[train], scaling, labels)
+    encoding = Encoding.learn(raw := table.x[train], scaling, labels, terms=True)
 
     def split(rows: Integers) -> Split:
         return Split(encoding(table.x[rows]), table.y[rows])

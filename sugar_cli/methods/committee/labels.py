@@ -88,6 +88,14 @@ def class_shares(counts: Integers) -> Floats:
     return equal / classes + (1 - equal) * (counts + 1) / (counts.sum() + classes)
 
 
+def class_weights(known: Supervision, balanced: bool) -> Floats:
+    """How much a row of each class counts on average. A class with no label gets 0."""
+    counts = np.bincount(known.labels, minlength=known.class_count)
+    totals = np.bincount(known.labels, known.weights, known.class_count)
+    weights = ((counts > 0) if balanced else totals) / np.maximum(1, counts)
+    return weights * counts.sum() / (weights @ counts)
+
+
 def could_be_drawn(counts: Integers, shares: Floats) -> bool:
     """Whether a random sample of classes with these shares could have these counts (a G-test)."""
     from scipy.special import chdtrc, xlogy

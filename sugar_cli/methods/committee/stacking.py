@@ -11,12 +11,14 @@ _POWER_PULL = 3.0
 _SMOOTHING = 0.02
 
 
-def member_shares(predictions: Floats, held_out: Labels) -> Floats:
-    """The shares s ≥ 0, with sum 1, that minimise Σᵢ wᵢ‖Σₘ sₘpₘᵢ − yᵢ‖² + 3‖s‖².
+def member_shares(
+    predictions: Floats, held_out: Labels, usual: Floats | None = None, pull: float = _PULL
+) -> Floats:
+    """The shares s ≥ 0, with sum 1, that minimise Σᵢ wᵢ‖Σₘ sₘpₘᵢ − yᵢ‖² + pull·‖s − usual‖².
 
     `predictions` is members × labels × classes. The first term is the Brier score of the average.
-    The second keeps the shares near equal while labels are few, when picking a winner would be
-    mostly luck.
+    The second keeps the shares near the `usual` ones, which are equal by default, while labels are
+    few and picking a winner would be mostly luck.
     """
     from scipy.optimize import nnls
 
@@ -25,7 +27,10 @@ def member_shares(predictions: Floats, held_out: Labels) -> Floats:
     errors = errors.reshape(members, -1)
     # On shares that sum to 1, the loss is sᵀQs. Its minimum has the direction of that of
     # sᵀQs − 2Σs over all s ≥ 0, which is a problem of non-negative least squares.
-    root = np.linalg.cholesky(errors @ errors.T + _PULL * np.eye(members))
+    penalty = np.eye(members)
+    if usual is not None:  # the 1 adds only a constant to the loss, and keeps Q positive definite
+        penalty = (penalty - usual) @ (penalty - usual).T + 1
+    root = np.linalg.cholesky(errors @ errors.T + pull * penalty)
     shares = nnls(root.T, np.linalg.solve(root, np.ones(members)))[0]
     return shares / shares.sum()
 

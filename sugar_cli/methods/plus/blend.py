@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 
@@ -20,7 +20,7 @@ from sugar_cli.methods.base import (
 )
 from sugar_cli.methods.committee import kernel
 from sugar_cli.methods.committee.committee import Committee, Opinion, Vote
-from sugar_cli.methods.committee.labels import Labels
+from sugar_cli.methods.committee.labels import Labels, class_weights
 from sugar_cli.methods.committee.large_graph import suits_large_graph, with_large_graph
 from sugar_cli.methods.committee.members import Members
 from sugar_cli.methods.committee.students import MOST_POINTS, MOST_ROWS, without_rows
@@ -28,7 +28,6 @@ from sugar_cli.methods.graph.neighbours import NoGraph
 from sugar_cli.methods.plus.graph import PrincipalGraph
 from sugar_cli.methods.plus.method import SugarPlus
 from sugar_cli.methods.plus.network import PlusNetwork
-from sugar_cli.methods.plus.targets import class_weights
 from sugar_cli.methods.plus.training import DistilledTraining, PlusTraining
 from sugar_cli.methods.table_method import TrainedModel
 
@@ -96,8 +95,6 @@ class BlendTraining(DistilledTraining):
     kind = "blend-training"
     revision = 4
 
-    chosen_labels: bool = False
-
     def run_selected(
         self, problem: Problem, parent: Arrays, streams: Streams, progress: Progress
     ) -> Outcome:
@@ -116,7 +113,7 @@ class BlendTraining(DistilledTraining):
         metrics = {f"share_{name}": share for name, share in vote.shares.items()}
         members, shares = without_rows(committee, vote.shares, x, streams.weights.spawn(1)[0])
         balanced = self.class_weight == "balanced"
-        to_shares = 1 if balanced or self.chosen_labels else vote.factors
+        to_shares = 1 if balanced else vote.factors
         factors = class_weights(known, balanced)[classes] * to_shares
         vote = Vote({NETWORK: 1 - sum(shares.values())} | shares, vote.power, factors)
         blend = Blend(PlusNetwork.restored(outcome.arrays), members, vote, classes)
@@ -180,18 +177,9 @@ def _shares(vote: Vote, members: Members, known: Supervision) -> dict[str, float
 class SugarBlend(SugarPlus):
     """It has the settings of sugar-plus. With `neighbours=0`, it leaves out only the graphs."""
 
-    chosen_labels: bool = False  # they were not drawn at random, so their class shares mislead
-
     def stages(self) -> tuple[Stage, ...]:
         graph = PrincipalGraph.from_method(self) if self.neighbours else NoGraph()
         return graph, BlendTraining.from_method(self)
-
-    def resolve_for_table(self, problem: Problem) -> Self:
-        suited = super().resolve_for_table(problem)
-        return suited.model_copy(update={"chosen_labels": self.chosen_labels})
-
-    def for_chosen_labels(self) -> Self:
-        return self.model_copy(update={"chosen_labels": self.given.get("chosen_labels", True)})
 
     @classmethod
     def restore(cls, settings: Mapping[str, Any], arrays: Arrays) -> TrainedModel:

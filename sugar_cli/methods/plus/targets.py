@@ -12,6 +12,7 @@ import numpy as np
 
 from sugar_cli.core.arrays import Floats, Integers
 from sugar_cli.core.supervision import Supervision
+from sugar_cli.methods.committee.labels import class_weights
 
 _NEIGHBOUR_WEIGHTS = 0.3, 0.0  # the neighbours' part of a prediction, early and late
 _MEAN_RATE = 0.05  # a batch's weight in the running mean of the predicted class shares
@@ -42,14 +43,6 @@ class PseudoLabels:
     probabilities: Floats
     neighbours: Integers | None
     trust: float
-
-
-def class_weights(known: Supervision, balanced: bool) -> Floats:
-    """How much a row of each class counts on average. A class with no label gets 0."""
-    counts = np.bincount(known.labels, minlength=known.class_count)
-    totals = np.bincount(known.labels, known.weights, known.class_count)
-    weights = ((counts > 0) if balanced else totals) / np.maximum(1, counts)
-    return weights * counts.sum() / (weights @ counts)
 
 
 class Targets:

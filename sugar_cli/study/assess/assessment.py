@@ -183,10 +183,9 @@ def _with_error(whole: Training, structure: Structure, progress: Progress) -> As
 
     def score(fold: Fold, rows: Integers, report: Progress) -> tuple[Floats, dict[str, Integers]]:
         training = without_fold(whole, fold)
-        known = training.problem.supervision
-        x, new = training.problem.x[known.rows], training.encoding(examples.x[fold.rows])
+        new = training.encoding(examples.x[fold.rows])
         found = _predictions(training, np.concatenate((fold.rows, rows)), report)
-        return found, plain_predictions(x, known.labels, new, seed)
+        return found, plain_predictions(training.problem, new, seed)
 
     tasks = [
         partial(score, *each) for each in zip(folds.each, map(others.take, places), strict=True)
@@ -262,7 +261,7 @@ def _with_auc(whole: Training, progress: Progress) -> Assessed:
 def _predictions(training: Training, rows: Integers, progress: Progress) -> Floats:
     """Trains, and gives these rows' probabilities. Labels of one class can only teach that one."""
     examples, classes = training.examples, np.unique(training.problem.supervision.labels)
-    if len(classes) == 1:
+    if len(classes) == 1 and training.problem.supervision.names is None:
         return np.eye(examples.class_count)[classes.repeat(len(rows))]
     return _probabilities(training.run(progress), examples, rows)
 

@@ -44,7 +44,7 @@ def _never_predicted(
 ) -> Caution | None:
     """`predicted` counts the model's classes on unlabelled rows."""
     labels = np.bincount(examples.labels[examples.labelled], minlength=len(classes))
-    expected = predicted.sum() * labels / labels.sum()
+    expected = predicted.sum() * labels / max(1, labels.sum())
     missed = (predicted == 0) & (expected >= _EXPECTED_ROWS)
     held_out_rows, found_when_held_out = 0, False
     if estimate:

@@ -3,11 +3,17 @@
 import math
 
 import numpy as np
-from sklearn.linear_model import LogisticRegression
 
-from sugar_cli.core.arrays import Floats, Integers
-from sugar_cli.core.parallel import without_sklearn_warnings
+from sugar_cli.core.arrays import Floats, Integers, Rows
+from sugar_cli.core.terms import terms_of
+from sugar_cli.methods.base import Problem
 from sugar_cli.methods.committee.trees import grow_tree
+from sugar_cli.methods.views.plain import (
+    USUAL_WEIGHTS,
+    fit_logistic,
+    labelled_features,
+    view_features,
+)
 
 MAJORITY, LOGISTIC, FOREST = "majority class", "logistic regression", "random forest"
 
@@ -15,17 +21,24 @@ MAJORITY, LOGISTIC, FOREST = "majority class", "logistic regression", "random fo
 _FEWEST_TREES, _MOST_TREES = 20, 100
 _ROWS_OF_ALL_TREES = 30_000
 _ROWS_OF_A_TREE = 20_000
+_MOST_WITH_VIEWS = 20_000  # labels, for logistic regression
 
 
-def plain_predictions(x: Floats, labels: Integers, new: Floats, seed: int) -> dict[str, Integers]:
+def plain_predictions(problem: Problem, new: Floats, seed: int) -> dict[str, Integers]:
     """Each plain model's classes for the rows `new`, by the model's name."""
+    labels, kinds = problem.supervision.labels, problem.kinds or ()
     majority = np.full(len(new), np.bincount(labels).argmax())
     if labels.min() == labels.max():
         return dict.fromkeys((LOGISTIC, FOREST, MAJORITY), majority)
-    with without_sklearn_warnings():
-        logistic = LogisticRegression(solver="lbfgs", max_iter=300).fit(x, labels)
-    forest = forest_predictions(x, labels, new, seed)
-    return {LOGISTIC: logistic.predict(new), FOREST: forest, MAJORITY: majority}
+    has_views = "embedding" in kinds or terms_of(new).shape[1]
+
+    def features(x: Floats) -> Rows:
+        return view_features(x, kinds, **USUAL_WEIGHTS) if has_views else x
+
+    x, y = labelled_features(problem, features, _MOST_WITH_VIEWS if has_views else None)
+    logistic = np.unique(y)[fit_logistic(x, y)(features(new)).argmax(axis=1)]
+    forest = forest_predictions(*labelled_features(problem, np.asarray), new, seed)
+    return {LOGISTIC: logistic, FOREST: forest, MAJORITY: majority}
 
 
 def forest_predictions(x: Floats, labels: Integers, new: Floats, seed: int) -> Integers:

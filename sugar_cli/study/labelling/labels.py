@@ -1,7 +1,7 @@
 """A table's labels so far, and where each came from."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal, TypeAlias
 
@@ -10,6 +10,7 @@ import numpy as np
 from sugar_cli.core.arrays import Integers
 from sugar_cli.study.labelling.sheets.answers import Answer, answered
 from sugar_cli.study.labelling.sheets.keys import Draw, label_prints
+from sugar_cli.tables.class_list import with_labels
 from sugar_cli.tables.class_names import usual_spellings
 from sugar_cli.tables.labels import UNLABELLED, spelling, without_marks
 
@@ -18,11 +19,15 @@ Origin: TypeAlias = Literal["table", "random", "chosen"]
 
 @dataclass(frozen=True)
 class Labels:
-    """`own` are the table's cells, which the `answers` overrule. The `marks` mean "no label"."""
+    """`own` are the table's cells, which the `answers` overrule. The `marks` mean "no label".
+
+    The `listed` classes, which have descriptions, are classes even if no label has shown them.
+    """
 
     own: Sequence[str]
     marks: Sequence[str] = ()
     answers: Sequence[Answer] = ()
+    listed: Mapping[str, str] = field(default_factory=dict)
 
     def with_answers(self, answers: Sequence[Answer]) -> "Labels":
         return replace(self, answers=[*self.answers, *answers])
@@ -34,8 +39,12 @@ class Labels:
         return list(map(usual_spellings(cells).__getitem__, cells))
 
     @cached_property
+    def descriptions(self) -> dict[str, str]:
+        return with_labels(self.listed, set(self.cells) - {""})
+
+    @cached_property
     def classes(self) -> tuple[str, ...]:
-        return tuple(sorted(set(self.cells) - {""}))
+        return tuple(self.descriptions)
 
     @property
     def numbers(self) -> Integers:

@@ -1,7 +1,7 @@
 """What the scikit-learn estimators share: training as a `Study` does, predicting and saving."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from numbers import Integral
 from pathlib import Path
@@ -42,10 +42,11 @@ from sugar_cli.study.scikit.targets import (
     minus_ones_in,
     pairs_of,
 )
+from sugar_cli.tables.class_list import listed_classes
 from sugar_cli.tables.files.source import name_key
 from sugar_cli.tables.labels import UNLABELLED
 
-_NO_SETTINGS = "n_jobs", "many_classes", "encoder"
+_NO_SETTINGS = "n_jobs", "many_classes", "encoder", "classes"
 
 
 class Estimator(BaseEstimator):
@@ -96,6 +97,7 @@ class Estimator(BaseEstimator):
         pairs: ArrayLike | None = None,
         more: ArrayLike | None = None,
         weights: Floats | None = None,
+        class_texts: tuple[str, ...] = (),
     ) -> tuple[Examples, Given]:
         """`labels` and their `weights` are those of X. The rows of `more` have none."""
         given = training_rows(self, X, more, self._sparse)
@@ -109,7 +111,8 @@ class Estimator(BaseEstimator):
             weights = np.pad(weights, (0, len(labels) - len(weights)))
         for warning in given.warnings:
             warn_caller(warning)
-        return Examples(x, labels, int(labels.max()) + 1, pairs_of(pairs, labels), weights), given
+        count = len(class_texts) or int(labels.max()) + 1
+        return Examples(x, labels, count, pairs_of(pairs, labels), weights, class_texts), given
 
     def _train(
         self,
@@ -118,7 +121,11 @@ class Estimator(BaseEstimator):
         targets: Targets | None = None,
         y_is_ignored: bool = False,
     ) -> None:
-        choices = self._choices(guided=bool(examples.known.any()))
+        guided = bool(examples.known.any() or examples.class_texts)
+        choices = self._choices(guided, examples.has_views)
+        known = list(map(str, targets.classes)) if targets else []
+        if warning := fitting.about_unlabelled_classes(examples, known, choices):
+            warn_caller(warning)
         # The warning that y is ignored covers the settings that need labels too.
         model = fitting.train(examples, choices, warn_caller, strict=not y_is_ignored)
         names = getattr(self, "feature_names_in_", None)
@@ -136,7 +143,7 @@ class Estimator(BaseEstimator):
         for doubt in targets.doubts():
             warn_caller(doubt)
 
-    def _choices(self, guided: bool) -> Choices:
+    def _choices(self, guided: bool, views: bool = False) -> Choices:
         own = self.get_params()
         method, others, state = own.pop("method"), own.pop("settings"), own.pop("random_state")
         own = {name: value for name, value in own.items() if name not in _NO_SETTINGS}
@@ -151,7 +158,7 @@ class Estimator(BaseEstimator):
         random = check_random_state(state)
         seed = int(state if isinstance(state, Integral) else random.randint(2**31))
         if method is None:
-            method = default_method(given, guided, isinstance(self, ClassifierMixin))
+            method = default_method(given, guided, isinstance(self, ClassifierMixin), views)
         return Choices(method, given, seed, _job_count(self.n_jobs))
 
     def _rows(self, x: ArrayLike) -> Given:
@@ -188,16 +195,26 @@ class Classifier(ClassifierMixin, Estimator):
         """What `fit` took −1 for, or None if it saw none."""
         return self._saved.parameters.minus_one_is_class if hasattr(self, "_saved") else None
 
-    def _targets(self, y: ArrayLike, more: ArrayLike | None) -> Targets:
+    def _listing(
+        self, read: Callable[[NDArray[Any], bool], Targets], y: ArrayLike, minus_one_is_class: bool
+    ) -> Targets:
+        """The labels `y`, with any classes that the estimator lists. Those say what −1 means."""
+        labels = column_or_1d(as_labels(y), warn=True)
+        if (given := getattr(self, "classes", None)) is None:
+            return read(labels, minus_one_is_class)
+        listed = listed_classes(given, set(map(str, labels)), warn_caller)
+        return replace(Targets.of(labels, "-1" in map(str, listed)), listed=listed)
+
+    def _targets(self, y: Any, more: ArrayLike | None) -> Targets:
         """The labels that `fit` was given, beside the unlabelled rows `more`."""
-        targets = Targets.to_learn(column_or_1d(as_labels(y), warn=True), more is not None)
+        targets = self._listing(Targets.to_learn, y, more is not None)
         targets.require_two()
         self._check(targets, more)
         return targets
 
     @with_shared_parts
     def predict_proba(self, X: ArrayLike) -> Floats:
-        """Estimate the probability of each class for each row. Only sugar-blend calibrates them.
+        """Estimate the probability of each class for each row. The default calibrates them.
 
         Parameters
         ----------
@@ -271,10 +288,11 @@ class Classifier(ClassifierMixin, Estimator):
         """
         y = np.full(row_count(X), None) if y is None else y
         # Unlike `fit`, this needs unlabelled rows, so beside 1 alone, −1 still marks them.
-        targets = Targets.of(column_or_1d(as_labels(y), warn=True), bool(self._minus_one_is_class))
+        targets = self._listing(Targets.of, y, bool(self._minus_one_is_class))
         self._check(targets)
-        examples, _ = clone(self)._examples(X, targets.labels)
-        return rows_to_label(examples, self._choices(guided=True), count).rows
+        targets, texts = targets.with_listed()
+        examples, _ = clone(self)._examples(X, targets.labels, class_texts=texts)
+        return rows_to_label(examples, self._choices(True, examples.has_views), count).rows
 
     def recheck(self, X: ArrayLike, y: ArrayLike, count: int = 20) -> pd.DataFrame:
         """Find the labels that are most likely to be wrong, by five-fold cross-validation.
@@ -297,11 +315,12 @@ class Classifier(ClassifierMixin, Estimator):
             `row` (a position in X), `label`, `label_probability`, `likelier` and
             `likelier_probability`.
         """
-        given = column_or_1d(as_labels(y), warn=True)
-        targets = Targets.to_learn(given, bool(self._minus_one_is_class))
+        targets = self._listing(Targets.to_learn, y, bool(self._minus_one_is_class))
         self._check(targets)
-        classes, (examples, _) = targets.classes, clone(self)._examples(X, targets.labels)
-        found = labels_to_recheck(examples, self._choices(guided=True), count)
+        targets, texts = targets.with_listed()
+        classes = targets.classes
+        examples, _ = clone(self)._examples(X, targets.labels, class_texts=texts)
+        found = labels_to_recheck(examples, self._choices(True, examples.has_views), count)
         return pd.DataFrame(
             [
                 (

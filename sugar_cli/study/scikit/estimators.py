@@ -1,5 +1,6 @@
 """The scikit-learn estimators. A label of None or NaN marks a row that has none."""
 
+import os
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -20,6 +21,7 @@ from sugar_cli.study import fitting
 from sugar_cli.study.caution import Caution, warn_caller
 from sugar_cli.study.scikit.base import Classifier, Estimator
 from sugar_cli.study.scikit.docstrings import with_shared_parts
+from sugar_cli.study.scikit.rows import row_count
 from sugar_cli.study.scikit.targets import Targets, as_labels
 from sugar_cli.study.scikit.weights import weighted
 from sugar_cli.study.summary import Summary
@@ -69,8 +71,9 @@ class SugarClassifier(Classifier, _Sugar):
     Parameters
     ----------
     method : str, default=None
-        Any name that `sugar fit --method` takes. None means "sugar-blend", or "sugar-auto" (the
-        paper's SUGAR) if a layer has fewer than 16 units or a setting that only it has is given.
+        Any name that `sugar fit --method` takes. None means "sugar-blend", or "sugar-views" for
+        free text and pictures. It means "sugar-auto" (the paper's SUGAR) if a layer has fewer than
+        16 units or a setting that only it has is given.
         The parameters from `alpha` to `finetune_epochs` are such settings.
     widths : int or sequence of int, default=None
         The number of units in each hidden layer.
@@ -79,6 +82,9 @@ class SugarClassifier(Classifier, _Sugar):
         How much each class counts. With None every label counts equally, and with "balanced"
         every class does, so rare classes are found more often. A dict maps classes to weights,
         which multiply `sample_weight`; a class that it leaves out has the weight 1.
+    classes : path, sequence or dict, default=None
+        The classes, as a file for `sugar fit --classes`, a list of names, or a dict from names to
+        descriptions. Free text is compared with them, so a class needs no label, and `fit` no `y`.
     {common_parameters}
 
     Attributes
@@ -121,6 +127,7 @@ class SugarClassifier(Classifier, _Sugar):
         pretrain_epochs: int | None = None,
         finetune_epochs: int | None = None,
         class_weight: Literal["balanced"] | Mapping[Any, float] | None = None,
+        classes: str | os.PathLike[str] | Sequence[Any] | Mapping[Any, str] | None = None,
         many_classes: bool = False,
         encoder: EncoderName = None,
         settings: Mapping[str, Any] | None = None,
@@ -142,12 +149,13 @@ class SugarClassifier(Classifier, _Sugar):
             n_jobs=n_jobs,
         )
         self.class_weight = class_weight
+        self.classes = classes
 
     @with_shared_parts
     def fit(
         self,
         X: ArrayLike,
-        y: ArrayLike,
+        y: ArrayLike | None = None,
         pairs: ArrayLike | None = None,
         *,
         unlabelled: ArrayLike | None = None,
@@ -170,12 +178,15 @@ class SugarClassifier(Classifier, _Sugar):
         self : object
             The fitted estimator.
         """
+        if y is None and self.classes is not None:
+            y = np.full(row_count(X), None)
         targets = self._targets(y, unlabelled)
         classes, labels, weights = weighted(
             targets.classes, targets.labels, sample_weight, self.class_weight
         )
-        examples, given = self._examples(X, labels, pairs, unlabelled, weights)
-        self._train(examples, given, replace(targets, classes=classes))
+        targets, texts = replace(targets, classes=classes, labels=labels).with_listed()
+        examples, given = self._examples(X, targets.labels, pairs, unlabelled, weights, texts)
+        self._train(examples, given, targets)
         return self
 
     def assess(self, X: ArrayLike, y: ArrayLike) -> Summary:
@@ -199,8 +210,9 @@ class SugarClassifier(Classifier, _Sugar):
         classes, labels, weights = weighted(
             targets.classes, targets.labels, None, self.class_weight
         )
-        examples, given = clone(self)._examples(X, labels, weights=weights)
-        names, choices = list(map(str, classes)), self._choices(guided=True)
+        whole, texts = replace(targets, classes=classes, labels=labels).with_listed()
+        examples, given = clone(self)._examples(X, whole.labels, weights=weights, class_texts=texts)
+        names, choices = list(map(str, whole.classes)), self._choices(True, examples.has_views)
         _, summary = fitting.assess(examples, names, given.left_out, choices, warn_caller)
         doubts = ("table", given.warnings), ("labels", targets.doubts())
         noted = [Caution(kind, {"text": text}) for kind, texts in doubts for text in texts]
@@ -418,8 +430,8 @@ class EmbedNNClassifier(Classifier):
         self._train(*self._examples(X, targets.labels, pairs, unlabelled), targets)
         return self
 
-    def _choices(self, guided: bool) -> Choices:
+    def _choices(self, guided: bool, views: bool = False) -> Choices:
         names = [name for name in registry.table_methods() if registry.abilities(name).sparse_rows]
         if self.method not in names:
             raise SugarError(f"The method must be one of {', '.join(names)}, not {self.method!r}.")
-        return super()._choices(guided)
+        return super()._choices(guided, views)

@@ -30,6 +30,8 @@ def pickled(attributes: Mapping[str, Any]) -> dict[str, Any]:
 def unpickled(state: Mapping[str, Any], kind: str) -> dict[str, Any]:
     """The attributes of an estimator of the public class `kind`."""
     attributes: dict[str, Any] = {"encoder": None, **state}  # which the releases lacked
+    if kind == "SugarClassifier":
+        attributes.setdefault("classes", None)
     version = attributes.pop("_pickle_format", 0)
     if version > PICKLE_FORMAT:
         raise SugarError("The estimator was pickled by a newer release of sugar. Upgrade sugar.")

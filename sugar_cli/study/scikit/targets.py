@@ -1,7 +1,7 @@
 """Labels and pairs as scikit-learn's users give them, checked and numbered."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -11,6 +11,7 @@ from sklearn.utils import assert_all_finite
 
 from sugar_cli.core.arrays import Booleans, Integers
 from sugar_cli.core.errors import SugarError
+from sugar_cli.tables.class_list import about_unlisted, class_texts, unlisted, with_labels
 from sugar_cli.tables.class_names import usual_spellings, visible_form
 from sugar_cli.tables.labels import UNLABELLED, doubts_about_spelling, require_classes
 from sugar_cli.tables.pairs import Pairs, checked
@@ -39,6 +40,7 @@ class Targets:
     classes: NDArray[Any]
     labels: Integers
     minus_one_is_class: bool | None
+    listed: dict[Any, str] = field(default_factory=dict)  # the parameter `classes`
 
     @classmethod
     def of(cls, y: NDArray[Any], minus_one_is_class: bool = False) -> "Targets":
@@ -59,8 +61,19 @@ class Targets:
         only_ones = targets.classes.dtype != bool and targets.classes.tolist() in ([1], ["1"])
         return cls.of(y, minus_one_is_class=True) if only_ones else targets
 
+    def with_listed(self) -> tuple["Targets", tuple[str, ...]]:
+        """With the listed classes among the `classes`, and the `class_texts` of all."""
+        if not self.listed:
+            return self, ()
+        own = self.classes.tolist()
+        described = with_labels(self.listed, own)
+        names = list(described)
+        labels = np.array([*map(names.index, own), UNLABELLED])[self.labels]
+        classes = _in_own_type(as_labels(names))
+        return replace(self, classes=classes, labels=labels), class_texts(described)
+
     def require_two(self) -> None:
-        if (count := len(self.classes)) < 2:
+        if (count := len(self.classes)) < 2 and not self.listed:
             marks = "None, NaN or -1" if self.minus_one_is_class is False else "None or NaN"
             raise SugarError(
                 f"y has {count} class{'' if count else 'es'}, and two are needed. "
@@ -70,20 +83,26 @@ class Targets:
     def require_classes(self, more_rows: int = 0) -> None:
         """Refuses measurements, ids and free text. `more_rows` were given apart from `y`."""
         count, rows = int((self.labels != UNLABELLED).sum()), len(self.labels) + more_rows
-        if count:
+        if count and unlisted(self.listed, self.classes.tolist()):
             require_classes(list(map(str, self.classes)), count, rows, "y", "many_classes=True")
 
     def doubts(self) -> list[str]:
         """Warnings of classes that may not have been meant as such."""
         names = self.classes.tolist()
+        others = unlisted(self.listed, names) if self.listed else []
+        found = [about_unlisted(others)] if others else []
         if not all(isinstance(name, str) for name in names):
-            return []
-        return [
-            f"The text {name!r} in y is taken as a class. If it means that a row has no label, "
-            "put None in its place, and do not convert y to strings."
-            for name in names
-            if name in _PRINTED_GAPS and (name != "-1" or not all(map(_is_integer, names)))
-        ] + doubts_about_spelling(names, self.labels)
+            return found
+        return (
+            found
+            + [
+                f"The text {name!r} in y is taken as a class. If it means that a row has no label, "
+                "put None in its place, and do not convert y to strings."
+                for name in names
+                if name in _PRINTED_GAPS and (name != "-1" or not all(map(_is_integer, names)))
+            ]
+            + doubts_about_spelling(names, self.labels)
+        )
 
 
 def _is_integer(name: str) -> bool:
