@@ -10,6 +10,7 @@ from sugar_cli.cli.encode import encode
 from sugar_cli.cli.export_splits import export_splits
 from sugar_cli.cli.fetch_data import fetch_data
 from sugar_cli.cli.fit import fit
+from sugar_cli.cli.label import label
 from sugar_cli.cli.memory import within_memory_limit
 from sugar_cli.cli.options import refuse_repeats
 from sugar_cli.cli.plot import plot
@@ -18,7 +19,7 @@ from sugar_cli.cli.process import errors_as_messages, prepare_streams, signals_a
 from sugar_cli.cli.run import run
 from sugar_cli.cli.suggest import suggest
 
-_OWN_TABLE_COMMANDS = ("fit", "predict", "encode", "suggest")
+_OWN_TABLE_COMMANDS = ("label", "fit", "predict", "encode", "suggest")
 
 
 class _Commands(click.Group):
@@ -73,6 +74,7 @@ def main() -> None:
     It also trains a classifier on your own table, in which only some of the rows need a label.
 
     \b
+      sugar label table.csv --label kind
       sugar fit table.csv --label kind -o model.sugar
       sugar predict model.sugar new.csv
 
@@ -85,6 +87,7 @@ main.add_command(run)
 main.add_command(plot)
 main.add_command(cache)
 main.add_command(export_splits)
+main.add_command(label)
 main.add_command(fit)
 main.add_command(predict)
 main.add_command(encode)

@@ -22,7 +22,7 @@ from sugar_cli.tables.labels import UNLABELLED
 Guesses: TypeAlias = dict[int, list[tuple[str, float]]]
 
 _POOL_ROWS = 3000
-_GUESSES, _LEAST_PROBABILITY = 3, 0.05
+_GUESSES, _LEAST_PROBABILITY = 2, 0.05
 
 
 class Guesser:

@@ -4,7 +4,7 @@ import { call, onState, state } from "./api.js";
 import { byId, counted, fill, keyCap, make, named, percent, update } from "./dom.js";
 import { isComposing, isUndo } from "./keys.js";
 import { Picker } from "./picker.js";
-import { rowName, rowView } from "./row.js";
+import { rowView } from "./row.js";
 import { canUndo, take, undo } from "./steps.js";
 
 const picker = new Picker(byId("picker"), answer);
@@ -34,7 +34,7 @@ async function answer(label) {
 
 async function skip() {
   const reply = row && (await take("skip", { row: row.row }));
-  if (reply) show(reply.next, ["Skipped ", rowName(row)]);
+  if (reply) show(reply.next, "Skipped");
 }
 
 async function stepBack() {
@@ -51,7 +51,7 @@ function show(next, message = "") {
   fill(byId("last"), message);
   byId("picker").hidden = byId("guess").hidden = byId("skip").disabled = !row;
   byId("undo").disabled = !canUndo();
-  picker.guess = row?.guesses[0]?.name ?? null;
+  picker.guesses = row?.guesses.map(({ name }) => name) ?? [];
   picker.draw();
 }
 
@@ -59,16 +59,12 @@ const badge = () =>
   row.random ? make("span.badge", {}, "Drawn at random") : make("span.badge.chosen", {}, "Chosen for you");
 
 function guess() {
-  const [first, ...others] = row.guesses;
-  if (!first) return make("p.note", {}, whyNoGuess());
-  const button = (kind, { name, probability }, ...more) =>
+  const [first, second] = row.guesses;
+  const button = (kind, lead, { name, probability }, key) =>
     make(kind, { type: "button", title: name, click: (event) => picker.onClick(event, name) },
-      named(name), make("span.count", {}, percent(probability)), more);
-  return [
-    button("button.first", first, keyCap("↵")),
-    make("p.others", {}, make("span.note", {}, others.length ? "The model's guess. Or:" : "The model's guess."),
-      others.map((each) => button("button", each))),
-  ];
+      make("span.note", {}, lead), named(name), make("span.count", {}, percent(probability)), keyCap(key));
+  if (!first) return make("p.note", {}, whyNoGuess());
+  return [button("button.first", "Guess", first, "↵"), second && button("button.second", "or", second, "⇧↵")];
 }
 
 function whyNoGuess() {

@@ -9,7 +9,7 @@ const hasKeyboard = matchMedia("(pointer: fine)");
 
 export class Picker {
   classes = [];
-  guess = null;
+  guesses = [];
   active = -1;
 
   /** `onPick` gets a name, and resolves to whether it was saved. */
@@ -68,7 +68,7 @@ export class Picker {
       this.box.focus({ preventScroll: true });
       this.draw();
     } else if (event.key === "Enter" && !inControl) {
-      const name = this.options[this.active]?.name ?? (this.isEmpty ? this.guess : null);
+      const name = this.options[this.active]?.name ?? (this.isEmpty ? this.guesses[Number(event.shiftKey)] : null);
       if (name && !event.repeat) this.pick(name);
     } else if (event.key === "Escape" && !(this.isEmpty && this.active < 0)) {
       this.reset();
@@ -106,7 +106,7 @@ export class Picker {
     if (typed && !this.classes.some(({ name }) => isSameName(name, typed))) {
       this.options = [...this.options, { name: typed, isNew: true }];
     }
-    const shown = [this.options, this.active, this.guess, this.isEmpty];
+    const shown = [this.options, this.active, this.guesses, this.isEmpty];
     update(this.list, shown, () => this.options.map((each, place) => this.option(each, place)));
     this.list.classList.toggle("many", this.classes.length > 12 && !typed);
     const active = this.list.children[this.active];
@@ -118,7 +118,7 @@ export class Picker {
     const isActive = place === this.active;
     const key = isActive ? "↵" : this.isEmpty && this.keys.get(name);
     return make(
-      name === this.guess ? "div.option.guessed" : "div.option",
+      name === this.guesses[0] ? "div.option.guessed" : "div.option",
       {
         id: `${this.list.id}-${place}`,
         role: "option",
