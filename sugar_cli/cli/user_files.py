@@ -11,7 +11,6 @@ from sugar_cli.core.errors import SugarError
 
 INPUT = click.Path(exists=True, dir_okay=False, path_type=Path)
 DATA = click.Path(exists=True, path_type=Path)  # a table, or a folder of pictures
-DATA = click.Path(exists=True, path_type=Path)  # a table, or a folder of pictures
 OUTPUT = click.Path(dir_okay=False, readable=False, writable=True, path_type=Path)
 
 table_output_option = click.option(
