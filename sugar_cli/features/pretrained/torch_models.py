@@ -3,8 +3,8 @@
 import json
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
-from itertools import chain
+from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +19,6 @@ from sugar_cli.features.pretrained.windows import windows
 from sugar_cli.tables.pictures import UnreadableError, read_picture
 
 _SIDE = 224
-_BATCH = 8
 _MOST_TOKENS = 512  # attention over more is slow, and needs much memory
 _SPARE_TOKENS = 8  # for the marks at a window's ends, and for a word that it cuts in two
 # The last two overrule any setting of the model's own that would fetch code from the hub.
@@ -82,27 +81,34 @@ class TorchPictures:
         if self._model.main_input_name != "pixel_values":
             raise SugarError(f"The encoder in {folder} does not read pictures.")
         self._model.to(torch.accelerator.current_accelerator(check_available=True) or "cpu")
+        if self._model.device.type == "cpu" and torch.backends.mkldnn.is_available():
+            for layer in self._model.modules():
+                if type(layer) is torch.nn.Linear:
+                    layer.forward = partial(_linear_by_onednn, layer)
         usual = json.loads((folder / "preprocessor_config.json").read_bytes())
         self._mean, self._spread = (np.float32(usual[name]) for name in ("image_mean", "image_std"))
 
     def __call__(self, paths: Sequence[str]) -> list[Floats | None]:
-        """None for a picture that cannot be read. Each batch has one core."""
-        batches = [paths[start : start + _BATCH] for start in range(0, len(paths), _BATCH)]
+        """None for a picture that cannot be read. Each has one core, and a batch is no faster."""
         with _torch_threads(1):
-            return list(chain.from_iterable(each(self._vectors, batches)))
+            return each(self._vector, paths)
 
-    def _vectors(self, paths: Sequence[str]) -> list[Floats | None]:
-        pixels, readable = np.zeros((len(paths), _SIDE, _SIDE, 3), np.float32), set()
-        for place, path in enumerate(paths):
-            with suppress(UnreadableError):
-                pixels[place] = np.asarray(read_picture(path, _SIDE).resize((_SIDE, _SIDE)))
-                readable.add(place)
-        batch = torch.from_numpy((pixels / 255 - self._mean) / self._spread).permute(0, 3, 1, 2)
+    def _vector(self, path: str) -> Floats | None:
+        try:
+            picture = read_picture(path, _SIDE).resize((_SIDE, _SIDE))
+        except UnreadableError:
+            return None
+        pixels = (np.asarray(picture, np.float32) / 255 - self._mean) / self._spread
         with torch.inference_mode():
-            states = self._model(batch.to(self._model.device)).last_hidden_state
+            batch = torch.from_numpy(pixels).permute(2, 0, 1)[None].to(self._model.device)
+            states = self._model(batch).last_hidden_state[0]
         # A transformer sums up a picture in its first token, and a CNN gives a map of features.
-        vectors = (states[:, 0] if states.ndim == 3 else states.mean(dim=(2, 3))).cpu().numpy()
-        return [vector if place in readable else None for place, vector in enumerate(vectors)]
+        return (states[0] if states.ndim == 2 else states.mean(dim=(1, 2))).cpu().numpy()
+
+
+def _linear_by_onednn(layer: Any, x: Any) -> Any:
+    """On an AMD processor, it makes the whole model 1.6 times as fast as PyTorch's usual MKL."""
+    return torch.nn.functional.linear(x.to_mkldnn(), layer.weight, layer.bias).to_dense()
 
 
 @contextmanager

@@ -16,6 +16,7 @@ from tqdm import tqdm
 
 from sugar_cli.core.arrays import Floats
 from sugar_cli.core.errors import SugarError
+from sugar_cli.core.memory import keep_freed_memory
 from sugar_cli.core.parallel import cores, each, threads
 from sugar_cli.features.pretrained import hub
 from sugar_cli.features.pretrained.cache import KEY_BYTES, VectorCache
@@ -91,6 +92,7 @@ def _through(
     distinct = dict(zip(keys, items, strict=True))
     found = cache.get(list(distinct))
     if new := {key: item for key, item in distinct.items() if key not in found}:
+        keep_freed_memory()
         with threads(cores()):
             for chunk in in_turn(new):
                 vectors = dict(zip(chunk, embed([new[key] for key in chunk]), strict=True))
