@@ -1,4 +1,4 @@
-"""Run the benchmarks, or those named: steps, scaling, runner, jobs, rows or release."""
+"""Run the benchmarks, or those named: steps, scaling, runner, jobs, rows, embedding or release."""
 
 import os
 from importlib import import_module
@@ -8,7 +8,7 @@ import click
 
 from sugar_cli.core.files import write_text
 
-PARTS = "scaling", "steps", "runner", "jobs", "rows", "release"
+PARTS = "scaling", "steps", "runner", "jobs", "rows", "embedding", "release"
 RESULTS = Path("results/bench.csv")
 
 

@@ -1,0 +1,54 @@
+"""Compare `fit` with logistic regression on the same encoder, on each FOLDER of pictures.
+
+Every picture must be in the subfolder of its class. The test errors are printed in percent.
+"""
+
+from pathlib import Path
+
+import click
+import numpy as np
+import pandas as pd
+from sklearn.linear_model import LogisticRegression
+
+from sugar_cli.features.encoding import Encoding
+from sugar_cli.features.pretrained.choosing import with_encoders
+from sugar_cli.model.choices import Choices
+from sugar_cli.model.examples import Examples
+from sugar_cli.model.training import Training
+from sugar_cli.tables.labels import UNLABELLED
+from sugar_cli.tables.reader import read_table
+
+PICTURES, TESTED = 1000, 300
+LABELS = 20, 50, 200
+PEER_C = 100
+
+
+@click.command(help=__doc__)
+@click.argument("folders", nargs=-1, required=True, type=Path, metavar="FOLDER...")
+@click.option("--seeds", default=5, show_default=True)
+def main(folders: tuple[Path, ...], seeds: int) -> None:
+    trials = []
+    for folder in folders:
+        table = read_table(folder)
+        sample = np.random.default_rng(0).permutation(len(table.x))[:PICTURES]
+        x = with_encoders(table.x[sample], None, click.echo)
+        y, vectors = np.array(table.texts["label"])[sample], Encoding.learn(x, "none")(x)
+        for seed in range(seeds):
+            test, train = np.split(np.random.default_rng([1, seed]).permutation(len(y)), [TESTED])
+            centred = vectors - vectors[train].mean(axis=0)
+            for count in LABELS:
+                known, labels = train[:count], np.full(len(train), UNLABELLED)
+                classes, labels[:count] = np.unique(y[known], return_inverse=True)
+                examples = Examples(x[train], labels, len(classes))
+                ours = Training(examples, Choices("sugar-blend", {}, seed)).run()
+                peer = LogisticRegression(C=PEER_C, max_iter=1000).fit(centred[known], y[known])
+                trial = {"set": folder.name, "labels": count}
+                trial["logistic regression"] = 100 * np.mean(peer.predict(centred[test]) != y[test])
+                trial["sugar"] = 100 * np.mean(classes[ours.predict(x[test])] != y[test])
+                trials.append(trial)
+    means = pd.DataFrame(trials).groupby(["set", "labels"], sort=False).mean()
+    click.echo(means.round(1).to_string())
+
+
+if __name__ == "__main__":
+    main()
