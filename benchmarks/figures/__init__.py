@@ -1,1 +1,5 @@
 """How near the figures of `sugar fit` come to the truth: `python -m benchmarks.figures`."""
+
+from pathlib import Path
+
+RUNS = Path(__file__).with_name("runs.csv")

@@ -54,10 +54,11 @@ class Scope:
 
 
 def recalls(errors: Errors, classes: Sequence[str]) -> dict[str, Recall]:
-    """For each class that has held-out rows. The class that is found least often comes first."""
+    """The class that is found least often comes first. A class's only label says nothing."""
     held_out, found = errors.held_out, {}
     for kind, name in enumerate(classes):
-        if rate := errors.right_among(rows := held_out.labels == kind):
+        rows = held_out.labels == kind
+        if rows.sum() > 1 and (rate := errors.right_among(rows)):
             counts = int((rows & ~held_out.wrong).sum()), int(rows.sum())
             found[name] = Recall(rate.estimate, rate.low, rate.high, *counts)
     return dict(sorted(found.items(), key=lambda item: (item[1].estimate, -item[1].rows)))

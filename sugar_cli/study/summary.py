@@ -18,9 +18,10 @@ from sugar_cli.model.cutoffs import USUAL_ACCURACY, Cutoff, cutoff_for
 from sugar_cli.model.examples import Examples
 from sugar_cli.study import summary_text
 from sugar_cli.study.assess.assessment import Assessed, ErrorEstimate, PairEstimate
-from sugar_cli.study.assess.estimates import class_shares, doubling_gain
+from sugar_cli.study.assess.estimates import doubling_gain
 from sugar_cli.study.assess.folds import Structure
 from sugar_cli.study.assess.intervals import Rate
+from sugar_cli.study.assess.shares import class_shares
 from sugar_cli.study.caution import Caution
 from sugar_cli.study.figures import ErrorRate, Recall, Scope, named_confusion, recalls
 from sugar_cli.study.summary_json import as_json
@@ -40,6 +41,7 @@ class ColumnSummary:
     day_first: bool | None
     categories: int | None
     rare_categories: int | None
+    encoder: str | None
 
 
 @dataclass(frozen=True)
@@ -86,7 +88,7 @@ class Summary:
     plain_errors : dict of str to ErrorRate
         The errors of plain models on the same rows, by the models' names.
     recall : dict of str to Recall
-        For each class that has held-out rows. The class that is found least often comes first.
+        For each class with two held-out rows or more. The one that is found least comes first.
     confusion : dict of str to dict of str to float
         The share of the rows that have each class and get each prediction, if it is not 0.
     shares : dict of str to Rate
@@ -184,7 +186,7 @@ def _with_figures(summary: Summary, estimate: ErrorEstimate, classes: Sequence[s
         confusion=named_confusion(estimate.errors, classes),
         shares=dict(sorted(shares, key=lambda item: -item[1].estimate)),
         accepted=cutoff_for(estimate.cutoffs, USUAL_ACCURACY),
-        doubling_gain=doubling_gain(estimate.evidence),
+        doubling_gain=doubling_gain(estimate.evidence, estimate.errors.error.estimate),
     )
 
 
@@ -208,6 +210,7 @@ def _columns(x: Values, encoding: Encoding) -> Iterator[ColumnSummary]:
             day_first=column.day_first,
             categories=categories,
             rare_categories=rare,
+            encoder=column.encoder.name if column.encoder else None,
         )
 
 

@@ -32,6 +32,7 @@ _HEADINGS = {
     "category": "Categories",
     "date": "Dates",
     "text": "Free text",
+    "picture": "Pictures",
 }
 _SCALINGS = {
     "standard": "numbers to mean 0 and standard deviation 1",
@@ -71,24 +72,33 @@ def verdict(summary: Summary) -> dict[str, str]:
         f"Expect about {_roughly(error.estimate)} of the predictions to be wrong, and probably "
         f"from {_roughly(error.low)} to {_roughly(error.high)}, for {summary.error_for}."
     )
+    if _is_out_of_reach(summary):
+        quality = (
+            f"The labels cannot say how often the model is wrong for {summary.error_for}. It could "
+            f"be anything from {_roughly(error.low)} to {_roughly(error.high)}."
+        )
     return {"quality": quality, "accept": str(summary.accepted), "label_more": _label_more(summary)}
 
 
 def _label_more(summary: Summary) -> str:
-    assert summary.error and summary.accepted
+    assert summary.error and summary.error_for and summary.accepted
     gain, is_vague = summary.doubling_gain, summary.error.high - summary.error.low > _VAGUE
-    if any(caution.kind == "out_of_reach" for caution in summary.cautions):
+    if _is_out_of_reach(summary):
         return "Label more rows, from all parts of the table."
-    if gain is None:
+    if not summary.error_for.unlabelled:
         return "Every row has a label, so only new rows could teach the model more."
-    if gain >= _WORTH_LABELLING:
+    if gain and gain >= _WORTH_LABELLING:
         return (
             "More labels would probably pay: twice as many might lower the error by about "
             f"{100 * gain:.0f} points."
         )
-    if is_vague or summary.accepted.more_labels:
+    if gain is None or is_vague or summary.accepted.more_labels:
         return "More labels would mainly make these figures more certain."
     return "More labels would probably change little."
+
+
+def _is_out_of_reach(summary: Summary) -> bool:
+    return any(caution.kind == "out_of_reach" for caution in summary.cautions)
 
 
 def _roughly(share: float) -> str:
@@ -133,6 +143,8 @@ def _named(column: ColumnSummary) -> str:
         note = f"{column.categories:,} value{'' if column.categories == 1 else 's'}"
     if column.rare_categories:
         note += f", of which {column.rare_categories:,} too rare to learn"
+    if column.encoder or column.kind == "text":
+        note = f"by {column.encoder}" if column.encoder else "as words alone"
     if column.day_first is not None:
         note = "day first" if column.day_first else "month first"
     return in_quotes(column.name) + (f" ({note})" if note else "")
@@ -164,6 +176,9 @@ def _error_lines(summary: Summary) -> Iterator[str]:
     if max(labels) >= _UNEQUAL * min(labels):
         yield "Recall, the share of each class's rows that the model finds:"
         yield from _class_lines(summary.recall, "or more")
+        if unscored := len(summary.table.labels) - len(summary.recall):
+            have = "1 class has" if unscored == 1 else f"{unscored:,} classes have"
+            yield f"  {have} too few labels to tell."
     if summary.error_for.unlabelled:
         yield "Share of each class in the whole table:"
         yield from _class_lines(summary.shares, "or less")

@@ -42,8 +42,11 @@ def test_the_recall_of_many_classes_lists_the_worst_and_sums_up_the_rest():
     x += np.random.default_rng(0).uniform(0, 0.01, x.shape)
     lines = fit(x, y.astype(str), True, "--set", "scaling=none").stdout.splitlines()
     recall = lines[[line.startswith("Recall") for line in lines].index(True) + 1 :]
-    assert [line.split()[:2] for line in recall[:2]] == [["'25'", "0.0%"], ["'7'", "87.5%"]]
-    assert " ".join(recall[10].split()) == "16 other classes 100.0% or more"
+    assert recall[0].split()[:2] == ["'7'", "87.5%"]
+    assert [" ".join(line.split()) for line in recall[10:12]] == [
+        "15 other classes 100.0% or more",
+        "1 class has too few labels to tell.",
+    ]
 
 
 def test_a_model_of_noise_is_no_better_than_the_majority_class():

@@ -9,13 +9,14 @@ import math
 import numpy as np
 from scipy.special import bdtrin, pdtr
 
-from sugar_cli.core.arrays import Floats
+from sugar_cli.core.arrays import Booleans, Floats
 from sugar_cli.model.cutoffs import ACCURACIES, CONFIDENCE, Cutoff
 from sugar_cli.study.assess.estimates import doubt, error_curve
 from sugar_cli.study.assess.evidence import Evidence
 
 _ALLOWED = np.unique(np.floor(1.04 ** np.arange(350))) - 1  # the mistakes that the tests allow
-_LEAST_DOUBT = 0.005
+# A guess at each row's risk, from its probability and the risk allowed, only picks the first test.
+_OWN_WORD, _FLOOR = 0.5, 0.3
 _PARTS = 20  # of the rows, at which the labels that are needed are worked out
 _FEWEST_MORE, _MOST_MORE = 20, 10_000
 
@@ -34,7 +35,8 @@ def cutoffs(evidence: Evidence, accuracies: Floats = ACCURACIES) -> tuple[Cutoff
         allowed = _ALLOWED[: _ALLOWED.searchsorted((1 - accuracy) * 2 * len(own), "right") + 20]
         needed = effect * bdtrin(allowed, 1 - CONFIDENCE, 1 - accuracy)
         if not evidence.beyond:
-            lowest = min(lowest, _threshold(sureness, wrong, needed, effect * allowed))
+            guess = _OWN_WORD * (1 - sureness) + _FLOOR * (1 - accuracy)
+            lowest = min(lowest, _threshold(sureness, wrong, guess, needed, effect * allowed))
         if lowest < math.inf:
             found.append(Cutoff(accuracy, lowest, round(float(np.mean(others >= lowest)), 4), None))
         else:
@@ -50,11 +52,13 @@ def without_evidence(labels: int) -> tuple[Cutoff, ...]:
     return tuple(Cutoff(accuracy, None, 0.0, _rounded(rows - labels)) for accuracy, rows in pairs)
 
 
-def _threshold(sureness: Floats, wrong: Floats, needed: Floats, allowed: Floats) -> float:
+def _threshold(
+    sureness: Floats, wrong: Booleans, risks: Floats, needed: Floats, allowed: Floats
+) -> float:
     """The lowest that passes, or infinity. The rows are in falling order of `sureness`.
 
     A test passes if the surest `needed[i]` rows have at most `allowed[i]` mistakes. The first test
-    is the one that is likeliest to pass if the model's probabilities are right.
+    is the one that is likeliest to pass if the rows have these `risks`.
     """
     sizes = np.ceil(needed[needed <= len(sureness)]).astype(np.int64)
     if not len(sizes):
@@ -62,7 +66,7 @@ def _threshold(sureness: Floats, wrong: Floats, needed: Floats, allowed: Floats)
     sizes = np.append(sizes, len(sureness))
     sizes = np.searchsorted(-sureness, -sureness[sizes - 1], "right")  # ties go together
     allowed = allowed[needed.searchsorted(sizes, "right") - 1]
-    start = pdtr(allowed, np.cumsum(1 - sureness + _LEAST_DOUBT)[sizes - 1]).argmax()
+    start = pdtr(allowed, np.cumsum(risks)[sizes - 1]).argmax()
     passed = np.cumprod(np.cumsum(wrong)[sizes - 1][start:] <= allowed[start:]).sum()
     if not passed:
         return math.inf

@@ -29,15 +29,12 @@ from sugar_cli.study.assess.folds import (
     Structure,
     checked_rows,
     group_folds,
-    label_folds,
     plan_folds,
 )
 from sugar_cli.study.assess.held_out import HeldOut, clearly_better
 from sugar_cli.study.assess.intervals import Rate
 from sugar_cli.study.assess.plain_models import MAJORITY, plain_predictions
 from sugar_cli.tables.pairs import Pairs
-
-__all__ = ["label_folds"]
 
 # By the stages' own estimates, so that a result does not depend on the machine.
 _BUDGET_SECONDS = 60
@@ -195,12 +192,17 @@ def _with_error(whole: Training, structure: Structure, progress: Progress) -> As
     parts = (np.split(p, [len(fold.rows)]) for p, fold in zip(found, folds.each, strict=True))
     own, theirs = zip(*parts, strict=True)
     rows = np.concatenate([fold.rows for fold in folds.each])
+    by_folds, by_model = np.concatenate(theirs), final[sample := np.concatenate(places)]
+    if (groups := structure.groups) is not None and "groups" in folds.together:
+        # The final model is too sure of the groups that it has seen to stand for new ones.
+        seen = np.isin(groups[others[sample]], groups[examples.labelled])
+        by_model[seen] = by_folds[seen]
     evidence = Evidence(
         held_out=HeldOut(rows, examples.labels[rows], np.concatenate(own)),
         groups=folds.groups[rows],
         chosen=np.zeros(len(rows), bool) if structure.chosen is None else structure.chosen[rows],
-        by_folds=np.concatenate(theirs),
-        by_model=final[np.concatenate(places)],
+        by_folds=by_folds,
+        by_model=by_model,
         label_counts=np.bincount(examples.labels[examples.labelled], minlength=final.shape[1]),
         unlabelled=len(examples.unlabelled),
         beyond=folds.beyond,

@@ -14,8 +14,7 @@ from sugar_cli.core.arrays import Booleans, Floats, Integers
 from sugar_cli.study.assess.intervals import design_effect
 
 _SUREST = 1e-3
-# Of the intercept, the slope and the offset for chosen rows. The means change no probability.
-_PRIOR_MEAN = np.array([0.0, 1.0, 0.0])
+# Of the intercept, the slope and an offset for chosen rows. At first, a probability is taken as is.
 _PRIOR_SPREAD = np.array([1.5, 0.5, 0.4])
 _MOST_STEPS, _LONGEST_STEP, _SETTLED = 50, 2.0, 1e-8
 
@@ -35,15 +34,20 @@ class Calibration:
 
     @classmethod
     def fit(
-        cls, probabilities: Floats, happened: Booleans, chosen: Booleans, groups: Integers
+        cls,
+        probabilities: Floats,
+        happened: Booleans,
+        chosen: Booleans,
+        groups: Integers,
+        offset: float = 0,
     ) -> "Calibration":
-        """`probabilities` and `happened` are rows × events."""
+        """`probabilities` and `happened` are rows × events. `offset` is the prior mean of c."""
         x, precision = _terms(probabilities, chosen), _PRIOR_SPREAD**-2
         weights = np.zeros((len(x), 3))
         for _ in range(_MOST_STEPS):  # Newton's method
             fitted = expit(np.vecdot(x, weights[:, None]))
             residuals = happened.T - fitted
-            slope = (residuals[:, None] @ x)[:, 0] - precision * (weights - _PRIOR_MEAN)
+            slope = (residuals[:, None] @ x)[:, 0] - precision * (weights - [0, 1, offset])
             curvature = (x.mT * (fitted * (1 - fitted))[:, None]) @ x + np.diag(precision)
             covariance = np.linalg.inv(curvature)
             step = np.vecdot(covariance, slope[:, None])

@@ -1,4 +1,4 @@
-"""The error, the class shares and the confusion matrix, for the rows that will be predicted."""
+"""The error and the confusion matrix, for the rows that will be predicted."""
 
 from dataclasses import dataclass
 
@@ -9,12 +9,13 @@ from sugar_cli.study.assess.calibration import Calibration
 from sugar_cli.study.assess.evidence import Evidence
 from sugar_cli.study.assess.held_out import HeldOut
 from sugar_cli.study.assess.intervals import Rate, wilson
+from sugar_cli.study.assess.shares import unlabelled_shares
 
-# Folds share their training rows, so their mistakes are not independent, and the usual variance is
-# too small. `python -m benchmarks.figures` measures what this factor achieves.
-_ERROR_VARIANCE = 1.7
-_SHARE_VARIANCE = 1.5
-_GAIN = 1.0
+# These were set on the `develop` tables, and `python -m benchmarks.figures` measures the result.
+# Folds share their training rows, so their mistakes are not independent, and variances are larger.
+_ERROR_VARIANCE = 2
+_CHOSEN_OFFSET = 0.2  # at equal confidence, chosen rows are wrong a little more often
+_GAIN = 3  # a doubling is three steps of a quarter
 _BANDS = 4
 _RAKINGS = 5
 
@@ -27,13 +28,16 @@ class Errors:
     the estimated one. The error is as certain as that of so many `independent_rows`.
     """
 
-    held_out: HeldOut
+    evidence: Evidence
     error: Rate
     weights: Floats
     of_mistakes: float
     independent_rows: float
     design_effect: float
-    beyond: float
+
+    @property
+    def held_out(self) -> HeldOut:
+        return self.evidence.held_out
 
     @classmethod
     def of(cls, evidence: Evidence) -> "Errors":
@@ -41,15 +45,17 @@ class Errors:
         effect = float(curve.design_effect[0])
         most = len(held_out.rows) / effect
         rate, rows = held_out.wrong.mean(), most / _ERROR_VARIANCE
-        if len(sample := evidence.predicted):
-            [rate], [variance] = curve.mean(doubt(sample), evidence.unlabelled or np.inf)
+        if evidence.unlabelled:
+            [rate], [variance] = curve.mean(doubt(evidence.by_model), evidence.unlabelled)
             rows = min(rate * (1 - rate) / variance, most) / _ERROR_VARIANCE
+        if evidence.beyond:  # a model is often surest far from its labels, where it knows least
+            rate = max(rate, held_out.wrong.mean())
         weights = _weights(evidence)
         weighed, factor = weights @ held_out.wrong, 1.0
         if held_out.wrong.any() and not held_out.wrong.all():
             factor = rate / (1 - rate) * (1 - weighed) / weighed
-        error = wilson(rate, rows).widened(evidence.beyond)
-        return cls(held_out, error, weights, factor, rows, effect, evidence.beyond)
+        error = wilson(rate, rows).of_whole(evidence.unlabelled).widened(evidence.beyond)
+        return cls(evidence, error, weights, factor, rows, effect)
 
     def of_other(self, predictions: Integers, learns: bool = True) -> Rate:
         """The error of another model that predicted the held-out rows.
@@ -60,7 +66,7 @@ class Errors:
         if learns and (wrong == self.held_out.wrong).all():
             return self.error
         rate = np.average(wrong, weights=self._weighed(wrong & learns))
-        return wilson(rate, self.independent_rows).widened(self.beyond)
+        return wilson(rate, self.independent_rows).widened(self.evidence.beyond)
 
     @property
     def confusion(self) -> Floats:
@@ -73,8 +79,10 @@ class Errors:
             return None
         wrong, weights = self.held_out.wrong, self.weights[rows]
         rate = np.average(~wrong[rows], weights=self._weighed(wrong)[rows])
-        count = weights.sum() ** 2 / (weights @ weights) / self.design_effect  # Kish's
-        return wilson(rate, count).widened(self.beyond)
+        count = weights.sum() ** 2 / (weights @ weights)  # Kish's
+        found = wilson(rate, count / self.design_effect / _ERROR_VARIANCE)
+        size = round(weights.sum() * self.evidence.unlabelled)
+        return found.of_whole(size).widened(self.evidence.beyond)
 
     def _weighed(self, wrong: Booleans) -> Floats:
         weights = self.weights * np.where(wrong, self.of_mistakes, 1)
@@ -89,46 +97,21 @@ def doubt(probabilities: Floats) -> Floats:
 def error_curve(evidence: Evidence) -> Calibration:
     """From a prediction's `doubt` to the chance that it is wrong."""
     held_out = evidence.held_out
-    wrong = held_out.wrong[:, None]
-    return Calibration.fit(doubt(held_out.probabilities), wrong, evidence.chosen, evidence.groups)
+    doubts, wrong = doubt(held_out.probabilities), held_out.wrong[:, None]
+    return Calibration.fit(doubts, wrong, evidence.chosen, evidence.groups, _CHOSEN_OFFSET)
 
 
-def class_shares(evidence: Evidence) -> list[Rate]:
-    """Each class's share of the whole table: its labels, and an estimate for the other rows.
-
-    As in prediction-powered inference, the held-out labels correct the mean probability, so a good
-    model narrows the interval and a poor one does no harm.
-    """
-    counts, others = evidence.label_counts, evidence.unlabelled
-    known = [Rate(*[float(share)] * 3) for share in counts / counts.sum()]
-    if not others:
-        return known
-    shares, variances = _unlabelled_shares(evidence)
-    rows = shares * (1 - shares) / (variances * _SHARE_VARIANCE)
-    return [
-        wilson(*each).widened(evidence.beyond).diluted(others / (others + counts.sum()), labelled)
-        for *each, labelled in zip(shares, rows, known, strict=True)
-    ]
-
-
-def doubling_gain(evidence: Evidence) -> float | None:
-    """About how far the error would fall with twice the labels.
+def doubling_gain(evidence: Evidence, error: float) -> float | None:
+    """Roughly how far the `error` would fall with twice the labels.
 
     It is in proportion to what the last fifth of the labels gained, by the final model's word.
     """
-    if not len(final := evidence.by_model):
+    differ = (evidence.by_model != evidence.by_folds).any(axis=1)
+    if not differ.any():
         return None
-    earlier = final[np.arange(len(final)), evidence.by_folds.argmax(axis=1)]
-    return _GAIN * float(np.mean(final.max(axis=1) - earlier))
-
-
-def _unlabelled_shares(evidence: Evidence) -> tuple[Floats, Floats]:
-    """Each class's share of the unlabelled rows, and its variance."""
-    held_out = evidence.held_out
-    is_of = held_out.labels[:, None] == np.arange(len(evidence.label_counts))
-    curve = Calibration.fit(held_out.probabilities, is_of, evidence.chosen, evidence.groups)
-    shares, variances = curve.mean(evidence.by_folds, evidence.unlabelled)
-    return shares / shares.sum(), variances
+    final = evidence.by_model[differ]
+    earlier = final[np.arange(len(final)), evidence.by_folds[differ].argmax(axis=1)]
+    return min(_GAIN * float(np.mean(final.max(axis=1) - earlier)), error / 2)
 
 
 def _weights(evidence: Evidence) -> Floats:
@@ -145,7 +128,7 @@ def _weights(evidence: Evidence) -> Floats:
     in_bands = np.bincount(edges.searchsorted(theirs), minlength=_BANDS) + 1
     margins = (
         (edges.searchsorted(own), in_bands),
-        (held_out.labels, _unlabelled_shares(evidence)[0]),
+        (held_out.labels, unlabelled_shares(evidence)[0]),
     )
     for kinds, wanted in margins * _RAKINGS:
         weights *= wanted[kinds] / np.bincount(kinds, weights)[kinds]

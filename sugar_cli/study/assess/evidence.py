@@ -24,8 +24,3 @@ class Evidence:
     label_counts: Integers
     unlabelled: int
     beyond: float = 0
-
-    @property
-    def predicted(self) -> Floats:
-        """The probabilities of the rows that the error is for."""
-        return self.by_model

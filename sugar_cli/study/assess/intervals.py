@@ -1,6 +1,7 @@
 """A rate with its 95% interval, and how much rows that come in groups are worth."""
 
 from dataclasses import dataclass
+from math import ceil, floor
 
 import numpy as np
 from scipy.special import ndtri, stdtrit
@@ -26,6 +27,12 @@ class Rate:
         """The rate of a whole, of which these rows are a `share`."""
         pairs = (self.estimate, rest.estimate), (self.low, rest.low), (self.high, rest.high)
         return Rate(*(float(share * own + (1 - share) * other) for own, other in pairs))
+
+    def of_whole(self, rows: int) -> "Rate":
+        """The interval rounded outwards to whole rows, among so many. With none, it stays."""
+        if not rows:
+            return self
+        return Rate(self.estimate, floor(self.low * rows) / rows, ceil(self.high * rows) / rows)
 
     def widened(self, unknown: float) -> "Rate":
         """The interval if nothing is known of a share of the rows."""

@@ -16,6 +16,7 @@ _KINDS = {
     "date": "Dates or times",
     "category": "Categories",
     "text": "Free text",
+    "picture": "Pictures",
 }
 _EXAMPLES = 3
 _DAY = 86_400

@@ -14,7 +14,7 @@ from sugar_cli.study.fitting import Fitted
 from sugar_cli.study.labelling.recheck import suspect_labels
 from sugar_cli.study.labelling.sheets.contents import Contents
 from sugar_cli.study.progress import progress_bar
-from sugar_cli.study.web import classes, code_map, errors
+from sugar_cli.study.web import classes, code_map, errors, pictures
 from sugar_cli.study.web.columns import column_readings
 
 _SUSPECTS = 20
@@ -47,6 +47,7 @@ def _about_any_model(fitted: Fitted, suspects: list[int]) -> dict[str, Any]:
         "columns": column_readings(table),
         "reliance": reliance.column_reliance(fitted.saved, table.x) if measurable else None,
         "map": code_map.code_map(fitted, suspects),
+        "pictures": pictures.gallery(fitted, suspects),
         "row_id": lambda row: ids[row] if ids else "",
     }
 

@@ -72,7 +72,7 @@ def test_the_page_answers_each_question_and_leaves_the_model_as_it_was():
     assert re.search("95% None needs about", text["accepting"])
     assert "line 82: -99999 lies far from all other values of 'age'" in text["top"]
     assert re.search("on 45 labelled rows .* 1 of them wrong. It is clearly better", text["error"])
-    assert re.search(r"ash 100% 0 0 beech 0 100% 0 cedar 0 \d% 9\d%", text["classes"])
+    assert re.search(r"ash 100% 0 0 beech 0 100% 0 cedar 0 \d+% [89]\d%", text["classes"])
     assert "Going from 18 labels to 36" in text["labels"]
     assert re.search(r"t4 \(row 5\) has the label cedar.* gives beech", text["recheck"])
     assert all(f"{name} {frame.loc[4, name]}" in text["recheck"] for name in FEATURES)
