@@ -16,6 +16,7 @@ from tests.study.tables import refusal, succeed, table
 
 FIT = "fit", "t.csv", "--label", "kind", "--method", "nearest", "-o", "m.sugar"
 PREDICT = "predict", "m.sugar", "t.csv"
+NOT_COPIES = "new rows like the labelled ones, but not their copies"
 
 
 def figures(frame, *options):
@@ -41,7 +42,7 @@ def folds_of(frame, **options):
 @pytest.mark.parametrize(
     ("shape", "options", "together", "rows"),
     [
-        ((30, 4, 0, 30), ("--drop", "patient"), "copies", "new rows like the labelled ones, but not their copies"),
+        ((30, 4, 0, 30), ("--drop", "patient"), "copies", NOT_COPIES),
         ((30, 4, 0.1, 30), ("--id", "patient"), "groups", "rows with a new 'patient'"),
         ((60, 4, 0.1, 30), ("--group", "patient"), "groups", "rows with a new 'patient'"),
         ((60, 4, 0.1, 30), ("--drop", "patient"), "neighbours", "the 120 unlabelled rows"),
