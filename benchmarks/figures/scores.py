@@ -6,7 +6,7 @@ import numpy as np
 
 from benchmarks.figures.studies import Run
 from sugar_cli.core.arrays import Booleans, Floats
-from sugar_cli.model.cutoffs import CONFIDENCE, USUAL_ACCURACY, cutoff_for
+from sugar_cli.model.cutoffs import ACCURACIES, CONFIDENCE, USUAL_ACCURACY
 from sugar_cli.study.assess.acceptance import cutoffs
 from sugar_cli.study.assess.estimates import Errors, doubling_gain
 from sugar_cli.study.assess.held_out import HeldOut
@@ -70,7 +70,9 @@ def _acceptance(run: Run) -> dict[str, float]:
     # An expert starts a fixed sequence at the strictest threshold that could pass.
     sequence = np.sort(held_out.probabilities.max(axis=1))[: 1 - _FEWEST_TO_PASS]
     accepted = {
-        "ours": cutoff_for(cutoffs(run.evidence), USUAL_ACCURACY).accepts(run.probabilities),
+        "ours": cutoffs(run.evidence, ACCURACIES[ACCURACIES >= USUAL_ACCURACY])[0].accepts(
+            run.probabilities
+        ),
         "mapie": _mapie(held_out, sureness),
         "mapie_sequence": _mapie(
             held_out, sureness, fwer_method="fixed_sequence", list_predict_params=sequence

@@ -45,8 +45,8 @@ class Cutoff:
         if self.more_labels:
             outlook = f"About {self.more_labels:,} more random labels may be enough."
         return (
-            f"No prediction can be accepted without reading, as the labels do not show that any "
-            f"are {accuracy} right. {outlook}"
+            f"No prediction can be accepted at an accuracy of {accuracy}, as the labels do not "
+            f"show it. {outlook}"
         )
 
 

@@ -69,8 +69,9 @@ def verdict(summary: Summary) -> dict[str, str]:
             "label_more": f"Label more rows. {_NEEDS}",
         }
     quality = (
-        f"Expect about {_roughly(error.estimate)} of the predictions to be wrong, and probably "
-        f"from {_roughly(error.low)} to {_roughly(error.high)}, for {summary.error_for}."
+        f"Expect about {_roughly(error.estimate)} of the predictions to be wrong for "
+        f"{summary.error_for}. The true figure is probably from {_roughly(error.low)} to "
+        f"{_roughly(error.high)}."
     )
     if _is_out_of_reach(summary):
         quality = (

@@ -31,6 +31,10 @@ def test_the_tutorial_runs_and_prints_what_it_shows(tmp_path, monkeypatch):
     right = names["right"]
     shown = re.search(r"that (\d+) of (\d+) are right", PAGE).groups()
     assert (right.sum(), len(right)) == pytest.approx(tuple(map(int, shown)), abs=3)
+    accepted = names["accepted"]
+    shown = re.search(r"the (\d+) accepted predictions, (\d+) are right", PAGE).groups()
+    assert (len(accepted), accepted.sum()) == pytest.approx(tuple(map(int, shown)), abs=15)
+    assert accepted.mean() >= 0.9
     estimate, low, high = map(float, re.findall(DECIMAL, re.search("  sugar-blend .*", fit)[0]))
     true = 100 - 100 * right.mean()
     assert low <= true <= high

@@ -66,7 +66,11 @@ class Errors:
         if learns and (wrong == self.held_out.wrong).all():
             return self.error
         rate = np.average(wrong, weights=self._weighed(wrong & learns))
-        return wilson(rate, self.independent_rows).widened(self.evidence.beyond)
+        return (
+            wilson(rate, self.independent_rows)
+            .of_whole(self.evidence.unlabelled)
+            .widened(self.evidence.beyond)
+        )
 
     @property
     def confusion(self) -> Floats:

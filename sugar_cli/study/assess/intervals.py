@@ -9,7 +9,6 @@ from scipy.special import ndtri, stdtrit
 from sugar_cli.core.arrays import Floats, Integers
 
 Z = float(ndtri(0.975))
-_PRIOR_GROUPS = 1  # imagined groups, each wholly wrong, for when there are hardly any mistakes
 
 
 @dataclass(frozen=True)
@@ -58,7 +57,8 @@ def design_effect(residuals: Floats, groups: Integers) -> Floats:
     sums = np.zeros((len(sizes), residuals.shape[1]))
     np.add.at(sums, groups, residuals)
     size = sizes @ sizes / len(groups)  # of the average row's group
-    grouped = np.square(sums).sum(axis=0) + _PRIOR_GROUPS * size**2
-    plain = np.square(residuals).sum(axis=0) + _PRIOR_GROUPS * size
+    # One imagined mistake counts as if its whole group shared it, for when there are hardly any.
+    grouped = np.square(sums).sum(axis=0) + size
+    plain = np.square(residuals).sum(axis=0) + 1
     few = stdtrit(max(1, len(groups) / size - 1), 0.975) / stdtrit(len(groups) - 1, 0.975)
     return np.clip(grouped / plain, 1, size) * few**2
