@@ -49,8 +49,7 @@ def with_encoders(x: Values | Rows, name: EncoderName, warn: Warn) -> Values | R
 
 
 def _found(name: str, kind: Kind) -> Encoder:
-    hub.require_name(name)
-    require_libraries(name, kind)
+    require_libraries(name := hub.full_name(name), kind)
     return hub.find_encoder(name)
 
 

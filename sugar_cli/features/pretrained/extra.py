@@ -4,11 +4,9 @@ import json
 import shlex
 import sys
 from contextlib import suppress
-from importlib import metadata
 from importlib.util import find_spec
 from pathlib import Path
 from urllib.parse import urlparse
-from urllib.request import url2pathname
 
 from sugar_cli.core.errors import SugarError
 
@@ -24,6 +22,9 @@ def require_torch(purpose: str) -> None:
 
 def _how_to_install() -> str:
     """sugar is not on PyPI, so the command names the clone that it was installed from."""
+    from importlib import metadata  # both are slow to load
+    from urllib.request import url2pathname
+
     for installed in metadata.distributions(name="sugar-repro"):
         with suppress(KeyError, ValueError):
             origin = json.loads(installed.read_text("direct_url.json") or "")

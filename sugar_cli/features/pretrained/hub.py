@@ -30,22 +30,26 @@ class UnavailableError(SugarError):
     """An encoder is not on this machine, and could not be downloaded."""
 
 
-def require_name(name: str) -> None:
-    if not (_HUB_NAME.fullmatch(name) or (name and Path(name).expanduser().is_dir())):
+def full_name(name: str) -> str:
+    """The path of a folder, or else a name on the hub. One with no owner gets the likeliest."""
+    if name and (folder := Path(name).expanduser()).is_dir():
+        return str(folder.resolve())
+    if not _HUB_NAME.fullmatch(name):
         raise SugarError(
             f"The encoder {name!r:.200} is neither a folder nor a name on the Hugging Face hub, "
             "such as sentence-transformers/all-mpnet-base-v2."
         )
+    ours = {pinned.rpartition("/")[2]: pinned for pinned in _FILES}
+    return name if "/" in name else ours.get(name, f"sentence-transformers/{name}")
 
 
 def find_encoder(name: str) -> Encoder:
-    """The encoder that a user named, downloaded if need be. A folder comes before the hub."""
-    if (folder := Path(name).expanduser()).is_dir():
-        return Encoder(str(folder.resolve()), _contents(folder))
+    """The encoder of this `full_name`, downloaded if need be."""
+    if Path(name).is_absolute():
+        return Encoder(name, _contents(Path(name)))
     if pinned := [each for each in (TEXT_ENCODER, PICTURE_ENCODER) if each.name == name]:
         folder_of(pinned[0])
         return pinned[0]
-    name = name if "/" in name else f"sentence-transformers/{name}"  # as that library takes it
     return Encoder(name, _snapshot(name, "main").name)
 
 

@@ -17,7 +17,7 @@ def require_libraries(name: str, kind: Kind) -> None:
     """It is asked before a download, which could be long and of no use."""
     if kind == "picture":
         require_torch("Reading pictures")
-    elif name != hub.TEXT_ENCODER.name and not _is_for_onnx(Path(name).expanduser()):
+    elif name != hub.TEXT_ENCODER.name and not _is_for_onnx(Path(name)):
         require_torch(f"The encoder {name}")
 
 

@@ -44,6 +44,7 @@ class TorchTexts:
                 local_files_only=True,
                 model_kwargs=dict(_LOADING),
             )
+        self(["A model that cannot read text fails here, and not at the first row."])
 
     def __call__(self, texts: Sequence[str]) -> Floats:
         with _torch_threads(cores()):
@@ -87,6 +88,7 @@ class TorchPictures:
                     layer.forward = partial(_linear_by_onednn, layer)
         usual = json.loads((folder / "preprocessor_config.json").read_bytes())
         self._mean, self._spread = (np.float32(usual[name]) for name in ("image_mean", "image_std"))
+        self._of_pixels(np.zeros((_SIDE, _SIDE, 3), np.float32))  # it may need another size
 
     def __call__(self, paths: Sequence[str]) -> list[Floats | None]:
         """None for a picture that cannot be read. Each has one core, and a batch is no faster."""
@@ -98,7 +100,9 @@ class TorchPictures:
             picture = read_picture(path, _SIDE).resize((_SIDE, _SIDE))
         except UnreadableError:
             return None
-        pixels = (np.asarray(picture, np.float32) / 255 - self._mean) / self._spread
+        return self._of_pixels((np.asarray(picture, np.float32) / 255 - self._mean) / self._spread)
+
+    def _of_pixels(self, pixels: Floats) -> Floats:
         with torch.inference_mode():
             batch = torch.from_numpy(pixels).permute(2, 0, 1)[None].to(self._model.device)
             states = self._model(batch).last_hidden_state[0]

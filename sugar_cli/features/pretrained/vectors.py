@@ -12,7 +12,6 @@ from pathlib import Path
 from typing import TypeAlias
 
 import numpy as np
-from tqdm import tqdm
 
 from sugar_cli.core.arrays import Floats
 from sugar_cli.core.errors import SugarError
@@ -90,7 +89,8 @@ def _through(
 ) -> list[bytes]:
     """The vector of each item. `in_turn` gives the keys of the new ones, a chunk at a time."""
     distinct = dict(zip(keys, items, strict=True))
-    found = cache.get(list(distinct))
+    with np.errstate(all="ignore"):
+        found = {key: v for key, v in cache.get(list(distinct)).items() if _is_intact(v)}
     if new := {key: item for key, item in distinct.items() if key not in found}:
         keep_freed_memory()
         with threads(cores()):
@@ -105,6 +105,8 @@ def _in_chunks(
     title: str, size_of: Callable[[str], int], size_a_core: int, items: Mapping[bytes, str]
 ) -> Iterator[list[bytes]]:
     """In order of size, as texts of one length make full batches. A terminal shows the progress."""
+    from tqdm import tqdm  # late, as every command loads this module
+
     sizes = {key: size_of(item) for key, item in items.items()}
     total, most = sum(sizes.values()), size_a_core * cores()
     with tqdm(desc=title, total=total, bar_format=_BAR, delay=1, leave=False, disable=None) as bar:
@@ -117,6 +119,14 @@ def _in_chunks(
                 yield chunk
                 bar.update(size)
                 chunk, size, done = [], 0, done + size
+
+
+def _is_intact(vector: bytes) -> bool:
+    """SQLite has no checksums, but damage to a vector shows in its length."""
+    if not isinstance(vector, bytes) or len(vector) % 4:
+        return False
+    values = np.frombuffer(vector, "<f4")
+    return not vector or abs(float(values.dot(values)) - 1) < 1e-5
 
 
 def _of_length_one(vector: Floats) -> bytes:

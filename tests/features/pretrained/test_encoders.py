@@ -147,7 +147,7 @@ def test_another_language_gets_a_hint():
     assert "--encoder sentence-transformers/paraphrase-multilingual" in succeed(*FIT).stderr
 
 
-@pytest.mark.parametrize("name", [None, "words", "mine"])
+@pytest.mark.parametrize("name", [None, "all-MiniLM-L6-v2", "words", "mine"])
 def test_estimators_and_specs_take_an_encoder(name, tmp_path):
     tiny_encoder.write(tmp_path / "mine", seed=1)
     model = SugarClassifier(method="sugar-plus", settings=BRIEF, encoder=name).fit(TEXTS, KINDS)

@@ -1,6 +1,9 @@
 """Pictures through every command. `make test-encoders` does the same with the real encoder."""
 
+import io
+import re
 import shutil
+from base64 import b64decode
 from pathlib import Path
 
 import numpy as np
@@ -81,6 +84,19 @@ def test_a_folder_with_no_labels_gets_them_from_a_sheet(embedded):
     assert study.labels.label.to_dict() == dict(zip(sheet.path, colours(sheet.path), strict=True))
     study.save("photos/m.sugar")
     assert (found := study.predict()).prediction.tolist() == colours(found.index)
+
+
+def test_the_report_has_thumbnails_of_each_class(embedded):
+    Path("photos/red-5.png").rename("photos/<b>.png")
+    succeed("fit", "photos", "-o", "m.sugar", "--report", "r.html")
+    page = Path("r.html").read_text()
+    lines = re.findall(r"<h4><bdi>(red|blue)</bdi></h4>(.*?)</div>", page, re.DOTALL)
+    assert len(lines) == 2
+    for name, line in lines:
+        jpegs = [b64decode(text) for text in re.findall('src="data:image/jpeg;base64,(.*?)"', line)]
+        means = [np.mean(Image.open(io.BytesIO(jpeg)), axis=(0, 1)) for jpeg in jpegs]
+        np.testing.assert_allclose(means, [COLOURS[name]] * 8, atol=20)
+    assert "<b>.png" not in page
 
 
 def test_a_subfolder_can_hold_the_unlabelled_pictures(embedded):

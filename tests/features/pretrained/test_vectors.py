@@ -93,12 +93,17 @@ def test_the_cache_is_private_and_holds_no_text(folder):
     assert b"confidential" not in file.read_bytes()
 
 
-@pytest.mark.parametrize("harm", ["garbled", "cut", "no folder"])
+@pytest.mark.parametrize("harm", ["garbled", "cut", "changed", "no folder"])
 def test_a_cache_that_cannot_be_used_changes_no_vector(harm, folder, embedded, monkeypatch):
     expected = embed(TEXTS)
     [file] = folder.iterdir()
     if harm == "no folder":
         monkeypatch.setenv("SUGAR_CACHE_DIR", str(file))
+    elif harm == "changed":
+        content = file.read_bytes()
+        for vector in expected:
+            content = content.replace(vector, vector[:-40] + b"garbage!" * 5)
+        file.write_bytes(content)
     else:
         file.write_bytes(b"garbage" * 999 if harm == "garbled" else file.read_bytes()[:20_000])
     assert embed(TEXTS) == embed(TEXTS) == expected
