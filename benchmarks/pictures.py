@@ -12,6 +12,7 @@ from sklearn.linear_model import LogisticRegression
 
 from sugar_cli.features.encoding import Encoding
 from sugar_cli.features.pretrained.choosing import with_encoders
+from sugar_cli.methods.default import VIEWS
 from sugar_cli.model.choices import Choices
 from sugar_cli.model.examples import Examples
 from sugar_cli.model.training import Training
@@ -40,7 +41,7 @@ def main(folders: tuple[Path, ...], seeds: int) -> None:
                 known, labels = train[:count], np.full(len(train), UNLABELLED)
                 classes, labels[:count] = np.unique(y[known], return_inverse=True)
                 examples = Examples(x[train], labels, len(classes))
-                ours = Training(examples, Choices("sugar-blend", {}, seed)).run()
+                ours = Training(examples, Choices(VIEWS, {}, seed)).run()
                 peer = LogisticRegression(C=PEER_C, max_iter=1000).fit(centred[known], y[known])
                 trial = {"set": folder.name, "labels": count}
                 trial["logistic regression"] = 100 * np.mean(peer.predict(centred[test]) != y[test])
