@@ -22,6 +22,7 @@ from sugar_cli.study.assess import assessment
 from sugar_cli.study.assess.folds import FOLDS, LEAST_TO_SCORE, label_folds
 from sugar_cli.study.labelling.recheck import SuspectLabel, suspect_labels
 from sugar_cli.study.labelling.sheets.keys import Draw
+from sugar_cli.tables.values import Values
 
 MAX_COUNT = 1000
 POOL_ROWS = 5000  # the unlabelled rows that are considered; memory grows with their square
@@ -48,9 +49,7 @@ def rows_to_label(
     The random rows are a simple random sample of all unlabelled rows, and so are those in any top
     part of the list. They also fill the places for which only near copies are left to choose.
     """
-    _require_count(count)
-    if not len(examples.unlabelled):
-        raise SugarError("Every row has a label already, so there is none to suggest.")
+    require_rows(examples.unlabelled, count)
     shuffled = shuffled_unlabelled(examples, choices.seed)
     by_chance = random_turns(len(examples.labelled), min(count, len(shuffled)))
     drawn, chosen = shuffled[: by_chance.sum()], shuffled[:0]
@@ -70,8 +69,12 @@ def random_turns(labels: int, count: int) -> Booleans:
 
 def shuffled_unlabelled(examples: Examples, seed: int) -> Integers:
     """The unlabelled rows in a random order, which is a new one whenever other rows have labels."""
-    state = zlib.crc32(examples.labelled.astype("<i8").tobytes())
-    return np.random.default_rng([seed, state, _DRAW_STREAM]).permutation(examples.unlabelled)
+    return round_generator(examples.labelled, seed).permutation(examples.unlabelled)
+
+
+def round_generator(labelled: Integers, seed: int) -> np.random.Generator:
+    state = zlib.crc32(labelled.astype("<i8").tobytes())
+    return np.random.default_rng([seed, state, _DRAW_STREAM])
 
 
 def chosen_rows(
@@ -85,19 +88,27 @@ def chosen_rows(
     pool = some_of(np.setdiff1d(examples.unlabelled, listed), POOL_ROWS, choices.seed)
     rows = np.concatenate((pool, some_of(examples.labelled, POOL_ROWS, choices.seed), listed))
     x, random = examples.x[rows], np.random.default_rng(choices.seed)
-    if examples.class_count < 2:
+    if not examples.can_classify:
         encoding = Encoding.learn(examples.x, choices.scaling)
-        encoded = _dense(encoding(x))
+        encoded = distance_features(encoding, x)
         suits_clusters = (
-            not len(examples.labelled) and Traits.of_rows(encoded, encoding.kinds).like_pixels
+            not len(examples.labelled)
+            and "embedding" not in encoding.kinds
+            and Traits.of_rows(encoded, encoding.kinds).like_pixels
         )
         if suits_clusters and len(found := _medoids(examples, encoding, count, choices.seed)):
             return found[~np.isin(found, listed)]
         probabilities = None
     else:
         model = Training(examples.sample(POOL_ROWS, choices.seed), choices).run(progress)
-        encoded, probabilities = _dense(model.encoding(x)), model.probabilities(x)
+        encoded, probabilities = distance_features(model.encoding, x), model.probabilities(x)
     return pool[best_places(graph_points(encoded, random), probabilities, len(pool), count, random)]
+
+
+def distance_features(encoding: Encoding, x: Values | Rows) -> Floats:
+    """The rows' features, without their words if they have embeddings, which words would drown."""
+    features, kinds = _dense(encoding(x)), np.array(encoding.kinds)
+    return features[:, kinds != "word"] if "embedding" in encoding.kinds else features
 
 
 def best_places(
@@ -126,13 +137,19 @@ def labels_to_recheck(
     kept = examples.sampled(POOL_ROWS, choices.seed)
     places, sample = np.flatnonzero(kept), examples.take(kept)
     folds = label_folds(sample, choices.seed, FOLDS)
-    if not folds or examples.class_count < 2:
+    if not folds or not examples.can_classify:
         raise SugarError(
             f"Rechecking needs {LEAST_TO_SCORE} labelled rows, in two classes or more "
             "that each have two labels or more."
         )
     held_out = assessment.cross_validate(Training(sample, choices), folds, progress)
     return suspect_labels(replace(held_out, rows=places[held_out.rows]), count)
+
+
+def require_rows(unlabelled: Integers, count: int) -> None:
+    _require_count(count)
+    if not len(unlabelled):
+        raise SugarError("Every row has a label already, so there is none to suggest.")
 
 
 def _require_count(count: int) -> None:
