@@ -26,6 +26,11 @@ from sugar_cli.cli.user_files import (
     show_default=True,
     help="The most rows to list.",
 )
+@click.option(
+    "--find",
+    metavar="CLASS",
+    help="List the rows that are likeliest to be of this class, and say how much of it is found.",
+)
 @click.option("--recheck", is_flag=True, help="List the labels that are most likely to be wrong.")
 @reading_options
 @click.option(
@@ -41,6 +46,7 @@ def suggest(
     data: Path,
     output: Path | None,
     count: int,
+    find: str | None,
     recheck: bool,
     seed: int,
     jobs: int | None,
@@ -61,12 +67,20 @@ def suggest(
       sugar suggest table.csv --label kind --answers first.csv -o second.csv
       sugar fit table.csv --label kind --answers first.csv --answers second.csv -o model.sugar
       sugar suggest table.csv --label kind --recheck
+      sugar suggest table.csv --label kind --find fraud
     """
-    check_output(output, data, *reading["answers"])
+    if recheck and find is not None:
+        raise click.UsageError("--find and --recheck cannot be combined.")
+    check_output(output, data, *reading["answers"], reading["classes"])
 
     from sugar_cli.study.outputs import table_writer
     from sugar_cli.study.study import Study
 
     table_writer(output, "sheet")  # a wrong output is refused before the table is read
     study = Study(data, **reading, seed=seed, jobs=jobs, warn=warn)
-    (study.recheck if recheck else study.suggest)(count, output or "-")
+    if recheck:
+        study.recheck(count, output or "-")
+        return
+    if find is not None:
+        click.echo(study.found(find), err=True)
+    study.suggest(count, output or "-", find)

@@ -15,6 +15,7 @@ from joblib import cpu_count
 
 from sugar_cli.core.arrays import Floats, Integers
 from sugar_cli.core.errors import SugarError
+from sugar_cli.core.wording import suggestion
 from sugar_cli.features.registry import has_own_reader
 from sugar_cli.methods.default import default_method
 from sugar_cli.model.choices import Choices
@@ -27,6 +28,8 @@ from sugar_cli.study import fitting, frames, predictions
 from sugar_cli.study.caution import warn_caller
 from sugar_cli.study.fitting import Fitted
 from sugar_cli.study.labelled_table import LabelledTable
+from sugar_cli.study.labelling.finding import Finder
+from sugar_cli.study.labelling.search import Found, Search
 from sugar_cli.study.labelling.sheets.keys import Draw
 from sugar_cli.study.labelling.sheets.sheet import KEY, NOTES, new_sheet
 from sugar_cli.study.labelling.suggestions import labels_to_recheck, rows_to_label
@@ -158,6 +161,7 @@ class Study:
         self._warn = warn or warn_caller
         self._model: Model | None = None
         self._fitted: Fitted | None = None
+        self._finder: Finder | None = None
         options = Options(
             drop, categorical, sheet, _ADVICE, not require_label, encoding, has_own_reader
         )
@@ -208,21 +212,47 @@ class Study:
         }
         return pd.DataFrame(columns, data.index[rows])
 
-    def suggest(self, count: int = 20, output: File | None = None) -> pd.DataFrame:
+    def suggest(
+        self, count: int = 20, output: File | None = None, find: Any = None
+    ) -> pd.DataFrame:
         """Return a sheet of up to `count` rows to label next, from the top down.
 
         Half of them are chosen to teach the model most, and half are drawn at random to check it.
         The sheet has an empty label column, a `sheet_key` and the rows' own cells. Fill in the
         labels and give it to `answer`. No labels are needed to start with. With `output`, the
         sheet is also written as by `sugar suggest -o`, where "-" is standard output.
+
+        With `find`, the rows are those likeliest to be of that class. As they stop finding more of
+        it, random rows are mixed in, from which `found` tells how much of it is left.
         """
         write = _sheet_writer(output)
-        examples = self._data.examples(to_train=False)
-        with progress_bar("Choosing") as progress:
-            listed = rows_to_label(examples, self._choices(labelled=True), count, progress)
+        examples, choices = self._data.examples(to_train=False), self._choices(labelled=True)
+        if find is None:
+            with progress_bar("Choosing") as progress:
+                listed = rows_to_label(examples, choices, count, progress)
+        else:
+            search = self._search(find)
+            self._finder = self._finder or Finder(examples, choices)
+            listed = self._finder.rows_to_read(search, count)
+            if not search.inside.any():
+                classes = self._data.labels.classes
+                is_new = classes and search.name not in classes
+                hint = f" {suggestion(search.name, classes)}" if is_new else ""
+                self._warn(
+                    f"The rows are drawn at random until one has the label {search.name!r:.60}. If "
+                    f"you know such a row, label it first.{hint}"
+                )
         sheet = self._sheet(write, listed.rows, listed.draws)
         self._data.listed.update(zip(listed.rows.tolist(), sheet[KEY], strict=True))
         return sheet
+
+    def found(self, name: Any) -> Found:
+        """Say with 95% confidence what share of a class has been labelled, after `suggest(find=)`.
+
+        The result has `least_share`, and `most_left`, the most rows of the class that still lack
+        a label. Print it to read it. It holds however often you ask.
+        """
+        return self._search(name).found()
 
     def recheck(self, count: int = 20, output: File | None = None) -> pd.DataFrame:
         """Return a sheet of up to `count` labels that are likely to be wrong, the worst first.
@@ -333,6 +363,9 @@ class Study:
         if warning := fitting.about_unlabelled_classes(examples, data.labels.classes, choices):
             data.note("labels", warning, lasting=False)
         return choices
+
+    def _search(self, name: Any) -> Search:
+        return Search.of(self._data.labels, frames.as_labels([name])[0][0])
 
     def _note_pairs(self, text: str) -> None:
         self._data.note("pairs", text, lasting=False)

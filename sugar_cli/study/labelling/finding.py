@@ -34,13 +34,13 @@ class Finder:
         self, search: Search, count: int, skipped: Collection[int] = ()
     ) -> Suggestions:
         """The likeliest unread rows first, with random rows between them as those run dry."""
-        return next_rows(search, self._ranker.scores, count, self._seed, skipped)
+        return next_rows(search, count, self._ranker.scores, self._seed, skipped)
 
 
 def next_rows(
     search: Search,
-    scores: Callable[[Integers, Integers, Integers, np.random.Generator], Floats],
     count: int,
+    scores: Callable[[Integers, Integers, Integers, np.random.Generator], Floats],
     seed: int,
     skipped: Collection[int] = (),
 ) -> Suggestions:

@@ -20,8 +20,10 @@ from typing import Self
 import numpy as np
 
 from sugar_cli.core.arrays import Booleans, Floats, Integers
+from sugar_cli.core.errors import SugarError
 from sugar_cli.core.wording import in_quotes
 from sugar_cli.study.labelling.labels import Labels
+from sugar_cli.study.labelling.sheets.respelling import speller
 
 RISK = 0.05
 _STAKE = 0.9  # λ, once the ranking is quite dry
@@ -49,7 +51,9 @@ class Found:
         return self.found / max(1, self.found + self.most_left)
 
     def __str__(self) -> str:
-        so_far = f"{in_quotes(self.name)} is the label of {self.found:,} of {self.read:,} rows read."
+        so_far = (
+            f"{in_quotes(self.name)} is the label of {self.found:,} of {self.read:,} rows read."
+        )
         if not self.unread:
             return f"{so_far} No row is left to read."
         if not self.found:
@@ -82,6 +86,10 @@ class Search:
 
     @classmethod
     def of(cls, labels: Labels, name: str) -> Self:
+        """`name` may be spelled as loosely as an answer."""
+        if not name.strip():
+            raise SugarError("--find needs the name of a class.")
+        name = speller(labels.classes)(name.strip())
         cells, origins = np.array(labels.cells, object), labels.origins
         in_order = dict.fromkeys(answer.row for answer in labels.answers)
         rows = [row for row in in_order if origins[row] in ("random", "chosen")]
