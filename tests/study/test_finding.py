@@ -118,6 +118,6 @@ def test_the_command_leads_from_no_label_to_the_statement(tmp_path, monkeypatch)
     said = succeed(*command).stderr
     assert f"'Rare' is the label of {(truth == 'Rare').sum()} of 380 rows read" in said
     assert "With 95% confidence, that is at least 9" in said
-    assert "Did you mean 'Rare'" in succeed(*command[:5], "rate", *command[6:]).stderr
+    assert "Known: Rare, other" in succeed(*command[:5], "rate", *command[6:]).stderr
     assert "cannot be combined" in refusal(*command, "--recheck")
     assert "needs the name" in refusal(*command[:5], " ")
