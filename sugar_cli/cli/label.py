@@ -70,7 +70,7 @@ def label(
     is_named = answers and is_free_for_log(answers[-1])
     log = answers[-1] if is_named else _usual_log(data, reading["label"])
     sheets = [path for path in answers if path.resolve() != log.resolve()]
-    check_output(log, data, *sheets)
+    check_output(log, data, reading["classes"], *sheets)
     if not log.exists() and log.suffix.lower() != ".csv":
         raise SugarError(f"The answers are saved as CSV, so the name {log} must end in .csv.")
 

@@ -29,7 +29,13 @@ from sugar_cli.study.labelling.sheets.keys import parse_key
 from sugar_cli.study.labelling.sheets.sheet import LABEL, NOTES
 from sugar_cli.study.predictions import is_output_name
 from sugar_cli.study.structure import read_structure
-from sugar_cli.tables.class_list import about_unlisted, class_texts, listed_classes, unlisted
+from sugar_cli.tables.class_list import (
+    about_unlisted,
+    class_texts,
+    listed_classes,
+    unlisted,
+    with_new_names,
+)
 from sugar_cli.tables.columns import find
 from sugar_cli.tables.doubts import doubts_about_rows
 from sugar_cli.tables.files.frame import is_frame
@@ -236,6 +242,7 @@ class LabelledTable:
 
     def answer(self, given: Any) -> None:
         table, labels = self._table_with_labels, self.labels
+        renamed: dict[str, str] = {}
         if isinstance(given, Mapping | pd.Series):
             items = list(given.items())
             cells, label_type = frames.as_labels(label for _, label in items)
@@ -257,12 +264,14 @@ class LabelledTable:
                 lambda text: self.note("answers", text),
                 self._encoding,
                 labels.answers,
+                renamed.update,
             )
         else:
             raise SugarError(
                 "Answers must be a sheet, as a file or a DataFrame, or a mapping from rows to "
                 f"labels, not {given!r:.80}."
             )
+        labels = replace(labels, listed=with_new_names(labels.listed, renamed))
         self.table, self.labels, self._of_these_labels = table, labels.with_answers(answers), []
         if answers:
             self._label_type = self._label_type or label_type

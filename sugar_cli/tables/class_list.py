@@ -3,7 +3,7 @@
 import os
 import re
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -65,6 +65,25 @@ def with_labels(listed: Mapping[Any, str], labels: Iterable[Any]) -> dict[Any, s
     seen = set(map(_key, found))
     found |= {name: text for name, text in listed.items() if _key(name) not in seen}
     return dict(sorted(found.items(), key=lambda item: str(item[0])))
+
+
+def in_listed_order(listed: Mapping[str, str], labels: Sequence[str]) -> dict[str, str]:
+    """As `with_labels`, but the listed classes come first, and then the other `labels` in turn."""
+    found, places = with_labels(listed, labels), {_key(name): i for i, name in enumerate(listed)}
+    names = sorted([*labels, *found], key=lambda name: places.get(_key(name), len(places)))
+    return {name: found[name] for name in names}
+
+
+def with_new_names(listed: Mapping[str, str], renamed: Mapping[str, str]) -> dict[str, str]:
+    """A class that is merged into another listed one gives up its place and its description."""
+    new_names = {_key(old): new for old, new in renamed.items()}
+    kept = {_key(name) for name in listed} - new_names.keys()
+    found: dict[str, tuple[str, str]] = {}
+    for name, description in listed.items():
+        new = new_names.get(_key(name), name)
+        if _key(name) in kept or _key(new) not in kept:
+            found.setdefault(_key(new), (new, description))
+    return dict(found.values())
 
 
 def unlisted(listed: Iterable[Any], labels: Iterable[Any]) -> list[Any]:

@@ -42,8 +42,12 @@ def read_answers(
     warn: Callable[[str], None],
     encoding: str | None = None,
     earlier: Sequence[Answer] = (),
+    on_renames: Callable[[dict[str, str]], None] = lambda new_names: None,
 ) -> list[Answer]:
-    """`labels` are the table's own. Of two answers for one row, the later overrules the earlier."""
+    """`labels` are the table's own. Of two answers for one row, the later overrules the earlier.
+
+    `on_renames` hears of the classes that a log renames, some of which may have no label.
+    """
     labels = answered(labels, earlier)
     answers: list[Answer] = []
     settled = {answer.key: answer.row for answer in earlier if answer.key}
@@ -53,6 +57,7 @@ def read_answers(
             warn(remark)
         if sheet.is_log:
             replay = Replay(labels, read_steps(sheet, contents, warn))
+            on_renames(replay.renamed)
             labels, answers = replay.labels, answers + [Answer(*each) for each in replay.answers]
             continue
         found = _find_rows(sheet, contents)

@@ -60,10 +60,6 @@ class Replay:
         steps = self.latest.items()
         return [row for row, step in steps if step.action.verb == "skip" and not self.labels[row]]
 
-    def present_name(self, name: str) -> str:
-        """What a class that was known before the first step is called now."""
-        return self.renamed.get(visible_form(name), name)
-
     def take(self, step: Step) -> None:
         """Any step but an undo, which needs a new replay."""
         if step.action.verb == "rename" and step.label:

@@ -14,19 +14,20 @@ from sugar_cli.study.labelling.sheets.log import Action
 from sugar_cli.study.labelling.sheets.log_file import LogFile
 from sugar_cli.study.labelling.sheets.replay import Replay, Step
 from sugar_cli.study.labelling.sheets.respelling import speller
+from sugar_cli.tables.class_list import in_listed_order, with_new_names
 from sugar_cli.tables.labels import MAX_CLASSES, without_marks
 
 _LONGEST_NAME = 200
 
 
 class Book:
-    """`named` are classes that need have no label, with their descriptions. `marks` mean no label.
+    """`listed` are the classes of `--classes`, with descriptions. The `marks` mean no label.
 
     Threads share it, so all else is used within `reading` or `writing`.
     """
 
-    def __init__(self, log: LogFile, named: Mapping[str, str], marks: Sequence[str]) -> None:
-        self.log, self._named, self._marks = log, named, marks
+    def __init__(self, log: LogFile, listed: Mapping[str, str], marks: Sequence[str]) -> None:
+        self.log, self._listed, self._marks = log, listed, marks
         self.lock = threading.RLock()
 
     @property
@@ -50,10 +51,8 @@ class Book:
 
     def class_names(self) -> dict[str, str]:
         """With their descriptions. A new class comes last, so that the others keep their keys."""
-        names: dict[str, str] = {}
-        for name, description in self._named.items():
-            names.setdefault(self.replay.present_name(name), description)
-        return names | {name: "" for name in self.replay.classes if name not in names}
+        listed = with_new_names(self._listed, self.replay.renamed)
+        return in_listed_order(listed, self.replay.classes)
 
     def classes(self) -> list[dict[str, Any]]:
         counts = Counter(self.replay.labels)

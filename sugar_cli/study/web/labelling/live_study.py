@@ -20,8 +20,11 @@ from sugar_cli.study.web.labelling.guessing import Guesser, Guesses
 from sugar_cli.study.web.labelling.table_download import labelled_table
 from sugar_cli.study.web.labelling.turns import Turn
 from sugar_cli.study.web.labelling.worker import Tell
+from sugar_cli.tables.class_list import unlisted
 from sugar_cli.tables.files.writing import format_of, write_table
 from sugar_cli.tables.labels import number_classes
+
+_LEARNED = "cells", "origins", "descriptions"  # all that a model and its figures take from labels
 
 
 @dataclass(frozen=True)
@@ -45,8 +48,7 @@ class LiveStudy(Study):
         self.answer({})  # this gives the table a label column, if it has none
         self._task, self.first_labels = task, self._data.labels
         self._guesser: Guesser | None = None
-        self.named_classes: dict[str, str] = {}
-        if len(self.first_labels.classes) > 1:
+        if len(unlisted(self.first_labels.listed, self.first_labels.classes)) > 1:
             column = f"{task.data}: the column {self._data.table.columns.label!r}"
             number_classes(self.first_labels.cells, column, self._data.many_classes)
 
@@ -86,12 +88,12 @@ class LiveStudy(Study):
 
     def download(self, kind: str) -> bytes:
         self._follow_log()
-        labels = self._data.labels
+        labels, can_classify = self._data.labels, self._data.examples(to_train=False).can_classify
         if kind == "model":
-            if len(labels.classes) < 2:
+            if not can_classify:
                 raise SugarError("A model needs labels of two classes or more.")
             return model_bytes(self._assessed().saved)
-        can_predict = len(labels.classes) > 1 and not all(labels.cells)
+        can_predict = can_classify and not all(labels.cells)
         predicted = self.predict(accept=USUAL_ACCURACY) if can_predict else None
         form, file = format_of(Path(f"table.{kind}")), io.BytesIO()
         blocks = labelled_table(self.contents, labels.cells, predicted, typed=not form.is_text)
@@ -113,7 +115,7 @@ class LiveStudy(Study):
             arrived = dict.fromkeys([*in_table, *(answer.row for answer in now.answers)])
             late = set([row for row in arrived if now.cells[row]][most:])
             data.labels = replace(now, answers=[a for a in now.answers if a.row not in late])
-        if (data.labels.cells, data.labels.origins) == (before.cells, before.origins):
+        if all(getattr(data.labels, part) == getattr(before, part) for part in _LEARNED):
             self._model, self._fitted = trained
 
 

@@ -34,7 +34,7 @@ class Session:
         self._title, self._rows = Path(task.data).absolute().name, len(labels.cells)
         log = LogFile(task.log, study.contents, labels.cells, self._notice)
         self.book, self.views = (
-            Book(log, study.named_classes, labels.marks),
+            Book(log, labels.listed, labels.marks),
             RowViews(study.contents),
         )
         self._turns = Turns(self._rows, np.random.default_rng(), listed_only=bool(task.find))

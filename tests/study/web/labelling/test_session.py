@@ -140,3 +140,18 @@ def test_the_command_refuses_before_it_serves(task, options, message):
     Path("table.kind.answers.csv").write_text("name,kind\nt7,ash\n")
     assert message in refusal("label", "table.csv", "--no-browser", *options)
     assert Path("table.kind.answers.csv").read_text() == "name,kind\nt7,ash\n"
+
+
+def test_listed_classes_keep_their_order_and_can_be_renamed_before_they_have_a_label(serve, task):
+    listed = {"Yew": "dark", "Cedar": "", "fir": "tall", "Ash": "", "beech": "", "pine": "tall too"}
+    client = serve(replace(task, options=task.options | {"classes": listed}))
+    client("rename", old="Yew", label="Taxus")
+    client("rename", old="cedar", label="Cedrus")
+    client("rename", old="fir", label="pine")
+    shown = {
+        each["name"]: each["description"] for each in client.answer("oak")[1]["state"]["classes"]
+    }
+    assert list(shown) == ["Taxus", "Cedrus", "ash", "beech", "pine", "oak"]
+    assert (shown["Taxus"], shown["pine"]) == ("dark", "tall too")
+    study = Study("table.csv", "kind", classes=listed, answers="log.csv")
+    assert study._data.labels.descriptions == shown
