@@ -13,7 +13,8 @@ OLDEST_PYTHON ?= python3.11
 NEWEST_PYTHON ?= $(or $(firstword $(foreach minor,20 19 18 17 16 15 14 13 12 11, \
 	$(shell python3.$(minor) -c "" 2>/dev/null && echo python3.$(minor)))),python3)
 
-.PHONY: reproduce test test-peers test-encoders bench docs pack test-versions test-lowest test-newest test-fresh always
+.PHONY: reproduce test test-peers test-encoders test-browser bench docs pack \
+	test-versions test-lowest test-newest test-fresh always
 
 # fetch-data exits with 3 when it had to skip a set. Whatever did run is drawn, and the exit
 # status then says whether all of it did.
@@ -38,6 +39,10 @@ test-peers: $(VENV)/installed-test $(VENV)/installed-bench
 # Tests the real pretrained encoders. It downloads 700 MB from the Hugging Face hub, once.
 test-encoders: $(VENV)/installed-test $(VENV)/installed-bench
 	$(BIN)/pytest -q --real-encoders tests/features/pretrained/test_real_encoders.py
+
+# Tests the labelling page in the Chromium that is on the PATH.
+test-browser: $(VENV)/installed-test $(VENV)/installed-browser
+	$(BIN)/pytest -q tests/browser
 
 # Rewrites the tables and verdicts in README.md and docs/ from results/reference.
 docs: $(VENV)/installed

@@ -1,4 +1,4 @@
-"""Run the benchmarks, or those named: steps, scaling, runner, jobs, rows, embedding or release."""
+"""Run the benchmarks, or only the parts that are named."""
 
 import os
 from importlib import import_module
@@ -8,7 +8,7 @@ import click
 
 from sugar_cli.core.files import write_text
 
-PARTS = "scaling", "steps", "runner", "jobs", "rows", "embedding", "release"
+PARTS = "scaling", "steps", "runner", "jobs", "rows", "embedding", "label", "kills", "release"
 RESULTS = Path("results/bench.csv")
 
 

@@ -9,11 +9,12 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+import click
 import numpy as np
 import pandas as pd
 import psutil
 
-from benchmarks.label_server import Tab, chromium, running
+from benchmarks.label_server import Tab, chromium, chromium_path, running
 from benchmarks.large_samples import LABEL, large_table, write_table
 from sugar_cli.core.arrays import Integers
 
@@ -32,6 +33,9 @@ addEventListener("keydown", (key) => new MutationObserver((_, observer) => {
 
 
 def measure() -> Iterator[dict[str, Any]]:
+    if not chromium_path():
+        click.echo("The part `label` is left out, as it needs Chromium on the PATH.", err=True)
+        return
     with chromium() as browser:
         for kind, rows in CASES:
             yield from measure_case(browser, kind, rows)

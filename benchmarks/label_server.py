@@ -42,12 +42,16 @@ def running(*arguments: object, **options: Any) -> Iterator[tuple[subprocess.Pop
             process.terminate()
 
 
+def chromium_path() -> str | None:
+    names = "chromium", "chromium-browser", "google-chrome"
+    return next(filter(None, map(shutil.which, names)), None)
+
+
 @contextmanager
 def chromium() -> Iterator[Any]:
     from playwright.sync_api import sync_playwright
 
-    names = "chromium", "chromium-browser", "google-chrome"
-    if not (path := next(filter(None, map(shutil.which, names)), None)):
+    if not (path := chromium_path()):
         raise RuntimeError("This needs Chromium on the PATH.")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=path, args=_QUIET.split())

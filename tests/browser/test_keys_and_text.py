@@ -14,7 +14,8 @@ MARKUP = "<img src=x onerror=alert(1)>"
 def test_keys_in_other_layouts_and_input_methods_among_150_classes(label, visit):
     names = [MARKUP, "Ёлка", *(f"class {a}{b}" for a in "abcdefghijklm" for b in "abcdefghijkl")]
     texts = [
-        f"שלום עולם, זו שורה {row} {MARKUP} {'טקסט ארוך ' * 30} {'ארוך' * 30}" for row in range(400)
+        f"שלום עולם, זו שורה {row} {row % 7} {MARKUP} {'טקסט ארוך ' * 30} {'ארוך' * 30}"
+        for row in range(400)
     ]
     frame = pd.DataFrame({f"<b>{MARKUP}": pd.Series(texts), "kind": pd.Series(names[:150])})
     frame.to_csv("table.csv", index=False)
