@@ -26,6 +26,12 @@ from sugar_cli.core.errors import SugarError
     "are only read.  [default: beside DATA, as NAME.LABEL.answers.csv]",
 )
 @click.option(
+    "--find",
+    metavar="CLASS",
+    help="Show the rows that are likeliest to be of this class first, and say how much of it has "
+    "been found.",
+)
+@click.option(
     "--port",
     metavar="N",
     type=click.IntRange(0, 65535),
@@ -45,6 +51,7 @@ from sugar_cli.core.errors import SugarError
 def label(
     data: Path,
     answers: tuple[Path, ...],
+    find: str | None,
     port: int,
     no_browser: bool,
     jobs: int | None,
@@ -59,8 +66,12 @@ def label(
     \b
     Examples:
       sugar label tickets.csv --label topic
+      sugar label messages.csv --classes classes.txt
+      sugar label papers.csv --label kind --find relevant
       sugar label photos
     """
+    if find is not None and not find.strip():
+        raise click.UsageError("--find needs the name of a class.")
     with loading_libraries():
         from sugar_cli.study.labelling.sheets.log_file import is_free_for_log
         from sugar_cli.study.web.labelling.live_study import Task
@@ -75,7 +86,7 @@ def label(
         raise SugarError(f"The answers are saved as CSV, so the name {log} must end in .csv.")
 
     fit = ["sugar", "fit", str(data), *_words(reading | {"answers": (*sheets, log)})]
-    task = Task(data, reading | {"jobs": jobs}, log, sheets)
+    task = Task(data, reading | {"jobs": jobs}, log, sheets, find and find.strip())
     with suppress(KeyboardInterrupt), serving(Session(task, fit, warn), port) as server:
         click.echo(f"Label the rows at {server.address}")
         click.echo(f"Answers are saved in {click.format_filename(log)}. Press Ctrl-C to stop.")

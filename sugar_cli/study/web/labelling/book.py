@@ -54,6 +54,11 @@ class Book:
         listed = with_new_names(self._listed, self.replay.renamed)
         return in_listed_order(listed, self.replay.classes)
 
+    def present_name(self, name: str) -> str:
+        """What the class is called now that was meant by `name` at the start."""
+        renamed = with_new_names({name: ""}, self.replay.renamed)
+        return next(iter(in_listed_order(renamed, list(self.class_names()))))
+
     def classes(self) -> list[dict[str, Any]]:
         counts = Counter(self.replay.labels)
         return [

@@ -9,13 +9,13 @@ from typing import TypeAlias
 
 import numpy as np
 
-from sugar_cli.core.arrays import Booleans, Floats, Integers
+from sugar_cli.core.arrays import Booleans, Integers
 from sugar_cli.methods.graph.principal import graph_points
 from sugar_cli.model.choices import Choices
 from sugar_cli.model.examples import Examples, some_of
 from sugar_cli.model.model import Model
 from sugar_cli.model.training import EncodedTable, Training
-from sugar_cli.study.labelling.suggestions import best_places
+from sugar_cli.study.labelling.suggestions import best_places, distance_features
 from sugar_cli.tables.labels import UNLABELLED
 
 # Each row's likeliest classes, with their probabilities in percent.
@@ -45,7 +45,9 @@ class Guesser:
             sample = examples.known
             sample[[*self._pool, *upcoming]] = True
             table = EncodedTable(examples.take(sample), self._choices)
-            self._points = graph_points(_for_distances(table), self._random)
+            self._points = graph_points(
+                distance_features(table.encoding, table.values), self._random
+            )
             self._sample, self._table = sample, table
         if examples.can_classify:
             self._model = Training(examples.take(self._sample), self._choices, self._table).run()
@@ -76,9 +78,3 @@ class Guesser:
         is_open = self._examples.labels == UNLABELLED
         is_open[list(skipped)] = False
         return is_open
-
-
-def _for_distances(table: EncodedTable) -> Floats:
-    """The features of words would drown those of an embedding."""
-    x, kinds = np.asarray(table.x), np.array(table.encoding.kinds)
-    return x[:, kinds != "word"] if "embedding" in kinds else x

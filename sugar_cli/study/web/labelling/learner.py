@@ -14,17 +14,25 @@ _LISTED, _UPCOMING = 24, 500
 
 
 class Learner(Background):
-    """`learned` is the revision of the answers that the guesses come from."""
+    """`learned` is the revision of the answers that the guesses come from.
+
+    If there is a class to `find`, `found` says in words how much of it has been found.
+    """
 
     niceness = 5
 
     def __init__(
-        self, make: Callable[[Tell], Any], warn: Callable[[str], None], book: Book, turns: Turns
+        self,
+        make: Callable[[Tell], Any],
+        warn: Callable[[str], None],
+        book: Book,
+        turns: Turns,
+        find: str | None,
     ) -> None:
         super().__init__(make)
         self.learned = -1
-        self.standing: str | None = None  # how much of the class to find has been found
-        self._warn, self._book, self._turns = warn, book, turns
+        self.found: str | None = None
+        self._warn, self._book, self._turns, self._find = warn, book, turns, find
         self._guesses: Guesses = {}
 
     def guesses(self, turn: Turn) -> list[dict[str, Any]]:
@@ -37,19 +45,26 @@ class Learner(Background):
         book, turns = self._book, self._turns
         with book.lock:
             revision, skipped = book.log.revision, book.replay.skipped
-            upcoming, listed = turns.upcoming(_UPCOMING, book.is_open), self._still_listed()
-        self._guesses |= self.ask("learn", listed, upcoming, skipped)
+            upcoming, name = turns.upcoming(_UPCOMING, book.is_open), self._name_to_find()
+        if name:
+            self.found, turns.random_share, turns.listed = self.ask(
+                "search", name, _LISTED, skipped
+            )
+        listed = self._still_listed()
+        self._guesses |= self.ask("learn", listed, upcoming + listed, skipped)
         self.learned = revision
         for remark in self.ask("remarks"):
             self._warn(remark)
-        with book.lock:
-            # A new answer is learned first, unless the list has grown stale.
-            if book.log.revision != revision and len(self._still_listed()) > _LISTED * 2 / 3:
-                return
-        chosen, guesses = self.ask("choose", _LISTED, skipped)
-        with book.lock:
-            self._guesses |= guesses
-            turns.listed = chosen
+        # A new answer is learned first, unless the list has grown stale.
+        is_fresh = len(self._still_listed()) > _LISTED * 2 / 3
+        if not name and not (is_fresh and book.log.revision != revision):
+            chosen = self.ask("choose", _LISTED, skipped)
+            self._guesses |= chosen
+            turns.listed = list(chosen)
+
+    def _name_to_find(self) -> str | None:
+        return self._find and self._book.present_name(self._find)
 
     def _still_listed(self) -> list[int]:
-        return [turn.row for turn in self._turns.listed if self._book.is_open(turn.row)]
+        with self._book.lock:
+            return list(filter(self._book.is_open, self._turns.listed))

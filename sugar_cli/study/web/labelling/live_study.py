@@ -7,10 +7,14 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from sugar_cli.core.errors import SugarError
 from sugar_cli.features.pretrained.vectors import watcher
 from sugar_cli.model.cutoffs import USUAL_ACCURACY
 from sugar_cli.model.model_file import model_bytes
+from sugar_cli.study.labelling.finding import Finder
+from sugar_cli.study.labelling.search import Search
 from sugar_cli.study.labelling.sheets.contents import Contents
 from sugar_cli.study.labelling.sheets.keys import Draw
 from sugar_cli.study.labelling.sheets.log_file import is_new
@@ -18,7 +22,6 @@ from sugar_cli.study.study import Study
 from sugar_cli.study.web.labelling.figures import figures_of
 from sugar_cli.study.web.labelling.guessing import Guesser, Guesses
 from sugar_cli.study.web.labelling.table_download import labelled_table
-from sugar_cli.study.web.labelling.turns import Turn
 from sugar_cli.study.web.labelling.worker import Tell
 from sugar_cli.tables.class_list import unlisted
 from sugar_cli.tables.files.writing import format_of, write_table
@@ -69,12 +72,24 @@ class LiveStudy(Study):
         self._guesser.learn(examples, upcoming, skipped)
         return self._guesser.guesses(listed, self._data.labels.classes)
 
-    def choose(self, count: int, skipped: list[int]) -> tuple[list[Turn], Guesses]:
-        """The rows to show next, for the answers that were last learned."""
+    def choose(self, count: int, skipped: list[int]) -> Guesses:
+        """The rows to show next, best first, for the answers that were last learned."""
         assert self._guesser
         rows = self._guesser.choose(count, skipped).tolist()
-        guesses = self._guesser.guesses(rows, self._data.labels.classes)
-        return [Turn(row, Draw.CHOSEN) for row in rows], guesses
+        return self._guesser.guesses(rows, self._data.labels.classes)
+
+    def search(self, name: str, count: int, skipped: list[int]) -> tuple[str, float, list[int]]:
+        """What has been found, the share of the next rows to draw at random, and the likeliest."""
+        self._follow_log()
+        search, rows = Search.of(self._data.labels, name), []
+        if not self._finder:
+            self._finder = Finder(self._data.examples(to_train=False), self._choices(labelled=True))
+        if search.random_share < 1 and (~search.read).sum() > len(skipped):
+            listed = self._finder.rows_to_read(
+                search, round(count / (1 - search.random_share)), skipped
+            )
+            rows = listed.rows[np.array(listed.draws) == Draw.CHOSEN].tolist()
+        return str(search.found()), search.random_share, rows
 
     def remarks(self) -> list[str]:
         """The warnings about the table. Those about the labels come and go with the figures."""

@@ -19,6 +19,7 @@ from sugar_cli.study.web.labelling.live_study import LiveStudy, Task, open_in_wo
 from sugar_cli.study.web.labelling.review import Review
 from sugar_cli.study.web.labelling.rows import RowViews
 from sugar_cli.study.web.labelling.turns import Turn, Turns
+from sugar_cli.tables.class_list import unlisted
 
 Reply: TypeAlias = dict[str, Any]
 
@@ -33,13 +34,12 @@ class Session:
         labels, self._label = study.first_labels, study.contents.table.columns.label
         self._title, self._rows = Path(task.data).absolute().name, len(labels.cells)
         log = LogFile(task.log, study.contents, labels.cells, self._notice)
-        self.book, self.views = (
-            Book(log, labels.listed, labels.marks),
-            RowViews(study.contents),
-        )
-        self._turns = Turns(self._rows, np.random.default_rng(), listed_only=bool(task.find))
+        to_find = unlisted(labels.listed, [task.find] if task.find else [])
+        self.book = Book(log, {**labels.listed, **dict.fromkeys(to_find, "")}, labels.marks)
+        self.views = RowViews(study.contents)
+        self._turns = Turns(self._rows, np.random.default_rng())
         make = partial(open_in_worker, task, study.fingerprint)
-        self._learner = Learner(make, self._warn, self.book, self._turns)
+        self._learner = Learner(make, self._warn, self.book, self._turns, task.find)
         self.assessor = Assessor(make, self.book, labels.origins.count("table"))
         self._review = Review(self.book, self.views, labels.origins, self.assessor)
         self._finish = finish_facts(task, fit_command)
@@ -103,7 +103,7 @@ class Session:
 
     def progress(self, tab: str) -> Reply:
         with self.book.reading():
-            return self._reply(tab, True, **self.assessor.progress())
+            return self._reply(tab, True, **self.assessor.progress(), found=self._learner.found)
 
     def finish(self, tab: str) -> Reply:
         with self.book.reading():
@@ -154,7 +154,7 @@ class Session:
             "revision": self.book.log.revision,
             "learned": self._learner.learned,
             "figures_current": self.assessor.is_current,
-            "standing": self._learner.standing or self.assessor.standing,
+            "standing": self._learner.found or self.assessor.standing,
             "activity": self._learner.activity or self.assessor.activity,
             "notices": [*self._notices, *problems],
         }

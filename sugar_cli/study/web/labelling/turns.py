@@ -31,12 +31,13 @@ class Turns:
     """The random rows follow one order of the whole table, on which nothing else depends.
 
     Each is therefore drawn evenly from the rows that are still open, however often the `listed`
-    rows are replaced. With `listed_only`, random rows only fill in while none is listed.
+    rows are replaced. If there is a `random_share`, it takes the place of strict turns.
     """
 
-    def __init__(self, rows: int, random: np.random.Generator, listed_only: bool = False) -> None:
-        self.listed: list[Turn] = []
-        self._order, self._listed_only = random.permutation(rows).tolist(), listed_only
+    def __init__(self, rows: int, random: np.random.Generator) -> None:
+        self.listed: list[int] = []
+        self.random_share: float | None = None
+        self._order, self._random = random.permutation(rows).tolist(), random
         self._tabs: dict[str, _Tab] = {}
         self._from_the_end = False
 
@@ -63,8 +64,11 @@ class Turns:
         def is_free(row: int) -> bool:
             return is_open(row) and row not in taken
 
-        listed = (t for t in self.listed[:: -1 if self._from_the_end else 1] if is_free(t.row))
-        is_listed_next = self._listed_only or not last or last.draw is Draw.RANDOM
+        in_turn = reversed(self.listed) if self._from_the_end else self.listed
+        listed = (Turn(row, Draw.CHOSEN) for row in in_turn if is_free(row))
+        is_listed_next = not last or last.draw is Draw.RANDOM
+        if self.random_share is not None:
+            is_listed_next = self._random.random() >= self.random_share
         # At the very end, the only rows left may be those of a tab that has been closed.
         left = (each.turn for each in self._tabs.values() if each.turn and is_open(each.turn.row))
         turn = next(chain(listed if is_listed_next else (), self._drawn(is_free), left), None)

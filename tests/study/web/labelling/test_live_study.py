@@ -24,7 +24,7 @@ def test_a_new_class_is_learned_without_encoding_the_table_again(serve, task, mo
     client("answer", row=5, label="cedar")
     assert study.learn([8], [], [])[8][0][0] == "cedar"
     assert study._guesser._table is encoded
-    assert {turn.row for turn in study.choose(30, pool[:5])[0]} <= set(pool[5:])
+    assert study.choose(30, pool[:5]).keys() <= set(pool[5:])
 
 
 def test_the_downloads_are_those_of_fit_and_keep_text_as_text(serve, task):

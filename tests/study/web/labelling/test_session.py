@@ -11,7 +11,7 @@ from scipy.stats import chisquare
 from sugar_cli import Study
 from sugar_cli.study.labelling.sheets.keys import Draw
 from sugar_cli.study.web.labelling.live_study import LiveStudy
-from sugar_cli.study.web.labelling.turns import Turn, Turns
+from sugar_cli.study.web.labelling.turns import Turns
 from tests.study.tables import refusal, table
 
 CLASSES = "ash", "beech", "cedar"
@@ -49,7 +49,7 @@ def test_random_rows_are_even_whatever_is_listed():
     for seed in range(3000):
         turns, done = Turns(12, np.random.default_rng(seed)), set()
         for _ in range(4):
-            turns.listed = [Turn(row, Draw.CHOSEN) for row in range(12) if row not in done]
+            turns.listed = [row for row in range(12) if row not in done]
             turn = turns.next("one", lambda row, done=done: row not in done)
             done.add(turn.row)
             counts[turn.row] += turn.draw is Draw.RANDOM and len(done) == 2
@@ -155,3 +155,17 @@ def test_listed_classes_keep_their_order_and_can_be_renamed_before_they_have_a_l
     assert (shown["Taxus"], shown["pine"]) == ("dark", "tall too")
     study = Study("table.csv", "kind", classes=listed, answers="log.csv")
     assert study._data.labels.descriptions == shown
+
+
+def test_a_search_shows_the_likeliest_rows_and_follows_its_class(serve, task, monkeypatch):
+    monkeypatch.setattr(LiveStudy, "learn", lambda *arguments: {})
+    assert serve(replace(task, find="yew"))("state")["state"]["classes"][0]["name"] == "yew"
+    client = serve(replace(task, find="Cedar"))
+    learner, _ = train_here(client, task)
+    client("rename", old="cedar", label="Cedrus")
+    learner.work()
+    assert {client.answer("Cedrus")[0]["row"] % 3 for _ in range(8)} == {2}
+    learner.work()
+    found = Study("table.csv", "kind", answers="log.csv").found("Cedrus")
+    assert found.found == 10
+    assert client("state")["state"]["standing"] == str(found)
