@@ -38,10 +38,14 @@ def warn_caller(text: str) -> None:
     warnings.warn(text, stacklevel=len(list(ours)) + 1)
 
 
-def _no_better(rows: int, mistakes: int, majority_mistakes: int, rarer_rows_found: int) -> str:
+def _no_better(
+    rows: int, groups: int, mistakes: int, majority_mistakes: int, rarer_rows_found: int
+) -> str:
     verdict = "no better" if mistakes >= majority_mistakes else "not clearly better"
     advice = "It may need more labels, or columns that say more about the class."
-    if majority_mistakes <= _RARE * rows and 2 * rarer_rows_found > majority_mistakes:
+    if 2 * groups <= rows and mistakes < majority_mistakes:
+        advice = f"But those rows lie in only {groups:,} groups, so its lead could be chance."
+    elif majority_mistakes <= _RARE * rows and 2 * rarer_rows_found > majority_mistakes:
         advice = (
             f"But it found {rarer_rows_found:,} of the {majority_mistakes:,} rows of rarer "
             "classes, so judge it by its recall if those matter most."

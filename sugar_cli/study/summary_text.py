@@ -116,7 +116,8 @@ def describe_shares(model: ModelSummary) -> list[str]:
 
 
 def _describe_data(table: TableSummary) -> str:
-    parts = [f"{table.rows:,} rows of {len(table.columns):,} features"]
+    width = len(table.columns)
+    parts = [f"{table.rows:,} rows of {width:,} feature{'s' * (width != 1)}"]
     if table.labels:
         parts.append(f"{sum(table.labels.values()):,} labelled, in {len(table.labels):,} classes")
     if table.similar_pairs or table.dissimilar_pairs:

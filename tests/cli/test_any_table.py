@@ -8,7 +8,7 @@ import pytest
 from sklearn.datasets import load_iris
 
 from sugar_cli import SugarClassifier
-from sugar_cli.study.assess import assessment
+from sugar_cli.study.assess import folds
 from tests.study.tables import cells, refusal, succeed, table
 from tests.tables.samples import mixed
 
@@ -22,7 +22,7 @@ ROWS = 400
 @pytest.fixture(autouse=True)
 def folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(assessment, "LEAST_TO_SCORE", 10**6)  # one training is enough here
+    monkeypatch.setattr(folds, "LEAST_TO_SCORE", 10**6)  # one training is enough here
 
 
 def predicted(path="table.csv", *options):
@@ -84,7 +84,7 @@ def test_fit_says_how_it_read_the_table():
         "  Booleans:   'member'",
         "  Categories: 'city' (3 values), 'zone' (2 values)",
         "  Dates:      'joined' (day first)",
-        "  Free text:  'note'",
+        "  Free text:  'note' (as words alone)",
         "  Missing:    6 in 'mass', 6 in 'member', 6 in 'city'",
         "  Left out:   'row' (it counts the rows), 'void' (it is empty), 'visits' (you dropped it)",
         "  Scaling:    numbers by median and interquartile range",

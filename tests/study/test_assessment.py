@@ -124,7 +124,9 @@ def test_clearly_better_is_a_sign_test(wins, losses, clear):
     # Six wins in six have the chance 1/64, five in five 1/32, and seven or more in eight 9/256.
     wrong = np.array([False] * wins + [True] * losses + [True, False] * 10)
     other = np.array([True] * wins + [False] * losses + [True, False] * 10)
-    assert clearly_better(wrong, other) == clear
+    rows = np.arange(len(wrong))
+    assert clearly_better(wrong, other, rows) == clear
+    assert clearly_better(wrong.repeat(9), other.repeat(9), rows.repeat(9)) == clear
 
 
 def test_the_forest_predicts_as_scikit_learns_does():

@@ -68,7 +68,7 @@ class ErrorEstimate:
 
     def beats(self, wrong: Booleans, other_wrong: Booleans) -> bool:
         """Whether a model that got those held-out rows `wrong` is clearly better than another."""
-        return clearly_better(wrong, other_wrong, self.errors.design_effect)
+        return clearly_better(wrong, other_wrong, self.evidence.groups)
 
 
 @dataclass(frozen=True)

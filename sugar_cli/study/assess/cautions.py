@@ -27,6 +27,7 @@ def _no_better(estimate: ErrorEstimate) -> Caution | None:
         return None
     facts = {
         "rows": len(rarer),
+        "groups": len(np.unique(estimate.evidence.groups)),
         "mistakes": int(held_out.wrong.sum()),
         "majority_mistakes": int(rarer.sum()),
         "rarer_rows_found": int((rarer & ~held_out.wrong).sum()),

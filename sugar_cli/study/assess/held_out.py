@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import betainc
+from scipy.special import bdtrc
 
 from sugar_cli.core.arrays import Booleans, Floats, Integers
 
@@ -40,7 +40,8 @@ class HeldOut:
         return np.bincount(cells, weights, size * size).reshape(size, size)
 
 
-def clearly_better(wrong: Booleans, other_wrong: Booleans, design_effect: float = 1) -> bool:
-    """Whether one model beats another, by a sign test on the rows that only one gets right."""
-    wins, losses = (other_wrong & ~wrong).sum(), (wrong & ~other_wrong).sum()
-    return bool(wins and betainc(wins / design_effect, losses / design_effect + 1, 0.5) < _CLEAR)
+def clearly_better(wrong: Booleans, other_wrong: Booleans, groups: Integers) -> bool:
+    """Whether one model beats another, by a sign test on the groups in which they differ."""
+    leads = np.bincount(groups, other_wrong) - np.bincount(groups, wrong)
+    wins = int((leads > 0).sum())
+    return wins > 0 and bool(bdtrc(wins - 1, np.count_nonzero(leads), 0.5) < _CLEAR)
