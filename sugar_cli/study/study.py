@@ -349,7 +349,7 @@ class Study:
         from sugar_cli.study.web.page import fit_page
 
         write = report_writer(Path(path))
-        write(fit_page(self._assessed(), self._data.title, self._data.contents))
+        write(fit_page(self._assessed(), self._data.title, lambda: self._data.contents))
 
     def _choices(self, labelled: bool, paired: bool = False) -> Choices:
         method = self._method

@@ -1,6 +1,7 @@
 """The page: one file with no script and no outside reference, so it opens offline."""
 
-from functools import cache, partial
+from collections.abc import Callable
+from functools import cache
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -23,12 +24,12 @@ _ACCURACIES = 0.8, 0.9, 0.95, 0.99
 _TRAINING_SHARE = 0.8  # of the progress bar
 
 
-def fit_page(fitted: Fitted, title: str, contents: Contents) -> bytes:
-    """`title` names the table. Nothing here changes the model."""
+def fit_page(fitted: Fitted, title: str, contents: Callable[[], Contents]) -> bytes:
+    """`title` names the table, and `contents` reads its cells. Nothing here changes the model."""
     with progress_bar("Report") as progress:
         content = _about_classes(fitted, part_of(progress, 0, _TRAINING_SHARE))
         content |= _about_any_model(fitted, [each.row for each in content["suspects"]])
-    content["cells_of"] = partial(_cells, contents, list(content["reliance"] or ()))
+    content["cells_of"] = lambda row: _cells(contents(), list(content["reliance"] or ()), row)
     page = _environment().get_template("fit.html").render(title=title, **content)
     return page.encode(errors="replace")  # a file's name need not be valid Unicode
 
