@@ -108,7 +108,7 @@ def best_of(rows: list[dict[str, Any]]) -> dict[str, Any]:
     return min(tied, key=lambda row: float(row["log_loss"]))
 
 
-def _replace_rows(path: Path, peer: str, rows: list[dict[str, Any]]) -> None:
+def replace_rows(path: Path, peer: str, rows: list[dict[str, Any]]) -> None:
     old = csv.DictReader(path.read_text("utf-8").splitlines()) if path.exists() else ()
     text = io.StringIO()
     writer = csv.DictWriter(text, list(rows[0]), lineterminator="\n")
@@ -130,7 +130,7 @@ def main(peers: tuple[str, ...], data_dir: Path, out: Path) -> None:
             raise click.ClickException(str(error)) from error
         with threadpool_limits(1):
             rows = [score(peer, settings, drawn) for settings in candidates]
-        _replace_rows(out, peer, rows)
+        replace_rows(out, peer, rows)
         click.echo("{peer}: {settings}, with an error of {error}%.".format(**best_of(rows)))
 
 

@@ -157,7 +157,8 @@ def _adjacent(rows: Integers, words: Integers, word_count: int) -> tuple[Integer
 def _common(rows: Integers, terms: Integers, row_count: int) -> list[list[int]]:
     """Each term that enough rows have, with their number. A term of all rows tells none apart."""
     distinct, places = np.unique(terms, return_inverse=True)
-    counts = np.bincount(np.unique(places * row_count + rows) // row_count)
+    cells = np.sort(places * row_count + rows)
+    counts = np.bincount(cells[np.diff(cells, prepend=-1) > 0] // row_count)
     return np.column_stack((distinct, counts))[
         (counts >= LEAST_ROWS) & (counts < row_count)
     ].tolist()

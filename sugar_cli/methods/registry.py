@@ -19,6 +19,7 @@ from sugar_cli.methods.baselines.scikit_semi_supervised import SelfTraining, Spr
 from sugar_cli.methods.baselines.svm import SupportVectorMachine
 from sugar_cli.methods.baselines.trees import Forest, GradientBoosting
 from sugar_cli.methods.baselines.tsvm import TransductiveSvm
+from sugar_cli.methods.baselines.views_logistic import ViewsLogistic
 from sugar_cli.methods.embednn.method import EmbedNN
 from sugar_cli.methods.graph.principal import PrincipalComponents
 from sugar_cli.methods.plus.blend import SugarBlend
@@ -80,6 +81,7 @@ PRESETS = {
     "dbn-rnca": Preset(DbnNca, {"reconstruction": 0.01}),
     "majority": Preset(Majority),
     "logistic": Preset(Logistic),
+    "views-logistic": Preset(ViewsLogistic),
     "random-forest": Preset(Forest),
     "extra-trees": Preset(Forest, {"extra": True}),
     "gradient-boosting": Preset(GradientBoosting),

@@ -52,6 +52,7 @@ CASES = {
     "dbn-rnca": SHORT | {"finetune_batch_size": 20, "reconstruction": 0.3},
     "majority": {},
     "logistic": {"c": 1},
+    "views-logistic": {},
     "extra-trees": {"trees": 5, "max_features": 0.5, "min_samples_leaf": 1},
     "gradient-boosting": {"rounds": 3, "max_features": 1, "min_samples_leaf": 5},
     "svm-calibrated": {"c": 3, "gamma_scale": 1},

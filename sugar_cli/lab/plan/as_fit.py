@@ -50,7 +50,8 @@ class AsFit(Stage):
         if limit := choices.asked.max_unlabelled_rows:
             problem = _sampled(problem, limit, choices.seed)
         method = choices.resolve(problem)
-        labelled = len(problem.supervision.rows)
+        named = problem.supervision.names is not None and method.abilities.names
+        labelled = len(problem.supervision.rows) or named
         stages = method.stages() if labelled else method.stages_without_labels(self.method)
         outcome = run_stages(stages, problem, choices.seed, progress)
         model = method.restore(method.model_dump(mode="json"), outcome.arrays)

@@ -16,7 +16,7 @@ from sugar_cli.lab.store.records import Record
 from sugar_cli.methods.base import Stage
 from sugar_cli.model.choices import Choices
 
-_SUPERVISION = "labels", "valid_rows", "split", "given_pairs", "wrong_pairs"
+_SUPERVISION = "labels", "valid_rows", "split", "given_pairs", "wrong_pairs", "class_names"
 
 
 def digest(content: Any, length: int = 32) -> str:

@@ -3,6 +3,7 @@
 from pydantic import BaseModel, ConfigDict, Field
 
 from sugar_cli.lab.data.catalogue import CATALOGUE
+from sugar_cli.lab.data.texts import TEXTS
 from sugar_cli.lab.protocol.base import Counts
 from sugar_cli.lab.protocol.labelling import Strategy
 from sugar_cli.lab.store.history import DataSummary
@@ -17,9 +18,10 @@ class ProtocolSettings(BaseModel):
 
     model_config = ConfigDict(frozen=True, strict=True)
 
-    labels: int | None = Field(None, ge=1)
+    labels: int | None = Field(None, ge=0)
     label_fraction: float | None = Field(None, gt=0, le=1)
     labels_only: bool = False  # the training rows that have no label are withheld
+    class_names: bool = False  # the method is told the names of a text set's classes
     labels_chosen_by: Strategy = "random"
     labels_per_round: int = Field(20, ge=1, le=1000)
     train_rows: int | None = Field(None, ge=1)
@@ -34,6 +36,10 @@ class ProtocolSettings(BaseModel):
         entry = CATALOGUE.get(dataset)
         if self.wrong_pair_fraction and self.given_pairs is None:
             return "wrong_pair_fraction", "it needs `given_pairs`."
+        if self.class_names and dataset not in TEXTS:
+            return "class_names", "only the sets of the benchmark `texts` have them."
+        if self.labels == 0 and not self.class_names:
+            return "labels", "should be at least 1, unless `class_names` is true."
         if self.labels_only and self.given_pairs is not None:
             return "labels_only", "a trial with pairs has no labels."
         if self.labels_chosen_by != "random":
@@ -61,8 +67,8 @@ class ProtocolSettings(BaseModel):
     def counts(self, data: DataSummary) -> dict[str, int]:
         """The numbers of rows, labels and pairs that these settings come to on `data`.
 
-        They are part of a trial's key, so `split`, `labels_only` and the pairs appear only where
-        they apply.
+        They are part of a trial's key, so `split`, `labels_only`, `class_names` and the pairs
+        appear only where they apply.
         """
         asked = {name: getattr(self, name) for name in ("train_rows", "valid_rows", "test_rows")}
         counts = {
@@ -72,7 +78,9 @@ class ProtocolSettings(BaseModel):
         if self.given_pairs is not None:
             wrong = round(self.wrong_pair_fraction * self.given_pairs)
             return {"labels": 0} | counts | {"given_pairs": self.given_pairs, "wrong_pairs": wrong}
-        labels = min(self.labels or data.train_rows, counts["train_rows"])
+        labels = min(data.train_rows if self.labels is None else self.labels, counts["train_rows"])
+        if self.class_names:
+            counts["class_names"] = True
         if self.labels_only:
             counts["labels_only"] = True
         if self.label_fraction:

@@ -9,11 +9,13 @@ from sugar_cli.core.errors import SugarError
 from sugar_cli.core.wording import suggestion
 from sugar_cli.lab.data.cache import load_dataset, verify_dataset
 from sugar_cli.lab.data.catalogue import CATALOGUE
+from sugar_cli.lab.data.texts import TEXTS
 from sugar_cli.lab.data.uci_files import BENCHMARK_SETS, load_table, table_path
 from sugar_cli.lab.data.user_tables import DataEntry, load_user_dataset
 from sugar_cli.lab.protocol.base import Protocol
 from sugar_cli.lab.protocol.fixed_split import FixedSplit
 from sugar_cli.lab.protocol.table_benchmark import TableBenchmark
+from sugar_cli.lab.protocol.text_benchmark import TextBenchmark
 from sugar_cli.lab.protocol.transductive import Transductive
 from sugar_cli.lab.protocol.user_table import UserTable
 
@@ -63,7 +65,8 @@ def _read_once(name: str, entry: DataEntry, file_states: object) -> UserTable:
 
 @lru_cache(maxsize=1)
 def _read_table_once(name: str, data_dir: Path, file_states: object) -> TableBenchmark:
-    return TableBenchmark(load_table(name, data_dir))
+    table = load_table(name, data_dir)
+    return TextBenchmark.of(table) if name in TEXTS else TableBenchmark(table)
 
 
 def _states(paths: Iterable[Path]) -> tuple[tuple[int, int], ...]:

@@ -1,15 +1,16 @@
-"""From scores to probabilities: softmax(sharpness · scores + offsets)."""
+"""From scores to probabilities, softmax(sharpness · scores + offsets), that fit the labels."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from sugar_cli.core.arrays import Floats
+from sugar_cli.core.arrays import Floats, Integers
 from sugar_cli.methods.committee.labels import balancing_factors
 from sugar_cli.methods.nn.activations import softmax
 
 _LOG_RATIOS = np.linspace(-2, 1.5, 15)  # of the sharpness to the usual one
 _PULL = 3.0
+_CONCENTRATIONS = np.array([0.5, 1, 2, 4, 16, 1000])
 _MOST_ROWS = 1000
 
 
@@ -44,6 +45,21 @@ class Softmax:
 
     def __call__(self, scores: Floats) -> Floats:
         return softmax(self.sharpness * scores + self.offsets)
+
+
+def class_sizes(counts: Integers) -> Floats:
+    """An estimate of each class's share of the rows, from its number of labels.
+
+    It is the posterior mean under an even mixture of Dirichlet priors, from very unequal shares to
+    equal ones. So a few labels move it little from equal shares, unless they are far from those.
+    """
+    from scipy.special import gammaln
+
+    each, whole = _CONCENTRATIONS[:, None], _CONCENTRATIONS * len(counts)
+    fits = (gammaln(counts + each) - gammaln(each)).sum(axis=1)
+    fits += gammaln(whole) - gammaln(whole + counts.sum())
+    means = (counts + each) / (whole + counts.sum())[:, None]
+    return np.average(means, axis=0, weights=np.exp(fits - fits.max()))
 
 
 def usual_sharpness(class_count: int) -> float:

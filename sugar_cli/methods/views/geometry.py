@@ -29,6 +29,8 @@ _TOPIC_WEIGHT = 0.7  # beside the embedding's 1
 _ONWARD = 0.85
 _STEPS = 8
 _ROWS_A_NEIGHBOUR = 10
+_NARROWNESS = 4.0
+_MOST_ANCHORS = 400
 _GROUPED_ROWS = 3000
 
 
@@ -58,6 +60,21 @@ class Geometry:
     @cached_property
     def embedding(self) -> Floats:
         return directions(self.x, self.columns, self.centre)
+
+    def clusters(self, class_count: int) -> Floats:
+        """The `smooth` points, shrunk in the directions that are too fine to part so many classes.
+
+        A direction with the variance v is scaled by √(v / (v + u)), where u is the variance of the
+        direction whose rank is half the number of classes.
+        """
+        lengths, axes = _axes(self.smooth)
+        usual = lengths[::-1][: 1 + class_count // 2].min(initial=np.inf)
+        return unit(self.smooth @ (axes * lengths / np.sqrt(lengths**2 + usual**2 + 1e-12)))
+
+    @cached_property
+    def nearby(self) -> Floats:
+        """Each row's nearness to some of the `smooth` points, which parts even small clusters."""
+        return unit(bumps(self.smooth, self.smooth[:: 1 + len(self.smooth) // _MOST_ANCHORS]))
 
     @property
     def terms(self) -> Rows:
@@ -113,6 +130,13 @@ def directions(x: Floats, columns: Integers, centre: Floats) -> Floats:
     embedding = np.asarray(x).take(columns, axis=1)
     embedding -= centre
     return unit(embedding)
+
+
+def bumps(points: Floats, centres: Floats) -> Floats:
+    """A Gaussian kernel, for rows of length 1."""
+    nearness = points @ (_NARROWNESS * centres.T)
+    nearness -= _NARROWNESS
+    return np.exp(nearness, out=nearness)
 
 
 def principal_components(x: Rows, count: int, random: np.random.Generator) -> Floats:

@@ -23,11 +23,11 @@ from sugar_cli.methods.base import (
     Streams,
     no_progress,
 )
-from sugar_cli.methods.committee.labels import Labels, class_shares, class_weights
+from sugar_cli.methods.committee.labels import Labels, class_weights
 from sugar_cli.methods.nn.activations import softmax
 from sugar_cli.methods.table_method import TableMethod, TrainedModel
-from sugar_cli.methods.views.calibration import Softmax, usual_sharpness
-from sugar_cli.methods.views.geometry import MOST_UNLABELLED, Geometry, Neighbourhoods
+from sugar_cli.methods.views.calibration import Softmax, class_sizes, usual_sharpness
+from sugar_cli.methods.views.geometry import MOST_UNLABELLED, Geometry, Neighbourhoods, smoothed
 from sugar_cli.methods.views.names import guesses_from_names, says_something
 from sugar_cli.methods.views.pooled import OtherColumns
 from sugar_cli.methods.views.student import Student, with_company
@@ -36,6 +36,10 @@ from sugar_cli.methods.views.teacher import MOST_LABELS, NAMES, REGRESSIONS, tea
 OTHER_COLUMNS = "other columns"
 _SOURCES = *REGRESSIONS, NAMES, OTHER_COLUMNS
 _GUESS_SHARPNESS = 3.0  # times the usual: the student learns from nearly certain guesses
+_UNTESTED_SHARPNESS = 0.6  # times the usual, if no label shows how good the names are
+_LEAST_PENALTY, _PENALTY_PER_ERROR = 0.2, 5.0  # noisy guesses need a smoother student
+_BALANCE = 0.5  # how far the guesses are moved towards the estimated sizes of the classes
+_GRADED, _ONWARD = 0.6, 0.8
 _GUESSED_LABELS = 5.0  # how many labels the names' guess of the classes' sizes is worth
 _FEWEST_UNLABELLED = 20  # to calibrate the student on
 
@@ -107,7 +111,7 @@ class ViewsSettings(Settings):
 
 class ViewsTraining(ViewsSettings, Stage):
     kind = "views-training"
-    revision = 1
+    revision = 2
 
     def run(
         self, problem: Problem, parent: Arrays, streams: Streams, progress: Progress = no_progress
@@ -122,6 +126,7 @@ class ViewsTraining(ViewsSettings, Stage):
         progress(0.3)
 
         scores, usual = lesson.scores, usual_sharpness(len(classes))
+        usual *= 1 if len(labels) else _UNTESTED_SHARPNESS
         sure = Softmax.fit(scores, sizes, scores[labels.rows], labels.one_hot, usual)
         student = _student(geometry, labels, scores, sizes, sure)
         others, shares = None, lesson.shares
@@ -190,7 +195,7 @@ def _labels(known: Supervision) -> Labels:
 
 def _sizes(known: Supervision, guesses: list[Floats]) -> Floats:
     """An estimate of each class's share of the rows."""
-    sizes = class_shares(np.bincount(known.labels, minlength=known.class_count))
+    sizes = class_sizes(np.bincount(known.labels, minlength=known.class_count))
     if not guesses:
         return sizes
     worth = len(known.rows), _GUESSED_LABELS
@@ -202,16 +207,21 @@ def _student(
 ) -> Student:
     """The student of the labels and of the teacher's `scores`. It is as `sure` as the teacher."""
     guess = Softmax.matching(scores, sizes, _GUESS_SHARPNESS * usual_sharpness(len(sizes)))
-    targets = guess(scores)
+    targets = replace(guess, offsets=_BALANCE * guess.offsets)(scores)
+    # Certain guesses would not rank the rows of a rare class, so graded scores are mixed in. They
+    # are averaged over neighbours first, or the weights would point at the labelled rows.
+    targets += _GRADED * (smoothed(scores, geometry.neighbours, _ONWARD) - targets)
     targets[labels.rows] = labels.one_hot
     # The guesses count for less where the student has more labels than the teacher could use.
     weights = np.full(len(scores), min(1, MOST_LABELS / max(1, len(labels))) ** 2, np.float32)
     weights[labels.rows] = labels.weights
-    student, own = Student.fit(geometry, with_company(targets, scores), weights)
+    truth = sure(scores)
+    penalty = _LEAST_PENALTY + _PENALTY_PER_ERROR * float(1 - truth.max(axis=1).mean())
+    student, own = Student.fit(geometry, with_company(targets, scores), weights, penalty)
     others = np.delete(np.arange(len(scores)), labels.rows)
     if len(others) < _FEWEST_UNLABELLED:
         return student.calibrated(sure)
-    own, truth = own[others], sure(scores[others])
+    own, truth = own[others], truth[others]
     return student.calibrated(Softmax.fit(own, truth.mean(axis=0), own, truth, sure.sharpness))
 
 

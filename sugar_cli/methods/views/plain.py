@@ -61,12 +61,13 @@ def fit_logistic(x: Rows, y: Integers, balanced: bool = False) -> Callable[[Rows
     if isinstance(x, np.ndarray) or len(y) > _MOST_IN_SPAN:
         with without_sklearn_warnings():
             return model.fit(x, y).predict_proba
-    squares, axes = np.linalg.eigh(_products(x, x))
+    squares, axes = np.linalg.eigh(products(x, x))
     lengths = np.sqrt(squares.clip(min=1e-6))
     with without_sklearn_warnings():
         model.fit(axes * lengths, y)
-    return lambda new: model.predict_proba(_products(new, x) @ (axes / lengths))
+    return lambda new: model.predict_proba(products(new, x) @ (axes / lengths))
 
 
-def _products(rows: Rows, others: Rows) -> Floats:
-    return (rows.astype(np.float64) @ others.T).toarray()
+def products(rows: Rows, others: Rows) -> Floats:
+    found = rows.astype(np.float64) @ others.T
+    return found if isinstance(found, np.ndarray) else found.toarray()

@@ -1,6 +1,7 @@
 """The committee of a table's other columns, and how far its evidence counts beside the text's."""
 
 from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
 
@@ -12,8 +13,9 @@ from sugar_cli.methods.committee.labels import Labels
 from sugar_cli.methods.committee.members import Members
 from sugar_cli.methods.committee.students import without_rows
 
-_USUAL = np.array([1.0, 0.3])  # the exponents of the text's evidence and of the other columns'
-_PULL = np.array([3.0, 2.0])
+# The exponents, and their odds before the labels are seen. Either source may know nothing.
+_EXPONENTS = 0, 0.25, 0.5, 0.75, 1, 1.25, 1.5
+_TEXT_ODDS, _OTHER_ODDS = (2, 0.5, 1, 2, 3, 1, 0.3), (24, 1, 1, 1, 2, 1, 0.3)
 _LEAST = 1e-4  # a probability
 _MEMBER = "member_"
 
@@ -90,14 +92,13 @@ def _evidence(probabilities: Floats, sizes: Floats) -> Floats:
 
 
 def _exponents(evidence: Floats, log_sizes: Floats, y: Integers, held_out: Labels) -> Floats:
-    """Those under which the held-out classes `y` are likeliest, with a pull towards the usual."""
-    from scipy.optimize import minimize
+    """Their posterior mean, given the held-out classes `y`."""
     from scipy.special import log_softmax
 
-    right = np.arange(len(y)), y
-
-    def loss(exponents: Floats) -> float:
+    def fit(exponents: Floats) -> float:
         logs = log_softmax(log_sizes + np.tensordot(exponents, evidence, 1), axis=1)
-        return _PULL @ (exponents - _USUAL) ** 2 - logs[right] @ held_out.weights
+        return logs[np.arange(len(y)), y] @ held_out.weights
 
-    return minimize(loss, _USUAL, method="L-BFGS-B", bounds=[(0, None)] * 2).x if len(y) else _USUAL
+    pairs = np.array(list(product(_EXPONENTS, repeat=2)))
+    fits = np.array(list(map(fit, pairs))) + np.log(np.outer(_TEXT_ODDS, _OTHER_ODDS)).ravel()
+    return np.average(pairs, axis=0, weights=np.exp(fits - fits.max()))

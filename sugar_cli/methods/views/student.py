@@ -11,11 +11,9 @@ from sugar_cli.core.arrays import Floats, Integers, Rows
 from sugar_cli.core.terms import terms_of
 from sugar_cli.methods.committee.groups import LEAST_ROWS
 from sugar_cli.methods.views.calibration import Softmax
-from sugar_cli.methods.views.geometry import Geometry, directions
+from sugar_cli.methods.views.geometry import Geometry, bumps, directions
 
-_NARROWNESS = 4.0  # of the bump around a landmark
-_RIDGE = 1.0
-_STEPS = 15
+_STEPS = 12
 _LEAST_TARGET = 0.5
 
 
@@ -31,14 +29,16 @@ class Student:
     intercept: Floats
 
     @classmethod
-    def fit(cls, geometry: Geometry, targets: Floats, weights: Floats) -> tuple["Student", Floats]:
+    def fit(
+        cls, geometry: Geometry, targets: Floats, weights: Floats, penalty: float
+    ) -> tuple["Student", Floats]:
         """The student of the `targets`, whose rows count `weights` times, and its scores there."""
-        bumps = _bumps(geometry.embedding, geometry.landmarks)
-        scale = 1 / float(np.sqrt(bumps.var(axis=0).sum() + 1e-3))
-        bumps *= scale
-        parts = geometry.embedding, bumps, geometry.terms
-        (linear, curved, terms), intercept = ridge(parts, targets, weights)
-        scores = geometry.embedding @ linear + bumps @ curved + geometry.terms @ terms + intercept
+        near = bumps(geometry.embedding, geometry.landmarks)
+        scale = 1 / float(np.sqrt(near.var(axis=0).sum() + 1e-3))
+        near *= scale
+        parts = geometry.embedding, near, geometry.terms
+        (linear, curved, terms), intercept = ridge(parts, targets, weights, penalty)
+        scores = geometry.embedding @ linear + near @ curved + geometry.terms @ terms + intercept
         own = np.vstack((linear, scale * curved)), terms, intercept
         return cls(geometry.columns, geometry.centre, geometry.landmarks, *own), scores
 
@@ -53,14 +53,8 @@ class Student:
 
     def __call__(self, x: Floats) -> Floats:
         embedding, terms = directions(x, self.columns, self.centre), terms_of(x)
-        dense = np.hstack((embedding, _bumps(embedding, self.landmarks)))
+        dense = np.hstack((embedding, bumps(embedding, self.landmarks)))
         return dense @ self.weights + terms @ self.term_weights + self.intercept
-
-
-def _bumps(embedding: Floats, landmarks: Floats) -> Floats:
-    nearness = embedding @ (_NARROWNESS * landmarks.T)
-    nearness -= _NARROWNESS
-    return np.exp(nearness, out=nearness)
 
 
 def with_company(targets: Floats, scores: Floats) -> Floats:
@@ -72,8 +66,10 @@ def with_company(targets: Floats, scores: Floats) -> Floats:
     return targets
 
 
-def ridge(parts: tuple[Rows, ...], targets: Floats, weights: Floats) -> tuple[list[Floats], Floats]:
-    """The W and b that about minimise Σᵢ wᵢ‖xᵢW + b − tᵢ‖² + ‖W‖², by conjugate gradients.
+def ridge(
+    parts: tuple[Rows, ...], targets: Floats, weights: Floats, penalty: float
+) -> tuple[list[Floats], Floats]:
+    """The W and b that about minimise Σᵢ wᵢ‖xᵢW + b − tᵢ‖² + penalty·‖W‖², by conjugate gradients.
 
     The columns of x are those of the `parts`, and W is split as they are.
     """
@@ -89,7 +85,7 @@ def ridge(parts: tuple[Rows, ...], targets: Floats, weights: Floats) -> tuple[li
     direction = residual = backward(targets)
     solution, size = np.zeros_like(residual), np.einsum("ij,ij->j", residual, residual)
     for _ in range(_STEPS):
-        image = backward(forward(direction)) + _RIDGE * direction
+        image = backward(forward(direction)) + penalty * direction
         step = size / (np.einsum("ij,ij->j", direction, image) + 1e-20)
         solution += step * direction
         residual, before = residual - step * image, size

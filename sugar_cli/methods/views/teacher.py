@@ -1,7 +1,7 @@
 """Kernel ridge regression on the views, which guesses the class of every row of the table.
 
 With the kernel K between rows, the labels Y as flags, and a guess M that needs no labels, the
-scores are M + K[:, labelled] (K[labelled, labelled] + I)⁻¹ (Y − M[labelled]). A labelled row's own
+scores are M + K[:, labelled] (K[labelled, labelled] + λI)⁻¹ (Y − M[labelled]). A labelled row's own
 scores are those that it would get without its label, which have a closed form. They set the shares
 of several such regressions, on different views and with different guesses M.
 """
@@ -20,13 +20,15 @@ MOST_LABELS = 1500
 NAMES = "class names"
 # Each regression's share before the labels are seen, and the weights of the views in its kernel.
 REGRESSIONS = {
-    "all views": (0.8, {"embedding": 1.0, "terms": 1.0, "smooth": 3.0}),
+    "all views": (0.6, {"embedding": 1.0, "terms": 1.0, "clusters": 3.0}),
+    "neighbours": (0.2, {"embedding": 2.0, "terms": 1.0, "nearby": 8.0}),
     "embedding": (0.1, {"embedding": 2.0}),
     "words": (0.1, {"terms": 2.0, "topics": 1.0}),
 }
+_RIDGE = 1.5
 _PULL = 3.0
 # The same for M: the classes' shares; then for each guess from the names, as M and by itself.
-_GUESS_SHARES = np.array([0.3, 0.3, 0.0, 0.3, 0.1])
+_GUESS_SHARES = np.array([0.5, 0.2, 0.0, 0.25, 0.05])
 _GUESS_PULL = 1.0
 
 
@@ -43,7 +45,7 @@ def teach(geometry: Geometry, labels: Labels, sizes: Floats, guesses: Sequence[F
     plain = np.broadcast_to(sizes.astype(np.float32), (len(geometry.x), len(sizes)))
     if not len(labels):
         return Lesson(guesses[-1], {NAMES: 1.0})
-    ridge = _Ridge(geometry, labels, plain[labels.rows])
+    ridge = _Ridge(geometry, labels, plain[0])
     scores, shares = [ridge.corrected(plain)], ridge.shares
     if not guesses:
         return Lesson(scores[0], shares)
@@ -58,19 +60,23 @@ def teach(geometry: Geometry, labels: Labels, sizes: Floats, guesses: Sequence[F
 class _Ridge:
     """The `REGRESSIONS` that the table has the views for, averaged with their `shares`."""
 
-    def __init__(self, geometry: Geometry, labels: Labels, guess: Floats) -> None:
-        self.labels, self.flags = labels, labels.one_hot
-        names = dict.fromkeys(view for _, views in REGRESSIONS.values() for view in views)
-        self.views = {
-            name: _View(x, labels) for name in names if (x := getattr(geometry, name)).shape[1]
+    def __init__(self, geometry: Geometry, labels: Labels, sizes: Floats) -> None:
+        # A class that has few labels for its size gets larger flags, or its scores would be faint.
+        boost = np.sqrt(sizes / np.maximum(1, labels.counts))
+        self.labels = labels
+        self.flags = labels.one_hot * (boost / boost[labels.y].mean()).astype(np.float32)
+        features = {
+            name: getattr(geometry, name) for name in ("embedding", "terms", "topics", "nearby")
         }
+        features["clusters"] = geometry.clusters(labels.class_count)
+        self.views = {name: _View(x, labels) for name, x in features.items() if x.shape[1]}
         self.kernels = {
             name: weights
             for name, (_, views) in REGRESSIONS.items()
             if (weights := {view: views[view] for view in views if view in self.views})
         }
         self.inverses = {name: self._inverse(weights) for name, weights in self.kernels.items()}
-        held_out = np.array([self._held_out(name, guess) for name in self.kernels])
+        held_out = np.array([self._held_out(name, sizes) for name in self.kernels])
         before = np.array([REGRESSIONS[name][0] for name in self.kernels])
         shares = member_shares(held_out, labels, before / before.sum(), _PULL)
         self.shares = dict(zip(self.kernels, shares.tolist(), strict=True))
@@ -89,7 +95,7 @@ class _Ridge:
 
     def _inverse(self, weights: Mapping[str, float]) -> Floats:
         kernel = sum(weight * self.views[name].kernel for name, weight in weights.items())
-        return np.linalg.inv(kernel + np.diag(1 / self.labels.weights).astype(np.float32))
+        return np.linalg.inv(kernel + np.diag(_RIDGE / self.labels.weights).astype(np.float32))
 
     def _held_out(self, name: str, guess: Floats) -> Floats:
         inverse = self.inverses[name]
