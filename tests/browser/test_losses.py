@@ -32,7 +32,7 @@ def test_a_full_disk_and_a_dead_server_are_shown(label, visit):
 
     workers, row = server.children(), shown(page)
     process.kill()
-    expect(alert).to_contain_text("sugar does not answer")
+    expect(alert).to_contain_text("The server does not respond")
     page.keyboard.press("1")
     expect(alert).to_contain_text("The answer was not saved")
     assert shown(page) == row

@@ -40,7 +40,8 @@ class Assessor(Background):
     def standing(self) -> str | None:
         if not (self._figures and (error := self._figures["error"])):
             return None
-        return f"Error about {error['estimate']:.0f}%. {self._figures['verdict']['label_more']}"
+        size = f"{error['estimate']:.{int(0 < error['estimate'] < 5)}f}%"
+        return f"The error is about {size}. {self._figures['verdict']['label_more']}"
 
     @property
     def accepted(self) -> float | None:
@@ -66,7 +67,7 @@ class Assessor(Background):
         elif self._wants_history and (count := self._gap()):
             self._history |= {count: {}}  # so that it is not tried again
             with suppress(SugarError):  # the first labels may all be of one class
-                self._history |= {count: self.ask("figures", count)["error"] or {}}
+                self._history |= {count: self.ask("error_after", count) or {}}
         self._wants_history = False
 
     def _assess(self) -> None:

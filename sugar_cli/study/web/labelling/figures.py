@@ -20,9 +20,9 @@ def figures_of(summary: Summary, assessed: Assessed, classes: Sequence[str]) -> 
         suspects = suspect_labels(held_out.take(counts[held_out.labels] > 1), _MOST_DOUBTS)
     return {
         "labels": sum(summary.table.labels.values()),
-        "error": summary.error and _in_percent(summary.error),
+        "error": summary.error and in_percent(summary.error),
         "accepted": 100 * float(summary.accepted.share) if summary.accepted else 0,
-        "shares": [{"name": name} | _in_percent(share) for name, share in summary.shares.items()],
+        "shares": [{"name": name} | in_percent(share) for name, share in summary.shares.items()],
         "verdict": summary.verdict,
         "cautions": list(map(str, [*summary.cautions, *summary.warnings])),
         "doubts": {
@@ -36,5 +36,5 @@ def figures_of(summary: Summary, assessed: Assessed, classes: Sequence[str]) -> 
     }
 
 
-def _in_percent(rate: Rate) -> dict[str, Any]:
+def in_percent(rate: Rate) -> dict[str, Any]:
     return {part: 100 * float(getattr(rate, part)) for part in ("estimate", "low", "high")}

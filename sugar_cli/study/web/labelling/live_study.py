@@ -3,6 +3,7 @@
 import hashlib
 import io
 from collections.abc import Callable, Sequence
+from copy import copy
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -19,7 +20,7 @@ from sugar_cli.study.labelling.sheets.contents import Contents
 from sugar_cli.study.labelling.sheets.keys import Draw
 from sugar_cli.study.labelling.sheets.log_file import is_new
 from sugar_cli.study.study import Study
-from sugar_cli.study.web.labelling.figures import figures_of
+from sugar_cli.study.web.labelling.figures import figures_of, in_percent
 from sugar_cli.study.web.labelling.guessing import Guesser, Guesses
 from sugar_cli.study.web.labelling.table_download import labelled_table
 from sugar_cli.study.web.labelling.worker import Tell
@@ -95,11 +96,22 @@ class LiveStudy(Study):
         """The warnings about the table. Those about the labels come and go with the figures."""
         return [str(warning) for warning in self._data.warnings if warning.kind == "table"]
 
-    def figures(self, most: int | None = None) -> dict[str, Any]:
-        """What `sugar fit` says now, or would have said after the first `most` labels."""
-        self._follow_log(most)
+    def figures(self) -> dict[str, Any]:
+        """What `sugar fit` would say."""
+        self._follow_log()
         fitted = self._assessed()
         return figures_of(fitted.summary, fitted.assessed, self._data.labels.classes)
+
+    def error_after(self, count: int) -> dict[str, float] | None:
+        """The error that `sugar fit` would have given for only the first `count` labels."""
+        then, now = copy(self), self._data.labels
+        in_table = [row for row, cell in enumerate(now.own) if cell]
+        arrived = dict.fromkeys([*in_table, *(answer.row for answer in now.answers)])
+        late = set([row for row in arrived if now.cells[row]][count:])
+        then._data = copy(self._data)
+        then._data.labels = replace(now, answers=[a for a in now.answers if a.row not in late])
+        error = then.answer({}).assess().error
+        return in_percent(error) if error else None
 
     def download(self, kind: str) -> bytes:
         self._follow_log()
@@ -115,7 +127,7 @@ class LiveStudy(Study):
         write_table(file, form, blocks, for_excel=True)
         return file.getvalue()
 
-    def _follow_log(self, most: int | None = None) -> None:
+    def _follow_log(self) -> None:
         """The model is kept if the labels are as they were."""
         data, before, trained = self._data, self._data.labels, (self._model, self._fitted)
         data.labels = self.first_labels
@@ -124,12 +136,6 @@ class LiveStudy(Study):
         except SugarError:
             data.labels = before
             raise
-        if most is not None:
-            now = data.labels
-            in_table = [row for row, cell in enumerate(now.own) if cell]
-            arrived = dict.fromkeys([*in_table, *(answer.row for answer in now.answers)])
-            late = set([row for row in arrived if now.cells[row]][most:])
-            data.labels = replace(now, answers=[a for a in now.answers if a.row not in late])
         if all(getattr(data.labels, part) == getattr(before, part) for part in _LEARNED):
             self._model, self._fitted = trained
 

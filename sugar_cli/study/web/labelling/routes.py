@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 from pydantic import TypeAdapter, ValidationError, validate_call
 from starlette.applications import Starlette
+from starlette.background import BackgroundTasks
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 from starlette.responses import JSONResponse, PlainTextResponse, Response
@@ -15,11 +16,9 @@ from starlette.staticfiles import StaticFiles
 
 from sugar_cli.core.errors import SugarError
 from sugar_cli.study.web.labelling.session import Session
-from sugar_cli.tables.pictures import thumbnail
 
 _CALLS = "state next row answer skip rename undo review progress finish"
 _ARGUMENTS = TypeAdapter(dict[str, Any])
-_SIDES = {"small": 320, "large": 1400}  # in pixels
 
 
 def application(session: Session, token: str) -> Starlette:
@@ -29,10 +28,12 @@ def application(session: Session, token: str) -> Starlette:
 
     def picture(request: Request) -> Response:
         size, row, column = request.path_params.values()
-        path = session.views.picture_path(row, column)
-        if path and size in _SIDES and (content := thumbnail(path, _SIDES[size])):
-            return Response(content, media_type="image/jpeg")
-        return PlainTextResponse("There is no such picture.", 404)
+        if not (content := session.views.picture(row, column, size)):
+            return PlainTextResponse("There is no such picture.", 404)
+        tasks = BackgroundTasks()
+        for other in session.rows_to_come() if size == "large" else ():  # a photograph is slow
+            tasks.add_task(session.views.picture, other, column, size)
+        return Response(content, media_type="image/jpeg", background=tasks)
 
     mimetypes.add_type("text/javascript", ".js")  # Windows may have it down as plain text
     functions = [download, *(getattr(session, name) for name in _CALLS.split())]

@@ -109,6 +109,12 @@ class Session:
         with self.book.reading():
             return self._reply(tab, True, **self._finish, accepted=self.assessor.accepted)
 
+    def rows_to_come(self) -> list[int]:
+        """Those that are likely to be shown next."""
+        with self.book.lock:
+            listed = list(filter(self.book.is_open, self._turns.listed))
+            return [*self._turns.upcoming(2, self.book.is_open), *listed[:2]]
+
     def _checked(self, row: int) -> int:
         if not 0 <= row < self._rows:
             raise SugarError(f"The table has no row {row + 1:,}.")

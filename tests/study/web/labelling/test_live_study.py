@@ -50,7 +50,8 @@ def test_the_downloads_are_those_of_fit_and_keep_text_as_text(serve, task):
     assert book.kind.tolist() == ["@ash", "beech", "cedar"] * 8 + predicted.prediction.tolist()
     assert book.probability[24:].tolist() == pytest.approx(predicted.iloc[:, 2:].max(axis=1), 1e-3)
     assert text.accepted.str.lower().tolist() == ["true"] * 24 + ["false"] * 66
-    assert (study.figures(21)["labels"], len(study.labels)) == (21, 21)
+    assert study.error_after(19) is None  # too few labels
+    assert len(study.labels) == study.figures()["labels"] == 24
 
 
 def test_a_table_is_downloaded_before_there_is_a_model(task):

@@ -20,7 +20,7 @@ export async function request(path, body = {}, signal = undefined) {
       signal,
     });
   } catch {
-    throw new Error("sugar does not answer. If it has stopped, run the same command again.");
+    throw new Error("The server does not respond. If it has stopped, run the same command again.");
   }
   if (!response.ok) throw new Error(await response.text());
   return response;

@@ -21,7 +21,7 @@ function ticks(most, count) {
 
 export function errorChart(history, cardWidth) {
   const width = cardWidth - CARD_PADDING;
-  const across = ticks(history.at(-1).labels, width > 500 ? 10 : 5);
+  const across = ticks(history.at(-1).labels + 1, width > 500 ? 10 : 5);
   const up = ticks(Math.max(...history.map(({ high }) => high), 1), 5);
   const x = (labels) => MARGIN.left + ((width - MARGIN.left - MARGIN.right) * labels) / across.at(-1);
   const y = (error) => MARGIN.top + (HEIGHT - MARGIN.top - MARGIN.bottom) * (1 - error / up.at(-1));

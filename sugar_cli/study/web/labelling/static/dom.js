@@ -19,8 +19,9 @@ export function fill(element, ...children) {
   return element;
 }
 
-/** A user's text inside a sentence of ours, which keeps its own direction. */
-export const named = (text) => make("bdi.name", {}, text);
+/** A user's name for something. It keeps its own direction, and may wrap after an underscore. */
+export const named = (text) =>
+  make("bdi.name", {}, text.split(/(?<=_)/).map((part, place) => [place > 0 && make("wbr"), part]));
 export const keyCap = (key) => make("kbd", { "aria-hidden": "true" }, key);
 
 export const whole = (number) => Math.round(number).toLocaleString("en");
@@ -29,7 +30,7 @@ export const counted = (count, noun) => `${whole(count)} ${noun}${count === 1 ? 
 /** Rounding must not make a share look like certainty. */
 export function percent(value) {
   if (value > 99 && value < 100) return "over 99%";
-  return `${value > 0 && value < 10 ? value.toFixed(1) : Math.round(value)}%`;
+  return `${value > 0 && value < 5 ? value.toFixed(1) : Math.round(value)}%`;
 }
 
 const drawnFrom = new WeakMap();

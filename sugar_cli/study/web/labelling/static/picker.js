@@ -4,6 +4,8 @@ import { fill, keyCap, make, named, update, whole } from "./dom.js";
 import { classKeyOf, classKeys, isComposing } from "./keys.js";
 import { isSameName, matching } from "./matching.js";
 
+const FEW_CLASSES = 10;
+const BRIEF_NAME = 11; // two such fit side by side
 const DOUBLE_CLICK_MS = 250;
 const hasKeyboard = matchMedia("(pointer: fine)");
 
@@ -108,7 +110,8 @@ export class Picker {
     }
     const shown = [this.options, this.active, this.guesses, this.isEmpty];
     update(this.list, shown, () => this.options.map((each, place) => this.option(each, place)));
-    this.list.classList.toggle("many", this.classes.length > 12 && !typed);
+    this.list.classList.toggle("many", this.classes.length > FEW_CLASSES && !typed);
+    this.list.classList.toggle("brief", this.classes.every(({ name }) => name.length <= BRIEF_NAME));
     const active = this.list.children[this.active];
     this.box.setAttribute("aria-activedescendant", active?.id ?? "");
     active?.scrollIntoView({ block: "nearest" });
@@ -129,7 +132,7 @@ export class Picker {
       },
       key ? keyCap(key) : make("span.no-key"),
       make("span.words", {}, isNew && "New class: ", named(name), description && make("small", { dir: "auto" }, description)),
-      !isNew && make("span.count", { "aria-hidden": "true" }, whole(count)),
+      count > 0 && make("span.count", { "aria-hidden": "true" }, whole(count)),
     );
   }
 }

@@ -42,7 +42,7 @@ function assessed({ labels, error, accepted, verdict, cautions }, history, width
     tile("Can be accepted", percent(accepted), "at 95% accuracy", verdict.accept),
     make("div.card", {},
       make("h2", {}, "The error as the labels grow"),
-      make("p.note", {}, "The band is the 95% interval."),
+      make("p.note", {}, history.length > 1 ? "The band is the 95% interval." : "The bar is the 95% interval. More points appear as you label."),
       errorChart(history, width),
     ),
   ];
@@ -53,7 +53,7 @@ function sharesCard(shares) {
   const known = shares.filter(({ name }) => counts.has(name));
   const others = state.classes.filter(({ name }) => !known.some((each) => each.name === name));
   const most = Math.max(...known.map(({ high }) => high));
-  const heading = (...names) => make("tr", {}, names.map((name) => name && make("th", { scope: "col" }, name)));
+  const heading = (...names) => make("tr", {}, names.map((name) => name && make("th", { scope: "col", colspan: name === "Share" && 2 }, name)));
   const line = (share) =>
     make("tr", {},
       make("th", { scope: "row" }, named(share.name)),

@@ -9,7 +9,7 @@ import { picture, rowName } from "./row.js";
 import { showProblem, take, undo } from "./steps.js";
 
 const PAGE = 60;
-const SOURCES = { table: "from the table", random: "random", chosen: "chosen" };
+const SOURCES = { table: "in the table", random: "random", chosen: "chosen" };
 const [list, toast] = [byId("answers"), byId("changed")];
 let wanted = PAGE;
 let asked = 0;
@@ -79,7 +79,7 @@ function excerpt(item) {
   const cells = ofKind("short").map(({ name, value }) => make("span", {}, make("bdi.note", {}, name), " ", make("bdi", {}, value), " "));
   return [
     ofKind("picture").slice(0, 1).map((field) => picture(item, field, "small")),
-    make("p.note", {}, rowName(item), item.origin && ` · ${SOURCES[item.origin]}`),
+    make("p.note", { title: item.id }, rowName(item), item.origin && ` · ${SOURCES[item.origin]}`),
     ofKind("text").map(({ value }) => make("p.words", { dir: "auto" }, value)),
     cells.length > 0 && make("p.words.short", {}, cells),
   ];

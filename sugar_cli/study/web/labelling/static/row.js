@@ -2,7 +2,7 @@
 
 import { make, named, whole } from "./dom.js";
 
-export const rowName = (row) => (row.id ? named(row.id) : `Row ${whole(row.row + 1)}`);
+export const rowName = (row) => (row.id ? [named(row.id_name), " ", named(row.id)] : `Row ${whole(row.row + 1)}`);
 
 export function picture(row, field, size) {
   const image = make("img", {
@@ -18,10 +18,10 @@ export function rowView(row, badge = null) {
   const ofKind = (kind) => row.fields.filter((field) => field.kind === kind);
   const [pictures, texts, cells] = ["picture", "text", "short"].map(ofKind);
   return [
-    make("header", {}, make("h2", {}, row.id && [named(row.id_name), " "], rowName(row)), badge),
+    make("header", {}, make("h2", {}, rowName(row)), badge),
     pictures.length > 0 && make("div.pictures", {}, pictures.map((field) => figure(row, field))),
     texts.map((field) =>
-      make("section.text", {}, make("h3", {}, named(field.name)), make("p", { dir: "auto" }, value(field))),
+      make("section.text", { dir: "auto" }, make("h3", {}, named(field.name)), make("p", {}, value(field))),
     ),
     cells.length > 0 && make("dl.cells", {}, cells.map(cell)),
   ];
@@ -30,7 +30,7 @@ export function rowView(row, badge = null) {
 const value = (field) => field.value || make("span.empty", {}, "empty");
 
 const figure = (row, field) =>
-  make("figure", {}, picture(row, field, "large"), make("figcaption", {}, named(field.value)));
+  make("figure", {}, picture(row, field, "large"), field.value !== row.id && make("figcaption", {}, named(field.value)));
 
 const cell = (field) =>
-  make("div", {}, make("dt", {}, named(field.name)), make("dd", {}, named(value(field))));
+  make("div", {}, make("dt", {}, named(field.name)), make("dd", {}, make("bdi", {}, value(field))));
