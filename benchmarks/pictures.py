@@ -4,6 +4,7 @@ Every picture must be in the subfolder of its class. The test errors are printed
 """
 
 from pathlib import Path
+from typing import Any
 
 import click
 import numpy as np
@@ -21,7 +22,11 @@ from sugar_cli.tables.reader import read_table
 
 PICTURES, TESTED = 1000, 300
 LABELS = 20, 50, 200
-PEER_C = 100
+# The second was the best of C = 1 to 10,000, with and without balance, on the two develop sets.
+PEERS: dict[str, dict[str, Any]] = {
+    "logistic regression": {"C": 100},
+    "tuned": {"C": 1, "class_weight": "balanced"},
+}
 
 
 @click.command(help=__doc__)
@@ -36,15 +41,16 @@ def main(folders: tuple[Path, ...], seeds: int) -> None:
         y, vectors = np.array(table.texts["label"])[sample], Encoding.learn(x, "none")(x)
         for seed in range(seeds):
             test, train = np.split(np.random.default_rng([1, seed]).permutation(len(y)), [TESTED])
-            centred = vectors - vectors[train].mean(axis=0)
             for count in LABELS:
                 known, labels = train[:count], np.full(len(train), UNLABELLED)
                 classes, labels[:count] = np.unique(y[known], return_inverse=True)
                 examples = Examples(x[train], labels, len(classes))
                 ours = Training(examples, Choices(VIEWS, {}, seed)).run()
-                peer = LogisticRegression(C=PEER_C, max_iter=1000).fit(centred[known], y[known])
                 trial = {"set": folder.name, "labels": count}
-                trial["logistic regression"] = 100 * np.mean(peer.predict(centred[test]) != y[test])
+                for name, settings in PEERS.items():
+                    peer = LogisticRegression(max_iter=1000, **settings)
+                    peer.fit(vectors[known], y[known])
+                    trial[name] = 100 * np.mean(peer.predict(vectors[test]) != y[test])
                 trial["sugar"] = 100 * np.mean(classes[ours.predict(x[test])] != y[test])
                 trials.append(trial)
     means = pd.DataFrame(trials).groupby(["set", "labels"], sort=False).mean()
