@@ -129,8 +129,7 @@ def test_gated_softmax(random, factors):
         return penalty - log_softmax(scores, axis=1)[range(ROWS), labels].mean()
 
     model = GatedModel({name: values.copy() for name, values in p.items()}, mean)
-    velocities = {name: np.zeros(values.shape) for name, values in p.items()}
-    settings.descend(model.arrays, velocities, model.gradients(x, labels))
+    settings.optimiser(model.arrays, ROWS)(model.gradients(x, labels))
     assert_descends(objective, p.values(), model.arrays.values(), settings.finetune_rate)
 
 

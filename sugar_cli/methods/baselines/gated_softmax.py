@@ -7,6 +7,8 @@ Given its class, a row and the style units form an RBM with the visible bias v. 
 objective adds that RBM's −log p(x | class) to the log-loss, by one-step contrastive divergence.
 """
 
+import math
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -28,6 +30,7 @@ from sugar_cli.methods.base import (
     no_progress,
 )
 from sugar_cli.methods.nn.activations import sigmoid, softmax
+from sugar_cli.methods.nn.adam import Adam, scheduled
 from sugar_cli.methods.nn.batches import epoch, map_blocks
 from sugar_cli.methods.nn.best_epoch import Schedule
 from sugar_cli.methods.nn.network import require_unit_range
@@ -158,7 +161,7 @@ def normalise_filters(filters: Floats, length: float | None) -> float:
 
 
 class GatedSoftmax(Schedule, Method, Stage):
-    """Minimises the log-loss plus an L2 penalty, by gradient descent with momentum.
+    """Minimises the log-loss plus an L2 penalty, by gradient descent with momentum or by Adam.
 
     With `factors` set to None, the model is the unfactored one.
     """
@@ -173,6 +176,8 @@ class GatedSoftmax(Schedule, Method, Stage):
     finetune_rate: float = Field(0.03, gt=0)
     generative_weight: float = Field(0.0, ge=0, le=1e3)  # of −log p(x | class)
     normalise_filters: bool = False  # after each epoch, the rows of U or W get one length
+    random_gates: bool = False  # V starts as standard normal draws, and not as ones
+    adam: bool = False  # with decoupled decay, and a rate that warms up and then falls to zero
 
     def stages(self) -> tuple[Stage, ...]:
         return (self,)
@@ -188,14 +193,12 @@ class GatedSoftmax(Schedule, Method, Stage):
             require_unit_range(x, "The generative objective", "Scale them.")
             shares = mean.clip(1e-3, 1 - 1e-3)
             model.arrays["v"] = np.log(shares / (1 - shares))
-        velocities = {name: np.zeros_like(values) for name, values in model.arrays.items()}
-        filter_length = None
+        descend, filter_length = self.optimiser(model.arrays, len(x)), None
 
         def train_epoch() -> None:
             nonlocal filter_length
             for rows in epoch(len(x), self.batch_size, streams.batches):
-                gradients = self.gradients(model, x[rows], labels[rows], streams.noise)
-                self.descend(model.arrays, velocities, gradients)
+                descend(self.gradients(model, x[rows], labels[rows], streams.noise))
             if self.normalise_filters:
                 filters = model.arrays["U" if self.factors else "W"]
                 filter_length = normalise_filters(filters, filter_length)
@@ -217,7 +220,7 @@ class GatedSoftmax(Schedule, Method, Stage):
         return gradients
 
     def start(self, x: Floats, classes: int, random: np.random.Generator) -> Arrays:
-        """The initial parameters. All classes start the same, so none has a random advantage."""
+        """The initial parameters. Without `random_gates`, all classes start the same."""
         units, factors, features = self.style_units, self.factors, x.shape[1]
         gain = self.initial_scale / (np.sqrt(x.var(axis=0, dtype=np.float64).sum()) or 1)
         arrays = {"b": np.zeros(classes), "d": np.full(units, _INITIAL_BIAS)}
@@ -228,19 +231,40 @@ class GatedSoftmax(Schedule, Method, Stage):
             arrays["U"] = random.normal(0, share, (factors, features))
             arrays["V"] = np.ones((classes, factors))
             arrays["H"] = random.normal(0, share, (units, factors))
+            if self.random_gates:
+                arrays["V"] = random.normal(0, 1, (classes, factors))
         return {name: values.astype(np.float32) for name, values in arrays.items()}
 
-    def descend(self, arrays: Arrays, velocities: Arrays, gradients: Arrays) -> None:
-        for name, gradient in gradients.items():
-            if name in _DECAYED and self.finetune_decay:
-                gradient += self.finetune_decay * arrays[name]
-            # This keeps the velocity of a weight whose input is always zero from becoming denormal.
-            gradient += 1e-25
-            gradient *= self.finetune_rate
-            velocity = velocities[name]
-            velocity *= _MOMENTUM
-            velocity -= gradient
-            arrays[name] += velocity
+    def optimiser(self, arrays: Arrays, rows: int) -> Callable[[Arrays], None]:
+        """A function that takes a batch's gradients, and updates the `arrays` in place."""
+        if self.adam:
+            steps = self.finetune_epochs * math.ceil(rows / self.batch_size)
+            adams = {
+                name: Adam(values, self.finetune_decay * (name in _DECAYED))
+                for name, values in arrays.items()
+            }
+
+            def adam_step(gradients: Arrays) -> None:
+                for name, gradient in gradients.items():
+                    adam = adams[name]
+                    adam.step(gradient, self.finetune_rate * scheduled(adam.steps, steps))
+
+            return adam_step
+        velocities = {name: np.zeros_like(values) for name, values in arrays.items()}
+
+        def momentum_step(gradients: Arrays) -> None:
+            for name, gradient in gradients.items():
+                if name in _DECAYED and self.finetune_decay:
+                    gradient += self.finetune_decay * arrays[name]
+                # This keeps the velocity from becoming denormal where an input is always zero.
+                gradient += 1e-25
+                gradient *= self.finetune_rate
+                velocity = velocities[name]
+                velocity *= _MOMENTUM
+                velocity -= gradient
+                arrays[name] += velocity
+
+        return momentum_step
 
     def cost(self, shape: Shape) -> Cost:
         units = shape.class_count * self.style_units

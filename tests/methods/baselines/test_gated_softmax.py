@@ -1,4 +1,4 @@
-"""The gated softmax's generative objective and its filter normalisation."""
+"""The gated softmax's generative objective, its filter normalisation, and Adam."""
 
 from dataclasses import replace
 
@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from sugar_cli.core.errors import SugarError
-from sugar_cli.methods.baselines.gated_softmax import GatedModel, normalise_filters
+from sugar_cli.methods.baselines.gated_softmax import GatedModel, GatedSoftmax, normalise_filters
 from tests.methods.oracle import finite_differences, sigmoid
 from tests.methods.problems import blobs, train
 
@@ -56,10 +56,23 @@ def test_filters_get_the_running_mean_of_their_lengths():
     np.testing.assert_allclose(np.linalg.norm(filters, axis=1), 1.1)
 
 
+def test_adam_follows_its_schedule_and_decays_only_the_weights():
+    settings = GatedSoftmax(adam=True, finetune_rate=0.1, finetune_decay=2, finetune_epochs=10)
+    arrays = {"W": np.ones((1, 1), np.float32), "d": np.ones(1, np.float32)}
+    step, weight, bias = settings.optimiser(arrays, rows=150), 1.0, 1.0
+    # Two batches an epoch. Under a constant gradient, Adam moves by exactly its rate.
+    for rate in [0.05, 0.1, *np.linspace(0.1, 0, 18, endpoint=False)]:
+        step({name: np.full_like(values, 7) for name, values in arrays.items()})
+        weight, bias = weight * (1 - 2 * rate) - rate, bias - rate
+        assert (arrays["W"].item(), arrays["d"].item()) == pytest.approx((weight, bias), abs=1e-5)
+
+
+@pytest.mark.parametrize("adam", [False, True])
 @pytest.mark.parametrize("name", ["gsm", "nongsm"])
-def test_the_hybrid_objective_learns(name):
+def test_the_hybrid_objective_learns(name, adam):
     problem = blobs()
     settings = {"style_units": 4, "batch_size": 20, "finetune_epochs": 10}
+    settings |= {"adam": adam, "random_gates": adam}
     (outcome,) = train(name, problem, generative_weight=1, normalise_filters=True, **settings)
     assert np.mean(outcome.predict(problem.valid.x) != problem.valid.y) < 0.05
     lengths = np.linalg.norm(outcome.arrays["U" if name == "gsm" else "W"], axis=1)
