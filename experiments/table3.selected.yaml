@@ -4,7 +4,7 @@ selected:
 - method: saa-3
   dataset: rectangles
   data_origin: original
-  valid_error: 1.0
+  valid_error: 1.333333333
   settings:
     finetune_rate: 0.03
     pretrain_rate: 0.01
@@ -13,7 +13,7 @@ selected:
 - method: sugar-3
   dataset: rectangles
   data_origin: original
-  valid_error: 0.0
+  valid_error: 0.833333333
   settings:
     finetune_rate: 0.1
     l1: 0.003
@@ -32,12 +32,12 @@ selected:
 - method: nnet
   dataset: rectangles
   data_origin: original
-  valid_error: 4.0
-  settings: {finetune_decay: 0.0003, finetune_rate: 0.6, widths: 500}
+  valid_error: 3.0
+  settings: {finetune_decay: 0.001, finetune_rate: 1.2, widths: 500}
 - method: rbm
   dataset: rectangles
   data_origin: original
-  valid_error: 1.5
+  valid_error: 2.166666667
   settings:
     finetune_rate: 0.1
     pretrain_rate: 0.1
@@ -47,8 +47,8 @@ selected:
   dataset: rectangles
   data_origin: original
   valid_error: 1.0
-  settings: {factors: 500, finetune_decay: 0.001, finetune_rate: 0.1, generative_weight: 0.0,
-    initial_scale: 2, style_units: 500}
+  settings: {adam: true, factors: 1000, finetune_decay: 3, finetune_epochs: 20, finetune_rate: 0.005,
+    generative_weight: 1, initial_scale: 0.5, random_gates: true, style_units: 100}
 - method: nongsm
   dataset: rectangles
   data_origin: original
@@ -97,14 +97,14 @@ selected:
   dataset: convex
   data_origin: original
   valid_error: 21.0
-  settings: {factors: 1000, finetune_decay: 0.0001, finetune_rate: 0.01, generative_weight: 0.0,
-    initial_scale: 2, style_units: 1500}
+  settings: {adam: false, factors: 1000, finetune_decay: 0.0001, finetune_epochs: 80,
+    finetune_rate: 0.01, generative_weight: 0.0, initial_scale: 2, style_units: 1500}
 - method: nongsm
   dataset: convex
   data_origin: original
-  valid_error: 22.1
-  settings: {finetune_decay: 0.001, finetune_rate: 0.03, generative_weight: 1, initial_scale: 0.2,
-    style_units: 500}
+  valid_error: 21.2
+  settings: {adam: true, finetune_decay: 0.003, finetune_epochs: 40, finetune_rate: 0.02,
+    generative_weight: 0.2, initial_scale: 0.5, style_units: 200}
 - method: saa-3
   dataset: mnist-basic
   data_origin: rebuilt
@@ -204,9 +204,9 @@ selected:
 - method: gsm
   dataset: mnist-rot
   data_origin: rebuilt
-  valid_error: 10.4
-  settings: {factors: 1000, finetune_decay: 0.0003, finetune_rate: 0.1, generative_weight: 0.0,
-    initial_scale: 2, style_units: 400}
+  valid_error: 9.15
+  settings: {adam: true, factors: 500, finetune_decay: 0.3, finetune_epochs: 20, finetune_rate: 0.016,
+    generative_weight: 0, initial_scale: 2, style_units: 100}
 - method: nongsm
   dataset: mnist-rot
   data_origin: rebuilt

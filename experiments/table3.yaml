@@ -12,33 +12,39 @@ datasets:
 
 settings: {pretrain_rate: 0.1, l1: 1e-3, pretrain_epochs: 20, finetune_epochs: 60, patience: 20}
 per_dataset:
-  # A tenth of the rows, so an epoch has a tenth of the steps.
-  rectangles: {settings: {pretrain_epochs: 100, finetune_epochs: 300, patience: 100}}
+  rectangles:
+    # A tenth of the rows, so an epoch has a tenth of the steps.
+    settings: {pretrain_epochs: 100, finetune_epochs: 300, patience: 100}
+    finalists: 2  # with 200 validation rows, one seed's luck can decide
 
 # A stand-in gets no verdict, so it is run once and with no search.
 per_origin:
   stand-in: {seeds: [0], tune: false}
 
-# Every method gets the same effort: nine candidates. Most change one setting of the best so far,
-# and one is a larger model.
+# Every method gets nine candidates. Most change one setting of the best so far, and one is a larger
+# model. Under `per_dataset`, some get more: a step past the edge of a grid, or a round with Adam.
 methods:
   - method: saa-3
     seeds: [0, 1, 2]
-    search:
+    search: &saa
       - grid: {pretrain_rate: [0.01, 0.03, 0.1]}
       - grid: {weight_decay: [0, 3e-4, 3e-3]}
       - &finetuning {grid: {finetune_rate: [0.03, 0.1, 0.3]}}
       - grid: {weight_decay: [1e-2]}
       - &wider {grid: {widths: [[1000, 1000, 1000]]}}
+    per_dataset:
+      mnist-back-rand: {search: [*saa, &faster {grid: {pretrain_rate: [0.3]}}]}
 
   - method: sugar-3
     seeds: [0, 1, 2]
-    search:
+    search: &sugar
       - grid: {pretrain_rate: [0.01, 0.03, 0.1]}
       - grid: {l1: [2e-4, 1e-3, 3e-3]}
       - *finetuning
       - grid: {pretrain_rate: [0.06]}
       - *wider
+    per_dataset:
+      mnist-back-rand: {search: [*sugar, *faster]}
 
   # For Figure 9. They are SUGAR-3's lower layers, so they need no pre-training of their own.
   - &shallower
@@ -90,29 +96,33 @@ methods:
 
   - method: nnet
     seeds: [0, 1, 2]
-    search:
+    search: &nnet
       - grid: {widths: [100, 500, 1000]}
       - *finetuning
       - grid: {finetune_decay: [0, 3e-5, 3e-4]}
       - grid: {finetune_rate: [0.6]}
       - grid: {widths: [2000]}
+    per_dataset:
+      rectangles: {search: [*nnet, grid: {finetune_decay: [1e-3]}, grid: {finetune_rate: [1.2]}]}
 
   - method: rbm
     seeds: [0, 1, 2]
     settings: {widths: 1000, pretrain_rate: 0.03}
-    search:
+    search: &rbm
       - grid: {pretrain_rate: [0.01, 0.03, 0.1]}
       - grid: {weight_decay: [0, 3e-4, 3e-3]}
       - grid: {finetune_rate: [0.01, 0.03, 0.1]}
       - grid: {pretrain_rate: [0.06]}
       - grid: {widths: [2500]}
+    per_dataset:
+      mnist-back-rand: {search: [*rbm, *faster]}
 
-  # The gated softmax's last candidate adds the generative objective, at the default size.
+  # The gated softmax's ninth candidate adds the generative objective, at the default size.
   - &gated
     method: gsm
     seeds: [0, 1, 2]
     settings: {finetune_decay: 1e-3, finetune_epochs: 40, patience: 12}
-    search:
+    search: &ten-classes
       - &scale {grid: {initial_scale: [0.2, 2, 8]}}
       - &rate {grid: {finetune_rate: [0.01, 0.03, 0.1]}}
       - &decay {grid: {finetune_decay: [1e-4, 1e-3]}}
@@ -127,19 +137,49 @@ methods:
           style_units: [100]
           factors: [500]
     per_dataset:
+      mnist-rot:
+        search:
+          - *ten-classes
+          - grid:
+              <<: &adam {adam: [true], initial_scale: [2], finetune_epochs: [20]}
+              style_units: [100]
+              factors: [500]
+              finetune_decay: [0.3]
+              finetune_rate: [0.008, 0.016]
+              generative_weight: [0]
       # Two classes leave room for five times the style units.
       rectangles:
         settings: &rectangles {style_units: 500, finetune_epochs: 200, patience: 60}
-        search: &factored
-          - *scale
-          - *rate
-          - *decay
-          - *together
-          - grid: {style_units: [1500], factors: [1000]}
-          - grid: {<<: *hybrid, style_units: [500], factors: [500]}
+        search:
+          - &two-classes
+            - *scale
+            - *rate
+            - *decay
+            - *together
+            - grid: {style_units: [1500], factors: [1000]}
+            - grid: {<<: *hybrid, style_units: [500], factors: [500]}
+          - grid:
+              <<: *adam
+              random_gates: [true]
+              initial_scale: [0.5]
+              style_units: [100]
+              factors: [1000]
+              finetune_decay: [3]
+              finetune_rate: [0.0025, 0.005, 0.01]
+              generative_weight: [0.1, 1]
       convex:
         settings: &convex {style_units: 500, finetune_epochs: 80, patience: 25}
-        search: *factored
+        search:
+          - *two-classes
+          - grid:
+              <<: &longer
+                <<: *adam
+                finetune_epochs: [40]
+                style_units: [200]
+                finetune_decay: [0.003]
+              factors: [400]
+              finetune_rate: [0.005]
+              generative_weight: [0, 1]
 
   - <<: *gated
     method: nongsm
@@ -164,7 +204,10 @@ methods:
       convex:
         settings: *convex
         search:
-          [*scale, *rate, *decay, *together, *more-units, grid: {<<: *hybrid, style_units: [500]}]
+          - [*scale, *rate, *decay, *together, *more-units]
+          - grid: {<<: *hybrid, style_units: [500]}
+          - grid:
+              {<<: *longer, initial_scale: [0.5], finetune_rate: [0.02], generative_weight: [0.2, 5]}
 
 profiles:
   quick:
