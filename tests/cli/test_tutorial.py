@@ -1,4 +1,4 @@
-"""docs/tutorial.md, block by block."""
+"""The second part of docs/tutorial.md, block by block. The browser tests follow the first."""
 
 import re
 import shlex
@@ -8,7 +8,8 @@ import pytest
 
 from tests.study.tables import succeed
 
-PAGE = (Path(__file__).parents[2] / "docs" / "tutorial.md").read_text(encoding="utf-8")
+TUTORIAL = Path(__file__).parents[2] / "docs" / "tutorial.md"
+PAGE = TUTORIAL.read_text(encoding="utf-8").partition("\n## Without a browser")[2]
 DECIMAL = r"\d+\.\d+"
 LISTS = r"(Members:|finds:|table:).*\n(  .*\n)*"  # their order may turn on a rounding
 

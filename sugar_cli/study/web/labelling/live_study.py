@@ -46,15 +46,16 @@ class LiveStudy(Study):
     """`first_labels` are the labels before the log."""
 
     def __init__(self, task: Task, warn: Callable[[str], None]) -> None:
-        # No answers, as opposed to none given, spare the warning that there is no label yet.
-        answers: list[Any] = [*task.sheets, *([] if is_new(task.log) else [{}])]
-        super().__init__(task.data, **task.options, answers=answers, warn=warn)
-        self.answer({})  # this gives the table a label column, if it has none
+        # The empty answers give the table a label column, with no warning that would outlast them.
+        super().__init__(task.data, **task.options, answers=[*task.sheets, {}], warn=warn)
+        column = self._data.table.columns.label
+        if task.options.get("label") and self._data.lacked_label_column and is_new(task.log):
+            warn(f"{task.data} has no column {column!r:.60}, so it is taken as a new one.")
         self._task, self.first_labels = task, self._data.labels
         self._guesser: Guesser | None = None
         if len(unlisted(self.first_labels.listed, self.first_labels.classes)) > 1:
-            column = f"{task.data}: the column {self._data.table.columns.label!r}"
-            number_classes(self.first_labels.cells, column, self._data.many_classes)
+            where = f"{task.data}: the column {column!r}"
+            number_classes(self.first_labels.cells, where, self._data.many_classes)
 
     @property
     def contents(self) -> Contents:
