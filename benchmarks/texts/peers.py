@@ -14,7 +14,7 @@ from sugar_cli.lab.data.texts import TEXTS
 from sugar_cli.lab.data.uci_files import load_table
 from sugar_cli.lab.protocol.text_benchmark import TextBenchmark
 
-RESULTS = Path(__file__).with_name("text_peers.csv")
+RESULTS = Path(__file__).with_name("peers.csv")
 SEEDS = 2
 _BALANCE = {"balanced": [True, False]}
 # Whether each peer gets the names of the classes, and its candidates.

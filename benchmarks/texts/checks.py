@@ -1,0 +1,136 @@
+"""Each check takes a set and a seed, and yields numbers of labels with what it measured."""
+
+import os
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TypeAlias
+from unittest.mock import patch
+
+import numpy as np
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.pipeline import make_union
+
+from sugar_cli import SugarClassifier
+from sugar_cli.core.arrays import Integers
+from sugar_cli.core.stratify import class_ranks
+from sugar_cli.features.pretrained.cache import FOLDER_VARIABLE
+from sugar_cli.lab.data.texts import TEXTS
+from sugar_cli.lab.data.uci_files import load_table, load_texts
+from sugar_cli.lab.protocol.text_benchmark import TextBenchmark
+from sugar_cli.methods.default import VIEWS
+from sugar_cli.methods.views.plain import fit_logistic
+from sugar_cli.model.choices import Choices
+from sugar_cli.model.examples import Examples
+from sugar_cli.study.assess.assessment import train_and_assess
+from sugar_cli.tables.labels import UNLABELLED
+
+Found: TypeAlias = Iterator[tuple[int, dict[str, float]]]
+
+LABELS_A_CLASS = {"ag-news": 8, "banking77": 5}
+SETFIT_LABELS = 50
+FIGURE_ROWS = 700
+_SETFIT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
+_TF_IDF_C = 10
+
+
+def published(name: str, seed: int, data_dir: Path) -> Found:
+    """banking77 has its published split. Of ag-news we have only the test file, so we split that."""
+    texts, y, test, truth = _split(name, seed, data_dir)
+    if name == "banking77":
+        parts = (load_texts(each, data_dir) for each in (name, "banking77-test"))
+        texts, y, test, truth = (np.array(part[column]) for part in parts for column in part)
+    order = np.random.default_rng(seed).permutation(len(y))
+    kept = class_ranks(np.unique(y, return_inverse=True)[1], order) < LABELS_A_CLASS[name]
+    labels, errors = np.where(kept, y, None), {}
+    for variant, classes in ("sugar", None), ("sugar with names", sorted(set(y))):
+        model = SugarClassifier(classes=classes, many_classes=True).fit(list(texts), labels)
+        errors[variant] = _error(model.predict(list(test)), truth)
+    yield int(kept.sum()), errors
+
+
+def words(name: str, seed: int, data_dir: Path) -> Found:
+    texts, y, test, truth = _split(name, seed, data_dir)
+    tf_idf = make_union(
+        TfidfVectorizer(ngram_range=(1, 2), sublinear_tf=True),
+        TfidfVectorizer(analyzer="char_wb", ngram_range=(2, 5), sublinear_tf=True),
+    )
+    x, new = (_TF_IDF_C / 2) ** 0.5 * tf_idf.fit_transform(texts), tf_idf.transform(test)
+    for count in 50, 200:
+        ours = SugarClassifier(encoder="words", many_classes=True).fit(list(texts), _first(y, count))
+        peer = fit_logistic(x[:count], y[:count], balanced=True)((_TF_IDF_C / 2) ** 0.5 * new)
+        guesses = {
+            "sugar": ours.predict(list(test)),
+            "TF-IDF": np.unique(y[:count])[peer.argmax(axis=1)],
+        }
+        yield count, {method: _error(each, truth) for method, each in guesses.items()}
+
+
+def figures(name: str, seed: int, data_dir: Path) -> Found:
+    """As `benchmarks.figures` does for the tables, with random labels."""
+    from benchmarks.figures.scores import scores
+    from benchmarks.figures.studies import Run
+
+    pool = TextBenchmark.of(load_table(name, data_dir)).pool(FIGURE_ROWS, seed)
+    for count in 50, 200:
+        classes = np.unique(pool.y[:count])
+        truth = np.where(np.isin(pool.y, classes), classes.searchsorted(pool.y), UNLABELLED)
+        labels = np.where(np.arange(len(truth)) < count, truth, UNLABELLED)
+        examples = Examples(pool.x, labels, len(classes))
+        if len(classes) > 1:
+            assessed = train_and_assess(examples, Choices(VIEWS, {}, seed), print)
+            assert assessed.estimate
+            found = assessed.model.probabilities(pool.x[count:])
+            yield count, scores(Run("random", count, assessed.estimate.evidence, found, truth[count:]))
+
+
+def setfit(name: str, seed: int, data_dir: Path) -> Found:
+    """Both train and predict with their defaults, on one core. Ours starts with an empty cache."""
+    import torch
+    from datasets import Dataset
+    from setfit import SetFitModel, Trainer, TrainingArguments
+
+    torch.set_num_threads(1)
+    texts, y, test, truth = _split(name, seed, data_dir)
+    found = {}
+    with TemporaryDirectory() as folder, patch.dict(os.environ, {FOLDER_VARIABLE: folder}):
+        start = time.process_time()
+        ours = SugarClassifier(many_classes=True).fit(list(texts), _first(y, SETFIT_LABELS))
+        found["sugar"] = _error(ours.predict(list(test)), truth)
+        found["sugar seconds"], start = time.process_time() - start, time.process_time()
+
+        classes, numbers = np.unique(y[:SETFIT_LABELS], return_inverse=True)
+        model = SetFitModel.from_pretrained(_SETFIT_ENCODER, device="cpu")
+        arguments = TrainingArguments(folder, seed=seed, save_strategy="no", report_to="none")
+        labelled = Dataset.from_dict({"text": list(texts[:SETFIT_LABELS]), "label": numbers})
+        Trainer(model, arguments, labelled).train()
+        found["SetFit"] = _error(classes[model.predict(list(test), as_numpy=True)], truth)
+        found["SetFit seconds"] = time.process_time() - start
+    yield SETFIT_LABELS, found
+
+
+def _split(name: str, seed: int, data_dir: Path) -> list[np.ndarray]:
+    """The benchmark's training texts and their classes, and then its test texts and theirs."""
+    table = load_table(name, data_dir)
+    texts, y = table.x.raw[:, 0], np.array(table.classes, object)[table.y]
+    return [each[rows] for rows in TextBenchmark(table).parts(seed) for each in (texts, y)]
+
+
+def _first(y: Integers, count: int) -> np.ndarray:
+    return np.where(np.arange(len(y)) < count, y, None)
+
+
+def _error(predictions: np.ndarray, truth: np.ndarray) -> float:
+    return 100 * float(np.mean(predictions != truth))
+
+
+_DEVELOP = [name for name, entry in TEXTS.items() if entry.part == "develop"]
+_ONE_COLUMN = "banking77", "trec", "sst5", "ag-news", "requirements", "gnad"
+# Each check's function, its sets, and its number of seeds.
+CHECKS: dict[str, tuple[Callable[[str, int, Path], Found], list[str], int]] = {
+    "published": (published, list(LABELS_A_CLASS), 3),
+    "words": (words, list(_ONE_COLUMN), 1),
+    "figures": (figures, _DEVELOP, 3),
+    "setfit": (setfit, list(_ONE_COLUMN[:4]), 1),
+}
