@@ -8,7 +8,7 @@ setfit     SetFit's error and time; it needs `pip install setfit==1.2.0`
 
 Each result is added to the file as it comes, so a run can be resumed. `make docs` then writes the
 tables.
-"""  # noqa: D301
+"""
 
 from pathlib import Path
 

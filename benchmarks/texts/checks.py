@@ -36,14 +36,14 @@ _TF_IDF_C = 10
 
 
 def published(name: str, seed: int, data_dir: Path) -> Found:
-    """banking77 has its published split. Of ag-news we have only the test file, so we split that."""
+    """banking77 has its published split. Of ag-news we have only the test file, and split it."""
     texts, y, test, truth = _split(name, seed, data_dir)
     if name == "banking77":
         parts = (load_texts(each, data_dir) for each in (name, "banking77-test"))
         texts, y, test, truth = (np.array(part[column]) for part in parts for column in part)
     order = np.random.default_rng(seed).permutation(len(y))
     kept = class_ranks(np.unique(y, return_inverse=True)[1], order) < LABELS_A_CLASS[name]
-    labels, errors = np.where(kept, y, None), {}
+    labels, errors = np.where(kept, y, np.array(None)), {}
     for variant, classes in ("sugar", None), ("sugar with names", sorted(set(y))):
         model = SugarClassifier(classes=classes, many_classes=True).fit(list(texts), labels)
         errors[variant] = _error(model.predict(list(test)), truth)
@@ -58,7 +58,9 @@ def words(name: str, seed: int, data_dir: Path) -> Found:
     )
     x, new = (_TF_IDF_C / 2) ** 0.5 * tf_idf.fit_transform(texts), tf_idf.transform(test)
     for count in 50, 200:
-        ours = SugarClassifier(encoder="words", many_classes=True).fit(list(texts), _first(y, count))
+        ours = SugarClassifier(encoder="words", many_classes=True).fit(
+            list(texts), _first(y, count)
+        )
         peer = fit_logistic(x[:count], y[:count], balanced=True)((_TF_IDF_C / 2) ** 0.5 * new)
         guesses = {
             "sugar": ours.predict(list(test)),
@@ -82,7 +84,10 @@ def figures(name: str, seed: int, data_dir: Path) -> Found:
             assessed = train_and_assess(examples, Choices(VIEWS, {}, seed), print)
             assert assessed.estimate
             found = assessed.model.probabilities(pool.x[count:])
-            yield count, scores(Run("random", count, assessed.estimate.evidence, found, truth[count:]))
+            yield (
+                count,
+                scores(Run("random", count, assessed.estimate.evidence, found, truth[count:])),
+            )
 
 
 def setfit(name: str, seed: int, data_dir: Path) -> Found:
@@ -118,7 +123,7 @@ def _split(name: str, seed: int, data_dir: Path) -> list[np.ndarray]:
 
 
 def _first(y: Integers, count: int) -> np.ndarray:
-    return np.where(np.arange(len(y)) < count, y, None)
+    return np.where(np.arange(len(y)) < count, y, np.array(None))
 
 
 def _error(predictions: np.ndarray, truth: np.ndarray) -> float:

@@ -22,7 +22,6 @@ SEARCHES = {
     "embedding": (False, grid(terms=[0], c=[1, 3, 10, 30, 100], **_BALANCE)),
     "embedding-names": (True, grid(terms=[0], c=[1, 3, 10, 30, 100], **_BALANCE)),
     "tf-idf": (False, grid(embedding=[0], c=[1, 10, 100], **_BALANCE)),
-    "both": (False, grid(c=[1, 3, 10], others=[0.1], **_BALANCE)),
 }
 
 

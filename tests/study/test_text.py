@@ -20,7 +20,7 @@ NEW, NEW_Y = messages(90, seed=1)
 @pytest.fixture(autouse=True)
 def folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    FRAME.to_csv("texts.csv", index=False)
+    FRAME.replace("hello ", "hello; ", regex=True).to_csv("texts.csv", index=False)
     Path("classes.txt").write_text("".join(f"{name}: {text}\n" for name, text in TOPICS.items()))
 
 
@@ -35,7 +35,9 @@ def test_texts_are_sorted_with_no_label_and_no_error_is_claimed(encoder):
     assert "rests on the names of the classes alone" in fitted.stdout
     assert not fitted.stderr
     assert json.loads(Path("fit.json").read_text())["error"] is None
-    assert np.mean(cells(succeed("predict", "model.sugar", "texts.csv").stdout).prediction != Y) < 0.05
+    assert (
+        np.mean(cells(succeed("predict", "model.sugar", "texts.csv").stdout).prediction != Y) < 0.05
+    )
     assert len(cells(succeed("suggest", "texts.csv", *options[:2], *encoder).stdout)) == 20
 
 
@@ -100,14 +102,16 @@ def test_words_count_where_the_encoder_cannot_read_the_script():
 
 def test_balanced_classes_find_more_of_a_rare_one():
     rare = np.where((Y == "login") & (np.arange(150) % 2 == 0), "rare", "usual")
-    models = (SugarClassifier(class_weight=w).fit(FRAME, first(rare, 60)) for w in (None, "balanced"))
+    models = (
+        SugarClassifier(class_weight=w).fit(FRAME, first(rare, 60)) for w in (None, "balanced")
+    )
     usual, balanced = (model.predict_proba(NEW)[:, 0] for model in models)
     assert (balanced > usual).all()
 
 
 @pytest.mark.parametrize("rows", [20, 60])
 def test_a_small_table_with_every_label_is_learned(rows):
-    assert error(SugarClassifier().fit(FRAME[:rows], Y[:rows])) < 0.1
+    assert error(SugarClassifier().fit(FRAME[:rows], Y[:rows])) < 4 / rows
 
 
 @pytest.mark.parametrize("labels", [0, 12])

@@ -14,7 +14,10 @@ FILLERS = "please help my the with about today again thanks hello still now".spl
 def messages(rows=150, seed=0):
     """A table with the column `text`, and each row's topic."""
     random, y = np.random.default_rng(seed), np.resize(np.array(list(TOPICS), object), rows)
-    words = ([*random.choice(TOPICS[c].split(), 3), *random.choice(FILLERS, 4)] for c in y)
+    words = (
+        [*random.choice(TOPICS[c].split(), 3), *random.choice(FILLERS, random.integers(2, 6))]
+        for c in y
+    )
     return pd.DataFrame({"text": [" ".join(random.permutation(each)) for each in words]}), y
 
 

@@ -31,7 +31,11 @@ def test_a_file_is_read_as_people_type_it(read, text, encoding):
 
 
 def test_a_colon_is_part_of_a_name_if_the_labels_or_the_other_names_show_it(read):
-    assert list(read("LOC:city\nLOC:state: of the US\nLOC:lake")) == ["LOC:city", "LOC:state", "LOC:lake"]
+    assert list(read("LOC:city\nLOC:state: of the US\nLOC:lake")) == [
+        "LOC:city",
+        "LOC:state",
+        "LOC:lake",
+    ]
     assert list(read("a:b\nc:d", labels=["a:b", "c:d"])) == ["a:b", "c:d"]
 
 

@@ -39,7 +39,7 @@ class ProtocolSettings(BaseModel):
         if self.class_names and dataset not in TEXTS:
             return "class_names", "only the sets of the benchmark `texts` have them."
         if self.labels == 0 and not self.class_names:
-            return "labels", "should be at least 1, unless `class_names` is true."
+            return "labels", "should be greater than 0, unless `class_names` is true."
         if self.labels_only and self.given_pairs is not None:
             return "labels_only", "a trial with pairs has no labels."
         if self.labels_chosen_by != "random":

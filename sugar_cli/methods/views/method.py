@@ -27,7 +27,7 @@ from sugar_cli.methods.committee.labels import Labels, class_weights
 from sugar_cli.methods.nn.activations import softmax
 from sugar_cli.methods.table_method import TableMethod, TrainedModel
 from sugar_cli.methods.views.calibration import Softmax, class_sizes, usual_sharpness
-from sugar_cli.methods.views.geometry import MOST_UNLABELLED, Geometry, Neighbourhoods, smoothed
+from sugar_cli.methods.views.geometry import MOST_UNLABELLED, Geometry, Neighbourhoods
 from sugar_cli.methods.views.names import guesses_from_names, says_something
 from sugar_cli.methods.views.pooled import OtherColumns
 from sugar_cli.methods.views.student import Student, with_company
@@ -37,9 +37,9 @@ OTHER_COLUMNS = "other columns"
 _SOURCES = *REGRESSIONS, NAMES, OTHER_COLUMNS
 _GUESS_SHARPNESS = 3.0  # times the usual: the student learns from nearly certain guesses
 _UNTESTED_SHARPNESS = 0.6  # times the usual, if no label shows how good the names are
-_LEAST_PENALTY, _PENALTY_PER_ERROR = 0.2, 5.0  # noisy guesses need a smoother student
+_PENALTY, _PENALTY_IF_WRONG = 0.04, 0.5  # guesses that are often wrong need a smoother student
 _BALANCE = 0.5  # how far the guesses are moved towards the estimated sizes of the classes
-_GRADED, _ONWARD = 0.6, 0.8
+_GRADED = 0.3
 _GUESSED_LABELS = 5.0  # how many labels the names' guess of the classes' sizes is worth
 _FEWEST_UNLABELLED = 20  # to calibrate the student on
 
@@ -111,7 +111,7 @@ class ViewsSettings(Settings):
 
 class ViewsTraining(ViewsSettings, Stage):
     kind = "views-training"
-    revision = 2
+    revision = 3
 
     def run(
         self, problem: Problem, parent: Arrays, streams: Streams, progress: Progress = no_progress
@@ -206,23 +206,22 @@ def _student(
     geometry: Geometry, labels: Labels, scores: Floats, sizes: Floats, sure: Softmax
 ) -> Student:
     """The student of the labels and of the teacher's `scores`. It is as `sure` as the teacher."""
+    truth = sure(scores)
     guess = Softmax.matching(scores, sizes, _GUESS_SHARPNESS * usual_sharpness(len(sizes)))
     targets = replace(guess, offsets=_BALANCE * guess.offsets)(scores)
-    # Certain guesses would not rank the rows of a rare class, so graded scores are mixed in. They
-    # are averaged over neighbours first, or the weights would point at the labelled rows.
-    targets += _GRADED * (smoothed(scores, geometry.neighbours, _ONWARD) - targets)
+    # Certain guesses would not rank the rows of a rare class, so graded ones are mixed in.
+    targets += _GRADED * (truth - targets)
     targets[labels.rows] = labels.one_hot
     # The guesses count for less where the student has more labels than the teacher could use.
     weights = np.full(len(scores), min(1, MOST_LABELS / max(1, len(labels))) ** 2, np.float32)
     weights[labels.rows] = labels.weights
-    truth = sure(scores)
-    penalty = _LEAST_PENALTY + _PENALTY_PER_ERROR * float(1 - truth.max(axis=1).mean())
-    student, own = Student.fit(geometry, with_company(targets, scores), weights, penalty)
-    others = np.delete(np.arange(len(scores)), labels.rows)
+    others, targets = np.delete(np.arange(len(scores)), labels.rows), with_company(targets, scores)
+    wrong = float(weights[others] @ (1 - truth[others].max(axis=1)) / weights.sum())
+    student, own = Student.fit(geometry, targets, weights, _PENALTY + _PENALTY_IF_WRONG * wrong)
     if len(others) < _FEWEST_UNLABELLED:
-        return student.calibrated(sure)
+        return student.calibrated(Softmax(1, np.log(sizes / np.average(targets, 0, weights))))
     own, truth = own[others], truth[others]
-    return student.calibrated(Softmax.fit(own, truth.mean(axis=0), own, truth, sure.sharpness))
+    return student.calibrated(Softmax.fit(own, truth.mean(axis=0), own, truth, usual=1))
 
 
 def _other_columns(problem: Problem, geometry: Geometry) -> Integers:

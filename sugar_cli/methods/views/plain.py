@@ -10,7 +10,7 @@ from sugar_cli.core.terms import terms_of
 from sugar_cli.methods.base import Problem
 from sugar_cli.methods.views.names import says_something
 
-USUAL_WEIGHTS = {"embedding": 5.0, "terms": 5.0, "others": 1.0}
+USUAL_WEIGHTS = {"embedding": 2.0, "terms": 2.0, "others": 0.5}
 _MOST_IN_SPAN = 1500
 
 
@@ -69,5 +69,10 @@ def fit_logistic(x: Rows, y: Integers, balanced: bool = False) -> Callable[[Rows
 
 
 def products(rows: Rows, others: Rows) -> Floats:
-    found = rows.astype(np.float64) @ others.T
-    return found if isinstance(found, np.ndarray) else found.toarray()
+    """Between all pairs. The columns that are mostly filled are much quicker as a dense matrix."""
+    rows = rows.astype(np.float64)
+    if isinstance(others, np.ndarray):
+        return rows @ others.T
+    full = (others != 0).sum(axis=0) > others.shape[0] / 4
+    dense = rows[:, full].toarray() @ others[:, full].toarray().T
+    return dense + (rows[:, ~full] @ others[:, ~full].T).toarray()

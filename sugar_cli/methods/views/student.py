@@ -1,4 +1,4 @@
-"""The model of the text or pictures: ridge regression on the teacher's guesses for every row.
+"""The model of the text or pictures: logistic regression on the teacher's guesses for every row.
 
 It reads a row's embedding, its nearness to some landmarks and its terms, and needs no other row.
 """
@@ -10,10 +10,12 @@ import numpy as np
 from sugar_cli.core.arrays import Floats, Integers, Rows
 from sugar_cli.core.terms import terms_of
 from sugar_cli.methods.committee.groups import LEAST_ROWS
+from sugar_cli.methods.nn.activations import softmax
 from sugar_cli.methods.views.calibration import Softmax
 from sugar_cli.methods.views.geometry import Geometry, bumps, directions
 
-_STEPS = 12
+_STEPS = 20
+_LONGEST_STEP = 6.0  # in any logit
 _LEAST_TARGET = 0.5
 
 
@@ -37,7 +39,7 @@ class Student:
         scale = 1 / float(np.sqrt(near.var(axis=0).sum() + 1e-3))
         near *= scale
         parts = geometry.embedding, near, geometry.terms
-        (linear, curved, terms), intercept = ridge(parts, targets, weights, penalty)
+        (linear, curved, terms), intercept = logistic(parts, targets, weights, penalty)
         scores = geometry.embedding @ linear + near @ curved + geometry.terms @ terms + intercept
         own = np.vstack((linear, scale * curved)), terms, intercept
         return cls(geometry.columns, geometry.centre, geometry.landmarks, *own), scores
@@ -58,37 +60,45 @@ class Student:
 
 
 def with_company(targets: Floats, scores: Floats) -> Floats:
-    """Each class also gets its ten likeliest rows, by half, so that its weights are no one row."""
+    """The targets, in which a small class has a part of each of its ten likeliest rows.
+
+    The part is largest for a class of one row, whose weights would otherwise be that row.
+    """
     count = min(LEAST_ROWS, len(scores))
     best = np.argpartition(-(targets + 1e-3 * scores), count - 1, axis=0)[:count]
     cells = best, np.arange(scores.shape[1])
-    targets[cells] = np.maximum(targets[cells], _LEAST_TARGET)
-    return targets
+    targets[cells] = np.maximum(targets[cells], _LEAST_TARGET / np.maximum(1, targets.sum(axis=0)))
+    return targets / targets.sum(axis=1, keepdims=True)
 
 
-def ridge(
+def logistic(
     parts: tuple[Rows, ...], targets: Floats, weights: Floats, penalty: float
 ) -> tuple[list[Floats], Floats]:
-    """The W and b that about minimise Σᵢ wᵢ‖xᵢW + b − tᵢ‖² + penalty·‖W‖², by conjugate gradients.
+    """The W that about minimises Σᵢ wᵢ·cross-entropy(tᵢ, softmax(xᵢW + b)) + ½·penalty·‖W‖², and b.
 
-    The columns of x are those of the `parts`, and W is split as they are.
+    The columns of x are those of the `parts`, and W is split as they are. b gives the mean row the
+    mean target. It takes some steps of conjugate gradients, each as long as Newton's method says.
     """
     ends, shares = np.cumsum([part.shape[1] for part in parts[:-1]]), weights / weights.sum()
-
-    def forward(w: Floats) -> Floats:
-        return np.sum([x @ own for x, own in zip(parts, np.split(w, ends), strict=True)], axis=0)
-
-    def backward(t: Floats) -> Floats:
-        t = weights[:, None] * (t - shares @ t)
-        return np.vstack([x.T @ t for x in parts])
-
-    direction = residual = backward(targets)
-    solution, size = np.zeros_like(residual), np.einsum("ij,ij->j", residual, residual)
+    intercept = np.log(shares @ targets)
+    logits = np.tile(intercept, (len(targets), 1))
+    solution = np.zeros((sum(part.shape[1] for part in parts), targets.shape[1]), targets.dtype)
+    direction, before = solution, solution
     for _ in range(_STEPS):
-        image = backward(forward(direction)) + penalty * direction
-        step = size / (np.einsum("ij,ij->j", direction, image) + 1e-20)
-        solution += step * direction
-        residual, before = residual - step * image, size
-        size = np.einsum("ij,ij->j", residual, residual)
-        direction = residual + size / (before + 1e-20) * direction
-    return np.split(solution, ends), shares @ (targets - forward(solution))
+        chances = softmax(logits.copy())
+        errors = weights[:, None] * (chances - targets)
+        errors -= shares[:, None] * errors.sum(axis=0)
+        slope = np.vstack([x.T @ errors for x in parts]) + penalty * solution
+        if before.any():  # Polak and Ribière's rule
+            direction = direction * max(0, np.vdot(slope, slope - before) / np.vdot(before, before))
+        direction, before = direction - slope, slope
+        change = sum(x @ own for x, own in zip(parts, np.split(direction, ends), strict=True))
+        change -= (mean := shares @ change)
+        spread = np.vecdot(chances, change**2) - np.vecdot(chances, change) ** 2
+        curvature = weights @ spread + penalty * np.vdot(direction, direction)
+        step = -np.vdot(slope, direction) / (curvature + 1e-20)
+        step /= max(1, abs(step) * np.abs(change).max() / _LONGEST_STEP)
+        solution = solution + step * direction
+        logits += step * change
+        intercept -= step * mean
+    return np.split(solution, ends), intercept

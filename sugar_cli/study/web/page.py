@@ -11,6 +11,7 @@ from sugar_cli.methods.base import Progress, part_of
 from sugar_cli.model.cutoffs import cutoff_for
 from sugar_cli.study import summary_text
 from sugar_cli.study.assess import comparisons, folds, reliance
+from sugar_cli.study.assess.telling_words import telling_words
 from sugar_cli.study.fitting import Fitted
 from sugar_cli.study.labelling.recheck import suspect_labels
 from sugar_cli.study.labelling.sheets.contents import Contents
@@ -47,6 +48,7 @@ def _about_any_model(fitted: Fitted, suspects: list[int]) -> dict[str, Any]:
         "shares": summary_text.describe_shares(fitted.summary.model),
         "columns": column_readings(table),
         "reliance": reliance.column_reliance(fitted.saved, table.x) if measurable else None,
+        "words": telling_words(fitted.saved),
         "map": code_map.code_map(fitted, suspects),
         "pictures": pictures.gallery(fitted, suspects),
         "row_id": lambda row: ids[row] if ids else "",

@@ -114,6 +114,10 @@ def separated(lines: Iterable[str], expected: Collection[str]) -> tuple[str, lis
     # A table of one column has no separator in its header, whatever its cells hold.
     if merit(separator)[0] == merit(",")[0] == 1 and max(map(len, (*headers, *readings[","]))) == 1:
         separator = ","
+    # Nor is a sign a separator if it splits only a few of the texts in one column.
+    split_rows = sum(len(row) > 1 for row in readings[separator])
+    if not headers and not merit(",")[1] and 2 * split_rows < sum(map(any, readings[","])):
+        separator = ","
     return separator, readings[separator]
 
 

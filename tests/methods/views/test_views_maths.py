@@ -1,10 +1,13 @@
 """The parts of sugar-views, against literal statements of them."""
 
 import pickle
+from dataclasses import replace
 
 import numpy as np
 import pytest
 from scipy import sparse
+from scipy.optimize import minimize
+from scipy.special import log_softmax
 from sklearn.linear_model import LogisticRegression, Ridge
 
 from sugar_cli.core.dataset import Split
@@ -53,14 +56,22 @@ def test_the_teacher_scores_a_labelled_row_as_if_it_had_no_label(monkeypatch):
         np.testing.assert_allclose(scores[row], expected[0] + sizes, atol=1e-4)
 
 
-def test_the_student_solves_weighted_ridge_regression_on_dense_and_sparse_parts():
+def test_the_student_reaches_the_least_loss_on_dense_and_sparse_parts(monkeypatch):
+    monkeypatch.setattr(student, "_STEPS", 60)
     random = RANDOM(1)
     dense, terms = random.normal(2, 1, (80, 4)), sparse.csr_array(random.random((80, 5)).round())
-    targets, weights = random.random((80, 3)), random.uniform(0.2, 2, 80)
-    parts, intercept = student.ridge((dense, terms), targets, weights, penalty=2)
-    expected = Ridge(2).fit(np.hstack((dense, terms.toarray())), targets, weights)
-    np.testing.assert_allclose(np.vstack(parts), expected.coef_.T, atol=1e-6)
-    np.testing.assert_allclose(intercept, expected.intercept_, atol=1e-6)
+    targets, weights = random.dirichlet([0.3] * 3, 80), random.uniform(0.2, 2, 80)
+    parts, intercept = student.logistic((dense, terms), targets, weights, penalty=2)
+
+    x, found = np.hstack((dense, terms.toarray())), np.vstack(parts)
+    centre, offsets = np.average(x, 0, weights), np.log(np.average(targets, 0, weights))
+
+    def loss(w):
+        logs = log_softmax((x - centre) @ w.reshape(9, 3) + offsets, axis=1)
+        return w @ w - weights @ (targets * logs).sum(axis=1)
+
+    np.testing.assert_allclose(found.ravel(), minimize(loss, np.zeros(27)).x, atol=1e-4)
+    np.testing.assert_allclose(intercept, offsets - centre @ found, atol=1e-8)
 
 
 def test_smoothing_is_a_random_walk_that_may_stop(monkeypatch):
@@ -80,7 +91,10 @@ def test_principal_components_of_sparse_rows_keep_their_centred_products():
 
 
 def test_shares_are_the_usual_ones_until_labels_say_otherwise():
-    labels, usual = Labels(np.arange(400), np.arange(400) % 2, np.ones(400), 2), np.array([0.9, 0.1])
+    labels, usual = (
+        Labels(np.arange(400), np.arange(400) % 2, np.ones(400), 2),
+        np.array([0.9, 0.1]),
+    )
     predictions = np.array([1 - labels.one_hot, labels.one_hot])
     none = member_shares(predictions[:, :0], labels.take(labels.y[:0]), usual)
     np.testing.assert_allclose(none, usual, atol=1e-6)
@@ -127,3 +141,11 @@ def test_no_stored_vector_is_in_effect_one_row(spread):
     tens = geometry.unit(rows[np.argsort(-rows @ rows.T)[:, :10]].mean(axis=1))
     assert (rows @ geometry.unit(stored).T).max() < np.vecdot(rows, tens).max() + 0.05
     assert all(len(problem.x) not in values.shape for values in arrays.values())
+
+
+def test_a_class_of_one_row_in_a_fully_labelled_table_is_not_stored_as_that_row():
+    problem, y = clustered(rows=100, width=384, classes=2, labels=100, spread=3)
+    known = Supervision(np.arange(100), np.where(np.arange(100), y, 2), 3)
+    arrays = train("sugar-views", replace(problem, supervision=known))[-1].arrays
+    rows = geometry.directions(problem.x, np.arange(384), arrays["student_centre"])
+    assert rows[0] @ geometry.unit(arrays["student_weights"][:384].T.copy())[2] < 0.5
