@@ -85,7 +85,8 @@ methods:
     settings: {batch_norm: true, valid_rows: 0, labels: 20, labels_chosen_by: balanced}
   - method: sugar-plus
     variant: suggested
-    settings: {batch_norm: true, valid_rows: 0, labels: 10, labels_chosen_by: suggest}
+    seeds: [0]
+    settings: {batch_norm: true, valid_rows: 0, labels: 20, labels_chosen_by: suggest}
 
   # Two labels a class on average, drawn at random, so some classes have none. Nothing is tuned.
   - &twenty {method: sugar-plus, variant: twenty-labels, seeds: [0, 1], settings: {labels: 20, valid_rows: 0}}

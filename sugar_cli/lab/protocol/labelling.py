@@ -6,9 +6,7 @@ do. Each round is cached as a stage is, so trials share their earlier rounds, wh
 and their number of labels.
 """
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import ClassVar, Literal, TypeAlias
 
 import numpy as np
@@ -31,6 +29,7 @@ Strategy: TypeAlias = Literal["random", "suggest", "margin", "k-means", "balance
 CHOSEN = "chosen_rows"  # the name of the array that a round hands on
 MOST_ROUNDS = 100
 MODEL = default_method({}, guided=True)
+_REVISIONS = {"suggest": 3, "margin": 2, "k-means": 2, "balanced": 2}
 _POOL_ROWS = 5000  # the baselines consider as many rows as `sugar suggest` does
 _K_MEANS_STARTS = 3
 
@@ -47,22 +46,23 @@ class Pool:
 class LabellingRound(Settings):
     """Adds `count` rows to the `before` that have a label.
 
-    `identities` bring the revisions of the model that it trains, if any, into its key. Raise
-    `revision` with any change to the rows that a strategy gives, those of `sugar suggest` included.
+    `identities` bring the revisions of the model that it trains, if any, into its key. Raise a
+    strategy's revision with any change to its rows, those of `sugar suggest` included.
     """
 
     kind: ClassVar[str] = "labelling"
-    revision: ClassVar[int] = 2
 
     chooser: Strategy
     before: int
     count: int
     identities: tuple[str, ...]
 
+    @property
+    def revision(self) -> int:
+        return _REVISIONS[self.chooser]
+
     def choose(self, pool: Pool, earlier: Integers | None, seed: int) -> Integers:
         """The places in the pool of all rows chosen so far, in the order of their choice."""
-        from sugar_cli.study.labelling.suggestions import chosen_rows  # slow to load in a worker
-
         if self.chooser == "balanced":
             return _round_robin(pool.y)[: self.before + self.count]
         earlier = np.zeros(0, np.int64) if earlier is None else earlier
@@ -71,9 +71,7 @@ class LabellingRound(Settings):
         labels[earlier] = answers
         examples = Examples(pool.x, labels, len(classes))
         choices = Choices(MODEL, {"scaling": pool.scaling}, seed)
-        suggest = partial(chosen_rows, listed=earlier[:0])
-        strategies: dict[str, Callable[[Examples, Choices, int], Integers]]
-        strategies = {"suggest": suggest, "margin": _smallest_margins, "k-means": _medoids}
+        strategies = {"suggest": _suggested, "margin": _smallest_margins, "k-means": _medoids}
         rows = strategies[self.chooser](examples, choices, self.count)
         # A strategy may give fewer rows than were asked for, and chance then spends the rest.
         rest = np.setdiff1d(examples.unlabelled, rows)[: self.count - len(rows)]
@@ -91,6 +89,12 @@ class LabellingRound(Settings):
 def _round_robin(y: Integers) -> Integers:
     """The first row of each class, then the second of each, and so on."""
     return np.argsort(class_ranks(y, np.arange(len(y))), kind="stable")
+
+
+def _suggested(examples: Examples, choices: Choices, count: int) -> Integers:
+    from sugar_cli.study.labelling.suggestions import rows_to_label  # slow to load in a worker
+
+    return rows_to_label(examples, choices, count).rows
 
 
 def _smallest_margins(examples: Examples, choices: Choices, count: int) -> Integers:

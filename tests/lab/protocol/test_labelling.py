@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from sugar_cli import SugarClassifier
 from sugar_cli.lab.data.user_tables import DataEntry
 from sugar_cli.lab.protocol.labelling import CHOSEN, LabellingRound, Pool
 from sugar_cli.lab.protocol.settings import ProtocolSettings
@@ -27,12 +28,12 @@ def clusters():
     return Pool(10 * np.eye(4)[y] + np.random.default_rng(0).normal(size=(60, 4)), y)
 
 
-def test_a_round_sees_no_hidden_label():
+def test_a_round_gives_the_rows_of_suggest_and_sees_no_hidden_label():
     pool = clusters()
     first = chosen("suggest", pool, 6)
     known = np.full(60, -1)
     known[first] = pool.y[first]
-    expected = chosen("suggest", pool, 4, first)[6:]
+    expected = SugarClassifier(random_state=0).suggest(pool.x, known, count=4)
     altered = replace(pool, y=np.where(known < 0, 7, known))
     assert chosen("suggest", altered, 4, first).tolist() == [*first, *expected]
 
