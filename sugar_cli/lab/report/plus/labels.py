@@ -33,7 +33,7 @@ TIMED = {"timed": "batch_norm=true", "timed-long": "long=true"}  # variants that
 OTHER_CASES = {
     "long": "long=true",
     "balanced": "two labels a class",
-    "suggested": "the rows that sugar suggest chose",
+    "suggested": "the first sheet of sugar suggest",
     "twenty-labels": "drawn at random, so a class may have none; default settings",
 }
 DEFAULTS = "defaults"  # the variant that runs as `sugar fit` does
