@@ -31,11 +31,12 @@ class Case:
     fit_options: tuple[str, ...] = ()
     report: bool = False
     rounds: int = 2  # the fastest counts
+    our_options: tuple[str, ...] = ()  # of `fit`, which the release does not have
 
 
 CASES = {
     "fit-20000": Case(write_numbers, 20_000),
-    "fit-text-2000": Case(write_texts, 2000),
+    "fit-text-2000": Case(write_texts, 2000, our_options=("--encoder", "words")),
     "fit-report-2000": Case(write_numbers, 2000, report=True),
     "predict-100000": Case(write_numbers, 100_000, training_rows=2000),
     # A row takes as long to predict however briefly this model was trained.
@@ -93,6 +94,7 @@ def _compare(
 
     def fit(checkout: Path, data: Path, model: Path) -> Usage:
         options = *case.fit_options, *(("--report", new_file(".html")) if case.report else ())
+        options += case.our_options if checkout == PROJECT else ()
         return timed("fit", data, "--label", LABEL, *options, "-o", model, checkout=checkout)
 
     def run(checkout: Path, data: Path) -> Usage:
