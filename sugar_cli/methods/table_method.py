@@ -24,10 +24,6 @@ class TrainedModel(ABC):
         """For a blend, each member's share of the predictions, by the member's name."""
         return {}
 
-    def term_weights(self) -> Floats | None:
-        """If it reads the terms of free text, how far each speaks for each class."""
-        return None
-
 
 class TableMethod(Method):
     """A method for a user's table, which has no validation rows to choose settings on.

@@ -99,11 +99,6 @@ class ViewsModel(TrainedModel):
         shares = zip(_SOURCES, self.source_shares.tolist(), strict=True)
         return {name: share for name, share in shares if share >= 0}
 
-    def term_weights(self) -> Floats:
-        spread = np.zeros((len(self.student.term_weights), self.class_count.item()), np.float32)
-        spread[:, self.classes] = self.student.term_weights
-        return spread
-
 
 class ViewsSettings(Settings):
     class_weight: Literal["balanced"] | None = None

@@ -48,7 +48,7 @@ def _about_any_model(fitted: Fitted, suspects: list[int]) -> dict[str, Any]:
         "shares": summary_text.describe_shares(fitted.summary.model),
         "columns": column_readings(table),
         "reliance": reliance.column_reliance(fitted.saved, table.x) if measurable else None,
-        "words": telling_words(fitted.saved),
+        "words": telling_words(fitted.saved, table.x),
         "map": code_map.code_map(fitted, suspects),
         "pictures": pictures.gallery(fitted, suspects),
         "row_id": lambda row: ids[row] if ids else "",
