@@ -88,8 +88,10 @@ def label(
     fit = ["sugar", "fit", str(data), *_words(reading | {"answers": (*sheets, log)})]
     task = Task(data, reading | {"jobs": jobs}, log, sheets, find and find.strip())
     with suppress(KeyboardInterrupt), serving(Session(task, fit, warn), port) as server:
-        click.echo(f"Label the rows at {server.address}")
-        click.echo(f"Answers are saved in {click.format_filename(log)}. Press Ctrl-C to stop.")
+        click.echo(
+            f"Label the rows at {server.address}\n"
+            f"Answers are saved in {click.format_filename(log)}. Press Ctrl-C to stop."
+        )
         if not no_browser:  # some browsers do not return until they are closed
             address = server.address_for_once
             threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()

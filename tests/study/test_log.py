@@ -87,7 +87,7 @@ def test_any_steps_give_the_same_labels_when_read_again_from_a_sorted_table():
 
 
 def test_a_line_that_is_torn_anywhere_loses_no_other():
-    log = opened()
+    log, warnings = opened(warn=lambda text: None), []
     add(log, LABEL, "ash", 0)
     start = LOG.stat().st_size
     add(log, LABEL, "élm", 1)
@@ -99,7 +99,8 @@ def test_a_line_that_is_torn_anywhere_loses_no_other():
         kept = "élm" if end > whole.rindex(b",") else ""
         assert log.replay.labels[:3] == ["ash", kept, "yew"]
     LOG.write_bytes(whole[: start + 3])
-    assert as_fit_reads().keys() == {"t0", "t9", "t10", "t11"}
+    assert as_fit_reads(warn=warnings.append).keys() == {"t0", "t9", "t10", "t11"}
+    assert "line 3 was cut short" in warnings[0]
 
 
 def test_a_full_disk_changes_nothing(monkeypatch):
@@ -135,14 +136,16 @@ def test_an_answer_whose_row_has_gone_waits_for_it():
         opened(TABLE[3:])
 
 
-def test_a_log_that_a_spreadsheet_sorted_and_saved_carries_on():
+@pytest.mark.parametrize("end", ["\r\n", "\r"])
+def test_a_log_that_a_spreadsheet_sorted_and_saved_carries_on(end):
     log = opened()
     add(log, LABEL, "ash", 0)
     add(log, LABEL, "yew", 0)
     lines = pd.read_csv(LOG, dtype=str)[::-1]
-    lines.to_csv(LOG, sep=";", index=False, lineterminator="\r\n")
+    lines.to_csv(LOG, sep=";", index=False, lineterminator=end)
     add(log, LABEL, "fir", 1)
     assert opened().replay.labels[:2] == ["yew", "fir"]
+    lines = lines.astype({"answer_step": float}).drop(columns="answer_time")
     lines.to_excel("log.xlsx", index=False)
     assert Study("table.csv", "kind", answers="log.xlsx").labels.label[0] == "yew"
 

@@ -8,6 +8,7 @@ import io
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 from typing import Literal, TypeAlias, cast
 
@@ -56,16 +57,18 @@ class LogSource(TextSource):
 
     def __init__(self, path: Path, content: bytes) -> None:
         Grid.__init__(self, path)
-        whole, _, last = content.rpartition(b"\n")
-        header = content.partition(b"\n")[0].decode("utf-8-sig")
-        self.separator, [names, *_] = separated([header], COLUMNS)
+        lines = content.splitlines(keepends=True)
+        self.separator, [names, *_] = separated([lines[0].decode("utf-8-sig")], COLUMNS)
+        self.size, self.ends_its_line = len(content), content.endswith((b"\n", b"\r"))
         # An editor may save a whole line without its end. Only the last cell, the time, can be cut.
-        cells = csv.reader([last.decode(errors="replace").strip("\0\r")], delimiter=self.separator)
-        is_torn = bool(whole) and len(next(cells, [])) < len(names)
-        self.size = len(whole) + 1 if is_torn else len(content)
-        self.ends_its_line = content[self.size - 1 : self.size] == b"\n"
+        last = lines[-1].decode(errors="replace").strip("\0")
+        if not self.ends_its_line and _width(last, self.separator) < len(names):
+            self.size, self.ends_its_line = self.size - len(lines[-1]), True
+            self.remark(
+                f"{self.where(len(lines))} was cut short, so it is left out: {in_quotes(last)}."
+            )
         self.path, self._text = path, content[: self.size].decode("utf-8-sig")
-        sample = [row for row, _ in zip(self._rows(len(names)), range(SAMPLE_LINES), strict=False)]
+        sample = islice(self._rows(len(names)), SAMPLE_LINES)
         self.find_header([[cell.strip() for cell in row] for row in sample], Hints(COLUMNS))
 
     def _rows(self, width: int) -> Iterator[Row]:
@@ -81,15 +84,20 @@ class LogSource(TextSource):
         return False
 
 
+def _width(line: str, separator: str) -> int:
+    return len(next(csv.reader([line], delimiter=separator), []))
+
+
 def open_log(path: Path) -> LogSource | None:
     """None if the file is not a log in UTF-8. A log in another form is read like any sheet."""
     if not path.is_file():
         return None
     with path.open("rb") as file:
-        header = file.readline(_MOST_HEADER_BYTES)
+        start = file.readline(_MOST_HEADER_BYTES)
+        header = start.partition(b"\r")[0]
         if b"\0" in header or not all(name.encode() in header for name in COLUMNS):
             return None
         try:
-            return LogSource(path, header + file.read())
+            return LogSource(path, start + file.read())
         except (UnicodeError, csv.Error):
             return None

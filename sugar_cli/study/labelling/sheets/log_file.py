@@ -126,6 +126,8 @@ class LogFile:
                     f"has lost its {KEY}. Give --label as before, or a new file as --answers."
                 )
             steps = read_steps(read_sheet(source, self._contents), self._contents, self._warn)
+            for remark in source.remarks:
+                self._warn(remark)
         self._names, self._separator = names, separator
         self._size, self._ends_its_line, self._as_read = size, ends_its_line, state
         self.steps, self.replay = steps, Replay(self._labels, steps)

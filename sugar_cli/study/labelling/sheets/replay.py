@@ -4,8 +4,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from sugar_cli.core.arrays import Integers
+from sugar_cli.core.errors import SugarError
+from sugar_cli.study.labelling.sheets.by_cells import row_number
 from sugar_cli.study.labelling.sheets.keys import Draw, Key, label_prints
-from sugar_cli.study.labelling.sheets.log import Action
+from sugar_cli.study.labelling.sheets.log import STEP, Action
 from sugar_cli.study.labelling.sheets.respelling import speller
 from sugar_cli.study.labelling.sheets.sheet import Sheet
 from sugar_cli.tables.class_names import usual_spellings, visible_form
@@ -27,7 +29,10 @@ def steps_of(log: Sheet, rows: Mapping[int, Integers]) -> list[Step]:
     steps, number = [], 0
     for line in log.lines:
         assert line.action
-        number = int(line.step[:18]) if line.step.isdecimal() else number
+        if line.step or not line.action.has_row:  # a line that was added by hand needs no number
+            number = row_number(line.step)
+        if number < 0:
+            raise SugarError(f"{log.source.where(line.place)} has lost its {STEP}. Restore it.")
         found = rows[line.place].tolist() if line.place in rows else []
         steps.append(Step(number, line.action, line.label, found, line.key))
     return sorted(steps, key=lambda step: step.number)

@@ -136,9 +136,9 @@ def read_sheet(given: Path | Source, contents: Contents, encoding: str | None = 
 
     blank = [""] * len(lines)
     labels, key_cells = columns.pop(name_key(label)), columns.pop(KEY, blank)
-    is_log = all(name in columns for name in log.COLUMNS)
-    steps, actions, _ = (columns.pop(name) if is_log else blank for name in log.COLUMNS)
     known = {name_key(name): name for name in contents.columns}
+    is_log = (f"{log.ACTION} (table)" if log.ACTION in known else log.ACTION) in columns
+    steps, actions, _ = (columns.pop(name, blank) if is_log else blank for name in log.COLUMNS)
     # A sheet that has ids has no numbers, so there the table's own column `row` keeps its name.
     cells_of_table = known.keys() if uses.id and f"{ROW} (table)" not in columns else set()
     others = {name_key(uses.id or ""), *cells_of_table}

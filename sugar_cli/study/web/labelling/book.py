@@ -28,7 +28,7 @@ class Book:
 
     def __init__(self, log: LogFile, listed: Mapping[str, str], marks: Sequence[str]) -> None:
         self.log, self._listed, self._marks = log, listed, marks
-        self.lock = threading.RLock()
+        self.lock, self._counted = threading.RLock(), -1
 
     @property
     def replay(self) -> Replay:
@@ -60,9 +60,11 @@ class Book:
         return next(iter(in_listed_order(renamed, list(self.class_names()))))
 
     def classes(self) -> list[dict[str, Any]]:
-        counts = Counter(self.replay.labels)
+        """With their counts, which take a while on a long table and so are kept."""
+        if self._counted != self.log.revision:
+            self._counted, self._counts = self.log.revision, Counter(self.replay.labels)
         return [
-            {"name": name, "description": description, "count": counts[name]}
+            {"name": name, "description": description, "count": self._counts[name]}
             for name, description in self.class_names().items()
         ]
 

@@ -149,6 +149,8 @@ class Session:
         problems = {job.problem for job in jobs if job.problem}
         for problem in problems:
             self._warn(problem)
+        is_starting = self._learner.learned < 0 and not self._learner.problem
+        starting = {"title": "Preparing the model", "done": None} if is_starting else None
         state = {
             "serial": next(self._serials),
             "title": self._title,
@@ -161,7 +163,7 @@ class Session:
             "learned": self._learner.learned,
             "figures_current": self.assessor.is_current,
             "standing": self._learner.found or self.assessor.standing,
-            "activity": self._learner.activity or self.assessor.activity,
+            "activity": self._learner.activity or self.assessor.activity or starting,
             "notices": [*self._notices, *problems],
         }
         return reply | {"state": state}
