@@ -74,6 +74,8 @@ def main(dataset: str, method: str, shuffles: int, data_dir: Path) -> None:
     names = setting_names(method) & record.settings.keys()
     settings = {name: record.settings[name] for name in names}
     click.echo(f"In order: valid {record.valid_error:.2f}, test {record.test_error:.2f}")
+    blocks = 100 * record.plot_data["test_mistakes"].array().reshape(-1, len(data.valid)).mean(1)
+    click.echo(f"Blocks of {len(data.valid):,} consecutive test rows: sd {blocks.std(ddof=1):.2f}")
 
     for shuffle in range(shuffles):
         valid, test = errors(build(method, settings), record.seed, *dealt(data, shuffle))
