@@ -136,6 +136,17 @@ class Encoding:
     def has_terms(self) -> bool:
         return any(reader.gives_terms for reader in self.readers)
 
+    @property
+    def zeros(self) -> Floats:
+        """One row whose features and terms are all 0."""
+        row = np.zeros((1, self.width))
+        if not self.has_terms:
+            return row
+        from scipy import sparse
+
+        count = sum(reader.term_count for reader in self.readers)
+        return with_terms(row, sparse.csr_array((1, count)))
+
     def of_texts(self, texts: Sequence[str], columns: Sequence[Column]) -> Floats:
         """The features of rows that have one of these texts in each of the `columns` of free text.
 

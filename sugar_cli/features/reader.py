@@ -65,6 +65,11 @@ class Reader(ABC):
         """Does any slow work at once, for cells that are about to be read a block at a time."""
 
     @property
+    def term_count(self) -> int:
+        """How many sparse terms it gives."""
+        return 0
+
+    @property
     def faint(self) -> list[range]:
         """The features that get more weight if they clearly depend on the class, in groups.
 

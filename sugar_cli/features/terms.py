@@ -63,6 +63,10 @@ class Terms(Reader):
     def kinds(self) -> list[FeatureKind]:
         return []
 
+    @property
+    def term_count(self) -> int:
+        return len(self.counts)
+
     def __call__(self, cells: Values) -> Floats:
         from scipy import sparse
 

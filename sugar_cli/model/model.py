@@ -42,7 +42,7 @@ class Model:
     @property
     def code_size(self) -> int:
         self._require_codes()
-        return self.trained.encode(np.zeros((1, self.encoding.width))).shape[1]
+        return self.trained.encode(self.encoding.zeros).shape[1]
 
     def encode(self, x: Values | Rows) -> Floats:
         self._require_codes()

@@ -10,6 +10,7 @@ import pytest
 
 from sugar_cli import Study, SugarClassifier, load
 from sugar_cli.core.errors import SugarError
+from tests import tiny_encoder
 from tests.study.tables import cells, refusal, succeed
 from tests.study.topics import TOPICS, first, messages
 
@@ -121,3 +122,24 @@ def test_the_report_names_the_words_that_matter(labels):
     for line, words in zip(section.split('<th scope="row">')[1:], TOPICS.values(), strict=False):
         assert set(line.split("<bdi>")[2].split("<")[0].split()) & set(words.split())
     assert section.split("</section>")[0].count('<th scope="row">') == 3
+
+
+def test_encode_gives_the_roots_of_the_probabilities_and_the_embedding():
+    study = Study(FRAME, classes=TOPICS)
+    codes = study.encode().to_numpy()
+    assert codes.shape == (150, 3 + tiny_encoder.WIDTH)
+    np.testing.assert_allclose(codes[:, :3] ** 2, study.predict().iloc[:, 1:])
+
+
+def test_a_stored_model_predicts_as_it_did():
+    """It has an embedding, terms and another column."""
+    frame = pd.DataFrame(
+        {"text": ["my parcel is late", "refund please", None], "amount": [1, 9, 4]}
+    )
+    found = load(Path(__file__).with_name("fixtures") / "views-format-4.sugar").predict_proba(frame)
+    expected = [
+        [0.015258, 0.977103, 0.007639],
+        [0.765271, 0.145774, 0.088955],
+        [0.350094, 0.482703, 0.167203],
+    ]
+    np.testing.assert_allclose(found, expected, atol=1e-5)

@@ -22,7 +22,7 @@ def weighted(
     "balanced" is left to the method, which has a setting for it.
     """
     by_class = _class_weights(classes, class_weight)
-    if sample_weight is None and by_class is None:
+    if (sample_weight is None and by_class is None) or not len(classes):
         return classes, labels, None
     rows = np.flatnonzero(labels != UNLABELLED)
     weights = np.zeros(len(labels))
