@@ -1,6 +1,7 @@
 """How long the user of `sugar label` waits, on the clock and in a real browser.
 
-Someone answers one row a second, while the model trains and is assessed. The peers are our aims.
+Someone answers one row a second, while the model trains and is assessed. `seconds` is the 95th
+percentile, and the peers are our aims.
 """
 
 import tempfile
@@ -16,7 +17,7 @@ import psutil
 
 from benchmarks.label_server import Tab, chromium, chromium_path, running
 from benchmarks.large_samples import LABEL, large_table, write_table
-from sugar_cli.core.arrays import Integers
+from sugar_cli.core.arrays import Floats, Integers
 
 # The aim for learning an answer, in seconds, by the kind of table and its rows.
 CASES = {("numbers", 10_000): 3, ("texts", 10_000): 3, ("numbers", 100_000): 15}
@@ -60,31 +61,48 @@ def measure_case(browser: Any, kind: str, rows: int) -> Iterator[dict[str, Any]]
             server, waited = psutil.Process(process.pid), time.perf_counter() - started
             yield result("start", START_AIM, [waited], cpu_seconds=sum(server.cpu_times()[:2]))
             page.evaluate(_STOPWATCH)
-            delays = _answer(page, tab, classes)
-            yield result("key", KEY_AIM, page.evaluate("waits"))
-            yield result("learn", CASES[kind, rows], delays)
+            delays, cpu = _answer(page, tab, classes, server).T
+            waits = page.evaluate("waits")
+            yield result("key", KEY_AIM, waits, cpu_seconds=_cpu_of_a_key(page, server))
+            yield result("learn", CASES[kind, rows], delays, cpu_seconds=np.percentile(cpu, 95))
 
 
-def _answer(page: Any, tab: Tab, classes: Integers) -> list[float]:
-    """How long each answer took to reach the model that guesses."""
+def _answer(page: Any, tab: Tab, classes: Integers, server: psutil.Process) -> Floats:
+    """How long each answer took to reach the guesses: on the clock, and in CPU time."""
+
+    def now() -> Floats:
+        return np.array([time.perf_counter(), sum(learner.cpu_times()[:2])])
+
     while (state := tab("state")["state"])["learned"] < state["revision"]:
         if state["notices"]:
             raise RuntimeError(state["notices"][0])
         time.sleep(PACE)
-    first, given = state["revision"], 0
-    pressed: list[float] = []
-    delays: list[float] = []
+    first, given, learner = state["revision"], 0, min(server.children(), key=psutil.Process.nice)
+    pressed: list[Floats] = []
+    delays: list[Floats] = []
     while len(delays) < ANSWERS:
-        is_due = not pressed or time.perf_counter() > pressed[-1] + PACE
+        is_due = not pressed or time.perf_counter() > pressed[-1][0] + PACE
         if given < ANSWERS and is_due and page.evaluate("waits.length") == given:
             key = str(classes[int(page.get_attribute("#row", "data-row"))])
-            pressed.append(time.perf_counter())
+            pressed.append(now())
             page.keyboard.press(key)
             given += 1
         learned = tab("state")["state"]["learned"] - first
-        delays += [time.perf_counter() - when for when in pressed[len(delays) : learned]]
+        delays += [now() - when for when in pressed[len(delays) : learned]]
         time.sleep(POLL)
-    return delays
+    return np.array(delays)
+
+
+def _cpu_of_a_key(page: Any, server: psutil.Process) -> float:
+    """The mean for the server and the browser together, which a busy machine changes little."""
+    others = psutil.Process().children(recursive=True)
+    both = [server, *(each for each in others if "chrom" in each.name().lower())]
+    before = sum(sum(each.cpu_times()[:2]) for each in both)
+    for _ in range(ANSWERS):
+        page.evaluate("() => { window.next = new Promise((done) => (waits.push = done)) }")
+        page.keyboard.press("1")
+        page.evaluate("next")
+    return (sum(sum(each.cpu_times()[:2]) for each in both) - before) / ANSWERS
 
 
 def _write_numbers(path: Path, rows: int) -> Integers:

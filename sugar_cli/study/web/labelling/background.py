@@ -52,4 +52,4 @@ class Background(ABC):
                 self.work()
                 self.problem = None
             except SugarError as error:
-                self.problem = str(error)
+                self.problem = None if self._is_closed else str(error)
