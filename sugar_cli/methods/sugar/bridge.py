@@ -39,8 +39,11 @@ def orthonormalise(projection: Floats) -> None:
 class Bridge:
     """Updates W and P in place. `pull` is ηε, the fraction of their gap that each step closes."""
 
-    def __init__(self, weights: Floats, projection: Floats, pull: float) -> None:
+    def __init__(
+        self, weights: Floats, projection: Floats, pull: float, orthonormal: bool = True
+    ) -> None:
         self.weights, self.projection, self.pull = weights, projection, pull
+        self.orthonormal = orthonormal
         self.period = self.period_for(pull)
         self.pending_steps = 0
         self.shift = np.zeros(weights.shape, np.float32)  # the bridge's total change to W
@@ -64,5 +67,6 @@ class Bridge:
         self.projection -= change
         self.weights += change
         self.shift += change
-        orthonormalise(self.projection)
+        if self.orthonormal:
+            orthonormalise(self.projection)
         self.pending_steps = 0

@@ -28,6 +28,7 @@ from sugar_cli.methods.nn.activations import ACTIVATIONS
 from sugar_cli.methods.nn.network import Layer, Network, require_unit_range
 from sugar_cli.methods.nn.pretraining import pretrain
 from sugar_cli.methods.pairs import pair_batches, shuffled
+from sugar_cli.methods.sugar.authors import authors_step, invert_singular_values
 from sugar_cli.methods.sugar.autoencoder import AutoencoderSettings, MainNetwork
 from sugar_cli.methods.sugar.bridge import Bridge, polar_factor
 from sugar_cli.methods.sugar.hashing import hashing_objective, hashing_step
@@ -36,7 +37,7 @@ ZERO_WEIGHT = 1e-3  # smaller weights count towards sparsity, as in the authors'
 
 Alpha: TypeAlias = Annotated[float, Field(ge=0, le=1)]
 FilterCount: TypeAlias = Annotated[int, Field(ge=0, le=100)]
-HashingScale: TypeAlias = Literal["algorithm-1", "equation-6"]
+HashingScale: TypeAlias = Literal["algorithm-1", "equation-6", "authors-code"]
 Percent: TypeAlias = Annotated[float, Field(gt=0, le=100)]
 
 
@@ -53,7 +54,8 @@ class GuidanceSettings(Settings):
     epsilon: NonNegative = 3.6e-7  # ε, the weight of the bridge
     l1: NonNegative = 1.8e-3  # λ, the weight of the L1 penalty on W
     stop_sparsity: Percent | None = 50.0  # stop once this percentage of W is zero
-    hashing_scale: HashingScale = "algorithm-1"  # Algorithm 1 divides the term by m² once more
+    # Algorithm 1 divides Eq. 6 by m² once more. The authors' code has another term: see authors.py.
+    hashing_scale: HashingScale = "algorithm-1"
     shuffle_labels: bool = False  # a control: the hashing term sees labels in random order
 
 
@@ -87,12 +89,13 @@ class SugarLayer(PretrainingSettings, GuidanceSettings, Stage):
         start = layer.weights.copy()
 
         metrics: dict[str, float] = {}
-        if trainer.hashes:
+        follows_eq_8 = trainer.hashes and not trainer.as_authors
+        if follows_eq_8:
             metrics["hashing_before"] = hashing_objective(
                 projection, x, trainer.centre, supervision
             )
         metrics |= self._train(trainer, streams.batches, progress)
-        if trainer.hashes:
+        if follows_eq_8:
             metrics["hashing_after"] = hashing_objective(projection, x, trainer.centre, supervision)
         if trainer.bridge:
             moved = np.linalg.norm(layer.weights - start)
@@ -153,26 +156,36 @@ class SugarTrainer:
     ) -> None:
         self.settings, self.x, self.pairs = settings, x, pairs
         inputs, units = x.shape[1], settings.widths[-1]
-        layer = Layer.random(inputs, units, ACTIVATIONS[settings.activation].gain, streams.weights)
+        gain = ACTIVATIONS[settings.activation].gain
+        layer = Layer.random(inputs, units, gain, streams.weights)
         signed = settings.activation == "tanh" and len(settings.widths) > 1
         self.main = MainNetwork(
             layer, settings, streams.noise, alpha=settings.alpha, l1=settings.l1, signed=signed
         )
+        self.as_authors = settings.hashing_scale == "authors-code"
+        self.steps, self.epoch_steps = 0, cost.steps(len(x), settings.batch_size)
         # With K ≥ D, PᵀP = I makes the hashing term a constant, and its step would not move P.
-        self.hashes = settings.alpha < 1 and units < inputs
+        self.hashes = settings.alpha < 1 and (units < inputs or self.as_authors)
         self.bridge = None
         self.projection = self.centre = np.empty(0, np.float32)
         if self.hashes or settings.epsilon:
             self.centre = x.mean(axis=0, dtype=np.float64).astype(np.float32)
-            self.projection = working_copy(polar_factor(layer.weights))
+            if self.as_authors:
+                self.projection = Layer.random(inputs, units, gain, streams.weights).weights
+            else:
+                self.projection = working_copy(polar_factor(layer.weights))
             pull = settings.pretrain_rate * settings.epsilon
-            self.bridge = Bridge(layer.weights, self.projection, pull)
+            self.bridge = Bridge(layer.weights, self.projection, pull, not self.as_authors)
 
     def step(self, rows: Integers) -> None:
         if self.hashes:
             self._hashing_step()
         if self.bridge:
             self.bridge.step()
+            if self.as_authors and self.steps % self.epoch_steps == 0:
+                self.bridge.flush()
+                invert_singular_values(self.projection)
+        self.steps += 1
         self.main.step(self.x[rows])
 
     def flush(self) -> None:
@@ -185,6 +198,9 @@ class SugarTrainer:
         if len(rows) < 2:
             return
         weight = self.settings.pretrain_rate * (1 - self.settings.alpha)
+        if self.as_authors:
+            authors_step(self.projection, self.x[rows], omega, weight)
+            return
         if self.settings.hashing_scale == "algorithm-1":
             weight /= len(rows) ** 2
         hashing_step(self.projection, self.x[rows] - self.centre, weight * omega)
