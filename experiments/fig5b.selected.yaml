@@ -9,5 +9,5 @@ selected:
 - method: ae/tuning
   dataset: mnist
   data_origin: original
-  valid_error: 7.95
-  settings: {finetune_rate: 2, pretrain_rate: 0.006, weight_decay: 0.1}
+  valid_error: 7.84
+  settings: {finetune_rate: 2, pretrain_rate: 0.02, weight_decay: 0.1}

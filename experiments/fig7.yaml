@@ -13,8 +13,9 @@ settings:
   finetune_epochs: 100
   patience: 20
 
-# Each method is tuned on 5,000 digits, with nine candidates: three rates by three weight
-# penalties. The plain autoencoders' rates are SUGAR's times its α, so both reconstruct as fast.
+# Each method is tuned on 5,000 digits, on three rates by three weight penalties, and then on a
+# higher value of each. The plain autoencoders' rates are SUGAR's times its α, so both reconstruct
+# as fast.
 methods:
   - &plain
     method: dae
@@ -23,12 +24,16 @@ methods:
     settings: {train_rows: 5000}
     search:
       - grid: {pretrain_rate: [6e-4, 0.002, 0.006], weight_decay: [0.01, 0.03, 0.1]}
+      - grid: {pretrain_rate: [0.02]}
+      - grid: {weight_decay: [0.3]}
   - {<<: *plain, method: cae}
   - &guided
     <<: *plain
     method: sugar-dae
     search:
       - grid: {pretrain_rate: [0.003, 0.01, 0.03], l1: [3e-4, 1e-3, 3e-3]}
+      - grid: {pretrain_rate: [0.1]}
+      - grid: {l1: [0.01]}
   - {<<: *guided, method: sugar-cae}
 
   - method: dae
