@@ -62,9 +62,11 @@ def plot(
         for table in section.tables[: section.leading or (0 if section.png else 1)]:
             click.echo(to_markdown(table))
     for part in writer.parts:
-        for each in part.judged:
-            click.echo(f"{each.finding.label:<13}  {each.claim.text}")
-    if any(part.reference_tally for part in writer.parts):
+        for own in (each.own for each in part.claims if each.own.judged):
+            click.echo(f"{own.verdict:<13}  {own.claim.text}")
+            for check, finding in own.judged.items():
+                click.echo(f"{'':<15}  {finding.verdict} {check.name}")
+    if any(part.borrows_verdicts for part in writer.parts):
         click.echo(
             "Some claims cannot be judged on these results, so the report shows the verdicts of "
             f"our full-size runs for them. To draw those runs:\n  {reference_command()}"

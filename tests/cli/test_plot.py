@@ -10,7 +10,7 @@ from click.testing import CliRunner
 
 from sugar_cli.cli.main import main
 from sugar_cli.lab.report.claims import SUGAR_CLAIMS
-from sugar_cli.lab.report.reference import reference_finding
+from sugar_cli.lab.report.reference import reference_judgement
 from sugar_cli.lab.store.declaration import TableDeclaration, write_declaration
 from tests.lab.report.synthetic import (
     HOSTILE,
@@ -59,7 +59,8 @@ class Page(HTMLParser):
 
 
 def test_the_csvs_alone_give_every_table_and_an_offline_report(sugar, results):
-    for name, table in (as_published() | {"audit": audit_rows({"no-l1": 15})}).items():
+    controls = {"sugar/as-printed-shuffled": 15, "sugar/authors-code-shuffled": 15}
+    for name, table in (as_published() | {"audit": audit_rows(controls)}).items():
         write_trials(results / name, table)
     done = sugar("plot")
     assert done.returncode == 0, done.stderr
@@ -71,16 +72,15 @@ def test_the_csvs_alone_give_every_table_and_an_offline_report(sugar, results):
     }
     assert re.findall(r"(\w+) is left out", done.stderr) == ["fig4", "fig6", "fig8"]
     assert "Table 3" in done.stdout
-    assert re.search(r"^holds +The sparsity penalty", done.stdout, re.MULTILINE)
+    assert re.search(r"^holds +Guidance by the labels", done.stdout, re.MULTILINE)
 
     page = Page(results / "figures" / "report.html")
     assert not page.tags & {"script", "link", "iframe"}
     assert all(a.startswith("data:image/png") or a[1:] in page.ids for a in page.addresses)
-    assert page.text.index("The sparsity penalty") < page.text.index("as in Table 3")
+    assert page.text.index("Guidance by the labels") < page.text.index("as in Table 3")
     assert "fig4 is left out" in page.text
-    assert "holds (within 1 point)  SUGAR-3 reaches" in done.stdout
-    assert "holds (within 1 point)" in page.text
-    assert "holds (within a tolerance)" in page.text
+    assert "holds for SUGAR-3 in Table 3" in done.stdout
+    assert "Holds for SUGAR-3 in Table 3" in page.text
 
 
 def test_the_page_groups_claims_and_tables_by_paper(plot, results):
@@ -91,11 +91,11 @@ def test_the_page_groups_claims_and_tables_by_paper(plot, results):
         write_trials(results / name, rows("nn", 1))
     done = plot("a-study", "embed-sequence", "embed-deep", "embed-small", "table3")
     assert "47.70 (47.70)" in done.stdout
-    assert re.search(r"^holds +A plain network worsens", done.stdout, re.MULTILINE)
+    assert re.search(r"^holds +With the pair loss a deeper", done.stdout, re.MULTILINE)
     assert {"embed-deep.png", "embed-small.tex"} <= written(results / "figures")
     page = Page(results / "figures" / "report.html")
     assert all(a.startswith("data:image/png") or a[1:] in page.ids for a in page.addresses)
-    marks = ("SUGAR-3 reaches", "as in Table 3", "worsens with depth", "MNIST, by depth")
+    marks = ("More layers", "as in Table 3", "a deeper network", "MNIST, by depth")
     marks += ("embed-sequence: test", "Other experiments Contents", "a-study: test")
     assert sorted(marks, key=page.text.index) == list(marks)
 
@@ -149,9 +149,7 @@ def test_a_quick_run_is_not_judged_and_points_to_the_reference_verdicts(plot, re
     assert command in page.text
     text = " ".join(page.text.split())
     for claim in SUGAR_CLAIMS:
-        reference = reference_finding(claim)
-        shown = f"Reference runs: {reference.label}" if reference else "no verdict"
-        assert f"{shown} {claim.text}" in text
+        assert f"Reference runs: {reference_judgement(claim).verdict} {claim.text}" in text
 
 
 def test_hostile_text_stays_text_in_the_report(plot, results):

@@ -1,6 +1,5 @@
 """Effort follows a data set's origin, and borrowed or untuned settings are always disclosed."""
 
-import re
 import shlex
 import shutil
 
@@ -134,4 +133,4 @@ def test_from_the_original_archives_to_the_verdicts(project, monkeypatch):
     assert "Means of 3 seeds" in drawn
     assert "(rebuilt) were borrowed for sugar-3" in report
     # Random pixels cannot reach the published error, and three seeds are enough to say so.
-    assert re.search(r"^does not hold.*SUGAR-3 reaches the published average", drawn, re.M)
+    assert "does not hold for SUGAR-3 in Table 3" in drawn

@@ -9,6 +9,7 @@ from sugar_cli.lab.report.benchmark.figure import gain_figure
 from sugar_cli.lab.report.plus.timed import steps_figure, timed_part
 from sugar_cli.lab.report.reference import reference_run
 from sugar_cli.lab.report.style import figure_style, render
+from sugar_cli.lab.report.sugar.figure_audit import audit_figure
 from sugar_cli.lab.report.sugar.figures_mnist import figure_5b
 from sugar_cli.lab.report.suggest.figure import curves_figure
 from tools.docs.benchmark_blocks import GAIN_FIGURE, benchmark_run
@@ -16,7 +17,8 @@ from tools.docs.blocks import BLOCKS, required_run
 from tools.docs.markers import outdated_pages
 from tools.docs.suggest_blocks import CURVES_FIGURE
 
-README_FIGURE = Path("docs/fig5b.png")
+README_FIGURE = Path("docs/gain.png")
+LABELS_FIGURE = Path("docs/fig5b.png")
 STEPS_FIGURE = Path("docs/plus-time.png")
 
 
@@ -27,7 +29,8 @@ def main() -> None:
         write_text(path, text)
         print(f"Rewrote {path}")
     for path, draw, run in (
-        (README_FIGURE, figure_5b, required_run("fig5b")),
+        (README_FIGURE, audit_figure, required_run("audit")),
+        (LABELS_FIGURE, figure_5b, required_run("fig5b")),
         (GAIN_FIGURE, gain_figure, benchmark_run()),
         (STEPS_FIGURE, steps_figure, timed_part(required_run("beyond"))),
         (CURVES_FIGURE, curves_figure, reference_run("suggest")),

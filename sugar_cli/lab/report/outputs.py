@@ -22,11 +22,12 @@ from sugar_cli.lab.report.plus.timed import steps_figure, timed_part
 from sugar_cli.lab.report.results.runs import Run
 from sugar_cli.lab.report.results.trials import TrialRow
 from sugar_cli.lab.report.sugar.audit import audit_differences, audit_tables
-from sugar_cli.lab.report.sugar.claims_mnist import NO_AUXILIARY, NO_DECAY, SPARSITY
+from sugar_cli.lab.report.sugar.claims_mnist import SPARSITY
 from sugar_cli.lab.report.sugar.figure_audit import audit_figure
 from sugar_cli.lab.report.sugar.figures_benchmarks import figure_8, figure_9
 from sugar_cli.lab.report.sugar.figures_images import figure_6
 from sugar_cli.lab.report.sugar.figures_mnist import figure_5a, figure_5b, figure_5c, figure_7
+from sugar_cli.lab.report.sugar.steps import READINGS
 from sugar_cli.lab.report.sugar.table3 import table3, table3_differences
 from sugar_cli.lab.report.suggest import curves
 from sugar_cli.lab.report.suggest.figure import curves_figure
@@ -34,8 +35,7 @@ from sugar_cli.lab.report.suggest.tables import suggest_tables
 from sugar_cli.lab.report.tables import TableSet
 from sugar_cli.lab.store.declaration import TableDeclaration, read_declaration, read_extension
 
-# The variants that a figure draws. The others only tune.
-_PLOTTED_VARIANTS = ("", NO_AUXILIARY, NO_DECAY)
+_TUNING = "tuning"  # the variant that holds a figure's search, and is not drawn
 
 
 def spec_tables(run: Run) -> TableSet:
@@ -105,12 +105,13 @@ def _figure_output(
     """A figure with its numbers. `axis` names the x axis in trials.csv and in published/."""
 
     def plotted(run: Run) -> Run:
-        return run.where(lambda t: t.variant in _PLOTTED_VARIANTS or t.label in run.added)
+        return run.where(lambda t: t.variant != _TUNING or t.label in run.added)
 
     def published(trial: TrialRow) -> float | None:
         if trial.dataset != "mnist":
             return None
-        return published_point(name, trial.label, axis[1], trial.get(axis[0]))
+        method = trial.method if trial.variant in READINGS else trial.label
+        return published_point(name, method, axis[1], trial.get(axis[0]))
 
     def tables(run: Run) -> TableSet:
         if read_declaration(run.folder) or not plotted(run).trials:
@@ -187,7 +188,7 @@ SUGAR_OUTPUTS = (
     ),
     Output(
         "audit",
-        "The audit: what each part of SUGAR does",
+        "The audit: where SUGAR's gain comes from",
         "audit",
         audit_figure,
         audit_tables,
@@ -205,7 +206,7 @@ SUGAR_OUTPUTS = (
         "fig5b",
         "Figure 5b: the number of labels",
         figure_5b,
-        TableDeclaration(rows=["labels"], baseline="ae"),
+        TableDeclaration(rows=["labels"]),
         ("labels", "labels"),
     ),
     _figure_output(

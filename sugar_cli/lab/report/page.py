@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 
 from sugar_cli import __version__
-from sugar_cli.lab.report.claims import EMBEDDING_CLAIMS, SUGAR_CLAIMS, Claim, judge
+from sugar_cli.lab.report.claims import EMBEDDING_CLAIMS, SUGAR_CLAIMS, Claim, Judgement, judge
 from sugar_cli.lab.report.outputs import (
     BEYOND_OUTPUTS,
     EMBEDDING_OUTPUTS,
@@ -16,10 +16,10 @@ from sugar_cli.lab.report.outputs import (
     SUGAR_OUTPUTS,
     Output,
 )
-from sugar_cli.lab.report.reference import reference_command, reference_finding
+from sugar_cli.lab.report.reference import reference_command, reference_judgement
 from sugar_cli.lab.report.results.runs import Run
 from sugar_cli.lab.report.tables import ResultTable
-from sugar_cli.lab.report.verdicts import Finding, Verdict, tally
+from sugar_cli.lab.report.verdicts import MARGIN, TOLERANCE, Verdict
 
 
 @dataclass
@@ -27,7 +27,7 @@ class Section:
     """One output on the page.
 
     The first `leading` tables come before the figure. `caution` marks a run that does not follow
-    the paper's protocol. `inches` is the figure's width.
+    the paper's protocol. `inches` is the figure's width. `edges` is as `edge_choices` gives it.
     """
 
     name: str
@@ -38,6 +38,7 @@ class Section:
     inches: float = 0
     tables: list[ResultTable] = field(default_factory=list)
     provenance: ResultTable | None = None
+    edges: dict[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -61,7 +62,7 @@ _PAPERS = (
         "EmbedNN",
         "Deep Learning via Semi-Supervised Embedding",
         "Jason Weston, Frédéric Ratle and Ronan Collobert, ICML 2008. The published values are "
-        "from slides on the paper, and the claims are our reading of their tables.",
+        "from a third party's slides on the paper, and the claims are our reading of their tables.",
         EMBEDDING_CLAIMS,
         EMBEDDING_OUTPUTS,
     ),
@@ -79,11 +80,10 @@ _TABLES = (
 
 @dataclass(frozen=True)
 class JudgedClaim:
-    """`reference` is the finding of the full-size reference runs, where this report has none."""
+    """`reference` is the judgement of the full-size reference runs, where this report has none."""
 
-    claim: Claim
-    finding: Finding
-    reference: Finding | None
+    own: Judgement
+    reference: Judgement | None
 
 
 @dataclass(frozen=True)
@@ -97,20 +97,8 @@ class PagePart:
     claims: list[JudgedClaim]
 
     @property
-    def judged(self) -> list[JudgedClaim]:
-        return [each for each in self.claims if each.finding.verdict != Verdict.NONE]
-
-    @property
-    def unjudged(self) -> list[JudgedClaim]:
-        return [each for each in self.claims if each.finding.verdict == Verdict.NONE]
-
-    @property
-    def tally(self) -> list[tuple[Finding, int]]:
-        return tally(each.finding for each in self.claims if not each.reference)
-
-    @property
-    def reference_tally(self) -> list[tuple[Finding, int]]:
-        return tally(each.reference for each in self.claims if each.reference)
+    def borrows_verdicts(self) -> bool:
+        return any(each.reference for each in self.claims)
 
 
 def page_parts(runs: Mapping[str, Run], sections: Sequence[Section]) -> list[PagePart]:
@@ -119,9 +107,8 @@ def page_parts(runs: Mapping[str, Run], sections: Sequence[Section]) -> list[Pag
         return [section for section in sections if section.name in names]
 
     def judged(claim: Claim) -> JudgedClaim:
-        finding = judge(claim, runs)
-        unjudged = finding.verdict == Verdict.NONE
-        return JudgedClaim(claim, finding, reference_finding(claim) if unjudged else None)
+        own = judge(claim, runs)
+        return JudgedClaim(own, reference_judgement(claim) if own.verdict == Verdict.NONE else None)
 
     parts = [
         PagePart(paper.name, "", paper, drawn, [judged(claim) for claim in paper.claims])
@@ -150,4 +137,6 @@ def to_html(parts: Sequence[PagePart], notices: Sequence[str]) -> str:
         sections=[section for part in parts for section in part.sections],
         reference_command=reference_command(),
         notices=notices,
+        margin=MARGIN,
+        tolerance=TOLERANCE,
     )

@@ -4,9 +4,8 @@ import shlex
 from functools import cache
 from pathlib import Path
 
-from sugar_cli.lab.report.claims import Claim, judge
+from sugar_cli.lab.report.claims import Claim, Judgement, judge
 from sugar_cli.lab.report.results.runs import TRIALS_FILE, Run, load_run
-from sugar_cli.lab.report.verdicts import Finding, Verdict
 from sugar_cli.lab.store.reference import reference_folder
 
 
@@ -17,11 +16,9 @@ def reference_run(experiment: str) -> Run | None:
 
 
 @cache
-def reference_finding(claim: Claim) -> Finding | None:
-    """None if the reference runs give the claim no verdict either."""
-    run = reference_run(claim.experiment)
-    finding = judge(claim, {claim.experiment: run} if run else {})
-    return None if finding.verdict == Verdict.NONE else finding
+def reference_judgement(claim: Claim) -> Judgement:
+    runs = {check.experiment: reference_run(check.experiment) for check in claim.checks}
+    return judge(claim, {name: run for name, run in runs.items() if run})
 
 
 def reference_command() -> str:

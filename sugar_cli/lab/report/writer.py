@@ -9,6 +9,7 @@ from matplotlib.figure import Figure
 from sugar_cli.core.errors import DataMissingError, SugarError
 from sugar_cli.core.files import atomic_write
 from sugar_cli.core.wording import suggestion
+from sugar_cli.lab.report.edges import edge_choices
 from sugar_cli.lab.report.formats import to_csv, to_latex, to_markdown
 from sugar_cli.lab.report.outputs import PAPER_OUTPUTS, Output, output_of_own_run, own_output
 from sugar_cli.lab.report.page import PagePart, Section, page_parts, to_html
@@ -108,6 +109,7 @@ class ReportWriter:
             made = output.tables(run)
             section.tables = made.tables
             section.provenance = provenance(run) if output.lists_settings else None
+            section.edges = edge_choices(run.folder) if output.lists_settings else {}
             section.leading = made.leading if output.headline or run.added else 0
             latex = [
                 to_latex(table, output.name if number == 1 else f"{output.name}-{number}")

@@ -18,6 +18,7 @@ from sugar_cli.lab.report.paper import (
 )
 from sugar_cli.lab.report.results.runs import Run
 from sugar_cli.lab.report.results.trials import COLUMNS, TrialRow
+from sugar_cli.lab.report.sugar.steps import READINGS, STEPS
 from sugar_cli.lab.store.records import Record, StoredArray, write_record
 
 STAND_INS = ("rectangles-images", "mnist-back-image", "mnist-rot-back-image")
@@ -118,7 +119,12 @@ def as_published(change=lambda method, error: error, **columns):
         "fig5a": swept("fig5a", "sugar", "alpha", "alpha")
         + level("fig5a", "ae")
         + level("fig5a", "nnet"),
-        "fig5b": [row for m in ("sugar", "ae") for row in swept("fig5b", m, "labels", "labels")],
+        "fig5b": [
+            row | {"variant": variant, "trial_id": variant + row["trial_id"]}
+            for variant in ("", *READINGS)
+            for method in ("sugar", "ae")
+            for row in swept("fig5b", method, "labels", "labels")
+        ],
         "fig5c": [row | {"l1": row["metric_layer1_sparsity"] / 1e4} for row in sparse]
         + level("fig5c", "ae"),
         "fig7": [
@@ -135,14 +141,16 @@ def published_curve(trial):
     return np.array(published("fig8", "valid_error", dataset=trial.dataset))
 
 
-def audit_rows(arms, **columns):
-    """An audit whose full model has 10% error, with `arms` mapping other variants to theirs."""
+def audit_rows(errors, **columns):
+    """An audit in which each arm has 10% error, but for `errors`, which maps labels to theirs."""
     metrics = {"metric_layer1_hashing_before": 0.5, "metric_layer1_hashing_after": 4.0}
-    squared = {"squared-loss": 10.0} if "squared-loss-shuffled" in arms else {}
+    labels = [label.format(name) for name in READINGS for label in ("ae/{}", *STEPS.values())]
+    labels += ["sugar/full", "sugar/shuffled-labels", "sugar-3/full", "sugar-3/shuffled-labels"]
     table = []
-    for variant, error in ({"full": 10.0} | squared | arms).items():
-        for method, dataset in (("sugar", "mnist"), ("sugar-3", "mnist-basic")):
-            table += rows(method, *[error] * 3, dataset=dataset, variant=variant, **metrics)
+    for label, error in (dict.fromkeys(labels, 10.0) | errors).items():
+        method, variant = label.split("/")
+        dataset = "mnist-basic" if method == "sugar-3" else "mnist"
+        table += rows(method, *[error] * 3, dataset=dataset, variant=variant, **metrics)
     for scale in ("algorithm-1", "equation-6"):
         for epsilon, cost in ((1e-6, 0), (1e-2, 1)):
             place = {

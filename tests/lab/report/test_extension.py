@@ -81,8 +81,9 @@ def test_borrowed_settings_are_disclosed_in_the_table_the_csv_and_the_verdicts(t
     )
     assert "NNet" in made.tables[0].header
     assert {r["tuning"] for r in made.records} == {None, "untuned", f"borrowed from {source}"}
-    claims = [claim for claim in SUGAR_CLAIMS if claim.experiment == "table3"]
-    assert all(sentence in judge(claim, {"table3": run}).evidence for claim in claims)
+    found = [f for claim in SUGAR_CLAIMS for f in judge(claim, {"table3": run}).judged.values()]
+    assert found
+    assert all(sentence in finding.evidence for finding in found)
 
 
 def test_a_slides_table_gains_a_row_even_for_a_method_with_no_layers(folder):
@@ -101,15 +102,15 @@ def test_the_small_sets_that_a_spec_leaves_out_are_not_shown(folder):
 
 
 def test_the_differences_from_the_audits_arms_stand_in_one_row(folder):
-    table = audit_rows({"no-l1": 11}) + rows("Mine", 12, 12, 12)
+    table = audit_rows({"sugar/as-printed": 11}) + rows("Mine", 12, 12, 12)
     [row] = grid(extended(folder, "audit", table).tables[1]).values()
     changes = {arm: text[:5] for arm, text in row.items() if arm.startswith("sugar")}
-    assert changes == {"sugar, full": "+2.00", "sugar, no-l1": "+1.00"}
+    assert (changes["sugar, full"], changes["sugar, as-printed"]) == ("+2.00", "+1.00")
 
 
 def test_a_figures_table_keeps_its_published_values(folder):
     table = as_published(lambda _, error: error - 1)["fig5b"] + rows("Mine", 12, 12, labels=1000)
-    errors, changes, _ = map(grid, extended(folder, "fig5b", table).tables)
+    errors, changes = map(grid, extended(folder, "fig5b", table).tables)
     assert errors["1000"]["ae"].startswith("13.37 (14.37)")
     assert list(changes) == ["1000"]
     assert changes["1000"]["ae"].startswith("−1.37")

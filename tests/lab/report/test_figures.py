@@ -98,14 +98,34 @@ def test_figure_4_shows_the_sets_that_are_there_upright(tmp_path):
     assert words(figure).count("not fetched") == 7
 
 
-def test_the_audit_plots_paired_differences():
-    arms, _, effects, _ = audit_figure(run_of(audit_rows({"no-l1": 12.5}))).axes
-    assert [bar.lines[0].get_xdata()[0] for bar in arms.containers] == [-2.5, -2.5]
-    assert curves(effects, "-").count([0, -1]) == 2
+def test_the_audit_plots_each_steps_change_their_sum_and_the_published_gain():
+    errors = {"ae/as-printed": 11, "ae/as-printed-no-decay": 12.5, "ae/authors-code": 13}
+    printed, program = audit_figure(run_of(audit_rows(errors))).axes
+    widths = [
+        [bar.get_width() for group in axes.containers for bar in getattr(group, "patches", [])]
+        for axes in (printed, program)
+    ]
+    assert widths[0] == pytest.approx([1.5, -2.5, 0, 0, 0, 0, -1, -1.44])
+    assert widths[1] == pytest.approx([-3, 0, 0, 0, 0, -3, -1.44])
+
+
+def test_an_audit_without_the_steps_has_tables_but_no_figure():
+    assert audit_figure(run_of(rows("sugar", 9, variant="full"))) is None
+
+
+def test_figure_5a_pairs_each_alpha_with_the_autoencoder():
+    _, changes = figure_5a(run_of(as_published()["fig5a"])).axes
+    [ours] = curves(changes, "-")
+    assert ours == pytest.approx([error - 1.85 for error in published("fig5a", method="sugar")])
+
+
+def test_figure_5c_draws_nothing_beyond_100_percent():
+    table = as_published()["fig5c"] + rows("ae", 15, variant="no-decay")
+    assert figure_5c(run_of(table)).axes[0].dataLim.x1 == 100
 
 
 def test_hostile_text_is_drawn_as_text():
-    table = rows("sugar", 1, variant="full") + rows("sugar", 2, variant=r"$\frac{$ <b>")
-    svg = render(audit_figure(run_of([row | {"profile": HOSTILE} for row in table])), "svg")
-    assert rb"$\frac{$ &lt;b&gt;" in svg
+    table = rows("sugar", 1, variant="as-printed", profile=HOSTILE)
+    svg = render(audit_figure(run_of(table)), "svg")
+    assert rb"$\frac{$" in svg
     assert b"<script" not in svg

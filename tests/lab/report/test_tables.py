@@ -6,13 +6,14 @@ import pytest
 
 from sugar_cli.core.errors import SugarError
 from sugar_cli.lab.report.declared import check_columns, declared_tables
+from sugar_cli.lab.report.edges import edge_choices
 from sugar_cli.lab.report.formats import to_csv, to_latex, to_markdown
 from sugar_cli.lab.report.outputs import PAPER_OUTPUTS
 from sugar_cli.lab.report.provenance import provenance
 from sugar_cli.lab.report.sugar.audit import audit_tables
 from sugar_cli.lab.report.sugar.table3 import table3
 from sugar_cli.lab.store.declaration import TableDeclaration
-from tests.lab.report.synthetic import HOSTILE, as_published, audit_rows, rows, run_of
+from tests.lab.report.synthetic import HOSTILE, as_published, audit_rows, rows, run_of, write_trials
 
 
 def grid(table):
@@ -126,35 +127,51 @@ def test_an_unknown_column_gets_a_suggestion():
         check_columns(run_of(rows("a", 1, alpha=0.5)), TableDeclaration(rows="alfa"))
 
 
-def test_the_audit_reads_each_arm_and_each_epsilon():
-    shallow, deep, sweep = audit_tables(run_of(audit_rows({"no-bridge": 10, "no-l1": 12}))).tables
-    assert {arm: row["Full is"] for arm, row in grid(shallow).items()} == {
-        "full": "",
-        "no-bridge": "the same, within 0.2",
-        "no-l1": "lower",
-    }
-    assert grid(shallow)["full"]["Hashing"] == "0.50 to 4.00"
+def test_the_audit_reads_each_step_each_arm_and_each_epsilon():
+    errors = {"ae/authors-code": 13, "sugar/authors-code-l1": 10.5, "sugar/no-l1": 12}
+    _, steps, tuned, deep, sweep = audit_tables(run_of(audit_rows(errors))).tables
+    changes = [row["Change"].split(" ")[0] for row in grid(steps).values()]
+    assert changes == ["", "−2.50", "−0.50", "0.00", "0.00", "0.00", "−3.00"]
+    assert grid(tuned)["sugar/no-l1"]["Full minus arm"].startswith("−2.00")
+    assert grid(tuned)["sugar/full"]["Hashing"] == "0.50 to 4.00"
     assert "mnist-basic" in deep.title
-    row = grid(sweep)["equation-6 0.01"]
-    assert row["True minus shuffled"].startswith("−1.00")
-    assert (row["True is"], row["Bridge shift"]) == ("lower", "0.01")
+    row = grid(sweep)["equation-6, 0.01"]
+    assert row["True minus shuffled labels"].startswith("−1.00")
+    assert row["Bridge shift"] == "0.01"
 
 
-def test_the_squared_loss_has_a_table_of_its_own():
-    made = audit_tables(run_of(audit_rows({"squared-loss": 11, "squared-loss-shuffled": 13})))
-    main, squared = map(grid, made.tables[:2])
-    assert {arm: row["Full minus arm"][:5] for arm, row in main.items()} == {
-        "full": "",
-        "squared-loss": "−1.00",
+def test_the_papers_statements_on_table_3_are_counted_again():
+    table = as_published(lambda method, error: 5 if method == "svm-poly" else error)["table3"]
+    counts = {
+        name: list(row.values())[-4:] for name, row in grid(table3(run_of(table)).tables[2]).items()
     }
-    assert squared["squared-loss-shuffled"]["Squared-loss minus arm"].startswith("−2.00")
-    variants = [r["variant"] for r in made.records if r["dataset"] == "mnist"]
-    assert variants.count("squared-loss") == 1
+    assert counts["Beats both SVMs on"] == [
+        "6 of 8 sets",
+        "3 of 5 sets",
+        "3 of 5 sets",
+        "0 of 5 sets",
+    ]
+    assert counts["Is at most 0.04 behind the best on"][:2] == ["4 of 8 sets", "2 of 5 sets"]
+    assert counts["Gains in relative accuracy up to"][:2] == ["11.35%", "8.94%"]
 
 
-def test_a_quick_audit_is_not_judged():
-    made = audit_tables(run_of(audit_rows({"no-l1": 12}, profile="quick")))
-    assert {record["reading"] for record in made.records} == {None, "not judged"}
+def test_a_search_that_chose_a_value_on_its_edge_is_named(tmp_path):
+    def search(method, chosen, **where):
+        return [
+            row
+            for rate in (0.0, 0.1, 0.3)
+            for row in rows(
+                method, 5, rate=rate, selected=rate == chosen, profile="search", **where
+            )
+        ]
+
+    table = search("inside", 0.1) + search("zero", 0) + search("top", 0.3)
+    table += search("swept", 0.3, labels=10) + search("swept", 0.1, labels=20)
+    write_trials(tmp_path, table)
+    assert edge_choices(tmp_path) == {
+        "top": "rate",
+        "swept": "rate (1 of 2)",
+    }
 
 
 def test_provenance_gives_each_numbers_settings_seeds_and_time():

@@ -1,8 +1,9 @@
 """Table 3, ours beside the published one, and under it Figure 9's numbers."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from statistics import fmean
+from typing import TypeAlias
 
 from sugar_cli.lab.report.extension import difference_table
 from sugar_cli.lab.report.paper import DATASETS, FIG9_METHODS, TABLE3_METHODS, published_error
@@ -18,7 +19,12 @@ from sugar_cli.lab.report.tables import (
     method_title,
     percent,
 )
+from sugar_cli.lab.report.verdicts import MARGIN
 
+BASELINES = tuple(method for method in TABLE3_METHODS if method != "sugar-3")
+SAME_ROWS = "same-rows"  # the variant of a method that is not refitted on the validation rows
+_TIE = 0.04  # the paper calls two errors equal if they differ by no more than this
+_Errors: TypeAlias = Callable[[str, str], float]  # from a data set and a method
 _PUBLISHED_METHODS = tuple(dict.fromkeys(TABLE3_METHODS + FIG9_METHODS))
 _ORIGIN_NOTES = {
     "rebuilt": "A rebuilt set was made here, by the published recipe.",
@@ -28,6 +34,13 @@ _ORIGIN_NOTES = {
 
 def benchmark_cell(run: Run, dataset: str, label: str) -> ResultCell:
     return ResultCell([row for row in run.trials if (row.dataset, row.label) == (dataset, label)])
+
+
+def on_same_rows(run: Run, dataset: str, method: str) -> ResultCell:
+    """The method's trials that learned from the training rows alone."""
+    rows = benchmark_cell(run, dataset, f"{method}/{SAME_ROWS}").rows
+    rows = rows or benchmark_cell(run, dataset, method).rows
+    return ResultCell([row for row in rows if row.get("refit") != "true"])
 
 
 def comparable_sets(run: Run) -> list[str]:
@@ -46,7 +59,60 @@ def table3(run: Run) -> TableSet:
         for dataset in _shown_sets(run)
         for method in _PUBLISHED_METHODS
     ]
-    return TableSet([main, depth], records)
+    return TableSet([main, depth, *_statements(run)], records)
+
+
+def _statements(run: Run) -> list[ResultTable]:
+    """What Section 3.3.2 says of Table 3, counted again with our errors. It needs every cell."""
+    datasets = comparable_sets(run)
+    cells = {
+        (d, method): on_same_rows(run, d, method) for d in datasets for method in TABLE3_METHODS
+    }
+    if run.added or not cells or not all(cell.trials for cell in cells.values()):
+        return []
+
+    def ours(dataset: str, method: str) -> float:
+        return cells[dataset, method].error
+
+    def mixed(dataset: str, method: str) -> float:
+        return (ours if method == "sugar-3" else published_error)(dataset, method)
+
+    columns = {
+        "Published, all sets": _counts(DATASETS, published_error),
+        "Published, comparable sets": _counts(datasets, published_error),
+        "Our SUGAR-3, published baselines": _counts(datasets, mixed),
+        "Our SUGAR-3, our baselines": _counts(datasets, ours),
+    }
+    rows = [
+        [TableEntry(text) for text in (name, *(column[name] for column in columns.values()))]
+        for name in columns["Published, all sets"]
+    ]
+    notes = [
+        run.describe(cells.values()),
+        "These count mean errors, as the paper does, and allow for no chance. Our baselines learn "
+        "from the same rows as SUGAR-3, so the SVMs are not refitted on the validation rows here.",
+    ]
+    title = run.titled("What the paper says of SUGAR-3, counted again")
+    return [ResultTable(title, ["SUGAR-3", *columns], rows, notes)]
+
+
+def _counts(datasets: Sequence[str], error: _Errors) -> dict[str, str]:
+    def sets(rivals: Sequence[str], lead: float) -> str:
+        """Those on which no rival leads by over `lead`. Rounded: 22.55 ties with 22.51."""
+        leads = [error(d, "sugar-3") - min(error(d, rival) for rival in rivals) for d in datasets]
+        return f"{sum(round(each, 6) <= lead for each in leads)} of {len(datasets)} sets"
+
+    means = {method: fmean(error(d, method) for d in datasets) for method in TABLE3_METHODS}
+    own = means.pop("sugar-3")
+    behind = sum(own < mean for mean in means.values())
+    gain = 100 * ((100 - own) / (100 - max(means.values()) or 1) - 1)
+    return {
+        "Has a lower average than": f"{behind} of {len(means)} models",
+        "Beats both SVMs on": sets(["svm-rbf", "svm-poly"], 0),
+        f"Is at most {_TIE} behind the best on": sets(BASELINES, _TIE),
+        f"Is at most {MARGIN} behind SAA-3 on": sets(["saa-3"], MARGIN),
+        "Gains in relative accuracy up to": f"{percent(gain)}%",
+    }
 
 
 def table3_differences(run: Run, added: str) -> TableSet:
@@ -89,6 +155,8 @@ def _table(run: Run, title: str, methods: Sequence[str]) -> ResultTable:
         notes.append(f"On a comparable set, these have only one seed: {', '.join(single)}.")
     if any(cell.is_deterministic for cell in cells):
         notes.append("The SVMs are deterministic, so one run stands for every seed.")
+    if any(trial.get("refit") == "true" for cell in cells for trial in cell.trials):
+        notes.append("Our SVMs here are refitted on the training and validation rows together.")
     if meanings := [note for origin, note in _ORIGIN_NOTES.items() if origin in origins]:
         notes.append(
             " ".join([*meanings, "The comparable sets are the original and rebuilt ones."])

@@ -2,16 +2,16 @@ import pytest
 
 from sugar_cli.lab.report.claims import EMBEDDING_CLAIMS, judge
 from sugar_cli.lab.report.embednn import claims as embedding
-from sugar_cli.lab.report.embednn.slides import MNIST, SMALL
+from sugar_cli.lab.report.embednn.slides import DEEP, MNIST, SMALL
 from sugar_cli.lab.report.verdicts import Verdict
 from tests.lab.report.synthetic import as_in_slides, rows, run_of
 
-HOLDS, FAILS, INCONCLUSIVE, NONE = Verdict
+HOLDS, PARTLY, FAILS, INCONCLUSIVE, NONE = Verdict
 
 
 def verdicts(tables):
     runs = {name: run_of(table, name) for name, table in tables.items()}
-    return {judge(claim, runs).verdict for claim in EMBEDDING_CLAIMS if claim.experiment in runs}
+    return {judge(claim, runs).verdict for claim in EMBEDDING_CLAIMS}
 
 
 def shifted(experiment, shift, method="embednn-o", places=None):
@@ -23,8 +23,9 @@ def shifted(experiment, shift, method="embednn-o", places=None):
     return run_of(as_in_slides(change)[experiment])
 
 
-def test_every_claim_holds_on_the_slides_own_numbers():
-    assert verdicts(as_in_slides()) == {HOLDS}
+def test_every_claim_holds_on_errors_a_little_below_the_slides():
+    """An exact match is inconclusive on the small sets, whose test rows are few."""
+    assert verdicts(as_in_slides(lambda method, _, error: error - ("embed" in method))) == {HOLDS}
 
 
 def test_no_claim_holds_where_the_pair_loss_harms():
@@ -36,11 +37,6 @@ def test_reduced_runs_and_stand_ins_get_no_verdict(columns):
     assert verdicts(as_in_slides(**columns)) == {NONE}
 
 
-def test_the_small_sets_are_judged_together_or_not_at_all():
-    table = [row for row in as_in_slides()["embed-small"] if row["dataset"] != "text"]
-    assert verdicts({"embed-small": table}) == {NONE}
-
-
 def test_one_split_or_seed_is_inconclusive():
     first = {
         name: [row for row in table if (row["seed"] % 6, row.get("split", "0")) == (0, "0")]
@@ -50,23 +46,21 @@ def test_one_split_or_seed_is_inconclusive():
 
 
 def test_a_missing_column_is_inconclusive():
-    tables = as_in_slides()
-    part = {
-        "embed-mnist": [row for row in tables["embed-mnist"] if row["labels"] != 600],
-        "embed-deep": [row for row in tables["embed-deep"] if row["widths"].count("50") != 15],
-    }
-    assert verdicts(part) == {INCONCLUSIVE}
+    run = run_of([row for row in as_in_slides()["embed-deep"] if row["widths"].count("50") != 15])
+    for test in (embedding.beats_nn, embedding.reached):
+        assert test(DEEP, "embednn-o", run).verdict == INCONCLUSIVE
 
 
-@pytest.mark.parametrize(("shift", "verdict"), [(1.9, HOLDS), (2.2, INCONCLUSIVE), (3, FAILS)])
-def test_one_label_count_can_keep_the_errors_from_being_reached(shift, verdict):
-    run = shifted("embed-mnist", shift, places=[600])
-    assert embedding.errors_are_reached(MNIST, run).verdict == verdict
+def test_one_missed_depth_is_named():
+    run = shifted("embed-deep", 5.55, "embednn-all", places=[10])
+    found = embedding.reached(DEEP, "embednn-all", run)
+    assert found.verdict == PARTLY
+    assert found.evidence[-1].startswith("10 layers, our 11.85 minus the published 6.30")
 
 
-@pytest.mark.parametrize(("shift", "verdict"), [(0, HOLDS), (2.5, INCONCLUSIVE), (6, FAILS)])
-def test_competitive_allows_two_points(shift, verdict):
-    assert embedding.is_competitive(shifted("embed-small", shift)).verdict == verdict
+@pytest.mark.parametrize(("shift", "verdict"), [(0, HOLDS), (1, INCONCLUSIVE), (2, FAILS)])
+def test_as_good_allows_one_point(shift, verdict):
+    assert embedding.matches(MNIST, "tsvm", shifted("embed-mnist", shift)).verdict == verdict
 
 
 @pytest.mark.parametrize(("method", "shift"), [("nn", 15), ("embednn-o", -8), ("embednn-all", -12)])
@@ -83,17 +77,15 @@ def test_each_networks_depth_claim_is_judged_by_itself(method, shift):
 def test_only_fresh_seeds_settle_embednn_os_depth():
     table = as_in_slides()["embed-deep"]
     old = [row for row in table if "variant" not in row]
-    found = embedding.embednn_o_improves_with_depth(run_of(old))
-    assert found.verdict == INCONCLUSIVE
-    assert "have not been run" in found.evidence[0]
+    assert embedding.embednn_o_improves_with_depth(run_of(old)).verdict == NONE
     flat = [row | {"test_error": 15} for row in table if "variant" in row]
     assert embedding.embednn_o_improves_with_depth(run_of(old + flat)).verdict == FAILS
 
 
 def test_splits_stand_for_seeds_and_a_lost_one_decides_nothing():
     table = as_in_slides()["embed-small"]
-    assert "3 splits" in embedding.errors_are_reached(SMALL, run_of(table)).evidence[0]
+    assert "3 splits" in embedding.reached(SMALL, "embednn-o", run_of(table)).evidence[0]
     table += rows("embednn-o", None, dataset="text", split="3", status="diverged", selected=False)
-    found = embedding.errors_are_reached(SMALL, run_of(table))
+    found = embedding.reached(SMALL, "embednn-o", run_of(table))
     assert found.verdict == INCONCLUSIVE
     assert "some splits gave no result" in found.evidence[0]
