@@ -30,7 +30,7 @@ def matched_groups(
     """Clusters of the `labelled` rows to hold out whole, or None if their `groups` are enough.
 
     Only the `usual` labelled rows are compared, as chosen ones are unlike the rest by design. The
-    second result is the share of the `unlabelled` rows that stay beyond the reach of any test.
+    second result is 0 if that works, and else the share of the `unlabelled` rows that lie too far.
     """
     compared = some_of(np.flatnonzero(usual), _COMPARED_ROWS, seed)
     unlabelled = unlabelled[some_of(np.arange(unlabelled.shape[0]), _COMPARED_ROWS, seed)]
@@ -45,7 +45,8 @@ def matched_groups(
 
     # The standard error of the Mann-Whitney statistic.
     noise = np.sqrt((1 / len(compared) + 1 / len(wanted)) / 12)
-    if _chance_farther(held_out(groups), wanted) > 0.5 - _PLAINLY * noise:
+    plain = held_out(groups)
+    if _chance_farther(plain, wanted) > 0.5 - _PLAINLY * noise:
         return None, 0
 
     drawn = labelled[some_of(np.arange(len(groups)), _CLUSTERED_ROWS, seed)]
@@ -65,7 +66,7 @@ def matched_groups(
         clusters = groups
     elif place < len(counts):
         return clusters, 0
-    beyond = np.mean(wanted > np.quantile(held_out(clusters), _FAR, method="higher"))
+    beyond = np.mean(wanted > np.quantile(plain, _FAR, method="higher"))
     return clusters, max(0.0, float(beyond - (1 - _FAR)) / _FAR)
 
 

@@ -49,7 +49,8 @@ class Errors:
             [rate], [variance] = curve.mean(doubt(evidence.by_model), evidence.unlabelled)
             rows = min(rate * (1 - rate) / variance, most) / _ERROR_VARIANCE
         if evidence.beyond:  # a model is often surest far from its labels, where it knows least
-            rate = max(rate, held_out.wrong.mean())
+            rate, guessing = max(rate, held_out.wrong.mean()), 1 - 1 / len(evidence.label_counts)
+            rate += evidence.beyond * max(0, guessing - rate) / 2  # halfway to chance on those rows
         weights = _weights(evidence)
         weighed, factor = weights @ held_out.wrong, 1.0
         if held_out.wrong.any() and not held_out.wrong.all():
