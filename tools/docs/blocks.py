@@ -13,6 +13,7 @@ from sugar_cli.lab.report.sugar.table3 import benchmark_cell, comparable_sets
 from sugar_cli.lab.report.tables import ResultTable, TableEntry, error_entry, percent
 from sugar_cli.lab.report.verdicts import compare
 from tools.docs.benchmark_blocks import BENCHMARK_BLOCKS
+from tools.docs.figures_blocks import FIGURES_BLOCKS
 from tools.docs.markers import Blocks
 from tools.docs.suggest_blocks import SUGGEST_BLOCKS
 from tools.docs.verdict_blocks import VERDICT_BLOCKS, required_run
@@ -144,4 +145,5 @@ BLOCKS: Blocks = {
     **VERDICT_BLOCKS,
     **BENCHMARK_BLOCKS,
     **SUGGEST_BLOCKS,
+    **FIGURES_BLOCKS,
 }
