@@ -33,6 +33,9 @@ def test_keys_in_other_layouts_and_input_methods_among_150_classes(label, visit)
         )
 
     assert page.locator(".text p").evaluate("p => getComputedStyle(p).direction") == "rtl"
+    page.set_viewport_size({"width": 800, "height": 300})
+    page.keyboard.press("PageDown")
+    expect(page.locator("#row h2")).not_to_be_in_viewport()
     row = shown(page)
     press("&", "Digit1")  # French
     expect(last).to_have_text(f"Saved as {MARKUP}")
