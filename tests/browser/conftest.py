@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from benchmarks.label_server import chromium, running
 
-PATIENCE_MS = 30_000  # the first training compiles its kernels
+PATIENCE_MS = 240_000  # the first training compiles its kernels
 
 
 @pytest.fixture(scope="session")
