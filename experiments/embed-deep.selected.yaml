@@ -116,14 +116,15 @@ selected:
 - method: embednn-all
   dataset: mnist
   at:
-    widths: [50, 50, 50, 50, 50, 50, 50, 50, 50, 50]
-  data_origin: original
-  valid_error: 10.0
-  settings: {finetune_rate: 0.004, pair_weight: 1}
-- method: embednn-all
-  dataset: mnist
-  at:
     widths: [50, 50, 50, 50, 50, 50, 50, 50, 50, 50, 50, 50, 50, 50, 50]
   data_origin: original
   valid_error: 11.0
   settings: {finetune_rate: 0.004, pair_weight: 1}
+- method: embednn-all
+  dataset: mnist
+  at:
+    widths: [50, 50, 50, 50, 50, 50, 50, 50, 50, 50]
+  data_origin: original
+  valid_error: 5.0
+  settings: {average_heads: true, batch_size: 30, finetune_decay: 0.002, finetune_epochs: 150,
+    finetune_rate: 0.045, pair_weight: 5}

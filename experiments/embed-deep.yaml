@@ -12,7 +12,7 @@ sweep:
     - [50, 50, 50, 50, 50, 50, 50, 50, 50, 50]
     - [50, 50, 50, 50, 50, 50, 50, 50, 50, 50, 50, 50, 50, 50, 50]
 
-# Every method gets four candidates at each depth.
+# Every method gets four candidates at each depth, and EmbedNN-ALL two more at ten layers.
 methods:
   - method: nn
     settings: {finetune_epochs: 20}  # it has fitted its 100 labels long before
@@ -37,8 +37,31 @@ methods:
         - [50, 50, 50, 50, 50, 50, 50, 50, 50, 50, 50, 50, 50, 50, 50]
 
   - method: embednn-all
-    search:
+    sweep:
+      widths:
+        - [50, 50]
+        - [50, 50, 50, 50]
+        - [50, 50, 50, 50, 50, 50]
+        - [50, 50, 50, 50, 50, 50, 50, 50]
+        - [50, 50, 50, 50, 50, 50, 50, 50, 50, 50, 50, 50, 50, 50, 50]
+    search: &four
       - grid: {finetune_rate: [0.004, 0.012], pair_weight: [1, 3]}
+
+  # A larger batch keeps a deep network stable at a higher rate. The other depths have not been run
+  # with this round.
+  - method: embednn-all
+    sweep:
+      widths:
+        - [50, 50, 50, 50, 50, 50, 50, 50, 50, 50]
+    search:
+      - *four
+      - grid:
+          batch_size: [30]
+          finetune_rate: [0.045]
+          finetune_decay: [0.002]
+          finetune_epochs: [60, 150]
+          average_heads: [true]
+          pair_weight: [5]
 
   # A second attempt at a deep network: the pair loss is averaged over the heads, so that it does
   # not grow with depth, and training is three times as long. Pilot runs at 8 layers chose this.
