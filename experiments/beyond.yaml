@@ -85,7 +85,6 @@ methods:
     settings: {batch_norm: true, valid_rows: 0, labels: 20, labels_chosen_by: balanced}
   - method: sugar-plus
     variant: suggested
-    seeds: [0]
     settings: {batch_norm: true, valid_rows: 0, labels: 20, labels_chosen_by: suggest}
 
   # Two labels a class on average, drawn at random, so some classes have none. Nothing is tuned.
