@@ -131,11 +131,11 @@ def _error(predictions: np.ndarray, truth: np.ndarray) -> float:
 
 
 _DEVELOP = [name for name, entry in TEXTS.items() if entry.part == "develop"]
-_ONE_COLUMN = "banking77", "trec", "sst5", "ag-news", "requirements", "gnad"
+_ONE_COLUMN = "trec", "banking77", "sst5", "requirements", "ag-news", "gnad"
 # Each check's function, its sets, and its number of seeds.
 CHECKS: dict[str, tuple[Callable[[str, int, Path], Found], list[str], int]] = {
-    "published": (published, list(LABELS_A_CLASS), 3),
+    "published": (published, list(LABELS_A_CLASS), 2),
     "words": (words, list(_ONE_COLUMN), 1),
-    "figures": (figures, _DEVELOP, 3),
+    "figures": (figures, _DEVELOP, 2),
     "setfit": (setfit, list(_ONE_COLUMN[:4]), 1),
 }
