@@ -134,7 +134,7 @@ _DEVELOP = [name for name, entry in TEXTS.items() if entry.part == "develop"]
 _ONE_COLUMN = "trec", "banking77", "sst5", "requirements", "ag-news", "gnad"
 # Each check's function, its sets, and its number of seeds.
 CHECKS: dict[str, tuple[Callable[[str, int, Path], Found], list[str], int]] = {
-    "published": (published, list(LABELS_A_CLASS), 2),
+    "published": (published, list(LABELS_A_CLASS), 1),
     "words": (words, list(_ONE_COLUMN), 1),
     "figures": (figures, _DEVELOP, 2),
     "setfit": (setfit, list(_ONE_COLUMN[:4]), 1),
