@@ -16,6 +16,7 @@ from tools.docs.benchmark_blocks import BENCHMARK_BLOCKS
 from tools.docs.figures_blocks import FIGURES_BLOCKS
 from tools.docs.markers import Blocks
 from tools.docs.suggest_blocks import SUGGEST_BLOCKS
+from tools.docs.text_blocks import TEXT_BLOCKS
 from tools.docs.verdict_blocks import VERDICT_BLOCKS, required_run
 
 _README_METHODS = ("sugar-3", "saa-3", "svm-rbf")
@@ -145,5 +146,6 @@ BLOCKS: Blocks = {
     **VERDICT_BLOCKS,
     **BENCHMARK_BLOCKS,
     **SUGGEST_BLOCKS,
+    **TEXT_BLOCKS,
     **FIGURES_BLOCKS,
 }
