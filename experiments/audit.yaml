@@ -136,17 +136,11 @@ profiles:
     seeds: [0, 1]
     per_dataset:
       mnist:
-        settings: {train_rows: 5000, valid_rows: 1000, finetune_epochs: 20}
+        settings: {train_rows: 5000, valid_rows: 1000, pretrain_epochs: 5, finetune_epochs: 20}
       mnist-basic:
         settings:
           {train_rows: 3000, valid_rows: 500, test_rows: 5000, widths: [200, 200, 400],
            pretrain_epochs: 6, finetune_epochs: 12}
     methods:
-      ae/authors-code: &shorter {settings: {pretrain_epochs: 10}}
-      sugar/authors-code: *shorter
-      sugar/authors-code-l1: *shorter
-      sugar/authors-code-rate: *shorter
-      sugar/authors-code-hashing: *shorter
-      sugar/authors-code-shuffled: *shorter
       sugar/epsilon-true: &fewer {sweep: {epsilon: [1e-3, 1]}}
       sugar/epsilon-shuffled: *fewer

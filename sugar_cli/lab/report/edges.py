@@ -24,9 +24,14 @@ def edge_choices(folder: Path) -> dict[str, str]:
 
 
 def _searches(run: Run) -> list[list[TrialRow]]:
-    """The candidates of each search of one entry. A search runs on one seed and split."""
-    cells = cells_by(run, [*separating_axes(run, []), "seed", "split"]).values()
-    return [cell.rows for cell in cells if cell.trials and len(cell.rows) > 1]
+    """The candidates of each search of one entry. All of them run on its first seed."""
+    found = []
+    for cell in cells_by(run, [*separating_axes(run, []), "split"]).values():
+        first = min(row.seed for row in cell.rows)
+        candidates = [row for row in cell.rows if row.seed == first]
+        if len(candidates) > 1 and any(row.selected for row in candidates):
+            found.append(candidates)
+    return found
 
 
 def _edges(candidates: list[TrialRow]) -> list[str]:

@@ -206,7 +206,7 @@ SUGAR_OUTPUTS = (
         "fig5b",
         "Figure 5b: the number of labels",
         figure_5b,
-        TableDeclaration(rows=["labels"]),
+        TableDeclaration(rows=["labels"], baseline="ae"),
         ("labels", "labels"),
     ),
     _figure_output(

@@ -54,7 +54,9 @@ _PAPERS = (
     Paper(
         "SUGAR",
         "Supervised Deep Learning with Auxiliary Networks",
-        "Junbo Zhang, Guangjian Tian, Yadong Mu and Wei Fan, KDD 2014.",
+        "Junbo Zhang, Guangjian Tian, Yadong Mu and Wei Fan, KDD 2014. We run its Figure 5b in "
+        "three ways: as the paper prints it, as the authors' code of 2014 would, and with learning "
+        "rates and penalties of our own tuning. The other experiments have our settings.",
         SUGAR_CLAIMS,
         SUGAR_OUTPUTS,
     ),

@@ -110,7 +110,7 @@ def test_the_differences_from_the_audits_arms_stand_in_one_row(folder):
 
 def test_a_figures_table_keeps_its_published_values(folder):
     table = as_published(lambda _, error: error - 1)["fig5b"] + rows("Mine", 12, 12, labels=1000)
-    errors, changes = map(grid, extended(folder, "fig5b", table).tables)
+    errors, changes, _ = map(grid, extended(folder, "fig5b", table).tables)
     assert errors["1000"]["ae"].startswith("13.37 (14.37)")
     assert list(changes) == ["1000"]
     assert changes["1000"]["ae"].startswith("−1.37")

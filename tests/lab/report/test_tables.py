@@ -161,7 +161,7 @@ def test_a_search_that_chose_a_value_on_its_edge_is_named(tmp_path):
             row
             for rate in (0.0, 0.1, 0.3)
             for row in rows(
-                method, 5, rate=rate, selected=rate == chosen, profile="search", **where
+                method, 5, 5, rate=rate, selected=rate == chosen, profile="search", **where
             )
         ]
 
