@@ -59,7 +59,7 @@ methods:
   - {<<: *printed, method: ae, settings: {<<: *printed-ae, weight_decay: 0.03}}
   - <<: *printed
     variant: as-printed-shuffled
-    sweep: &ends {labels: [1000]}
+    sweep: &ends {labels: [1000, 10000]}
     settings: {<<: *printed-sugar, shuffle_labels: true}
 
   # The authors' program, as in audit.yaml.
