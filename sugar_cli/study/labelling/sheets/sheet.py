@@ -168,8 +168,11 @@ def read_sheet(given: Path | Source, contents: Contents, encoding: str | None = 
 
 
 def is_untouched(source: Source) -> bool:
-    """Whether each line is as `new_sheet` made it, so that nobody's work is on it."""
-    if KEY not in source.names:
+    """Whether each line is as `new_sheet` made it, so that nobody's work is on it.
+
+    Every line of a log is someone's work, even one that skips a row or confirms its label.
+    """
+    if KEY not in source.names or log.ACTION in source.names:
         return False
     columns = dict(zip(source.names, _cells(source, source.usual)[0], strict=True))
     written = [keys.parse_key(cell, source.title).line for cell in columns.pop(KEY)]

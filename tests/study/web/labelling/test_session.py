@@ -169,3 +169,11 @@ def test_a_search_shows_the_likeliest_rows_and_follows_its_class(serve, task, mo
     found = Study("table.csv", "kind", answers="log.csv").found("Cedrus")
     assert found.found == 10
     assert client("state")["state"]["standing"] == str(found)
+
+
+def test_a_sheet_never_replaces_a_log_even_if_it_changes_no_label(serve):
+    client = serve()
+    client("skip", row=20)
+    client("answer", row=0, label="ash", review=True)
+    options = "--label", "kind", "--id", "name", "-o", "log.csv"
+    assert "could lose someone's work" in refusal("suggest", "table.csv", *options)
