@@ -308,6 +308,18 @@ def test_prose_is_not_taken_for_rows_or_separators(write):
     assert len(streamed(alone, read_table(path, label="kind").columns)) == 2
 
 
+def test_texts_of_one_length_are_one_column(write):
+    table = read_table(write("text\nmy parcel is late\nmy card is lost\nthe box is wet\n"))
+    assert (table.columns.feature_names, len(table.x)) == (["text"], 3)
+
+
+@pytest.mark.parametrize("blank", ["", '""'])
+def test_a_blank_row_within_a_single_column_is_pointed_out(write, blank):
+    table = read_table(write(f"colour\nred\n{blank}\ntan\nred\n"))
+    assert "line 3 is blank" in table.source.remarks[0]
+    assert not read_table(write(f"colour\nred\ntan\nred\n{blank}\n")).source.remarks
+
+
 @pytest.mark.parametrize(
     ("options", "message"),
     [

@@ -73,7 +73,22 @@ class Grid(Source):
     def blocks(self, features: Sequence[int], others: Sequence[int] = ()) -> Iterator[Block]:
         columns, width = [*features, *others], len(self.names)
         parts = self._without_footer(self._filled(self.parts(columns)))
-        return _evened(self._gathered(parts, columns, max(features, default=0)), block_rows(width))
+        blocks = self._gathered(parts, columns, max(features, default=0))
+        return _evened(self._noting_skips(blocks) if width == 1 else blocks, block_rows(width))
+
+    def _noting_skips(self, blocks: Iterator[Block]) -> Iterator[Block]:
+        """In a table of one column, a blank row looks just like a row whose cell is missing."""
+        before, noted = np.empty(0, np.int64), False
+        for block in blocks:
+            places = np.concatenate((before, block.places))
+            if not noted and len(skips := places[:-1][np.diff(places) > 1]):
+                self.remark(
+                    f"{self.where(int(skips[0]) + 1)} is blank or repeats the header, so it is "
+                    "skipped, and later rows move up. To keep such rows, add a column of ids."
+                )
+                noted = True
+            before = places[-1:]
+            yield block
 
     def _filled(self, parts: Iterator[Part]) -> Iterator[Part]:
         """Without blank rows, a rule under the header, and repeats of the header."""

@@ -105,7 +105,10 @@ def separated(lines: Iterable[str], expected: Collection[str]) -> tuple[str, lis
         even = max(widths.values(), default=0)
         numbers = sum(layout.is_number(cell) for row in rows for cell in row)
         if separator == " ":  # in nearly every file, so it separates only where nothing else does
-            return names, 0.5 if even > 0.8 * sum(map(any, rows)) else -1, numbers
+            filled = list(filter(any, rows))
+            # Sentences of one length are even too, but their column's name is a single word.
+            is_prose = even and len(filled[0]) == 1 and 2 * numbers < sum(map(len, filled[1:]))
+            return names, 0.5 if even > 0.8 * len(filled) and not is_prose else -1, numbers
         return names, even, numbers
 
     readings = {sign: split(sign) for sign in _SEPARATORS if sign in text or sign == ","}
