@@ -1,5 +1,6 @@
 """A study's data: its table, read from a file or from memory, with its labels and pairs."""
 
+from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -112,6 +113,8 @@ class LabelledTable:
         self.table = replace(table, left_out=left_out)
         own = without_marks(table.texts.get("label", [""] * len(table.x)), marks)
         listed = listed_classes(classes, set(own), partial(self.note, "table"), options.encoding)
+        if listed and label is None and self.lacked_label_column:
+            _require_no_column_of(listed, table)
         names, listed_type = frames.as_labels(listed)
         self.labels = Labels(own, marks, listed=dict(zip(names, listed.values(), strict=True)))
         if not any(own):
@@ -317,6 +320,18 @@ def _with_label_column(table: Table, name: str | None, cells: list[str] | None =
         raise SugarError(f"There are {len(cells):,} labels for the {rows:,} rows of {title}.")
     texts = table.texts | {"label": cells or [""] * rows}
     return replace(table, columns=replace(table.columns, label=name), texts=texts)
+
+
+def _require_no_column_of(classes: Iterable[Any], table: Table) -> None:
+    """Without --label, a column of labels would be taken for a feature, and its labels unused."""
+    for column, cells in zip(table.x.word_columns, table.x.raw.T, strict=True):
+        counts = Counter(filter(None, cells.tolist()) if column.kind == "category" else ())
+        if 2 * sum(map(counts.__getitem__, unlisted(classes, counts))) < counts.total():
+            raise SugarError(
+                f"The column {in_quotes(column.name)} of {table.source.title} has the listed "
+                "classes. If those are labels, name it with --label. If not, leave it out with "
+                "--drop, or give --label a new name."
+            )
 
 
 def _state_of(path: Path) -> tuple[int, int] | None:

@@ -246,3 +246,11 @@ def test_a_label_that_was_put_in_the_table_later_is_not_overruled_in_silence():
     frame.loc[sheet.index, "kind"], frame.loc[0, "kind"] = "ash", "beech"
     corrections = quick(frame).recheck(5).assign(kind="cedar")
     quick(frame, answers=[sheet, corrections], warn=pytest.fail).fit()
+
+
+def test_listed_classes_do_not_turn_a_column_of_labels_into_a_feature():
+    classes = sorted(set(TRUTH))
+    with pytest.raises(SugarError, match=r"'kind' of table.csv has the listed classes"):
+        Study("table.csv", classes=classes)
+    assert Study("table.csv", classes=classes, drop="kind").labels.empty
+    assert not Study("table.csv", "kind", classes=classes).labels.empty
