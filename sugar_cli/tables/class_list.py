@@ -126,6 +126,8 @@ def _read(
     every = text_lines(path, encoding_of(path, unless_utf8(path, encoding), warn))
     filled = filter(visible_form, (_unquoted(_MARGINS.sub("", line)) for line in every))
     lines, known = list(islice(filled, MAX_CLASSES + 2)), set(map(_key, labels))
+    if lines and lines[0][0] in "[{" and lines[-1] in ("]", "}"):
+        raise SugarError(f"{path} looks like JSON. {_FORMAT}")
     if lines[2:] and _key(lines[0]) not in known and _is_heading(lines[0], lines[1:]):
         warn(f"{path}: the line {in_quotes(lines.pop(0))} is taken as a heading, not as a class.")
     like_columns = all(re.fullmatch(r"[^:\t]+[,;][^:\t]+", line) for line in lines)

@@ -48,8 +48,9 @@ def test_a_colon_is_part_of_a_name_if_the_labels_or_the_other_names_show_it(read
         ("billing,invoices\nlogin,passwords\n", "comma or semicolon in every line"),
         ("billing\n: passwords\n", "needs a name"),
         ("\n".join(map(str, range(1500))), "over 1,000 classes"),
+        ('[\n "billing",\n "login"\n]\n', "looks like JSON"),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_a_wrong_file_is_refused_with_its_cause(read, text, cause):
     with pytest.raises(SugarError, match=cause):
