@@ -147,7 +147,8 @@ def _curve(
 ) -> list[Line2D]:
     x, y = (published(source, column, method=method) for column in (axis, "test_error"))
     axes.plot(x, y, **look.published())
-    plot_errors(axes, ours, **look.ours())
+    # A straight line between two points would pass for a curve.
+    plot_errors(axes, ours, **look.ours(linestyle="-" if len(ours) > 2 else "none"))
     return legend_pair(TITLES[method], look, [cell for _, cell in ours])
 
 
