@@ -31,6 +31,11 @@ def _groups(table: Table, name: str | None) -> Integers | None:
     if name is not None:
         [cells] = _read(table, name).cells.values()
         columns.append([cell.strip().casefold() for cell in as_text(cells).to_pylist()])
+        if len(set(columns[-1]) - {""}) < 2:
+            raise SugarError(
+                f"--group needs a column with two groups or more, and {in_quotes(name)} in "
+                f"{table.source.title} is not one."
+            )
     groups = None
     for texts in (np.array(each, object) for each in columns):
         numbers = np.where(texts == "", len(texts) + np.arange(len(texts)), pd.factorize(texts)[0])

@@ -24,7 +24,7 @@ _WORTH_LABELLING = 0.015  # the fall in the error from twice the labels
 _VAGUE = 0.1  # the width of the error's interval
 _NEEDS = (
     f"An estimate needs {LEAST_TO_SCORE} labelled rows that can be held out, in classes that have "
-    "two labels or more."
+    "two labels or more. With --group or --time, they must span several groups or times."
 )
 _HEADINGS = {
     "number": "Numbers",

@@ -106,7 +106,9 @@ def test_a_wrong_column_or_file_is_refused(options, message):
 def test_with_too_few_labels_or_groups_there_are_no_figures():
     assert figures(table(labelled=12))["error"] is None
     assert "About 30 more random labels" in succeed(*PREDICT, "--accept", "0.95").stderr
-    assert figures(table().assign(site="one"), "--group", "site")["shares"] == {}
+    assert figures(table().assign(site=np.arange(90) // 30), "--group", "site")["shares"] == {}
+    table().assign(site="").to_csv("t.csv", index=False)
+    assert "two groups or more" in refusal(*FIT, "--group", "site")
 
 
 def overlapping():

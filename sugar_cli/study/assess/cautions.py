@@ -23,7 +23,7 @@ def cautions(assessed: Assessed, examples: Examples, classes: Sequence[str]) -> 
 def _no_better(estimate: ErrorEstimate) -> Caution | None:
     held_out = estimate.held_out
     rarer = held_out.labels != estimate.plain[MAJORITY]
-    if estimate.beats(held_out.wrong, rarer):
+    if not rarer.any() or estimate.beats(held_out.wrong, rarer):
         return None
     facts = {
         "rows": len(rarer),
