@@ -32,6 +32,7 @@ _ROWS_A_NEIGHBOUR = 10
 _NARROWNESS = 4.0
 _MOST_ANCHORS = 400
 _GROUPED_ROWS = 3000
+_LEAST_VARIETY = 6  # different values in a column: five texts and the gap
 
 
 def embedding_columns(kinds: Sequence[FeatureKind] | None, x: Rows) -> Integers:
@@ -85,7 +86,7 @@ class Neighbourhoods(Stage):
     """Makes the arrays of a `Geometry`."""
 
     kind = "neighbourhoods"
-    revision = 1
+    revision = 2
 
     neighbours: int
 
@@ -111,7 +112,10 @@ class Neighbourhoods(Stage):
         smooth = smoothed(points, neighbours, _ONWARD)
         arrays = {"columns": columns, "centre": centre, "topics": topics, "points": points}
         arrays |= {"neighbours": neighbours, "smooth": unit(smooth - smooth.mean(axis=0))}
-        return Outcome(arrays | {"landmarks": _landmarks(embedding, random)})
+        texts = (
+            np.asarray(x).take(columns, axis=1) if "embedding" in (problem.kinds or ()) else None
+        )
+        return Outcome(arrays | {"landmarks": _landmarks(embedding, texts, random)})
 
     def cost(self, shape: Shape) -> Cost:
         pairs = shape.rows**2 * (shape.rows <= _MOST_GRAPH_ROWS)
@@ -178,8 +182,24 @@ def smoothed(values: Floats, neighbours: Integers, onward: float) -> Floats:
     return found
 
 
-def _landmarks(embedding: Floats, random: np.random.Generator) -> Floats:
-    if len(embedding) < 2 * LEAST_ROWS or not embedding.size:
+def _landmarks(embedding: Floats, texts: Floats | None, random: np.random.Generator) -> Floats:
+    """The means of groups of different rows. `texts` are the rows' features, before centring.
+
+    One text could be solved for from its mean with copies of another, or with gaps. So a group is
+    passed over if it has only a few different texts in some column.
+    """
+    rows = random.permutation(len(embedding))[:_GROUPED_ROWS]
+    rows = np.array(list({embedding[row].tobytes(): row for row in rows}.values()))
+    if len(rows) < 2 * LEAST_ROWS or not embedding.size:
         return embedding[:0]
-    some = embedding[random.permutation(len(embedding))[:_GROUPED_ROWS]]
-    return unit(group_means(close_groups(some), some)).astype(np.float32)
+    groups = close_groups(embedding[rows])
+    means = unit(group_means(groups, embedding[rows])).astype(np.float32)
+    if texts is None:
+        return means
+    return means[[_hides_each(texts[rows[groups == group]]) for group in range(len(means))]]
+
+
+def _hides_each(texts: Floats) -> bool:
+    """Whether each feature has many different values in these rows, or the same in all."""
+    variety = 1 + np.count_nonzero(np.diff(np.sort(texts, axis=0), axis=0), axis=0)
+    return bool(((variety == 1) | (variety >= _LEAST_VARIETY)).all())
