@@ -143,6 +143,25 @@ def test_no_stored_vector_is_in_effect_one_row(spread):
     assert all(len(problem.x) not in values.shape for values in arrays.values())
 
 
+@pytest.mark.parametrize("usual", [0, 1])
+def test_a_text_among_gaps_or_copies_cannot_be_solved_for(usual):
+    """The second column is empty, or has one standard text, in all but ten rows."""
+    problem, _ = clustered(rows=150, width=768)
+    x = np.array(problem.x)
+    notes, standard = x[:10, 384:] / 10, usual * x[-1, 384:] / 10
+    x[:, 384:] = standard
+    x[:10, 384:] = notes
+    arrays = train("sugar-views", replace(problem, x=with_terms(x, terms_of(problem.x))))[-1].arrays
+    known = np.linalg.qr(np.column_stack([arrays["student_centre"][384:], standard][: 1 + usual]))[
+        0
+    ]
+    stored, notes = (
+        geometry.unit(z - z @ known @ known.T)
+        for z in (arrays["student_landmarks"][:, 384:], notes)
+    )
+    assert len(stored) and np.abs(stored @ notes.T).max() < 0.8
+
+
 def test_a_class_of_one_row_in_a_fully_labelled_table_is_not_stored_as_that_row():
     problem, y = clustered(rows=100, width=384, classes=2, labels=100, spread=3)
     known = Supervision(np.arange(100), np.where(np.arange(100), y, 2), 3)
