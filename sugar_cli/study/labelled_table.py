@@ -28,7 +28,7 @@ from sugar_cli.study.labelling.sheets.answers import Answer, read_answers, spell
 from sugar_cli.study.labelling.sheets.contents import Contents
 from sugar_cli.study.labelling.sheets.keys import parse_key
 from sugar_cli.study.labelling.sheets.sheet import LABEL, NOTES
-from sugar_cli.study.predictions import is_output_name
+from sugar_cli.study.predictions import LABELLED_BY, is_output_name
 from sugar_cli.study.structure import read_structure
 from sugar_cli.tables.class_list import (
     about_unlisted,
@@ -103,6 +103,8 @@ class LabelledTable:
             table = _with_label_column(table, label, cells)
         elif (label or classes is not None) and self.lacked_label_column:
             table = _with_label_column(table, label)
+        if not self.lacked_label_column:
+            _require_no_guessed_labels(table)
         self._structure = read_structure(table, group, time)
         left_out = [
             replace(column, reason="it names the groups")
@@ -331,6 +333,17 @@ def _require_no_column_of(classes: Iterable[Any], table: Table) -> None:
                 f"The column {in_quotes(column.name)} of {table.source.title} has the listed "
                 "classes. If those are labels, name it with --label. If not, leave it out with "
                 "--drop, or give --label a new name."
+            )
+
+
+def _require_no_guessed_labels(table: Table) -> None:
+    """A model of the download of `sugar label` would be tested on its own guesses."""
+    for column, cells in zip(table.x.word_columns, table.x.words.T, strict=True):
+        if name_key(column.name) == name_key(LABELLED_BY) and (cells == "model").any():
+            raise SugarError(
+                f"The column {in_quotes(column.name)} of {table.source.title} says that some "
+                "labels are a model's guesses, so the estimated error would be far too low. Use "
+                "your own table with --answers. To take them as true, --drop that column."
             )
 
 

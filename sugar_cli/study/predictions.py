@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 Warn: TypeAlias = Callable[[str], None]
 ACCEPTED = "accepted"
+LABELLED_BY = "labelled_by"  # in the download of `sugar label`: "person" or "model"
 
 
 def is_output_name(name: str) -> bool:

@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from sugar_cli.study.labelling.sheets.contents import Contents, sheet_names
 from sugar_cli.study.labelling.sheets.sheet import cells_array
-from sugar_cli.study.predictions import ACCEPTED
+from sugar_cli.study.predictions import ACCEPTED, LABELLED_BY
 from sugar_cli.tables.files.source import block_rows
 
 _DECIMALS = 6  # of a probability
@@ -25,7 +25,7 @@ def labelled_table(
         guess, accepted = predicted.prediction.to_numpy(), predicted[ACCEPTED].to_numpy()
         probability = predicted.iloc[:, 2:].to_numpy().max(axis=1).round(_DECIMALS)
     own = {
-        "labelled_by": pa.array(np.where(by_person, "person", np.where(guess != "", "model", ""))),
+        LABELLED_BY: pa.array(np.where(by_person, "person", np.where(guess != "", "model", ""))),
         "probability": pa.array(np.where(by_person, np.nan, probability), from_pandas=True),
         ACCEPTED: pa.array(by_person | accepted),
     }

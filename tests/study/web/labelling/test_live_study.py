@@ -50,6 +50,9 @@ def test_the_downloads_are_those_of_fit_and_keep_text_as_text(serve, task):
     assert book.kind.tolist() == ["@ash", "beech", "cedar"] * 8 + predicted.prediction.tolist()
     assert book.probability[24:].tolist() == pytest.approx(predicted.iloc[:, 2:].max(axis=1), 1e-3)
     assert text.accepted.str.lower().tolist() == ["true"] * 24 + ["false"] * 66
+    for download in text, book:
+        with pytest.raises(SugarError, match="a model's guesses"):
+            Study(download, "kind")
     assert study.error_after(19) is None  # too few labels
     assert len(study.labels) == study.figures()["labels"] == 24
 
