@@ -30,7 +30,6 @@ from sugar_cli.methods.base import (
     no_progress,
 )
 from sugar_cli.methods.nn.activations import sigmoid, softmax
-from sugar_cli.methods.nn.adam import Adam, scheduled
 from sugar_cli.methods.nn.batches import epoch, map_blocks
 from sugar_cli.methods.nn.best_epoch import Schedule
 from sugar_cli.methods.nn.network import require_unit_range
@@ -238,6 +237,8 @@ class GatedSoftmax(Schedule, Method, Stage):
     def optimiser(self, arrays: Arrays, rows: int) -> Callable[[Arrays], None]:
         """A function that takes a batch's gradients, and updates the `arrays` in place."""
         if self.adam:
+            from sugar_cli.methods.nn.adam import Adam, scheduled  # it loads numba
+
             steps = self.finetune_epochs * math.ceil(rows / self.batch_size)
             adams = {
                 name: Adam(values, self.finetune_decay * (name in _DECAYED))

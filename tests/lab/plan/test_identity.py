@@ -33,7 +33,7 @@ def test_only_what_changed_is_run(project):
     assert project.fits() == [(0.5, 0, 1, 1)]
 
     source = project.folder / "probe.py"
-    source.write_text(source.read_text().replace("- 0.7", "- 0.6"))
+    source.write_text(source.read_text().replace("else 0.7", "else 0.6"))
     project.run_here("--only", "seed=1")
     assert [(row["seed"], row["test_error"]) for row in project.rows()] == [("1", "10")]
 

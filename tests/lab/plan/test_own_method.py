@@ -101,7 +101,7 @@ def test_the_source_of_an_imported_class_is_part_of_the_key(project, monkeypatch
     monkeypatch.syspath_prepend(library)
     project.run_here()
     del sys.modules["installed"]
-    source.write_text(source.read_text().replace("- 0.7", "- 0.45"))
+    source.write_text(source.read_text().replace("else 0.7", "else 0.45"))
     project.run_here()
     assert [row["test_error"] for row in project.rows()] == ["25"]
 
