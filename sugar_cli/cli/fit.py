@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from sugar_cli.cli.options import keys_and_values
+from sugar_cli.cli.options import keys_and_values, seed_option
 from sugar_cli.cli.process import loading_libraries
 from sugar_cli.cli.user_files import (
     DATA,
@@ -39,14 +39,7 @@ from sugar_cli.core.errors import SugarError
     "sugar-plus with pairs alone; sugar-auto with no labels or pairs, or with a setting that only "
     "it has]",
 )
-@click.option(
-    "--seed",
-    metavar="N",
-    type=click.IntRange(0, 2**32 - 1),
-    default=0,
-    show_default=True,
-    help="The same seed and data give the same model.",
-)
+@seed_option("The same seed and data give the same model.")
 @click.option(
     "--set",
     "changes",

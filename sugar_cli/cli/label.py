@@ -10,6 +10,7 @@ from typing import Any
 
 import click
 
+from sugar_cli.cli.options import seed_option
 from sugar_cli.cli.process import loading_libraries
 from sugar_cli.cli.user_files import DATA, check_output, jobs_option, table_options, warn
 from sugar_cli.core.errors import SugarError
@@ -39,14 +40,7 @@ from sugar_cli.core.errors import SugarError
     help="The port on 127.0.0.1.  [default: any free one]",
 )
 @click.option("--no-browser", is_flag=True, help="Only print the address of the page.")
-@click.option(
-    "--seed",
-    metavar="N",
-    type=click.IntRange(0, 2**32 - 1),
-    default=0,
-    show_default=True,
-    help="The same seed, data and answers give the same model.",
-)
+@seed_option("The same seed, data and answers give the same model.")
 @jobs_option
 def label(
     data: Path,

@@ -1,6 +1,8 @@
 """Options that several commands share."""
 
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -50,3 +52,8 @@ def refuse_repeats(command: click.Command, words: list[str]) -> None:
                 f"{max(option.opts, key=len)} takes one value, but was given both {values[0]!r} "
                 f"and {values[1]!r}. Leave one out."
             )
+
+
+def seed_option(help: str) -> Callable[[Any], Any]:
+    seeds = click.IntRange(0, 2**32 - 1)
+    return click.option("--seed", metavar="N", type=seeds, default=0, show_default=True, help=help)

@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+from sugar_cli.cli.options import seed_option
 from sugar_cli.cli.user_files import (
     DATA,
     check_output,
@@ -33,14 +34,7 @@ from sugar_cli.cli.user_files import (
 )
 @click.option("--recheck", is_flag=True, help="List the labels that are most likely to be wrong.")
 @reading_options
-@click.option(
-    "--seed",
-    metavar="N",
-    type=click.IntRange(0, 2**32 - 1),
-    default=0,
-    show_default=True,
-    help="The same seed and data give the same rows.",
-)
+@seed_option("The same seed and data give the same rows.")
 @jobs_option
 def suggest(
     data: Path,
