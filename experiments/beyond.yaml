@@ -8,28 +8,27 @@ per_origin:
   stand-in: {seeds: [0], tune: false}
 
 methods:
-  # Few labels, and 1,000 more to choose among ten checkpoints.
-  - method: sugar-plus
-    settings: &few {valid_rows: 1000, batch_norm: true}
+  # The defaults were designed on MNIST, so nothing more is tuned there, and its seeds are ones
+  # that the design never used. With few labels, 1,000 more choose among ten checkpoints.
+  - &few
+    method: sugar-plus
+    seeds: &fresh [10, 11, 12]
+    settings: {valid_rows: 1000}
     sweep: {labels: [100, 1000]}
-
-  - method: sugar-plus
-    settings: {labels: 50000, neighbours: 0, steps: 10000, rate: 0.004, adversarial: 0.15, masking: 0.1}
+  - &all {method: sugar-plus, seeds: *fresh, settings: {labels: 50000, neighbours: 0}}
 
   - method: sugar-plus
     datasets: [rectangles, convex, mnist-basic, mnist-rot, mnist-back-rand,
                rectangles-images, mnist-back-image, mnist-rot-back-image]
-    settings: {neighbours: 0, steps: 5000}
-    # The same four candidates on every set: plain; with fields and the exponent; for fine detail;
-    # and the second with less noise.
+    settings: {neighbours: 0}
+    # The same three candidates on every set: no fields; fields for fine detail; and fields with
+    # more noise and the exponent.
     search:
-      - grid: {masking: [0.3], adversarial: [0.15], field: [0], learn_exponent: [false], rate: [0.006]}
-      - grid: {field: [60], learn_exponent: [true]}
+      - grid: {field: [0], steps: [5000]}
       - grid:
           masking: [0]
           adversarial: [0.03]
           field: [60]
-          learn_exponent: [false]
           widths: [[1024, 128]]
           steps: [2500]
           rate: [0.004]
@@ -41,51 +40,39 @@ methods:
           widths: [[512, 256]]
           steps: [3000]
           rate: [0.006]
-    per_dataset:
-      rectangles: {settings: {steps: 1500}}
     per_origin:
-      stand-in: {settings: {steps: 3000, adversarial: 0.05, field: 60, learn_exponent: true}}
+      stand-in:
+        settings: {widths: [512, 256], adversarial: 0.05, field: 60, learn_exponent: true}
 
-  # The default settings, with no tuning.
-  - method: sugar-plus
-    variant: defaults
-    seeds: [0]
-    settings: {valid_rows: 1000}
-    sweep: {labels: [100, 1000]}
+  # The default settings. On MNIST, these are the trials above.
+  - {<<: *few, variant: defaults}
+  - {<<: *all, variant: defaults}
 
-  # The same where every row has a label. `sugar fit` builds no graph there either.
+  # `sugar fit` builds no graph either where every row has a label.
   - method: sugar-plus
     variant: defaults
     datasets: [rectangles, convex, mnist-basic, mnist-rot, mnist-back-rand,
                rectangles-images, mnist-back-image, mnist-rot-back-image]
     settings: {neighbours: 0}
 
-  # Up to 15 minutes a trial. With few labels, none is spent on choosing a checkpoint.
-  - method: sugar-plus
-    variant: long
-    settings: {valid_rows: 0, long: true}
-    sweep: {labels: [100, 1000]}
-  - {method: sugar-plus, variant: long, settings: {labels: 50000, neighbours: 0, long: true}}
+  # With few labels, none is spent on choosing a checkpoint.
+  - {<<: *few, variant: long, settings: {valid_rows: 0, long: true}}
+  - {<<: *all, variant: long, settings: {labels: 50000, neighbours: 0, long: true}}
 
-  # Error against time. The trial of `long` ends the second curve.
+  # Error against time. The defaults and `long` end the curve.
   - method: sugar-plus
     variant: timed
-    seeds: [0]
-    settings: {<<: *few, labels: 100}
-    sweep: {steps: [300, 1000, 2000]}
-  - method: sugar-plus
-    variant: timed-long
-    seeds: [0]
-    settings: {valid_rows: 0, long: true, labels: 100}
-    sweep: {steps: [3000, 9000]}
+    seeds: [10]
+    settings: &hundred {labels: 100, valid_rows: 1000}
+    sweep: {steps: [300, 1000]}
 
   # No validation labels, so the last step's network is kept.
-  - method: sugar-plus
+  - &two-each
+    method: sugar-plus
     variant: balanced
-    settings: {batch_norm: true, valid_rows: 0, labels: 20, labels_chosen_by: balanced}
-  - method: sugar-plus
-    variant: suggested
-    settings: {batch_norm: true, valid_rows: 0, labels: 20, labels_chosen_by: suggest}
+    seeds: *fresh
+    settings: {valid_rows: 0, labels: 20, labels_chosen_by: balanced}
+  - {<<: *two-each, variant: suggested, settings: {valid_rows: 0, labels: 20, labels_chosen_by: suggest}}
 
   # Two labels a class on average, drawn at random, so some classes have none. Nothing is tuned.
   - &twenty {method: sugar-plus, variant: twenty-labels, seeds: [0, 1], settings: {labels: 20, valid_rows: 0}}
@@ -95,38 +82,28 @@ methods:
   # Ablations: one change each, with few labels and with all.
   - &ablation
     method: sugar-plus
-    variant: no-batch-norm
-    settings: {<<: *few, labels: 100, batch_norm: false}
-  - {<<: *ablation, variant: little-decay, settings: {<<: *few, labels: 100, decay: 0.02}}
-  - {<<: *ablation, variant: two-layers, settings: {<<: *few, labels: 100, widths: [512, 256]}}
-  - <<: *ablation
-    variant: with-masking
-    settings: {<<: *few, labels: 100, masking: 0.15, layer_noise: 0}
-  - {<<: *ablation, variant: with-hard-rows, settings: {<<: *few, labels: 100, hard_rows: 0.3}}
-  - {<<: *ablation, variant: with-ladder, settings: {<<: *few, labels: 100, denoising: 300}}
-  - <<: *ablation
-    variant: with-components
-    settings: {<<: *few, labels: 100, input_components: 128}
-  - {<<: *ablation, variant: no-graph, settings: {<<: *few, labels: 100, neighbours: 0}}
+    variant: no-warp
+    seeds: *fresh
+    settings: {<<: *hundred, warp: 0, batch_norm: true}
+  - {<<: *ablation, variant: no-batch-norm, settings: {<<: *hundred, batch_norm: false, masking: 0}}
+  - {<<: *ablation, variant: no-adversarial, settings: {<<: *hundred, adversarial: 0}}
+  - {<<: *ablation, variant: no-graph, settings: {<<: *hundred, neighbours: 0}}
 
   - &all-labels
     method: sugar-plus
     variant: no-pair-loss
-    datasets: [mnist-rot, convex]
+    datasets: [convex]
     selection_from: sugar-plus
     settings: {neighbours: 0, pair_weight: 0}
   - {<<: *all-labels, variant: shuffled-labels, settings: {neighbours: 0, shuffle_labels: true}}
-  - {<<: *all-labels, variant: no-adversarial, settings: {neighbours: 0, adversarial: 0}}
-  - {<<: *all-labels, datasets: [mnist-rot], variant: no-masking, settings: {neighbours: 0, masking: 0}}
+  - {<<: *all-labels, datasets: [mnist-rot, convex], variant: no-warp, settings: {neighbours: 0, warp: 0}}
 
   # The parts that are off by default, each where it should matter most.
-  - {<<: *all-labels, datasets: [convex], variant: no-fields, settings: {neighbours: 0, field: 0}}
-  - &on-noise
-    <<: *all-labels
+  - {<<: *all-labels, variant: no-fields, settings: {neighbours: 0, field: 0, batch_norm: false}}
+  - <<: *all-labels
     datasets: [mnist-back-rand]
-    variant: with-decoder
-    settings: {neighbours: 0, reconstruction: 0.02}
-  - {<<: *on-noise, variant: no-exponent, settings: {neighbours: 0, learn_exponent: false}}
+    variant: no-exponent
+    settings: {neighbours: 0, learn_exponent: false}
 
   # Pairs and no labels. Each baseline has its search at 1,000 right pairs.
   - method: raw
@@ -214,5 +191,4 @@ profiles:
       sugar-plus/long: *skip
       sugar-plus/suggested: *skip
       sugar-plus/timed: {sweep: {steps: [100, 400]}}
-      sugar-plus/timed-long: {sweep: {steps: [100, 400]}}
       embednn-i: {settings: {finetune_epochs: 4}}

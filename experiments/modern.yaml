@@ -27,7 +27,7 @@ methods:
     sweep: *labels
   - method: sugar-plus
     selection_from: sugar-plus/short
-    settings: &plus {batch_norm: true, widths: *network, steps: 6000}
+    settings: &plus {widths: *network, steps: 7000}
     sweep: *labels
 
   # 30 CPU seconds. Each method has six candidates here, and keeps the winner everywhere else.
@@ -66,8 +66,8 @@ methods:
     search: [grid: {pair_weight: [0.5, 1, 2, 4]}, grid: {margin: [3, 6]}]
   - <<: *short
     method: sugar-plus
-    settings: {<<: *plus, steps: 800, rate: 0.006}
-    search: [grid: {adversarial: [0.1, 0.2, 0.3, 0.4]}, grid: {rate: [0.003, 0.012]}]
+    settings: {<<: *plus, steps: 1000, rate: 0.006}
+    search: [grid: {warp: [0.04, 0.07, 0.1, 0.14]}, grid: {rate: [0.003, 0.012]}]
 
   # 300 CPU seconds. The supervised network has long stopped learning by then.
   - &long
@@ -90,7 +90,7 @@ methods:
   - <<: *long
     method: sugar-plus
     selection_from: sugar-plus/short
-    settings: {<<: *plus, steps: 21000}
+    settings: {<<: *plus, steps: 24000}
 
   # 30 CPU seconds on the digits 0 to 5. The unlabelled rows hold none of 6 to 9, or mostly those.
   - method: supervised
@@ -119,7 +119,7 @@ methods:
   - <<: *mixed
     method: sugar-plus
     selection_from: sugar-plus/short
-    settings: {<<: [*six, *plus], steps: 1700}
+    settings: {<<: [*six, *plus], steps: 2000}
 
   # The papers' own networks and schedules, once. The validation rows only draw the curve.
   - method: ladder

@@ -11,6 +11,7 @@ from typing import Any, TypeAlias
 from sugar_cli.methods.base import Problem
 from sugar_cli.methods.embednn.method import EmbedNN
 from sugar_cli.methods.plus.blend import SugarBlend
+from sugar_cli.methods.plus.column_map import column_map
 from sugar_cli.methods.plus.method import SugarPlus
 from sugar_cli.methods.plus.settings import PlusSettings
 from sugar_cli.methods.sugar.stacks import NeuralNetwork, StackedSugars
@@ -106,8 +107,11 @@ def _of_plus(method: SugarPlus, problem: Problem, given: Mapping[str, Any]) -> _
         yield ["shuffle_labels"], "there are no labels or pairs"
     if (method.field or 0) >= data.features:
         yield ["field"], f"a field must be smaller than the number of features, {data.features}"
+    if given.get("warp") and not column_map(problem.x):
+        yield ["warp"], "the columns do not form a picture"
     if method.long:
         own = {name: given[name] for name in given.keys() & PlusSettings.model_fields.keys()}
+        own["warp"] = method.warp
         long, short = (PlusSettings(**own | {"long": on}).resolve(data) for on in (True, False))
         if short == long.model_copy(update={"long": False}):
             yield ["long"], "steps sets the length of training"

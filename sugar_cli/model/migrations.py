@@ -15,7 +15,7 @@ from sugar_cli.features.words import Words
 from sugar_cli.tables.values import Column
 
 _NO_SCALING = Scaling(np.zeros(1), np.zeros(1), np.zeros(2))
-_RETIRED_SETTINGS = {"chosen_labels"}
+_RETIRED_SETTINGS = {"chosen_labels", "denoising", "hard_rows", "reconstruction"}
 
 
 def current_settings(settings: Any) -> Any:

@@ -1,6 +1,6 @@
 """Fast matrix products and loops over batches, compiled with numba.
 
 The papers' methods, with their small batches, call `products` for dense rows and `sparse_kernels`
-for sparse ones. sugar-plus calls `layers`, `row_kernels`, `ladder_kernels` and `step_kernel`. This
+for sparse ones. sugar-plus calls `layers`, `row_kernels`, `norm_kernels` and `step_kernel`. This
 package imports nothing else from `methods`.
 """

@@ -55,6 +55,6 @@ def backward(
     return _kernels(error.dtype).product(error, False, weights, False, start, _NO_FLOOR, below)
 
 
-def weight_gradient(error: Floats, x: Floats, start: Floats = NOTHING) -> Floats:
-    """`start` + EᵀX, which is K × D."""
-    return _kernels(error.dtype).product(error, True, x, False, start, _NO_FLOOR, NOTHING)
+def weight_gradient(error: Floats, x: Floats) -> Floats:
+    """EᵀX, which is K × D."""
+    return _kernels(error.dtype).product(error, True, x, False, NOTHING, _NO_FLOOR, NOTHING)

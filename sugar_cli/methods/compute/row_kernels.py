@@ -9,7 +9,7 @@ from functools import partial
 import numpy as np
 from numba import njit
 
-from sugar_cli.core.arrays import Booleans, Floats
+from sugar_cli.core.arrays import Booleans, Floats, Integers
 from sugar_cli.methods.compute.caching import CAN_CACHE
 
 # Sums may be reordered, so that they vectorise. NaN and infinity must still spread, to be noticed.
@@ -119,6 +119,19 @@ def masked(x: Floats, draws: np.ndarray, limit: int) -> Floats:
     flat_out, least = out.reshape(-1), np.uint8(limit)
     for place in range(len(flat)):
         flat_out[place] = flat[place] * (scale if draws[place] >= least else _ZERO)
+    return out
+
+
+@_compiled()
+def resampled(x: Floats, drawn: Integers, sources: np.ndarray, weights: Floats) -> Floats:
+    """Each value as a weighted sum of three in its row. Row i uses the table `drawn[i]`."""
+    out = np.empty_like(x)
+    for i in range(len(x)):
+        row, at, by = x[i], sources[drawn[i]], weights[drawn[i]]
+        for k in range(len(row)):
+            out[i, k] = (
+                by[k, 0] * row[at[k, 0]] + by[k, 1] * row[at[k, 1]] + by[k, 2] * row[at[k, 2]]
+            )
     return out
 
 

@@ -10,7 +10,6 @@ from sugar_cli.core.supervision import Supervision
 from sugar_cli.methods.base import Streams
 from sugar_cli.methods.compute.layers import forward
 from sugar_cli.methods.nn.batches import endless
-from sugar_cli.methods.plus.hard_rows import HardRows
 from sugar_cli.methods.plus.step import Batch, PlusTrainer
 from sugar_cli.methods.plus.targets import Targets
 
@@ -25,13 +24,12 @@ def with_labels(
 ) -> Iterator[Batch]:
     """Batches in which two rows' similarity is the probability that they share a class."""
     x, settings, steps = trainer.x, trainer.settings, trainer.settings.steps
-    hard = HardRows(targets.initial, int(settings.hard_rows * settings.batch_size), streams.batches)
-    size = settings.batch_size - hard.count
+    size = settings.batch_size
     others = np.setdiff1d(np.arange(len(x)), known.rows)
     share = max(_LEAST_LABELLED, len(known.rows) / len(x))
     labelled = endless(len(known.rows), max(1, round(share * size)), streams.batches)
     unlabelled = endless(len(others), size - round(share * size), streams.batches)
-    pairs = _given_pairs(known, settings.batch_size, graph, streams.pairs)
+    pairs = _given_pairs(known, size, graph, streams.pairs)
     shuffled_rows = streams.pairs.permutation(len(x)) if settings.shuffle_labels else None
     self_training_starts = max(targets.schedule.start * steps, min(_LEAST_FIRST_STEPS, steps / 2))
     for done in range(steps):
@@ -39,18 +37,11 @@ def with_labels(
         ends, similar = next(pairs)
         drawn = others[next(unlabelled)] if late or targets.pseudo_labels else others[:0]
         free = np.concatenate((known.rows[next(labelled)], drawn))
-        uniform_rows = None
-        if late and hard.count:
-            uniform_rows, free = len(free), np.concatenate((free, hard.draw()))
         rows = np.concatenate((free, ends)) if len(ends) else free
-        predict = trainer.predictor(rows)
-        wanted = (
-            targets.self_trained(rows, predict, done / steps, uniform_rows)
-            if late
-            else targets.fixed(rows)
-        )
-        if uniform_rows:
-            hard.update(rows, predict(rows), wanted)
+        if late:
+            wanted = targets.self_trained(rows, trainer.predictor(rows), done / steps)
+        else:
+            wanted = targets.fixed(rows)
         paired = (
             wanted[: len(free)] if shuffled_rows is None else targets.fixed(shuffled_rows[free])
         )

@@ -17,7 +17,7 @@ class FusedTrainer(PlusTrainer):
 
     @staticmethod
     def suits(settings: ResolvedSettings, x: Floats) -> bool:
-        extras = settings.batch_norm or settings.learn_exponent or settings.reconstruction
+        extras = settings.batch_norm or settings.learn_exponent
         return len(settings.widths) == 2 and not extras and is_compiled(x.dtype)
 
     def __init__(
@@ -35,7 +35,7 @@ class FusedTrainer(PlusTrainer):
 
     def step(self, batch: Batch, rate: float) -> None:
         self.kernel(
-            self.corrupted(self.x.take(batch.rows, axis=0)),
+            self.corrupted(self.warped(batch.rows)),
             batch.targets,
             NOTHING if batch.weights is None else batch.weights,
             batch.affinity,

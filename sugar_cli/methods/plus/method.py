@@ -16,7 +16,7 @@ from sugar_cli.methods.graph.principal import GRAPH_ROWS
 from sugar_cli.methods.nn.network_method import NetworkMethod, require_layers
 from sugar_cli.methods.plus.graph import PrincipalGraph
 from sugar_cli.methods.plus.network import EXPONENT, PlusNetwork
-from sugar_cli.methods.plus.settings import PILOTED, PlusSettings
+from sugar_cli.methods.plus.settings import PlusSettings
 from sugar_cli.methods.plus.training import DistilledTraining, PlusTraining
 from sugar_cli.methods.table_method import TrainedModel
 from sugar_cli.methods.traits import Traits
@@ -51,12 +51,9 @@ class SugarPlus(PlusSettings, NetworkMethod):
         neighbours = suited_neighbours(rows, known.class_count)
         if rows in (1, len(known.rows)) or rows > 2 * GRAPH_ROWS:
             neighbours = 0
-        defaults = self.resolve_for(problem)
-        resolved = defaults.model_dump(exclude={"decoder"})
-        if self.uses_pilot_runs(Traits.of(problem)):
-            # The pilot runs also decide on batch normalisation, which most settings depend on.
-            left_open = resolved.keys() - self.given.keys() if defaults.batch_norm else PILOTED
-            resolved = {name: value for name, value in resolved.items() if name not in left_open}
+        resolved = self.resolve_for(problem).model_dump()
+        if self.uses_pilot_runs(Traits.of(problem)):  # most settings depend on what they choose
+            resolved = {name: resolved[name] for name in resolved.keys() & {*self.given, "warp"}}
         return type(self)(**resolved, neighbours=self.given.get("neighbours", neighbours))
 
     def pair_warning(self, name: str, problem: Problem) -> str | None:

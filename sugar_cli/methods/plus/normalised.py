@@ -17,12 +17,9 @@ import numpy as np
 
 from sugar_cli.core.arrays import Floats, Integers
 from sugar_cli.methods.base import Streams
-from sugar_cli.methods.compute.ladder_kernels import normalise, normalise_backward, rectified
+from sugar_cli.methods.compute.norm_kernels import normalise, normalise_backward, rectified
 from sugar_cli.methods.compute.layers import NOTHING, backward, forward, weight_gradient
 from sugar_cli.methods.compute.row_kernels import column_sums, cross_entropy_gradient
-from sugar_cli.methods.nn.activations import softmax
-from sugar_cli.methods.nn.adam import Adam
-from sugar_cli.methods.plus.ladder import Ladder
 from sugar_cli.methods.plus.settings import ResolvedSettings
 from sugar_cli.methods.plus.step import Batch, PlusTrainer, pair_gradient
 
@@ -37,7 +34,6 @@ class _Activations:
     below: Floats  # h
     normal: Floats  # N(W h)
     factors: Floats  # by which N multiplied each unit
-    noisy: Floats  # z̃
 
 
 class GaussianNoise:
@@ -68,11 +64,6 @@ class NormalisedTrainer(PlusTrainer):
         *self.hidden, self.output = self.layers
         self.network = deepcopy(self.network)
         self.gaussian = GaussianNoise(settings.layer_noise, x.dtype, streams.noise)
-        self.ladder = None
-        if settings.denoising:
-            self.ladder = Ladder([x.shape[1], *settings.widths, classes], x.dtype, streams.weights)
-            self.optimisers += [Adam(weights, settings.decay) for weights in self.ladder.weights]
-            self.optimisers += map(Adam, self.ladder.gates)
 
     def finish(self) -> None:
         """Folds the normalisation of clean rows, and any principal axes, into the weights."""
@@ -87,10 +78,6 @@ class NormalisedTrainer(PlusTrainer):
         if self.axes is not None:
             self.network.hidden[0].weights = self.network.hidden[0].weights @ self.axes
         self.network.output = deepcopy(self.output)
-
-    def corrupted(self, clean: Floats) -> Floats:
-        masked = super().corrupted(clean)
-        return self.gaussian.added_to(masked) if self.ladder else masked
 
     def predictor(self, batch_rows: Integers) -> Callable[[Integers], Floats]:
         """The whole batch is predicted at once, since a few rows cannot be normalised."""
@@ -112,22 +99,12 @@ class NormalisedTrainer(PlusTrainer):
             error = backward(error, self.hidden[depth].weights, layer.below if depth else NOTHING)
         return error
 
-    def gradients(self, noisy: Floats, clean: Floats, batch: Batch) -> list[Floats]:
+    def gradients(self, noisy: Floats, batch: Batch) -> list[Floats]:
         assert batch.targets is not None
         activations, codes = self._activations(noisy)
-        scores = self._scores(codes)
-        error = cross_entropy_gradient(scores.copy(), batch.targets, 1 / len(noisy))
+        error = cross_entropy_gradient(self._scores(codes), batch.targets, 1 / len(noisy))
         if batch.weights is not None:
             error *= batch.weights
-        lateral: list[Floats] = []
-        decoder: list[Floats] = []
-        if self.ladder:
-            values = [noisy, *(layer.noisy for layer in activations), scores]
-            probabilities = softmax(scores.copy())
-            (_, *lateral, top), above, decoder = self.ladder.gradients(
-                values, probabilities, clean, self.settings.denoising
-            )
-            error += top + probabilities * (above - np.vecdot(above, probabilities)[:, None])
         pairs = NOTHING
         if self.settings.pair_weight:
             pairs = pair_gradient(codes, batch, self.settings.pair_weight)
@@ -135,13 +112,11 @@ class NormalisedTrainer(PlusTrainer):
         error = backward(error, self.output.weights, codes, pairs)
         for depth, layer in reversed(list(enumerate(activations))):
             biases.insert(0, column_sums(error))
-            if lateral:
-                error += lateral[depth]
             normalise_backward(error, layer.normal, layer.factors)
             weights.insert(0, weight_gradient(error, layer.below))
             if depth:
                 error = backward(error, self.hidden[depth].weights, layer.below)
-        return [*weights, *biases, *decoder]
+        return [*weights, *biases]
 
     def _activations(self, values: Floats, noisy: bool = True) -> tuple[list[_Activations], Floats]:
         """Each hidden layer's activations, and the codes, which are the last layer's outputs."""
@@ -149,8 +124,6 @@ class NormalisedTrainer(PlusTrainer):
         for layer in self.hidden:
             sums = forward(values, layer.weights)
             factors = normalise(sums)
-            activations.append(
-                _Activations(values, sums, factors, self.gaussian.added_to(sums) if noisy else sums)
-            )
-            values = rectified(activations[-1].noisy, layer.bias)
+            activations.append(_Activations(values, sums, factors))
+            values = rectified(self.gaussian.added_to(sums) if noisy else sums, layer.bias)
         return activations, values

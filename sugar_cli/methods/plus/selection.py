@@ -14,7 +14,7 @@ from sugar_cli.core.dataset import Split
 from sugar_cli.core.stratify import stratified_order
 from sugar_cli.core.supervision import Supervision
 from sugar_cli.methods.base import Problem
-from sugar_cli.methods.plus.settings import PILOTED, ResolvedSettings
+from sugar_cli.methods.plus.settings import ResolvedSettings
 
 _PILOT_SHARE = 1 / 6  # a pilot run's steps, as a fraction of those of the full training
 _WIDEST_PILOT = 512
@@ -22,13 +22,16 @@ _HELD_OUT, _MOST_HELD_OUT = 0.2, 2000
 _SIGNIFICANT = 3  # standard errors
 
 
-def candidates(defaults: ResolvedSettings) -> list[dict[str, Any]]:
-    """Receptive fields with strong noise, the same with little noise, and the defaults."""
-    return [
+def candidates(warped: bool) -> list[dict[str, Any]]:
+    """Receptive fields with strong noise, the same with little noise, and the defaults.
+
+    The defaults come first where they warp the rows, as that noise is the strongest.
+    """
+    fields = [
         {"masking": 0.2, "adversarial": 0.08, "field": 60, "learn_exponent": True},
         {"masking": 0.0, "adversarial": 0.03, "field": 60, "learn_exponent": False},
-        defaults.model_dump(include=set(PILOTED)),
     ]
+    return [{}, *fields] if warped else [*fields, {}]
 
 
 def pilot_size(defaults: ResolvedSettings) -> dict[str, Any]:

@@ -1,10 +1,9 @@
 """One step of sugar-plus. With x̃ a noisy copy of the row x, u its code and q its class target:
 
-    cross-entropy(q, softmax(x̃)) + pair_weight · pair losses(u) + reconstruction · loss(x, x̂)
+    cross-entropy(q, softmax(x̃)) + pair_weight · pair losses(u)
 
-The decoder mirrors the encoder and shares its weights. The noise is masking, followed by an
-adversarial step up the gradient of the first term (Goodfellow et al., 2015). Back-propagation
-treats that step as a constant.
+The noise is a warp, masking, and then an adversarial step up the gradient of the first term
+(Goodfellow et al., 2015). Back-propagation treats that step as a constant.
 """
 
 from collections.abc import Callable
@@ -25,14 +24,16 @@ from sugar_cli.methods.compute.row_kernels import (
     masked,
     powers,
 )
-from sugar_cli.methods.nn.activations import RELU, sigmoid, softmax
+from sugar_cli.methods.nn.activations import RELU, softmax
 from sugar_cli.methods.nn.adam import Adam
 from sugar_cli.methods.nn.network import Layer
+from sugar_cli.methods.plus.column_map import column_map
 from sugar_cli.methods.plus.components import component_axes
 from sugar_cli.methods.plus.fields import FieldPenalty, correlated_fields
 from sugar_cli.methods.plus.losses import contrastive_loss_gradient, given_pair_gradient
 from sugar_cli.methods.plus.network import PlusNetwork, raised
 from sugar_cli.methods.plus.settings import ResolvedSettings, row_spread
+from sugar_cli.methods.plus.warps import Warps
 
 _LARGEST_LOG_EXPONENT = 3.0
 # With a learned exponent, the adversarial step grows over this many steps. Until the exponent has
@@ -71,23 +72,23 @@ class PlusTrainer:
         output = _layer(sizes[-1], classes, x.dtype, streams.weights) if classes else None
         self.network = PlusNetwork(RELU, hidden, output)
         self.layers = [*hidden, output] if output else hidden
-        decoded = sizes[:-1] if settings.reconstruction else ()
-        self.decoder_biases = [np.zeros(size, x.dtype) for size in decoded]
         self.log_exponent = np.zeros(1, x.dtype)
         self.penalty = None
         if 0 < settings.field < x.shape[1]:
             fields = correlated_fields(x, sizes[1], settings.field, streams.weights)
             self.penalty = FieldPenalty(hidden[0].weights, fields)
+        self.warps = None
+        if settings.warp and (layout := column_map(x)):
+            self.warps = Warps(layout, x.shape[1], settings.warp, streams.noise)
         self.radius = settings.adversarial * row_spread(x)
         self.optimisers = [
             *(Adam(layer.weights, settings.decay) for layer in self.layers),
             *(Adam(layer.bias) for layer in self.layers),
-            *map(Adam, self.decoder_biases),
         ]
         self.exponent_optimiser = Adam(self.log_exponent)
 
     def step(self, batch: Batch, rate: float) -> None:
-        clean, logs = self.x.take(batch.rows, axis=0), None
+        clean, logs = self.warped(batch.rows), None
         if self.settings.learn_exponent and batch.targets is not None:
             clean, logs = self._raised(clean)
         corrupted = self.corrupted(clean)
@@ -100,7 +101,7 @@ class PlusTrainer:
                 self._move_exponent(np.vdot(by_input, by_exponent) / len(clean), rate)
                 radius *= min(1, self.exponent_optimiser.steps / _GROWING_STEPS)
             noisy = adversarial_step(noisy, by_input, radius, self.least_gradient)
-        gradients = self.gradients(noisy, clean, batch)
+        gradients = self.gradients(noisy, batch)
         for optimiser, gradient in zip(self.optimisers, gradients, strict=True):
             optimiser.step(gradient, rate)
         if self.penalty:
@@ -112,6 +113,10 @@ class PlusTrainer:
     def inputs(self, rows: Floats) -> Floats:
         """What the first layer reads: the rows themselves, or their components."""
         return rows if self.axes is None else rows @ self.axes.T
+
+    def warped(self, rows: Integers) -> Floats:
+        x = self.x.take(rows, axis=0)
+        return self.warps(x) if self.warps else x
 
     def corrupted(self, clean: Floats) -> Floats:
         if not self.settings.masking:
@@ -142,16 +147,12 @@ class PlusTrainer:
             error = backward(error, layer.weights, below)
         return backward(error, self.layers[0].weights)
 
-    def gradients(self, noisy: Floats, clean: Floats, batch: Batch) -> list[Floats]:
+    def gradients(self, noisy: Floats, batch: Batch) -> list[Floats]:
         """The gradients of the whole loss, in the order of `optimisers`."""
         hidden, output, values = self.network.hidden, self.network.output, self._forward(noisy)
-        codes, error, tied = values[-1], NOTHING, [NOTHING] * len(hidden)
-        decoder_biases: list[Floats] = []
+        codes, error = values[-1], NOTHING
         if self.settings.pair_weight:
             error = pair_gradient(codes, batch, self.settings.pair_weight)
-        if self.settings.reconstruction:
-            decoded, tied, decoder_biases = self._decoder_gradients(codes, clean)
-            error = error + decoded if len(error) else decoded
         weights, biases = [], []
         if output and batch.targets is not None:
             output_error = cross_entropy_gradient(
@@ -164,11 +165,11 @@ class PlusTrainer:
         else:
             error *= codes > 0
         for depth in reversed(range(len(hidden))):
-            weights.insert(0, weight_gradient(error, values[depth], tied[depth]))
+            weights.insert(0, weight_gradient(error, values[depth]))
             biases.insert(0, column_sums(error))
             if depth:
                 error = backward(error, hidden[depth].weights, values[depth])
-        return [*weights, *biases, *decoder_biases]
+        return [*weights, *biases]
 
     def _raised(self, x: Floats) -> tuple[Floats, Floats]:
         return (powers if x.dtype == np.float32 else raised)(x, self.network.exponent)
@@ -181,26 +182,6 @@ class PlusTrainer:
 
     def _scores(self, codes: Floats) -> Floats:
         return forward(codes, self.layers[-1].weights, self.layers[-1].bias)
-
-    def _decoder_gradients(
-        self, codes: Floats, clean: Floats
-    ) -> tuple[Floats, list[Floats], list[Floats]]:
-        """The reconstruction loss's gradients for the codes, the weights and the decoder biases."""
-        hidden, values = self.network.hidden, [codes]
-        for depth in reversed(range(len(hidden))):
-            out = backward(values[0], hidden[depth].weights, start=self.decoder_biases[depth][None])
-            values.insert(0, RELU.apply(out) if depth else out)
-        # Cross-entropy after a sigmoid, and half the squared error without one, have this gradient.
-        error = (sigmoid(values[0]) if self.settings.decoder == "sigmoid" else values[0]) - clean
-        error *= self.settings.reconstruction / len(clean)
-        weights, biases = [], []
-        for depth, layer in enumerate(hidden):
-            if depth:
-                error *= values[depth] > 0
-            weights.append(weight_gradient(values[depth + 1], error))
-            biases.append(column_sums(error))
-            error = forward(error, layer.weights)
-        return error, weights, biases
 
     def _move_exponent(self, gradient: float, rate: float) -> None:
         self.exponent_optimiser.step(np.array([gradient], self.x.dtype), rate)

@@ -79,16 +79,11 @@ class Targets:
         return self.initial.take(rows, axis=0)
 
     def self_trained(
-        self,
-        rows: Integers,
-        predict: Callable[[Integers], Floats],
-        done: float,
-        uniform_rows: int | None = None,
+        self, rows: Integers, predict: Callable[[Integers], Floats], done: float
     ) -> Floats:
         """The `fixed` targets, mixed with the network's sharpened predictions.
 
-        `done` is the fraction of the training that is over. The first `uniform_rows`, by default
-        all, were drawn uniformly, so only they count towards the predicted class shares.
+        `done` is the fraction of the training that is over.
         """
         targets, pseudo_labels = self.fixed(rows), self.pseudo_labels
         if pseudo_labels and not pseudo_labels.trust:
@@ -106,8 +101,7 @@ class Targets:
             own += weight * (around.mean(axis=1) - own)
             self.latest[rows] = own
         # Sharpening would shrink the rare classes, so the class shares are aligned first.
-        if count := np.count_nonzero(unlabelled[:uniform_rows]):
-            self.predicted_shares += _MEAN_RATE * (own[:count].mean(axis=0) - self.predicted_shares)
+        self.predicted_shares += _MEAN_RATE * (own.mean(axis=0) - self.predicted_shares)
         power = self.schedule.balance
         own = (own + 1e-6) * self.shares**power / (self.predicted_shares + 1e-6) ** power
         own = _sharpened(own, self.schedule.sharpness)

@@ -29,7 +29,7 @@ from sugar_cli.methods.nn.network import require_finite, require_unit_range
 from sugar_cli.methods.pairs import shuffled
 from sugar_cli.methods.plus import selection
 from sugar_cli.methods.plus.network import PlusNetwork, require_float32_range
-from sugar_cli.methods.plus.settings import BATCH_NORM_SETTINGS, PlusSettings, ResolvedSettings
+from sugar_cli.methods.plus.settings import PILOTED, PlusSettings, ResolvedSettings
 from sugar_cli.methods.plus.targets import (
     BATCH_NORM_SCHEDULE,
     PLAIN_SCHEDULE,
@@ -49,7 +49,7 @@ class PlusTraining(PlusSettings, Stage):
     """Trains the network on labels, pairs and its own predictions. Its parent is a `NoGraph`."""
 
     kind = "plus-training"
-    revision = 3
+    revision = 4
 
     # It is 0 without `long`, so that a change to that mode keeps all other stored results.
     long_revision: int = 0
@@ -62,14 +62,14 @@ class PlusTraining(PlusSettings, Stage):
     def run(
         self, problem: Problem, parent: Arrays, streams: Streams, progress: Progress = no_progress
     ) -> Outcome:
-        if not self.uses_pilot_runs(Traits.of(problem)):
-            return self.run_selected(problem, parent, streams, progress)
-        selected = self._for_pilot_runs()._select(
-            problem, streams, part_of(progress, 0, _PILOT_TIME)
-        )
-        chosen = self._with_selected(problem, selected)
+        own = self.with_warp_for(problem)
+        if not own.uses_pilot_runs(Traits.of(problem)):
+            return own.run_selected(problem, parent, streams, progress)
+        selected = own._select(problem, streams, part_of(progress, 0, _PILOT_TIME))
+        chosen = own.model_copy(update=selected)
         outcome = chosen.run_selected(problem, parent, streams, part_of(progress, _PILOT_TIME, 1))
-        metrics = {f"raced_{name}": float(getattr(chosen, name)) for name in selected}
+        resolved = chosen.resolve_for(problem)
+        metrics = {f"raced_{name}": float(getattr(resolved, name)) for name in sorted(PILOTED)}
         return replace(outcome, metrics=outcome.metrics | metrics)
 
     def run_selected(
@@ -78,38 +78,24 @@ class PlusTraining(PlusSettings, Stage):
         """As `run`, once any pilot runs have chosen their settings."""
         return self.train(problem, parent, None, streams, progress)
 
-    def _for_pilot_runs(self) -> Self:
-        """Pilot runs use neither `long` nor batch normalisation, even if the full training does."""
-        return self.model_copy(update={"long": False} | dict.fromkeys(BATCH_NORM_SETTINGS))
-
-    def _with_selected(self, problem: Problem, selected: dict[str, Any]) -> Self:
-        """This stage with the `selected` settings.
-
-        `long` turns on batch normalisation only if the candidate with masking was selected. Such a
-        network has noise in its layers, so it keeps its own defaults for the noise on its inputs.
-        """
-        noisy, own = selected["masking"] > 0, self
-        if not noisy and not any(getattr(self, name) for name in BATCH_NORM_SETTINGS):
-            own = self.model_copy(update={"batch_norm": False})
-        defaults = own.resolve_for(problem)
-        kept = {"widths", "steps"}
-        if noisy and defaults.batch_norm:
-            kept |= {"masking", "adversarial"}
-        if defaults.input_components:
-            kept.add("field")
-        return own.model_copy(update=selected | defaults.model_dump(include=kept))
-
     def _select(self, problem: Problem, streams: Streams, progress: Progress) -> dict[str, Any]:
-        """The best candidate. All pilot runs have the same rows, batches and initial weights."""
-        defaults, random = self.resolve_for(problem), streams.weights.spawn(1)[0]
+        """The best candidate. All pilot runs have the same rows and batches."""
+        random, data = streams.weights.spawn(1)[0], Traits.of(problem)
         pilot, held_out = selection.holdout_split(problem, random)
-        seed, candidates, mistakes = int(random.integers(2**31)), selection.candidates(defaults), []
+        candidates = selection.candidates(bool(self.warp))
+        seed, mistakes = int(random.integers(2**31)), []
         for place, candidate in enumerate(candidates):
-            own = self.model_copy(update=candidate | selection.pilot_size(defaults))
             report = part_of(progress, place / len(candidates), (place + 1) / len(candidates))
-            arrays = own.train(pilot, {}, None, Streams.of(seed, 0), report).arrays
-            mistakes.append(PlusNetwork.restored(arrays).predict(held_out.x) != held_out.y)
+            outcome = self._pilot(candidate, data).train(
+                pilot, {}, None, Streams.of(seed, 0), report
+            )
+            mistakes.append(PlusNetwork.restored(outcome.arrays).predict(held_out.x) != held_out.y)
         return candidates[selection.best_candidate(mistakes)]
+
+    def _pilot(self, candidate: dict[str, Any], data: Traits) -> Self:
+        """A short run of the candidate. It is as short with `long` as without."""
+        own = self.model_copy(update=candidate | {"long": False})
+        return own.model_copy(update=selection.pilot_size(own.resolve(data)))
 
     def train(
         self,
@@ -180,10 +166,9 @@ class PlusTraining(PlusSettings, Stage):
         seconds = _training_seconds(settings, shape)
         seconds += cost.product_seconds((_EPOCHS * shape.valid_rows + shape.test_rows) * weights)
         if self.uses_pilot_runs(data):
-            short = self._for_pilot_runs().resolve(data)
-            pilot = short.model_copy(update=selection.pilot_size(short))
-            seconds += len(selection.candidates(short)) * _training_seconds(pilot, shape)
-        return Cost(seconds, 4 * 10 * weights * (2 if settings.denoising else 1))
+            for candidate in selection.candidates(bool(self.warp)):
+                seconds += _training_seconds(self._pilot(candidate, data).resolve(data), shape)
+        return Cost(seconds, 4 * 10 * weights)
 
 
 def _training_seconds(settings: ResolvedSettings, shape: Shape) -> float:
@@ -191,8 +176,8 @@ def _training_seconds(settings: ResolvedSettings, shape: Shape) -> float:
     weights = cost.weight_count([inputs, *settings.widths, shape.class_count])
     # Labels add the adversarial pass, and a third pass predicts the unlabelled rows.
     products = 3 if not shape.labels else 4 if shape.labels == shape.rows else 5
-    if settings.batch_norm:  # more work around each product, and a Ladder has a decoder
-        products = 13 if settings.denoising else 6
+    if settings.batch_norm:  # more work around each product
+        products = 6
     rows = min(settings.batch_size, shape.rows)
     return settings.steps * cost.relu_step_seconds(weights, rows, products)
 
@@ -201,7 +186,7 @@ class DistilledTraining(PlusTraining):
     """As `PlusTraining`, with the committee's pseudo-labels. Its parent is a `PrincipalGraph`."""
 
     kind = "taught-training"
-    revision = 3
+    revision = 4
 
     def run_selected(
         self, problem: Problem, parent: Arrays, streams: Streams, progress: Progress

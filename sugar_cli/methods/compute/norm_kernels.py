@@ -1,4 +1,4 @@
-"""Compiled loops for batch normalisation and for the gates of a Ladder network's decoder.
+"""Compiled loops for batch normalisation.
 
 They take C-contiguous float32 or float64 matrices, with a row for each row of the batch.
 """
@@ -6,10 +6,9 @@ They take C-contiguous float32 or float64 matrices, with a row for each row of t
 import numpy as np
 
 from sugar_cli.core.arrays import Floats
-from sugar_cli.methods.compute.row_kernels import _ONE, _ZERO, _compiled, _exp
+from sugar_cli.methods.compute.row_kernels import _ONE, _ZERO, _compiled
 
 LEAST_VARIANCE = np.float32(1e-5)
-_STEEPEST = np.float32(20)  # beyond this a sigmoid is flat, and its slope would become denormal
 
 
 @_compiled()
@@ -57,38 +56,3 @@ def rectified(values: Floats, bias: Floats) -> Floats:
             value = values[i, k] + bias[k]
             out[i, k] = _ZERO if value < _ZERO else value
     return out
-
-
-@_compiled()
-def gate(u: Floats, a: Floats) -> tuple[Floats, Floats]:
-    """a₀·s + a₁·u + a₂ and s = sigmoid(a₃·u + a₄), where each aᵢ has a number for each column."""
-    out, sigmoids = np.empty_like(u), np.empty_like(u)
-    for i in range(len(u)):
-        for k in range(u.shape[1]):
-            score = min(max(a[3, k] * u[i, k] + a[4, k], -_STEEPEST), _STEEPEST)
-            sigmoids[i, k] = _ONE / (_ONE + _exp(-score))
-        for k in range(u.shape[1]):
-            out[i, k] = a[0, k] * sigmoids[i, k] + a[1, k] * u[i, k] + a[2, k]
-    return out, sigmoids
-
-
-@_compiled()
-def gate_backward(error: Floats, u: Floats, sigmoids: Floats, a: Floats) -> Floats:
-    """Carries `error` back through `gate`, in place. Returns the gradient for `a`."""
-    columns = u.shape[1]
-    slopes, inner = np.zeros_like(a), np.empty(columns, u.dtype)
-    for i in range(len(u)):
-        # Loops that write to few arrays are the ones that vectorise.
-        for k in range(columns):
-            inner[k] = error[i, k] * a[0, k] * sigmoids[i, k] * (_ONE - sigmoids[i, k])
-        for k in range(columns):
-            slopes[0, k] += error[i, k] * sigmoids[i, k]
-        for k in range(columns):
-            slopes[1, k] += error[i, k] * u[i, k]
-            slopes[2, k] += error[i, k]
-        for k in range(columns):
-            slopes[3, k] += inner[k] * u[i, k]
-            slopes[4, k] += inner[k]
-        for k in range(columns):
-            error[i, k] = error[i, k] * a[1, k] + inner[k] * a[3, k]
-    return slopes
