@@ -121,6 +121,16 @@ methods:
     selection_from: sugar-plus/short
     settings: {<<: [*six, *plus], steps: 2000}
 
+  # Which part of its loss does the Ladder need? The weights are those that its search selected.
+  - method: ladder
+    variant: input-loss-only
+    selection_from: ladder/short
+    settings: {<<: &hundred {widths: *network, cpu_seconds: 100}, denoising_weights: [3000, 0, 0]}
+  - method: ladder
+    variant: hidden-losses-only
+    selection_from: ladder/short
+    settings: {<<: *hundred, denoising_weights: [0, 30, 0.3]}
+
   # The papers' own networks and schedules, once. The validation rows only draw the curve.
   - method: ladder
     variant: published-schedule
@@ -167,5 +177,7 @@ profiles:
       sugar-3/long: *skip
       embednn-o/long: *skip
       sugar-plus/long: *skip
+      ladder/input-loss-only: *skip
+      ladder/hidden-losses-only: *skip
       vat/published-schedule: *skip
       ladder/published-schedule: *skip

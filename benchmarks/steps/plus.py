@@ -28,7 +28,7 @@ def narrow_step() -> Case:
     labels = random.integers(3, size=_ROWS)
     x = random.normal(0, 0.3, (3, 30))[labels] + random.normal(size=(_ROWS, 30))
     settings = ResolvedSettings(
-        widths=(128, 64), steps=3000, batch_size=128, masking=0, adversarial=0.07, decoder="linear"
+        widths=(128, 64), steps=3000, batch_size=128, masking=0, adversarial=0.07
     )
     return _case(settings, x.astype(np.float32), labels, 3, round_steps=100)
 
@@ -41,7 +41,6 @@ def wide_step() -> Case:
         batch_size=256,
         masking=0.25,
         adversarial=0.1,
-        decoder="sigmoid",
     )
     return _case(settings, problem.x, problem.supervision.labels, CLASSES, round_steps=5)
 

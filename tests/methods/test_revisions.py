@@ -17,7 +17,7 @@ from sugar_cli.methods.plus import rules, selection
 from sugar_cli.methods.registry import NEED_TORCH, PRESETS, build
 from sugar_cli.methods.sugar import autoencoder
 from sugar_cli.methods.traits import Traits
-from tests.methods.problems import blobs, few_labels, train
+from tests.methods.problems import blobs, few_labels, strokes, train
 
 FILE = Path(__file__).with_name("fingerprints.json")
 PROBLEM = blobs(rows=60, features=20, noise=0.8)
@@ -34,7 +34,7 @@ CASES = {
     "ae": SHORT | {"gaussian_noise": 0.2, "loss": "squared", "decoder": "linear"},
     "rbm": SHORT | {"weight_decay": 0.01},
     "sugar-auto": {"pretrain_epochs": 3, "finetune_epochs": 3},
-    "sugar-plus": {"steps": 20, "field": 5, "learn_exponent": True, "reconstruction": 0.1},
+    "sugar-plus": {"steps": 20, "field": 5, "learn_exponent": True},
     "sugar-blend": {"steps": 20, "neighbours": 0},
     "sugar-views": {},
     "pca": {"components": 3},
@@ -86,8 +86,8 @@ PIXELS = few_labels(blobs(rows=120, features=110, noise=0.8), 30)
 SELECTION = blobs(rows=500, features=240, noise=0.8)
 PLUS_CASES = {
     "no-graph": (WIDE_PROBLEM, WIDE_CASES["sugar-plus"] | {"neighbours": 0}),
-    "batch-norm": (PIXELS, NORMALISED | {"hard_rows": 0.2, "input_components": 3}),
-    "ladder": (PIXELS, NORMALISED | {"denoising": 1, "neighbours": 0}),
+    "batch-norm": (PIXELS, NORMALISED | {"input_components": 3}),
+    "warp": (few_labels(strokes(), 30), SMALL | {"rate": 0.002, "input_components": 3}),
     "long": (PIXELS, SMALL | {"long": True, "neighbours": 0}),
     "selection": (SELECTION, SMALL | {"neighbours": 0}),
     "long-selection": (SELECTION, SMALL | {"neighbours": 0, "long": True, "rate": 0.001}),
@@ -98,6 +98,7 @@ TRAININGS = (
     | {f"sugar-plus {name}": case for name, case in PLUS_CASES.items()}
 )
 RULES = {"rules": {}, "rules batch-norm": {"batch_norm": True}, "rules long": {"long": True}}
+RULES["rules warp"] = {"warp": rules.WARP}
 CHOOSERS = "suggest", "margin", "k-means", "balanced"
 ALL_CASES = [*TRAININGS, *RULES, *CHOOSERS]
 
@@ -142,7 +143,7 @@ def of_rules(case):
         for settings in (
             chosen.model_dump(),
             selection.pilot_size(chosen),
-            *selection.candidates(chosen),
+            *selection.candidates(bool(chosen.warp)),
         ):
             numbers += [v for _, v in sorted(settings.items()) if not isinstance(v, str | None)]
     numbers += stage.resolve(Traits(900, 300, 90, 0, True, other_kinds=300, words=290)).widths
@@ -192,7 +193,7 @@ def test_a_small_change_of_maths_is_noticed(monkeypatch):
 
 
 def test_a_change_to_the_rules_of_long_is_noticed_there_alone(monkeypatch):
-    monkeypatch.setattr(rules, "_COMPONENT_PASSES", 101)
+    monkeypatch.setattr(rules, "_LONG_PASSES", 81)
     assert [case for case in RULES if changed(case)] == ["rules long"]
 
 

@@ -52,7 +52,7 @@ def test_a_setting_that_is_gone_is_dropped_on_loading(tmp_path):
     estimators = pickle.loads(FIXTURE.with_stem("estimators-a92ce6e9").read_bytes()).values()
     old = next(each for each in estimators if each.method_ == "sugar-blend")
     assert "chosen_labels" not in old.settings_
-    old.settings = {"chosen_labels": True, "steps": 5}
+    old.settings = {"chosen_labels": True, "hard_rows": 0.1, "reconstruction": 0.1, "steps": 5}
     old._saved.parameters.literals["settings"] = repr(old.settings)
     old.save(tmp_path / "m")
     for new in pickle.loads(pickle.dumps(old)), load(tmp_path / "m"):

@@ -17,8 +17,8 @@ import numpy as np
 
 from sugar_cli.core.arrays import Floats, Integers
 from sugar_cli.methods.base import Streams
-from sugar_cli.methods.compute.norm_kernels import normalise, normalise_backward, rectified
 from sugar_cli.methods.compute.layers import NOTHING, backward, forward, weight_gradient
+from sugar_cli.methods.compute.norm_kernels import normalise, normalise_backward, rectified
 from sugar_cli.methods.compute.row_kernels import column_sums, cross_entropy_gradient
 from sugar_cli.methods.plus.settings import ResolvedSettings
 from sugar_cli.methods.plus.step import Batch, PlusTrainer, pair_gradient

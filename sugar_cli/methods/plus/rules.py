@@ -15,7 +15,7 @@ WARP = 0.1  # for labelled rows whose columns form a picture
 LEAST_NORMALISED_BATCH = 16
 _LEAST_STEPS, _LEAST_WARPED_STEPS = 300, 1000
 _MOST_STEPS, _MOST_NORMALISED_STEPS, _MOST_LONG_STEPS = 3000, 4000, 40_000
-_PASSES, _LONG_PASSES = 30, 120
+_PASSES, _LONG_PASSES = 30, 80
 _LEAST_PILOT_COLUMNS = 240  # a field should cover at most a quarter of the columns
 _LEAST_PILOT_LABELS = 500
 # Batch normalisation on pixels. Its weight decay keeps the effective learning rate from falling.

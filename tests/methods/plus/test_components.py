@@ -5,12 +5,8 @@ import pytest
 from scipy.special import log_softmax
 
 from sugar_cli.core.errors import SugarError
-from sugar_cli.methods.plus import rules, selection
 from sugar_cli.methods.plus.components import component_axes
-from sugar_cli.methods.plus.settings import PlusSettings
-from sugar_cli.methods.plus.training import PlusTraining
 from sugar_cli.methods.registry import build
-from sugar_cli.methods.traits import Traits
 from tests.methods.plus.test_normalised import trainer_and_batch
 from tests.methods.plus.test_plus_maths import differences
 from tests.methods.problems import blobs, few_labels, train
@@ -70,37 +66,6 @@ def test_it_learns_from_few_labels():
     assert np.mean(outcome.predict(problem.valid.x) != problem.valid.y) < 0.05
 
 
-@pytest.mark.parametrize(
-    ("rows", "given", "components"),
-    [
-        (20_000, {}, 128),
-        (19_999, {}, 0),
-        (20_000, {"field": 60}, 0),
-        (20_000, {"denoising": 300}, 0),
-        (20_000, {"input_components": 0}, 0),
-        (20_000, {"batch_norm": False}, 0),
-    ],
-)
-def test_long_uses_them_on_many_pixel_rows_unless_a_setting_needs_the_columns(
-    rows, given, components
-):
-    resolved = PlusSettings(long=True, **given).resolve(Traits(rows, 784, 100, 0, True))
-    resolved.require_trainable(labelled=True)
-    assert resolved.input_components == components
-    assert (resolved.widths[0] == 1024) == bool(components)
-
-
-@pytest.mark.parametrize(("place", "components", "field"), [(0, 128, 0), (1, 0, 60), (2, 128, 0)])
-def test_after_pilot_runs_they_replace_a_noisy_candidates_fields(
-    place, components, field, monkeypatch
-):
-    monkeypatch.setattr(rules, "_LEAST_COMPONENT_ROWS", 500)
-    problem, stage = blobs(rows=500, features=240), PlusTraining(long=True)
-    selected = selection.candidates(stage._for_pilot_runs().resolve_for(problem))[place]
-    chosen = stage._with_selected(problem, selected).resolve_for(problem)
-    assert (chosen.input_components, chosen.field) == (components, field)
-
-
 def test_only_a_long_training_has_a_revision_of_its_own():
     short, long = (build("sugar-plus", {"long": long}).stages()[-1] for long in (False, True))
     assert short.long_revision == 0 < long.long_revision
@@ -111,7 +76,6 @@ def test_only_a_long_training_has_a_revision_of_its_own():
     [
         ({}, "input_components needs batch_norm"),
         ({"batch_norm": True, "field": 3}, "cannot be combined with input_components"),
-        ({"batch_norm": True, "denoising": 1}, "cannot be combined with input_components"),
     ],
 )
 def test_settings_that_do_not_go_with_them_are_refused(settings, message):

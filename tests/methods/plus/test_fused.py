@@ -35,6 +35,4 @@ def test_it_leaves_other_networks_to_the_separate_calls():
     assert suits()
     assert not suits(np.float64)
     assert not suits(widths=(8,))
-    assert not any(
-        suits(**{name: 1}) for name in ("batch_norm", "learn_exponent", "reconstruction")
-    )
+    assert not any(suits(**{name: 1}) for name in ("batch_norm", "learn_exponent"))

@@ -1,15 +1,14 @@
-"""The normalised network and its Ladder decoder, against a literal float64 statement of them."""
+"""The normalised network, against a literal float64 statement of it."""
 
 from dataclasses import replace
 
 import numpy as np
 import pytest
-from scipy.special import expit, log_softmax, softmax
+from scipy.special import log_softmax
 
 from sugar_cli.core.errors import SugarError
 from sugar_cli.core.supervision import Supervision
 from sugar_cli.methods.base import Streams
-from sugar_cli.methods.plus.hard_rows import HardRows
 from sugar_cli.methods.plus.normalised import GaussianNoise, NormalisedTrainer
 from sugar_cli.methods.plus.settings import PlusSettings
 from sugar_cli.methods.plus.step import Batch
@@ -41,41 +40,25 @@ def same_noise(values):
     return values + np.random.default_rng(values.shape).normal(0, 0.3, values.shape)
 
 
-def literal_loss(trainer, noisy, clean, batch):
-    values, below = [noisy], noisy
+def literal_loss(trainer, values, batch):
     for layer in trainer.hidden:
-        values.append(same_noise(normalised(below @ layer.weights.T)))
-        below = np.maximum(values[-1] + layer.bias, 0)
-    scores = below @ trainer.output.weights.T + trainer.output.bias
-    values.append(scores)
-    loss = -(batch.weights * batch.targets * log_softmax(scores, axis=1)).sum(axis=1).mean()
-    if not trainer.ladder:
-        return loss
-    estimate = softmax(scores, axis=1)
-    for depth in reversed(range(len(values))):
-        top = depth == len(values) - 1
-        u = normalised(estimate if top else estimate @ trainer.ladder.weights[depth].T)
-        mean, trust = (
-            a[0] * expit(a[3] * u + a[4]) + a[1] * u + a[2] for a in trainer.ladder.gates[depth]
-        )
-        estimate = mean + trust * (values[depth] - mean)
-    return loss + trainer.settings.denoising * np.mean((estimate - clean) ** 2)
+        values = np.maximum(same_noise(normalised(values @ layer.weights.T)) + layer.bias, 0)
+    scores = values @ trainer.output.weights.T + trainer.output.bias
+    return -(batch.weights * batch.targets * log_softmax(scores, axis=1)).sum(axis=1).mean()
 
 
-@pytest.mark.parametrize("denoising", [0, 5])
-def test_the_gradients_are_those_of_the_loss(denoising, monkeypatch):
-    trainer, batch = trainer_and_batch(denoising=denoising)
+def test_the_gradients_are_those_of_the_loss(monkeypatch):
+    trainer, batch = trainer_and_batch()
     monkeypatch.setattr(trainer.gaussian, "added_to", same_noise)
-    clean, noisy = trainer.x, same_noise(trainer.x)
-    found = trainer.gradients(noisy, clean, batch)
+    found = trainer.gradients(trainer.x, batch)
     for optimiser, gradient in zip(trainer.optimisers, found, strict=True):
-        expected = differences(lambda: literal_loss(trainer, noisy, clean, batch), optimiser.values)
+        expected = differences(lambda: literal_loss(trainer, trainer.x, batch), optimiser.values)
         np.testing.assert_allclose(gradient, expected, atol=1e-6)
 
 
 def test_the_compiled_float32_gradients_follow_those_in_float64():
-    pairs = (trainer_and_batch(dtype, denoising=5) for dtype in (float, np.float32))
-    exact, quick = (trainer.gradients(trainer.x, trainer.x, batch) for trainer, batch in pairs)
+    pairs = (trainer_and_batch(dtype) for dtype in (float, np.float32))
+    exact, quick = (trainer.gradients(trainer.x, batch) for trainer, batch in pairs)
     for ours, expected in zip(quick, exact, strict=True):
         assert ours.dtype == np.float32
         np.testing.assert_allclose(ours, expected, atol=1e-4)
@@ -99,14 +82,6 @@ def test_the_noise_has_its_size_and_differs_each_time():
     assert abs(np.corrcoef(first.ravel(), second.ravel())[0, 1]) < 0.03
 
 
-def test_hard_rows_come_up_in_proportion_to_their_error():
-    targets = np.eye(2)[[0, 0, 1]]
-    hard = HardRows(targets, 100, np.random.default_rng(0))
-    hard.update(np.arange(3), np.array([[1, 0], [0.8, 0.2], [0.6, 0.4]]), targets)
-    drawn = np.concatenate([hard.draw() for _ in range(100)])
-    np.testing.assert_allclose(np.bincount(drawn) / len(drawn), [0, 0.25, 0.75], atol=0.02)
-
-
 @pytest.mark.parametrize("labels", [3, 20, 199, 200])
 @pytest.mark.parametrize("settings", [{"batch_norm": True}, {"long": True}])
 def test_it_learns_from_any_number_of_labels(labels, settings):
@@ -125,9 +100,8 @@ def test_it_learns_from_any_number_of_labels(labels, settings):
 @pytest.mark.parametrize(
     ("labels", "settings", "message"),
     [
-        (9, {"denoising": 1}, "denoising needs batch_norm"),
+        (9, {"layer_noise": 1}, "layer_noise needs batch_norm"),
         (0, {"batch_norm": True, "pair_weight": 1}, "needs labels"),
-        (9, {"batch_norm": True, "reconstruction": 1}, "in place of reconstruction"),
         (9, {"batch_norm": True, "batch_size": 2}, "batch_size of 16"),
     ],
 )

@@ -68,7 +68,7 @@ def test_the_exponent_rises_to_quieten_a_noisy_background():
 def test_it_stays_in_float32_and_leaves_its_inputs_alone():
     problem = blobs()
     problem.x.flags.writeable = False
-    options = {"field": 5, "learn_exponent": True, "reconstruction": 0.1, "steps": 10}
+    options = {"field": 5, "learn_exponent": True, "steps": 10}
     assert {v.dtype.name for v in trained(problem, **options).arrays.values()} == {"float32"}
 
 

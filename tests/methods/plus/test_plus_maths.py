@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from scipy.special import expit, log_expit, log_softmax, logsumexp
+from scipy.special import log_expit, log_softmax, logsumexp
 
 from sugar_cli.core.supervision import Supervision
 from sugar_cli.methods.base import Streams
@@ -19,11 +19,11 @@ ROWS, FEATURES, FREE = 10, 7, 6
 SIMILAR = np.array([True, False])
 
 
-def trainer_and_batch(classes=3, unit_range=True, weighted=False, dtype=float, **settings):
+def trainer_and_batch(classes=3, weighted=False, dtype=float, **settings):
     random = np.random.default_rng(0)
     x = random.random((ROWS, FEATURES)).astype(dtype)
     asked = PlusSettings(widths=(9, 8), **settings)
-    resolved = asked.resolve(Traits(ROWS, FEATURES, classes, 2, unit_range))
+    resolved = asked.resolve(Traits(ROWS, FEATURES, classes, 2, True))
     trainer = PlusTrainer(resolved, x, classes, Streams.of(0, 0))
     for optimiser in trainer.optimisers:
         optimiser.values += random.normal(0.1, 0.1, optimiser.values.shape)
@@ -47,7 +47,7 @@ def class_loss(trainer, x, targets):
     return -(targets * log_softmax(scores, axis=1)).sum(axis=1).mean()
 
 
-def literal_loss(trainer, noisy, clean, batch):
+def literal_loss(trainer, noisy, batch):
     codes, settings = codes_of(trainer, noisy), trainer.settings
     u = codes / np.linalg.norm(codes, axis=1, keepdims=True)
     contrast = 0
@@ -57,19 +57,10 @@ def literal_loss(trainer, noisy, clean, batch):
             scores = u[others] @ u[i] / 0.2
             contrast -= batch.affinity[i, others] @ (scores - logsumexp(scores)) / total / FREE
     margins = np.array([u[6] @ u[7] - 0.5, 0.5 - u[8] @ u[9]]) / 0.2
-    first, second = trainer.network.hidden
-    below, middle = trainer.decoder_biases or (0, 0)
-    out = np.maximum(codes @ second.weights + middle, 0) @ first.weights + below
-    if settings.decoder == "sigmoid":
-        misfit = -clean * np.log(expit(out)) - (1 - clean) * np.log(1 - expit(out))
-    else:
-        misfit = (out - clean) ** 2 / 2
     weights = 1 if batch.weights is None else batch.weights
     return (
-        (0 if batch.targets is None else class_loss(trainer, noisy, weights * batch.targets))
-        + settings.pair_weight * (contrast - 3 * log_expit(margins).mean())
-        + settings.reconstruction * misfit.sum(axis=1).mean()
-    )
+        0 if batch.targets is None else class_loss(trainer, noisy, weights * batch.targets)
+    ) + settings.pair_weight * (contrast - 3 * log_expit(margins).mean())
 
 
 def differences(loss, values, step=1e-6):
@@ -83,29 +74,17 @@ def differences(loss, values, step=1e-6):
     return slopes
 
 
-@pytest.mark.parametrize(
-    "case",
-    [
-        {},
-        {"weighted": True},
-        {"reconstruction": 0.2},
-        {"reconstruction": 0.2, "unit_range": False, "pair_weight": 0},
-        {"reconstruction": 0.2, "classes": 0},
-    ],
-)
+@pytest.mark.parametrize("case", [{}, {"weighted": True}, {"pair_weight": 0}, {"classes": 0}])
 def test_the_gradients_are_those_of_the_loss(case):
     trainer, batch = trainer_and_batch(**case)
-    clean = trainer.x
-    noisy = clean + np.random.default_rng(1).normal(0, 0.1, clean.shape)
-    found = trainer.gradients(noisy, clean, batch)
+    noisy = trainer.x
+    found = trainer.gradients(noisy, batch)
     for optimiser, gradient in zip(trainer.optimisers, found, strict=True):
-        expected = differences(lambda: literal_loss(trainer, noisy, clean, batch), optimiser.values)
+        expected = differences(lambda: literal_loss(trainer, noisy, batch), optimiser.values)
         np.testing.assert_allclose(gradient, expected, atol=1e-6)
 
 
-@pytest.mark.parametrize(
-    "case", [{}, {"reconstruction": 0.2, "classes": 0}, {"learn_exponent": True, "field": 3}]
-)
+@pytest.mark.parametrize("case", [{}, {"classes": 0}, {"learn_exponent": True, "field": 3}])
 def test_the_compiled_float32_steps_follow_those_in_float64(case):
     (exact, batch), (quick, _) = (trainer_and_batch(dtype=t, **case) for t in (float, np.float32))
     single = {"affinity": batch.affinity.astype(np.float32)}

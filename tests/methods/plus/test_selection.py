@@ -6,7 +6,6 @@ import pytest
 from sugar_cli.methods.base import Streams
 from sugar_cli.methods.plus import selection
 from sugar_cli.methods.plus.settings import PlusSettings
-from sugar_cli.methods.plus.training import PlusTraining
 from sugar_cli.methods.registry import build
 from sugar_cli.methods.traits import Traits
 from tests.methods.problems import blobs, train
@@ -31,6 +30,7 @@ def test_pilot_runs_never_see_the_held_out_rows():
 def test_there_are_pilot_runs_only_on_wide_and_well_labelled_rows_with_its_settings_open():
     assert PlusSettings().uses_pilot_runs(Traits(1000, 300, 500, 0, True))
     assert not PlusSettings(masking=0.1).uses_pilot_runs(Traits(1000, 300, 500, 0, True))
+    assert not PlusSettings(batch_norm=True).uses_pilot_runs(Traits(1000, 300, 500, 0, True))
     for traits in (1001, 300, 500, 0, True), (500, 200, 500, 0, True), (500, 300, 500, 0, False):
         assert not PlusSettings().uses_pilot_runs(Traits(*traits))
 
@@ -45,21 +45,17 @@ def test_the_best_candidate_is_trained_and_reported(monkeypatch):
     assert np.mean(outcome.predict(problem.valid.x) != problem.valid.y) < 0.05
 
 
-@pytest.mark.parametrize(
-    ("place", "asked", "expected"),
-    [
-        (0, {}, (False, 0.2, 2)),
-        (0, {"long": True}, (True, 0, 4)),
-        (1, {"long": True}, (False, 0, 2)),
-        (1, {"long": True, "hard_rows": 0.1}, (True, 0, 4)),
-    ],
-)
-def test_long_normalises_the_network_unless_little_noise_is_best(place, asked, expected):
-    problem, stage = blobs(rows=500, features=240), PlusTraining(**asked)
-    selected = selection.candidates(stage.resolve_for(problem))[place]
-    chosen = stage._with_selected(problem, selected).resolve_for(problem)
-    assert (chosen.batch_norm, chosen.masking, len(chosen.widths)) == expected
-    assert (chosen.field, chosen.steps) == (60, 6000 if asked else 3000)
+@pytest.mark.parametrize("long", [False, True])
+def test_only_warped_defaults_come_first_and_only_they_are_normalised(long):
+    def resolved(warp):
+        data = Traits(500, 240, 500, 0, True)
+        asked = (PlusSettings(warp=warp, long=long, **c) for c in selection.candidates(warp > 0))
+        return [each.resolve(data) for each in asked]
+
+    assert [each.field for each in resolved(0)] == [60, 60, 0]
+    warped = resolved(0.1)
+    assert [(each.field, each.batch_norm) for each in warped] == [(0, True), *[(60, False)] * 2]
+    assert {each.steps for each in warped} == {6000 if long else 3000}
 
 
 def test_a_model_whose_network_pilot_runs_chose_is_restored():

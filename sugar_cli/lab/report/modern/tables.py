@@ -6,7 +6,7 @@ from sugar_cli.lab.report.declared import declared_differences, separating_axes
 from sugar_cli.lab.report.paper import TITLES, published_rows
 from sugar_cli.lab.report.results.runs import ResultCell, Run
 from sugar_cli.lab.report.results.trials import TrialRow, Value
-from sugar_cli.lab.report.score_table import TEST_ERROR, score_table
+from sugar_cli.lab.report.score_table import TEST_ERROR, Score, score_table
 from sugar_cli.lab.report.tables import (
     INTERVAL_NOTE,
     ResultTable,
@@ -15,12 +15,17 @@ from sugar_cli.lab.report.tables import (
     cell_fields,
     error_entry,
     percent,
+    variants_note,
 )
 from sugar_cli.lab.store.declaration import TableDeclaration
 
 EXPERIMENT = "modern"
 SHORT, LONG, OTHER_CLASSES, PUBLISHED = "short", "long", "other-classes", "published-schedule"
 _BASELINE = "supervised"
+_LADDER_PARTS = {
+    "input-loss-only": "the decoder is scored only on the pixels",
+    "hidden-losses-only": "the decoder is scored only on the hidden layers and the output",
+}
 _TIME_NOTE = (
     "The PyTorch methods fit their schedule to the time. The others have a fixed length, chosen to "
     "take about as long on our processor. CPU seconds include graphs, pre-training and scoring."
@@ -42,6 +47,7 @@ def modern_tables(run: Run) -> TableSet:
             f"{_BASELINE}/{OTHER_CLASSES}",
             [mixed_note],
         )
+        + _ladder_parts(run)
         + _published_schedules(run)
     )
 
@@ -59,7 +65,19 @@ def hardware_notes(trials: Sequence[TrialRow]) -> list[str]:
 
 
 def _main_part(run: Run) -> Run:
-    return run.where(lambda trial: trial.variant not in (SHORT, LONG, OTHER_CLASSES, PUBLISHED))
+    others = SHORT, LONG, OTHER_CLASSES, PUBLISHED, *_LADDER_PARTS
+    return run.where(lambda trial: trial.variant not in others)
+
+
+def _ladder_parts(run: Run) -> TableSet:
+    shown = run.where(
+        lambda t: (t.method, t.labels) == ("ladder", 100) and t.variant in (None, *_LADDER_PARTS)
+    )
+    if not (meanings := variants_note(shown, _LADDER_PARTS)):
+        return TableSet([], [])
+    notes = [f"{INTERVAL_NOTE} Those of the validation error cover only the seeds.", *meanings]
+    scores = Score("valid_error", "Validation error (%)"), TEST_ERROR
+    return score_table(shown, "Parts of the Ladder's loss", ["method", "variant"], scores, notes)
 
 
 def _comparison(

@@ -29,7 +29,7 @@ from sugar_cli.lab.report.tables import (
 from sugar_cli.lab.store.reference import reference_folder
 
 PLUS = "sugar-plus"
-TIMED = {"timed": "batch_norm=true", "timed-long": "long=true"}  # variants that sweep the steps
+TIMED = "timed"  # the variant that sweeps the steps
 OTHER_CASES = {
     "long": "long=true",
     "balanced": "two labels a class",
@@ -39,25 +39,16 @@ OTHER_CASES = {
 DEFAULTS = "defaults"  # the variant that runs as `sugar fit` does
 _REPRODUCTION = "table3", "fig5a", "embed-mnist", "embed-deep"
 _ABLATIONS = {
-    "fixed-schedule": "no validation labels, so the last step's network is kept",
-    "no-batch-norm": "the default network and noise, with the pseudo-labels of batch_norm",
-    "little-decay": "the weight decay of the default network",
-    "two-layers": "two hidden layers in place of four",
-    "with-masking": "masking in place of the noise in the layers",
-    "with-hard-rows": "uncertain rows are drawn more often",
-    "with-ladder": "a Ladder network's decoder is added",
-    "with-components": "the network trains on 128 principal components",
-    "with-pair-loss": "the pair loss is on",
+    "no-warp": "no warps, so the network is deeper and has stronger noise if it is normalised",
+    "no-batch-norm": "no batch normalisation, and so no principal components",
     "no-pair-loss": "the pair loss is off",
     "shuffled-labels": "the pair loss gets shuffled labels, and the class loss the true ones",
     "no-graph": "no graph and no committee, so the pseudo-labels are the network's own",
-    "no-adversarial": "masking is the only noise",
-    "no-masking": "the adversarial step is the only noise",
+    "no-adversarial": "there is no adversarial step",
     "no-fields": "the first layer has no receptive fields",
     "no-exponent": "the inputs are not raised to a learned power",
-    "with-decoder": "a reconstruction loss is added",
 }
-_NOT_ABLATIONS = DEFAULTS, *OTHER_CASES, *TIMED
+_NOT_ABLATIONS = DEFAULTS, *OTHER_CASES, TIMED
 
 _DESIGN_NOTE = (
     "The test rows of the sets that were made here from MNIST include its 10,000 validation "
@@ -161,8 +152,9 @@ def _headline(run: Run, found: list[Case]) -> TableSet:
     header += ["Our SUGAR", "Our best other", "Best published", "Validation labels"]
     notes = [
         f"{run.describe(cells)} {INTERVAL_NOTE}",
-        "The tuned settings were chosen for each set on validation error, except on a stand-in. "
-        "The defaults are those of sugar fit --method sugar-plus.",
+        "The tuned settings were chosen for each set on validation error, except on a stand-in "
+        "and on MNIST, for which the defaults were designed. The defaults are those of "
+        "sugar fit --method sugar-plus.",
         "Our SUGAR is SUGAR-3 on the benchmark sets, and one layer on MNIST. Our best other is the "
         "method of the reproduction with the lowest validation error on the same data and labels.",
         "Best published is the lowest error that we know of for a fully connected network. It was "
@@ -208,7 +200,7 @@ def _best_rival(case: Case) -> TableEntry:
 
 
 def _ablations(run: Run) -> TableSet:
-    own = run.where(lambda t: t.method == PLUS and t.variant not in _NOT_ABLATIONS)
+    own = run.where(lambda t: t.method == PLUS and not (t.variant or "").startswith(_NOT_ABLATIONS))
     ablated = {(trial.dataset, trial.labels) for trial in own.trials if trial.variant}
     shown = own.where(lambda trial: (trial.dataset, trial.labels) in ablated)
     notes = [

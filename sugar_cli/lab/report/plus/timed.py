@@ -22,22 +22,22 @@ from sugar_cli.lab.report.style import (
 
 
 def timed_part(run: Run) -> Run:
-    if not any(run.cell(method=PLUS, variant=variant).rows for variant in TIMED):
-        raise DataMissingError(f"{run.folder} has no trial of the variants {' and '.join(TIMED)}.")
-    return replace(run, trials=run.cell(method=PLUS, dataset="mnist", labels=100, seed=0).rows)
+    if not (timed := run.cell(method=PLUS, variant=TIMED).rows):
+        raise DataMissingError(f"{run.folder} has no trial of the variant {TIMED}.")
+    same = run.cell(method=PLUS, dataset="mnist", labels=100, seed=timed[0].seed)
+    return replace(run, trials=same.rows)
 
 
 def steps_figure(run: Run) -> Figure:
     figure = new_figure(PAGE, 3.6)
     axes, cells, keys = figure.subplots(), [], []
-    for (variant, name), look in zip(TIMED.items(), (BLUE, VERMILION), strict=True):
-        swept = list(run.sweep("steps", variant=variant).values())
-        full = [run.cell(variant="long")] if variant == "timed-long" else []
-        own = [cell for cell in swept + full if cell.trials]
-        points = [(cell.mean("seconds") or 0, cell) for cell in own]
-        plot_errors(axes, points, **look.ours())
-        keys.append(Line2D([], [], label=name, **look.ours()))
-        cells += own
+    usual = [*run.sweep("steps", variant=TIMED).values(), run.cell(variant=None)]
+    curves = {"Up to the usual length": usual, "long=true": [run.cell(variant="long")]}
+    for (name, own), look in zip(curves.items(), (BLUE, VERMILION), strict=True):
+        if points := [(cell.mean("seconds") or 0, cell) for cell in own if cell.trials]:
+            plot_errors(axes, points, **look.ours())
+            keys.append(Line2D([], [], label=name, **look.ours()))
+            cells += own
     axes.set(xscale="log", xlabel="CPU seconds", ylabel=ERROR_LABEL, ylim=(0, None))
     axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
     axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,g}"))

@@ -62,3 +62,11 @@ def test_a_curve_has_the_selected_trials_of_the_first_seed():
 def test_an_added_method_is_compared_at_the_main_length_only():
     run = run_of(comparison() + rows("Mine", 6, 6, labels=100))
     assert texts(modern_differences(run, "Mine").tables[0]) == [["100", "−15.00", "−1.00"]]
+
+
+def test_the_parts_of_the_ladder_have_a_table_of_their_own():
+    whole = rows("ladder", 5, 5, labels=100, valid_error=4.0)
+    part = rows("ladder", 9, 9, labels=100, variant="input-loss-only", valid_error=8.0)
+    main, parts = modern_tables(run_of(whole + part)).tables
+    assert len(main.rows) == 1
+    assert [row[2:] for row in texts(parts)] == [["4.00", "5.00"], ["8.00", "9.00"]]

@@ -83,13 +83,14 @@ def test_the_figures_name_every_method(run):
 def test_long_and_timed_trials_have_a_table_and_a_figure_and_are_no_ablations(tmp_path):
     table = rows("sugar-plus", 2, labels=100) + rows("sugar-plus", 1, 2, labels=100, variant="long")
     for steps, error in (10, 9), (100, 4):
-        table += rows("sugar-plus", error, labels=100, variant="timed-long", steps=steps)
+        table += rows("sugar-plus", error, labels=100, variant="timed", steps=steps)
     write_trials(tmp_path / "beyond", table)
     run = load_run(tmp_path / "beyond")
     _, long = beyond_tables(run).tables
     assert texts(long)[0][:4] == ["long", "sugar-plus", "100", "1.50"]
     with figure_style():
-        assert steps_figure(timed_part(run)).axes[0].lines[0].get_ydata().tolist() == [9, 4, 1]
+        lines = steps_figure(timed_part(run)).axes[0].containers
+    assert [line[0].get_ydata().tolist() for line in lines] == [[9, 4, 2], [1]]
 
 
 def test_a_spec_of_this_name_with_other_methods_keeps_its_table(tmp_path):
