@@ -87,7 +87,7 @@ SELECTION = blobs(rows=500, features=240, noise=0.8)
 PLUS_CASES = {
     "no-graph": (WIDE_PROBLEM, WIDE_CASES["sugar-plus"] | {"neighbours": 0}),
     "batch-norm": (PIXELS, NORMALISED | {"input_components": 3}),
-    "warp": (few_labels(strokes(), 30), SMALL | {"rate": 0.002, "input_components": 3}),
+    "warp": (few_labels(strokes(), 30), SMALL | {"neighbours": 0, "batch_norm": False}),
     "long": (PIXELS, SMALL | {"long": True, "neighbours": 0}),
     "selection": (SELECTION, SMALL | {"neighbours": 0}),
     "long-selection": (SELECTION, SMALL | {"neighbours": 0, "long": True, "rate": 0.001}),

@@ -8,7 +8,7 @@ from sugar_cli.features.scaling import Scaling
 from sugar_cli.methods import registry
 from sugar_cli.methods.base import Streams
 from sugar_cli.methods.plus import method as plus_method
-from sugar_cli.methods.plus.method import PlusTraining, SugarPlus
+from sugar_cli.methods.plus.method import SugarPlus
 from sugar_cli.methods.sugar import auto, rules, stacks
 from sugar_cli.methods.traits import Traits
 from sugar_cli.model.choices import Choices
@@ -154,10 +154,10 @@ def test_a_table_too_large_for_a_graph_keeps_every_row_with_a_label_or_a_pair(mo
         (Traits(150, 4, 0, 50, False), [(128, 32), 300, 128, 0.25, 0.07]),
     ],
 )
-def test_the_rules_of_sugar_plus_are_those_of_its_revision(data, expected):
+def test_the_rules_of_sugar_plus_are_those_of_the_manual(data, expected):
     suited = dict(registry.build("sugar-plus", {}).resolve(data))
     found = [suited[name] for name in ("widths", "steps", "batch_size", "masking", "adversarial")]
-    assert (PlusTraining.revision, found) == (3, expected)
+    assert found == expected
 
 
 def test_sugar_auto_has_every_setting_of_sugar():

@@ -71,7 +71,7 @@ def _main_part(run: Run) -> Run:
 
 def _ladder_parts(run: Run) -> TableSet:
     shown = run.where(
-        lambda t: (t.method, t.labels) == ("ladder", 100) and t.variant in (None, *_LADDER_PARTS)
+        lambda t: (t.method, t.labels) == ("ladder", 100) and t.variant in ("", *_LADDER_PARTS)
     )
     if not (meanings := variants_note(shown, _LADDER_PARTS)):
         return TableSet([], [])

@@ -200,7 +200,7 @@ def _best_rival(case: Case) -> TableEntry:
 
 
 def _ablations(run: Run) -> TableSet:
-    own = run.where(lambda t: t.method == PLUS and not (t.variant or "").startswith(_NOT_ABLATIONS))
+    own = run.where(lambda t: t.method == PLUS and not t.variant.startswith(_NOT_ABLATIONS))
     ablated = {(trial.dataset, trial.labels) for trial in own.trials if trial.variant}
     shown = own.where(lambda trial: (trial.dataset, trial.labels) in ablated)
     notes = [
