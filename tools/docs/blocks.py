@@ -70,10 +70,12 @@ def _plus_headline() -> str:
     run = with_labels(required_run("beyond"))
     case = next(case for case in cases(run) if (case.dataset, case.labels) == ("mnist", 100))
     defaults = case.entry(run, f"{PLUS}/{DEFAULTS}")
+    long = case.entry(run, f"{PLUS}/long")
     return (
-        f"On MNIST with 100 training labels and {case.cell.mean('valid_labels'):,.0f} validation "
-        "labels, and after a [design that saw test errors](docs/tuning.md), its test error is "
-        f"{_mean(case.cell)}% with tuned settings and {_mean(defaults)}% on its defaults."
+        f"On MNIST with 100 labels, its test error is {_mean(defaults)}% on its defaults, where "
+        f"{defaults.mean('valid_labels'):,.0f} more labels choose the checkpoint. With `long=true` "
+        f"and no further labels it is {_mean(long)}%. These are means of three fresh seeds, but "
+        "[its design saw test errors](docs/tuning.md)."
     )
 
 

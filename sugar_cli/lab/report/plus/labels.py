@@ -51,8 +51,8 @@ _ABLATIONS = {
 _NOT_ABLATIONS = DEFAULTS, *OTHER_CASES, TIMED
 
 _DESIGN_NOTE = (
-    "The test rows of the sets that were made here from MNIST include its 10,000 validation "
-    "digits, on which sugar-plus was designed."
+    "The test rows of the sets that were made here from MNIST include digits on which sugar-plus "
+    "was designed."
 )
 
 
@@ -158,7 +158,8 @@ def _headline(run: Run, found: list[Case]) -> TableSet:
         "Our SUGAR is SUGAR-3 on the benchmark sets, and one layer on MNIST. Our best other is the "
         "method of the reproduction with the lowest validation error on the same data and labels.",
         "Best published is the lowest error that we know of for a fully connected network. It was "
-        "measured on the original set, which a rebuilt one only resembles.",
+        "measured on the original set, which a rebuilt one only resembles. Unlike those networks, "
+        "sugar-plus learns which columns are neighbouring pixels, and trains on warped images.",
         *([_DESIGN_NOTE] if any(_has_design_digits(run, case) for case in found) else []),
         *lost_notes(cells),
     ]
