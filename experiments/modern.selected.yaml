@@ -41,5 +41,5 @@ selected:
 - method: sugar-plus/short
   dataset: mnist
   data_origin: original
-  valid_error: 0.9
-  settings: {adversarial: 0.2, rate: 0.012}
+  valid_error: 0.8
+  settings: {rate: 0.006, warp: 0.1}
