@@ -29,7 +29,7 @@ selected:
 - method: sugar-plus
   dataset: rectangles
   data_origin: original
-  valid_error: 0.5
+  valid_error: 1.0
   settings:
     adversarial: 0.08
     field: 60
@@ -41,37 +41,25 @@ selected:
 - method: sugar-plus
   dataset: convex
   data_origin: original
-  valid_error: 11.9
-  settings:
-    adversarial: 0.03
-    field: 60
-    learn_exponent: false
-    masking: 0
-    rate: 0.004
-    steps: 2500
-    widths: [1024, 128]
+  valid_error: 8.7
+  settings: {adversarial: null, field: 0, learn_exponent: null, masking: null, rate: null,
+    steps: 5000, widths: null}
 - method: sugar-plus
   dataset: mnist-basic
   data_origin: rebuilt
-  valid_error: 1.8
-  settings: {adversarial: 0.15, field: 0, learn_exponent: false, masking: 0.3, rate: 0.006,
+  valid_error: 0.65
+  settings: {adversarial: null, field: 0, learn_exponent: null, masking: null, rate: null,
     steps: 5000, widths: null}
 - method: sugar-plus
   dataset: mnist-rot
   data_origin: rebuilt
-  valid_error: 6.3
-  settings:
-    adversarial: 0.08
-    field: 60
-    learn_exponent: true
-    masking: 0.2
-    rate: 0.006
-    steps: 3000
-    widths: [512, 256]
+  valid_error: 4.45
+  settings: {adversarial: null, field: 0, learn_exponent: null, masking: null, rate: null,
+    steps: 5000, widths: null}
 - method: sugar-plus
   dataset: mnist-back-rand
   data_origin: rebuilt
-  valid_error: 5.15
+  valid_error: 4.7
   settings:
     adversarial: 0.08
     field: 60
