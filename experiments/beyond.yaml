@@ -89,21 +89,22 @@ methods:
   - {<<: *ablation, variant: no-adversarial, settings: {<<: *hundred, adversarial: 0}}
   - {<<: *ablation, variant: no-graph, settings: {<<: *hundred, neighbours: 0}}
 
-  - &all-labels
+  - method: sugar-plus
+    variant: no-warp
+    datasets: [mnist-rot, convex]
+    selection_from: sugar-plus
+    settings: {neighbours: 0, warp: 0}
+
+  # The parts that only the network with fields has, on a set whose search selects it.
+  - &fields
     method: sugar-plus
     variant: no-pair-loss
-    datasets: [convex]
+    datasets: [mnist-back-rand]
     selection_from: sugar-plus
     settings: {neighbours: 0, pair_weight: 0}
-  - {<<: *all-labels, variant: shuffled-labels, settings: {neighbours: 0, shuffle_labels: true}}
-  - {<<: *all-labels, datasets: [mnist-rot, convex], variant: no-warp, settings: {neighbours: 0, warp: 0}}
-
-  # The parts that are off by default, each where it should matter most.
-  - {<<: *all-labels, variant: no-fields, settings: {neighbours: 0, field: 0, batch_norm: false}}
-  - <<: *all-labels
-    datasets: [mnist-back-rand]
-    variant: no-exponent
-    settings: {neighbours: 0, learn_exponent: false}
+  - {<<: *fields, variant: shuffled-labels, settings: {neighbours: 0, shuffle_labels: true}}
+  - {<<: *fields, variant: no-fields, settings: {neighbours: 0, field: 0, batch_norm: false}}
+  - {<<: *fields, variant: no-exponent, settings: {neighbours: 0, learn_exponent: false}}
 
   # Pairs and no labels. Each baseline has its search at 1,000 right pairs.
   - method: raw

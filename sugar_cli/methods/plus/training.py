@@ -93,8 +93,12 @@ class PlusTraining(PlusSettings, Stage):
         return candidates[selection.best_candidate(mistakes)]
 
     def _pilot(self, candidate: dict[str, Any], data: Traits) -> Self:
-        """A short run of the candidate. It is as short with `long` as without."""
-        own = self.model_copy(update=candidate | {"long": False})
+        """A short run of the candidate. It is as short with `long` as without.
+
+        Units with fields learn too slowly from warped rows to be judged so soon.
+        """
+        unwarped = {"warp": 0.0} if candidate.get("field") else {}
+        own = self.model_copy(update=candidate | unwarped | {"long": False})
         return own.model_copy(update=selection.pilot_size(own.resolve(data)))
 
     def train(
