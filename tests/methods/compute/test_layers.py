@@ -11,8 +11,8 @@ from sugar_cli.methods.compute.layers import backward, forward, weight_gradient
 def check_layer(seed):
     random = np.random.default_rng(seed)
     m, k, d = (int(random.integers(1, limit)) for limit in (40, 280, 280))
-    shapes = (k, d), (k, d), (m, d), (m, d), (m, k), k
-    w, earlier, x, start, error, bias = (random.standard_normal(s, np.float32) for s in shapes)
+    shapes = (k, d), (m, d), (m, d), (m, k), k
+    w, x, start, error, bias = (random.standard_normal(s, np.float32) for s in shapes)
     share = random.choice([0, 0.1, 0.3, 1])
     x, error = (values * (random.random(values.shape) < share) for values in (x, error))
     exact = w.astype(np.float64)
@@ -21,7 +21,7 @@ def check_layer(seed):
         (forward(x, w, bias, relu=True), np.maximum(x @ exact.T + bias, 0)),
         (backward(error, w), error @ exact),
         (backward(error, w, x, start), (start + error @ exact) * (x > 0)),
-        (weight_gradient(error, x, earlier), earlier + error.T.astype(np.float64) @ x),
+        (weight_gradient(error, x), error.T.astype(np.float64) @ x),
     ):
         np.testing.assert_allclose(ours, expected, atol=2e-4)
 
