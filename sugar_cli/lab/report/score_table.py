@@ -9,6 +9,7 @@ from sugar_cli.lab.report.results.intervals import Estimate, difference, mean_er
 from sugar_cli.lab.report.results.runs import ResultCell, Run
 from sugar_cli.lab.report.results.trials import Value
 from sugar_cli.lab.report.tables import (
+    INTERVAL_NOTE,
     ResultTable,
     TableEntry,
     TableSet,
@@ -58,6 +59,8 @@ class Score:
 
 
 TEST_ERROR = Score("test_error", "Test error (%)")
+VALID_ERROR = Score("valid_error", "Validation error (%)")
+BOTH_INTERVALS_NOTE = f"{INTERVAL_NOTE} Those of the validation error cover only the seeds."
 
 
 def score_table(

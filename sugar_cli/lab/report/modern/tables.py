@@ -6,7 +6,12 @@ from sugar_cli.lab.report.declared import declared_differences, separating_axes
 from sugar_cli.lab.report.paper import TITLES, published_rows
 from sugar_cli.lab.report.results.runs import ResultCell, Run
 from sugar_cli.lab.report.results.trials import TrialRow, Value
-from sugar_cli.lab.report.score_table import TEST_ERROR, Score, score_table
+from sugar_cli.lab.report.score_table import (
+    BOTH_INTERVALS_NOTE,
+    TEST_ERROR,
+    VALID_ERROR,
+    score_table,
+)
 from sugar_cli.lab.report.tables import (
     INTERVAL_NOTE,
     ResultTable,
@@ -75,8 +80,7 @@ def _ladder_parts(run: Run) -> TableSet:
     )
     if not (meanings := variants_note(shown, _LADDER_PARTS)):
         return TableSet([], [])
-    notes = [f"{INTERVAL_NOTE} Those of the validation error cover only the seeds.", *meanings]
-    scores = Score("valid_error", "Validation error (%)"), TEST_ERROR
+    scores, notes = (VALID_ERROR, TEST_ERROR), [BOTH_INTERVALS_NOTE, *meanings]
     return score_table(shown, "Parts of the Ladder's loss", ["method", "variant"], scores, notes)
 
 

@@ -13,7 +13,12 @@ from sugar_cli.lab.report.results.runs import (
     load_run,
 )
 from sugar_cli.lab.report.results.trials import TrialRow, Value, show
-from sugar_cli.lab.report.score_table import TEST_ERROR, Score, score_table
+from sugar_cli.lab.report.score_table import (
+    BOTH_INTERVALS_NOTE,
+    TEST_ERROR,
+    VALID_ERROR,
+    score_table,
+)
 from sugar_cli.lab.report.tables import (
     INTERVAL_NOTE,
     ResultTable,
@@ -48,7 +53,7 @@ _ABLATIONS = {
     "no-fields": "the first layer has no receptive fields",
     "no-exponent": "the inputs are not raised to a learned power",
 }
-_NOT_ABLATIONS = DEFAULTS, *OTHER_CASES, TIMED
+_NOT_ABLATIONS = DEFAULTS, *OTHER_CASES, TIMED, "timed-long"  # stored results may have it
 
 _DESIGN_NOTE = (
     "The test rows of the sets that were made here from MNIST include digits on which sugar-plus "
@@ -201,15 +206,14 @@ def _best_rival(case: Case) -> TableEntry:
 
 
 def _ablations(run: Run) -> TableSet:
-    own = run.where(lambda t: t.method == PLUS and not t.variant.startswith(_NOT_ABLATIONS))
+    own = run.where(lambda t: t.method == PLUS and t.variant not in _NOT_ABLATIONS)
     ablated = {(trial.dataset, trial.labels) for trial in own.trials if trial.variant}
     shown = own.where(lambda trial: (trial.dataset, trial.labels) in ablated)
     notes = [
-        f"The baseline is the tuned method, in the row with no variant. {INTERVAL_NOTE} "
-        "Those of the validation error cover only the seeds.",
+        f"The baseline is the tuned method, in the row with no variant. {BOTH_INTERVALS_NOTE}",
         *variants_note(shown, _ABLATIONS),
     ]
-    scores = TEST_ERROR, Score("valid_error", "Validation error (%)")
+    scores = TEST_ERROR, VALID_ERROR
     axes = ["dataset", "labels", "variant"]
     return score_table(shown, "sugar-plus: ablations", axes, scores, notes, baseline=PLUS)
 
