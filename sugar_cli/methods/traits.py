@@ -3,10 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
 from sugar_cli.core.arrays import FeatureKind, Floats
 from sugar_cli.methods.base import Problem
 
 WIDE = 100  # a table with more columns than this counts as wide
+_BLACK = 0.1
+_SAMPLE_ROWS = 200
 
 
 @dataclass(frozen=True)
@@ -20,6 +24,7 @@ class Traits:
     unit_range: bool  # every value lies in [0, 1]
     other_kinds: int = 0  # features that are known not to be pixels
     words: int = 0  # those of them that come from free text
+    background: bool = False  # as pixels, most of the values are clearly brighter than black
 
     @property
     def pixels(self) -> int:
@@ -35,7 +40,8 @@ class Traits:
     ) -> "Traits":
         others = sum(kind != "pixel" for kind in kinds or ())
         unit_range, words = bool(0 <= x.min() <= x.max() <= 1), (kinds or ()).count("word")
-        return cls(len(x), x.shape[1], labels, pairs, unit_range, others, words)
+        background = bool(np.median(x[:: -(-len(x) // _SAMPLE_ROWS)]) > _BLACK)
+        return cls(len(x), x.shape[1], labels, pairs, unit_range, others, words, background)
 
     @classmethod
     def of(cls, problem: Problem) -> "Traits":

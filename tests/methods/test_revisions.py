@@ -146,6 +146,7 @@ def of_rules(case):
             *selection.candidates(bool(chosen.warp)),
         ):
             numbers += [v for _, v in sorted(settings.items()) if not isinstance(v, str | None)]
+    numbers += [stage.resolve(Traits(900, 300, 90, 0, True, background=True)).learn_exponent]
     numbers += stage.resolve(Traits(900, 300, 90, 0, True, other_kinds=300, words=290)).widths
     values = np.hstack(numbers)
     # Logarithms make a small rate count as much as a large number of steps.

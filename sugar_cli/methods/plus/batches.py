@@ -33,7 +33,7 @@ def with_labels(
     shuffled_rows = streams.pairs.permutation(len(x)) if settings.shuffle_labels else None
     self_training_starts = max(targets.schedule.start * steps, min(_LEAST_FIRST_STEPS, steps / 2))
     for done in range(steps):
-        late = done >= self_training_starts
+        late = done >= self_training_starts and not targets.collapsed
         ends, similar = next(pairs)
         drawn = others[next(unlabelled)] if late or targets.pseudo_labels else others[:0]
         free = np.concatenate((known.rows[next(labelled)], drawn))

@@ -95,7 +95,7 @@ class BlendTraining(DistilledTraining):
     """Trains the committee and the network, and sets their shares."""
 
     kind = "blend-training"
-    revision = 6
+    revision = 7
 
     def run_selected(
         self, problem: Problem, parent: Arrays, streams: Streams, progress: Progress

@@ -99,7 +99,7 @@ class NormalisedTrainer(PlusTrainer):
             error = backward(error, self.hidden[depth].weights, layer.below if depth else NOTHING)
         return error
 
-    def gradients(self, noisy: Floats, batch: Batch) -> list[Floats]:
+    def gradients(self, noisy: Floats, batch: Batch) -> tuple[list[Floats], Floats]:
         assert batch.targets is not None
         activations, codes = self._activations(noisy)
         error = cross_entropy_gradient(self._scores(codes), batch.targets, 1 / len(noisy))
@@ -116,7 +116,7 @@ class NormalisedTrainer(PlusTrainer):
             weights.insert(0, weight_gradient(error, layer.below))
             if depth:
                 error = backward(error, self.hidden[depth].weights, layer.below)
-        return [*weights, *biases]
+        return [*weights, *biases], error
 
     def _activations(self, values: Floats, noisy: bool = True) -> tuple[list[_Activations], Floats]:
         """Each hidden layer's activations, and the codes, which are the last layer's outputs."""

@@ -38,6 +38,8 @@ def default_settings(data: Traits, given: Mapping[str, Any]) -> dict[str, Any]:
         least = _MOST_STEPS
         if fields:
             rules["widths"] = 1024, 128
+    if warped and data.like_pixels and data.background:
+        rules["learn_exponent"] = True
     can_normalise = data.labels and given.get("batch_size", batch_size) >= LEAST_NORMALISED_BATCH
     suits = data.like_pixels and can_normalise and not fields and (warped or given["long"])
     if given.get("batch_norm", suits):

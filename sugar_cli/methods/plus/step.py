@@ -93,15 +93,14 @@ class PlusTrainer:
             clean, logs = self._raised(clean)
         corrupted = self.corrupted(clean)
         noisy = self.inputs(corrupted)
-        if batch.targets is not None and (self.radius or logs is not None):
+        if batch.targets is not None and self.radius:
+            grown = 1 if logs is None else min(1, self.exponent_optimiser.steps / _GROWING_STEPS)
             by_input = self.input_gradient(noisy, batch.targets)
-            radius = self.radius
-            if logs is not None:
-                by_exponent = self.inputs(corrupted * logs)
-                self._move_exponent(np.vdot(by_input, by_exponent) / len(clean), rate)
-                radius *= min(1, self.exponent_optimiser.steps / _GROWING_STEPS)
-            noisy = adversarial_step(noisy, by_input, radius, self.least_gradient)
-        gradients = self.gradients(noisy, batch)
+            noisy = adversarial_step(noisy, by_input, grown * self.radius, self.least_gradient)
+        gradients, by_sums = self.gradients(noisy, batch)
+        if logs is not None:
+            slopes = forward(self.inputs(corrupted * logs), self.layers[0].weights)
+            self._move_exponent(float(np.vdot(by_sums, slopes)), rate)
         for optimiser, gradient in zip(self.optimisers, gradients, strict=True):
             optimiser.step(gradient, rate)
         if self.penalty:
@@ -147,8 +146,8 @@ class PlusTrainer:
             error = backward(error, layer.weights, below)
         return backward(error, self.layers[0].weights)
 
-    def gradients(self, noisy: Floats, batch: Batch) -> list[Floats]:
-        """The gradients of the whole loss, in the order of `optimisers`."""
+    def gradients(self, noisy: Floats, batch: Batch) -> tuple[list[Floats], Floats]:
+        """The whole loss's gradients: for the `optimisers`, and by the first layer's sums."""
         hidden, output, values = self.network.hidden, self.network.output, self._forward(noisy)
         codes, error = values[-1], NOTHING
         if self.settings.pair_weight:
@@ -169,7 +168,7 @@ class PlusTrainer:
             biases.insert(0, column_sums(error))
             if depth:
                 error = backward(error, hidden[depth].weights, values[depth])
-        return [*weights, *biases]
+        return [*weights, *biases], error
 
     def _raised(self, x: Floats) -> tuple[Floats, Floats]:
         return (powers if x.dtype == np.float32 else raised)(x, self.network.exponent)

@@ -3,6 +3,9 @@
 The pseudo-labels start as the committee's predictions. Self-training later mixes in the network's
 own, which are smoothed over the neighbour graph, aligned to the committee's class shares
 (distribution alignment) and sharpened.
+
+On very noisy rows, unsure predictions can make the network ever less sure, until it predicts one
+class for all. It then gets even its labels wrong, and self-training ends there.
 """
 
 from collections.abc import Callable
@@ -15,7 +18,8 @@ from sugar_cli.core.supervision import Supervision
 from sugar_cli.methods.committee.labels import class_weights
 
 _NEIGHBOUR_WEIGHTS = 0.3, 0.0  # the neighbours' part of a prediction, early and late
-_MEAN_RATE = 0.05  # a batch's weight in the running mean of the predicted class shares
+_MEAN_RATE = 0.05  # a batch's weight in a running mean
+_COLLAPSED = 0.5  # an error on the labels, relative to that of always guessing the commonest class
 
 
 @dataclass(frozen=True)
@@ -66,6 +70,8 @@ class Targets:
             self.initial[self.unlabelled] = pseudo_labels.probabilities
             self.latest = self.initial.copy()  # each row's latest prediction, for its neighbours
             self.predicted_shares = self.shares.copy()  # a running mean
+        self.label_error = 0.0  # a running mean
+        self.guessing_error = 1 - np.bincount(known.labels).max() / len(known.labels)
         self.class_weights: Floats | None = None
         if balanced or known.weights is not None:
             self.class_weights = class_weights(known, balanced).astype(np.float32)
@@ -73,6 +79,10 @@ class Targets:
             if known.weights is not None:
                 usual = class_weights(known, False)[known.labels] * known.weights.mean()
                 self.row_weights[known.rows, 0] = known.weights / usual
+
+    @property
+    def collapsed(self) -> bool:
+        return bool(self.label_error > _COLLAPSED * self.guessing_error)
 
     def fixed(self, rows: Integers) -> Floats:
         """The targets before self-training. Without a committee, pseudo-labels are uniform."""
@@ -89,9 +99,11 @@ class Targets:
         if pseudo_labels and not pseudo_labels.trust:
             return targets
         unlabelled = self.unlabelled[rows]
-        if not len(rows := rows[unlabelled]):
+        if not unlabelled.any():
             return targets
-        own = predict(rows)
+        wrong = predict(rows[~unlabelled]).argmax(axis=1) != targets[~unlabelled].argmax(axis=1)
+        self.label_error += _MEAN_RATE * (wrong.mean() - self.label_error)
+        own = predict(rows := rows[unlabelled])
         if not pseudo_labels:
             targets[unlabelled] = _sharpened(own, self.schedule.sharpness)
             return targets

@@ -49,7 +49,7 @@ class PlusTraining(PlusSettings, Stage):
     """Trains the network on labels, pairs and its own predictions. Its parent is a `NoGraph`."""
 
     kind = "plus-training"
-    revision = 4
+    revision = 5
 
     # It is 0 without `long`, so that a change to that mode keeps all other stored results.
     long_revision: int = 0
@@ -190,7 +190,7 @@ class DistilledTraining(PlusTraining):
     """As `PlusTraining`, with the committee's pseudo-labels. Its parent is a `PrincipalGraph`."""
 
     kind = "taught-training"
-    revision = 4
+    revision = 5
 
     def run_selected(
         self, problem: Problem, parent: Arrays, streams: Streams, progress: Progress

@@ -2,12 +2,11 @@
 
 import numpy as np
 import pytest
-from scipy.special import log_softmax
 
 from sugar_cli.core.errors import SugarError
 from sugar_cli.methods.plus.components import component_axes
 from sugar_cli.methods.registry import build
-from tests.methods.plus.test_normalised import trainer_and_batch
+from tests.methods.plus.test_normalised import literal_loss, same_noise, trainer_and_batch
 from tests.methods.plus.test_plus_maths import differences
 from tests.methods.problems import blobs, few_labels, train
 
@@ -40,18 +39,14 @@ def test_the_finished_network_reads_the_columns():
     )
 
 
-def test_the_exponent_follows_the_class_loss_through_the_components(monkeypatch):
-    trainer, batch = trainer_and_batch(input_components=4, learn_exponent=True)
+def test_the_exponent_follows_the_loss_through_the_components_and_the_normalisation(monkeypatch):
+    trainer, batch = trainer_and_batch(input_components=4, learn_exponent=True, adversarial=0)
     log_power, seen = np.log([1.7]), []
     trainer.network.exponent = 1.7
-    trainer.finish()
+    monkeypatch.setattr(trainer.gaussian, "added_to", same_noise)
 
     def loss():
-        values = trainer.x ** np.exp(log_power)
-        for layer in trainer.network.hidden:
-            values = np.maximum(values @ layer.weights.T + layer.bias, 0)
-        scores = values @ trainer.output.weights.T + trainer.output.bias
-        return -(batch.targets * log_softmax(scores, axis=1)).sum(axis=1).mean()
+        return literal_loss(trainer, trainer.x ** np.exp(log_power) @ trainer.axes.T, batch)
 
     expected = differences(loss, log_power)
     monkeypatch.setattr(trainer.exponent_optimiser, "step", lambda slope, _: seen.append(slope))

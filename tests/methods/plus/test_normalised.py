@@ -50,7 +50,7 @@ def literal_loss(trainer, values, batch):
 def test_the_gradients_are_those_of_the_loss(monkeypatch):
     trainer, batch = trainer_and_batch()
     monkeypatch.setattr(trainer.gaussian, "added_to", same_noise)
-    found = trainer.gradients(trainer.x, batch)
+    found, _ = trainer.gradients(trainer.x, batch)
     for optimiser, gradient in zip(trainer.optimisers, found, strict=True):
         expected = differences(lambda: literal_loss(trainer, trainer.x, batch), optimiser.values)
         np.testing.assert_allclose(gradient, expected, atol=1e-6)
@@ -58,7 +58,7 @@ def test_the_gradients_are_those_of_the_loss(monkeypatch):
 
 def test_the_compiled_float32_gradients_follow_those_in_float64():
     pairs = (trainer_and_batch(dtype) for dtype in (float, np.float32))
-    exact, quick = (trainer.gradients(trainer.x, batch) for trainer, batch in pairs)
+    exact, quick = (trainer.gradients(trainer.x, batch)[0] for trainer, batch in pairs)
     for ours, expected in zip(quick, exact, strict=True):
         assert ours.dtype == np.float32
         np.testing.assert_allclose(ours, expected, atol=1e-4)

@@ -1,6 +1,7 @@
 """sugar-plus's pieces, each against a literal float64 statement of it."""
 
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -9,6 +10,7 @@ from scipy.special import log_expit, log_softmax, logsumexp
 from sugar_cli.core.supervision import Supervision
 from sugar_cli.methods.base import Streams
 from sugar_cli.methods.nn.adam import Adam, scheduled
+from sugar_cli.methods.plus.batches import with_labels
 from sugar_cli.methods.plus.fields import FieldPenalty, correlated_fields
 from sugar_cli.methods.plus.settings import PlusSettings
 from sugar_cli.methods.plus.step import Batch, PlusTrainer
@@ -78,7 +80,7 @@ def differences(loss, values, step=1e-6):
 def test_the_gradients_are_those_of_the_loss(case):
     trainer, batch = trainer_and_batch(**case)
     noisy = trainer.x
-    found = trainer.gradients(noisy, batch)
+    found, _ = trainer.gradients(noisy, batch)
     for optimiser, gradient in zip(trainer.optimisers, found, strict=True):
         expected = differences(lambda: literal_loss(trainer, noisy, batch), optimiser.values)
         np.testing.assert_allclose(gradient, expected, atol=1e-6)
@@ -109,12 +111,12 @@ def test_the_adversarial_step_has_its_length_and_goes_up_the_class_loss(monkeypa
     np.testing.assert_allclose(seen[0][0] - x, expected, atol=1e-5)
 
 
-def test_the_exponent_follows_the_class_loss(monkeypatch):
-    trainer, batch = trainer_and_batch(masking=0, learn_exponent=True)
+def test_the_exponent_follows_the_loss(monkeypatch):
+    trainer, batch = trainer_and_batch(masking=0, adversarial=0, learn_exponent=True)
     log_power, seen = np.log([1.7]), []
     trainer.network.exponent = 1.7
     expected = differences(
-        lambda: class_loss(trainer, trainer.x ** np.exp(log_power), batch.targets), log_power
+        lambda: literal_loss(trainer, trainer.x ** np.exp(log_power), batch), log_power
     )
     monkeypatch.setattr(trainer.exponent_optimiser, "step", lambda slope, _: seen.append(slope))
     trainer.step(batch, 0.01)
@@ -176,17 +178,35 @@ def test_a_guessed_row_weighs_as_its_classes_do(weights, balanced, expected):
 
 def test_revised_guesses_follow_the_trust_and_keep_the_committees_class_shares():
     guesses = np.tile([0.8, 0.2, 0], (6, 1))
-    x, rows = np.array([0, 0, 0, 0, 0.01, 0.01, 0.01, 0.01, 0.01, 0.25])[:, None], np.arange(4, 10)
+    x, rows = np.array([0, 0, 0, 0, 0.01, 0.01, 0.01, 0.01, 0.01, 0.25])[:, None], np.arange(10)
 
     def network(rows):
         return np.hstack([1 - x, x, 0 * x])[rows]
 
     def revised(trust):
         targets = Targets(10, known_with(None), PseudoLabels(guesses, None, trust), False)
-        return [targets.self_trained(rows, network, 0.5) for _ in range(200)][-1]
+        return [targets.self_trained(rows, network, 0.5) for _ in range(200)][-1][4:]
 
     np.testing.assert_allclose(revised(0), guesses)
     # The network's mean is 0.95 : 0.05, so the odds are raised by 19 / 4 before they are squared.
     odds = (0.25 / 0.75 * 19 / 4) ** 2
     assert revised(1)[-1, 1] == pytest.approx(odds / (1 + odds), abs=1e-3)
     np.testing.assert_allclose(revised(0.5), (guesses + revised(1)) / 2, atol=1e-6)
+
+
+@pytest.mark.parametrize(("wrong", "last_self_trained"), [(False, 999), (True, 202)])
+def test_self_training_ends_once_the_network_gets_its_labels_wrong(wrong, last_self_trained):
+    known = known_with(None)
+    guesses = np.tile([0.4, 0.6, 0], (6, 1))
+    predictions = np.full((10, 3), 1 / 3)
+    predictions[known.rows] = np.eye(3)[(known.labels + wrong) % 3]
+    trainer = SimpleNamespace(
+        x=predictions,
+        settings=SimpleNamespace(steps=1000, batch_size=10, shuffle_labels=False),
+        predictor=lambda _: predictions.__getitem__,
+    )
+    targets = Targets(10, known, PseudoLabels(guesses, None, 1), False)
+    batches = with_labels(trainer, known, {}, targets, Streams.of(0, 0))
+    changed = [step for step, b in enumerate(batches) if (b.targets != targets.fixed(b.rows)).any()]
+    # Guessing gets a quarter wrong. The running mean passes half of that at 1 − 0.95³.
+    assert changed == list(range(200, last_self_trained + 1))

@@ -97,6 +97,17 @@ def test_only_labelled_pictures_are_warped_unasked():
     assert not warp(replace(pictures, kinds=("number",) * SIDE**2))
 
 
+def test_only_warped_pictures_with_a_background_get_an_exponent_unasked():
+    def exponent(problem, **settings):
+        return build("sugar-plus", settings).for_table(problem).learn_exponent
+
+    on_black = few_labels(strokes(), 30)
+    on_grey = replace(on_black, x=0.3 + 0.7 * on_black.x)
+    assert exponent(on_grey)
+    assert not any([exponent(on_black), exponent(on_grey, warp=0)])
+    assert not exponent(on_grey, learn_exponent=False)
+
+
 @pytest.mark.parametrize(
     ("given", "normalised", "components"),
     [
