@@ -32,6 +32,8 @@ class Vat(TorchMethod):
     radius: Positive = 5  # ε
     # ξ. The published 1e-6 is mostly lost to rounding in float32, and wholly in bfloat16.
     probe_radius: Positive = 0.5
+    # Normalised apart, as published, the two batches can come to give a class different outputs.
+    joint_batch: bool = True
 
     def objective(self, network: Network, random: np.random.Generator) -> Objective:
         import torch
@@ -49,7 +51,8 @@ class Vat(TorchMethod):
             [slope] = torch.autograd.grad(divergence(network.clean(near), target), near)
             # Where the network is sure of a row, the slope is far below the default `eps`.
             far = rows.add(normalize(slope, eps=1e-20), alpha=self.radius)
-            labelled, attacked = network(batch.x, far)
+            batches = [torch.cat((batch.x, far))] if self.joint_batch else [batch.x, far]
+            labelled, attacked = torch.cat(network(*batches)).split([len(batch.x), len(far)])
             smoothness = divergence(attacked, target)
             return cross_entropy(labelled, batch.y) + self.unlabelled_weight * smoothness
 

@@ -153,6 +153,16 @@ def test_vat_steps_along_the_hessian_times_a_random_direction():
     assert_same(found, expected, network, tolerance=1e-4)
 
 
+def test_vat_can_normalise_the_labelled_rows_together_with_the_others():
+    network, objective, batch = prepare("vat", joint_batch=True, radius=1e-12)
+    found, _ = objective.loss(batch), network.gaussian.drawn.pop(0)
+    [noise], target = network.gaussian.passes(), encoder(network, batch.unlabelled)[0].detach()
+    rows = torch.cat((batch.x, batch.unlabelled))
+    labelled, others = encoder(network, rows, noise)[0].split([6, 9])
+    expected = log_loss(labelled, batch.y) + (target * (target / others).log()).sum() / 9
+    assert_same(found, expected, network)
+
+
 def test_predictions_are_normalised_by_the_reference_rows():
     network, _, batch = prepare("supervised")
     h = batch.unlabelled
