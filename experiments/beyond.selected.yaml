@@ -47,24 +47,18 @@ selected:
 - method: sugar-plus
   dataset: mnist-basic
   data_origin: rebuilt
-  valid_error: 0.65
+  valid_error: 0.7
   settings: {adversarial: null, field: 0, learn_exponent: null, masking: null, rate: null,
     steps: 5000, widths: null}
 - method: sugar-plus
   dataset: mnist-rot
   data_origin: rebuilt
-  valid_error: 4.45
+  valid_error: 4.7
   settings: {adversarial: null, field: 0, learn_exponent: null, masking: null, rate: null,
     steps: 5000, widths: null}
 - method: sugar-plus
   dataset: mnist-back-rand
   data_origin: rebuilt
-  valid_error: 4.7
-  settings:
-    adversarial: 0.08
-    field: 60
-    learn_exponent: true
-    masking: 0.2
-    rate: 0.006
-    steps: 3000
-    widths: [512, 256]
+  valid_error: 4.4
+  settings: {adversarial: null, field: 0, learn_exponent: null, masking: null, rate: null,
+    steps: 5000, widths: null}

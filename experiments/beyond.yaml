@@ -94,17 +94,21 @@ methods:
     datasets: [mnist-rot, convex]
     selection_from: sugar-plus
     settings: {neighbours: 0, warp: 0}
+  - method: sugar-plus
+    variant: no-exponent
+    datasets: [mnist-back-rand]
+    selection_from: sugar-plus
+    settings: {neighbours: 0, learn_exponent: false}
 
   # The parts that only the network with fields has, on a set whose search selects it.
   - &fields
     method: sugar-plus
     variant: no-pair-loss
-    datasets: [mnist-back-rand]
+    datasets: [rectangles]
     selection_from: sugar-plus
     settings: {neighbours: 0, pair_weight: 0}
   - {<<: *fields, variant: shuffled-labels, settings: {neighbours: 0, shuffle_labels: true}}
-  - {<<: *fields, variant: no-fields, settings: {neighbours: 0, field: 0, batch_norm: false}}
-  - {<<: *fields, variant: no-exponent, settings: {neighbours: 0, learn_exponent: false}}
+  - {<<: *fields, variant: no-fields, settings: {neighbours: 0, field: 0}}
 
   # Pairs and no labels. Each baseline has its search at 1,000 right pairs.
   - method: raw

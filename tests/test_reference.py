@@ -19,8 +19,6 @@ REFERENCE = ROOT / "results" / "reference"
 SHIPPED = sorted(
     path.stem for path in (ROOT / "experiments").glob("*.yaml") if "." not in path.stem
 )
-# Only some of their trials have been run so far. The docs say which.
-UNFINISHED = {"modern"}
 
 
 def planned(name):
@@ -49,8 +47,6 @@ def committed(name):
 @pytest.mark.parametrize("name", SHIPPED)
 def test_the_paper_trials_are_the_committed_ones(name):
     trials = planned(name)
-    if name in UNFINISHED:
-        trials &= committed(name)
     assert trials
     assert trials == committed(name), __doc__
     packed = read_archive(REFERENCE / name).keys()

@@ -63,10 +63,14 @@ def modern_differences(run: Run, added: str) -> TableSet:
 
 def hardware_notes(trials: Sequence[TrialRow]) -> list[str]:
     notes = {
-        "metric_bfloat16": "The PyTorch methods multiplied their matrices in bfloat16.",
-        "metric_gpu": "The PyTorch methods ran on a GPU, so their CPU time is not comparable.",
+        "metric_bfloat16": "Matrices were multiplied in bfloat16, which is quicker, for",
+        "metric_gpu": "CPU time is not comparable where a GPU was used, as for",
     }
-    return [note for column, note in notes.items() if any(t.get(column) for t in trials)]
+    return [
+        f"{note} {', '.join(names)}."
+        for column, note in notes.items()
+        if (names := dict.fromkeys(trial.label for trial in trials if trial.get(column)))
+    ]
 
 
 def _main_part(run: Run) -> Run:

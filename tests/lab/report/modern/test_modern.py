@@ -35,7 +35,7 @@ def test_one_published_schedule_alone_shows_nothing_that_was_not_run():
         ["VAT", "not run", "1.36", "", ""],
         ["Ladder", "1.50", "1.06", "", "50"],
     ]
-    assert "bfloat16" in table.notes[-2]
+    assert table.notes[-2].endswith("bfloat16, which is quicker, for ladder/published-schedule.")
     assert table.notes[-1] == "The comparison at equal CPU time has not been run."
     [axes] = cpu_time_figure(run).axes
     assert axes.get_ylabel() == "Validation error (%)"
