@@ -19,8 +19,8 @@ selected:
 - method: vat/short
   dataset: mnist
   data_origin: original
-  valid_error: 9.8
-  settings: {hidden_noise: 0.5, radius: 3}
+  valid_error: 8.2
+  settings: {hidden_noise: 0.5, joint_batch: true, radius: 3}
 - method: ladder/short
   dataset: mnist
   data_origin: original

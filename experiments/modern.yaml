@@ -50,7 +50,7 @@ methods:
     search: [grid: {unlabelled_weight: [30, 100, 300, 1000]}, *noise]
   - <<: *short
     method: vat
-    search: [grid: {radius: [3, 4, 5.5, 8]}, grid: {hidden_noise: [0.25, 1]}]
+    search: [grid: {joint_batch: [true], radius: [3, 4, 5.5, 8]}, grid: {hidden_noise: [0.25, 1]}]
   - <<: *short
     method: ladder
     search:

@@ -33,7 +33,8 @@ class Vat(TorchMethod):
     # ξ. The published 1e-6 is mostly lost to rounding in float32, and wholly in bfloat16.
     probe_radius: Positive = 0.5
     # Normalised apart, as published, the two batches can come to give a class different outputs.
-    joint_batch: bool = True
+    # Normalising them together prevents that in short trainings with a small `radius`.
+    joint_batch: bool = False
 
     def objective(self, network: Network, random: np.random.Generator) -> Objective:
         import torch
