@@ -40,7 +40,7 @@ class Traits:
     ) -> "Traits":
         others = sum(kind != "pixel" for kind in kinds or ())
         unit_range, words = bool(0 <= x.min() <= x.max() <= 1), (kinds or ()).count("word")
-        background = bool(np.median(x[:: -(-len(x) // _SAMPLE_ROWS)]) > _BLACK)
+        background = unit_range and bool(np.median(x[:: -(-len(x) // _SAMPLE_ROWS)]) > _BLACK)
         return cls(len(x), x.shape[1], labels, pairs, unit_range, others, words, background)
 
     @classmethod

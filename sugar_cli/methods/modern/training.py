@@ -151,6 +151,6 @@ def _probabilities(network: Network, reference: Tensor) -> Callable[[Floats], Fl
 def _has_bfloat16(device: torch.device) -> bool:
     """Without instructions for it, PyTorch emulates bfloat16, which is slower than float32."""
     if device.type == "cpu":
-        allowed = torch.backends.cpu.get_cpu_capability() == "AVX512"
+        allowed = torch.backends.cpu.get_cpu_capability() == "AVX512"  # a user can limit it
         return allowed and bool(get_host_cpu_features().get("avx512bf16"))
     return device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
