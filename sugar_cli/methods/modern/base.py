@@ -5,7 +5,7 @@ from __future__ import annotations
 from abc import abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Annotated, ClassVar, NamedTuple
+from typing import TYPE_CHECKING, Annotated, ClassVar, Literal, NamedTuple
 
 import numpy as np
 from pydantic import Field
@@ -52,6 +52,8 @@ class Objective:
     loss: Callable[[Batch], Tensor]
     helpers: Sequence[nn.Module] = ()  # these are trained along with the network
     predictor: Network | None = None  # this is scored in place of the network
+    # Predictions are normalised by the statistics of these rows.
+    reference: Literal["labelled", "labelled, with noise", "all"] = "labelled"
 
 
 class TorchMethod(Method, Stage):
@@ -59,16 +61,16 @@ class TorchMethod(Method, Stage):
 
     revision = 1  # raise it here for a change to the network or the loop
     passes: ClassVar[float]  # a step's forward and backward passes of an unlabelled batch
-    # Predictions are normalised by the statistics of the labelled rows, or else of all the rows.
-    labelled_statistics: ClassVar[bool] = True
 
     widths: Widths = (1000, 500, 250, 250, 250)
     input_noise: NonNegative = 0.3  # standard deviations
     hidden_noise: NonNegative = 0.3
     output_noise: NonNegative = 0.3
+    noise_after_relu: bool = False
     batch_size: NormalisedBatch = 100
     unlabelled_batch_size: NormalisedBatch = 100
     rate: Positive = 0.002  # Adam's
+    momentum: Annotated[float, Field(gt=0, lt=1)] | None = None  # Adam's β₁, if not the usual 0.9
     anneal_share: Share = 0.33  # in this last part of the training, the rate falls to 0
     steps: Annotated[int, Field(ge=1, le=10**7)] = 3000
     cpu_seconds: Positive | None = None  # train for so long, whatever `steps` says

@@ -2,6 +2,7 @@
 
 Each layer computes z = normalise(W h) + noise, and then ReLU(z + β). The last gives the logits
 γ (z + β). A ReLU needs no γ, as the next layer's normalisation would undo it.
+With `noise_after_relu`, a hidden layer gives ReLU(γ (z + β)) + noise, and there γ does matter.
 """
 
 from collections.abc import Callable, Sequence
@@ -79,12 +80,14 @@ class Network(nn.Module):
         random: np.random.Generator,
         gaussian: Gaussian,
         dtype: torch.dtype,
+        noise_after_relu: bool = False,
     ) -> None:
         super().__init__()
         self.sizes, self.noise, self.gaussian, self.dtype = sizes, noise, gaussian, dtype
         self.layers = nn.ModuleList(Linear(*pair, random, dtype) for pair in pairwise(sizes))
         self.shifts = nn.ParameterList(torch.zeros(size) for size in sizes[1:])
         self.scale = nn.Parameter(torch.ones(sizes[-1]))
+        self.hidden_scales = nn.ParameterList(map(torch.ones, sizes[1:-1] * noise_after_relu))
 
     def draw_noise(self, x: Tensor) -> list[Tensor]:
         """Standard normal noise for each layer of a pass of `x`."""
@@ -94,9 +97,9 @@ class Network(nn.Module):
         """Each batch's logits, with fresh noise."""
         return [each.logits for each in self.encode(batches, [*map(self.draw_noise, batches)])]
 
-    def clean(self, x: Tensor) -> Tensor:
-        """The logits, with no noise."""
-        return self.encode([x], [None])[0].logits
+    def logits(self, x: Tensor, noise: Noise = None) -> Tensor:
+        """The logits with the given noise, or with none."""
+        return self.encode([x], [noise])[0].logits
 
     def encode(
         self,
@@ -116,18 +119,23 @@ class Network(nn.Module):
         for place, (layer, shift) in enumerate(zip(self.layers, self.shifts, strict=True), 1):
             for i, product in enumerate(layer(*h)):
                 products[i].append(product)
-                z[i].append(corrupt(normalise(product), noises[i], place))
-                shifted = z[i][-1] + shift
-                h[i] = shifted.relu_() if place < len(self.layers) else shifted * self.scale
+                if place <= len(self.hidden_scales):
+                    z[i].append(normalise(product))
+                    scaled = (z[i][-1] + shift) * self.hidden_scales[place - 1]
+                    h[i] = corrupt(scaled.relu_(), noises[i], place)
+                else:
+                    z[i].append(corrupt(normalise(product), noises[i], place))
+                    shifted = z[i][-1] + shift
+                    h[i] = shifted.relu_() if place < len(self.layers) else shifted * self.scale
         return [*map(Pass, products, z, h)]
 
     @torch.no_grad()
-    def classifier(self, reference: Tensor) -> Callable[[Tensor], Tensor]:
-        """Clean logits for any rows, normalised by the statistics of the rows `reference`.
+    def classifier(self, reference: Tensor, noise: Noise = None) -> Callable[[Tensor], Tensor]:
+        """Clean logits for any rows, normalised by the statistics of a pass of `reference`.
 
         So training keeps no running averages. The function holds until the weights change.
         """
-        products = self.encode([reference], [None])[0].products[1:]
+        products = self.encode([reference], [noise])[0].products[1:]
         statistics = [(each.mean(dim=0), each.var(dim=0)) for each in products]
 
         @torch.no_grad()

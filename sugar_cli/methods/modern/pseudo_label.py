@@ -39,7 +39,7 @@ class PseudoLabel(TorchMethod):
             if not weight:
                 return cross_entropy(*network(batch.x), batch.y)
             with torch.no_grad():
-                confidence, guesses = network.clean(batch.unlabelled).softmax(dim=1).max(dim=1)
+                confidence, guesses = network.logits(batch.unlabelled).softmax(dim=1).max(dim=1)
             labelled, unlabelled = network(batch.x, batch.unlabelled)
             losses = cross_entropy(unlabelled, guesses, reduction="none")
             kept = losses * (confidence >= self.threshold)

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from copy import deepcopy
 from functools import partial
 from itertools import count
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -16,7 +17,7 @@ from sugar_cli.core.dataset import Split
 from sugar_cli.core.errors import DivergedError, SugarError
 from sugar_cli.methods.base import Outcome, Problem, Progress, Streams
 from sugar_cli.methods.modern.base import Batch, TorchMethod
-from sugar_cli.methods.modern.network import Gaussian, Network
+from sugar_cli.methods.modern.network import Gaussian, Network, Noise
 from sugar_cli.methods.nn.batches import blocks, endless
 
 _CHECKPOINTS = 10  # as many as sugar-plus has
@@ -26,12 +27,13 @@ _REFERENCE_ROWS = 2000  # at most so many give the statistics by which predictio
 class MixedAdam:
     """Adam on float32 copies of the parameters, since bfloat16 would round small steps away."""
 
-    def __init__(self, parameters: Iterable[Tensor]) -> None:
+    def __init__(self, parameters: Iterable[Tensor], momentum: float | None = None) -> None:
         self._parameters = list(parameters)
         copies = [each.detach().float() for each in self._parameters]  # shared, if float32
         for copy in copies:
             copy.grad = torch.zeros_like(copy)  # reused, as fresh memory is slow to fault in
-        self._copies, self._adam = copies, torch.optim.Adam(copies, fused=True)
+        self._copies = copies
+        self._adam = torch.optim.Adam(copies, betas=(momentum or 0.9, 0.999), fused=True)
 
     @torch.no_grad()
     def step(self, loss: Tensor, rate: float) -> None:
@@ -61,10 +63,19 @@ def rate_at(method: TorchMethod, done: float) -> float:
     return method.rate * (min(1, (1 - done) / method.anneal_share) if method.anneal_share else 1)
 
 
+class Reference(NamedTuple):
+    """The pass by whose statistics predictions are normalised."""
+
+    rows: Tensor
+    noise: Noise = None
+
+
 class Checkpoints:
     """The validation curve against CPU time, and the network to keep. A tie goes to the later."""
 
-    def __init__(self, network: Network, reference: Tensor, valid: Split, keep_best: bool) -> None:
+    def __init__(
+        self, network: Network, reference: Reference, valid: Split, keep_best: bool
+    ) -> None:
         self._network, self._reference, self._valid = network, reference, valid
         self._keep_best, self._start = keep_best, time.process_time()
         self.errors: list[float] = []
@@ -94,17 +105,23 @@ def train(method: TorchMethod, problem: Problem, streams: Streams, progress: Pro
 
     sizes = problem.x.shape[1], *method.widths, known.class_count
     noise = method.input_noise, *[method.hidden_noise] * len(method.widths), method.output_noise
-    network = Network(sizes, noise, streams.weights, Gaussian(streams.noise), dtype).to(device)
-    objective = method.objective(network, streams.weights)
-    optimiser = MixedAdam(nn.ModuleList([network, *objective.helpers]).to(device).parameters())
+    gaussian = Gaussian(streams.noise)
+    network = Network(sizes, noise, streams.weights, gaussian, dtype, method.noise_after_relu)
+    objective = method.objective(network.to(device), streams.weights)
+    trained = nn.ModuleList([network, *objective.helpers]).to(device)
+    optimiser = MixedAdam(trained.parameters(), method.momentum)
 
     rows = tensor(np.asarray(problem.x, np.float32))
     x, y = rows[tensor(known.rows)], tensor(known.labels).long()
     for_labelled, for_unlabelled, for_reference = streams.batches.spawn(3)
     labelled = map(tensor, endless(len(x), method.batch_size, for_labelled))
     unlabelled = map(tensor, endless(len(rows), method.unlabelled_batch_size, for_unlabelled))
-    reference = x if method.labelled_statistics else rows
-    reference = reference[tensor(next(endless(len(reference), _REFERENCE_ROWS, for_reference)))]
+    source = rows if objective.reference == "all" else x
+    sample = source[tensor(next(endless(len(source), _REFERENCE_ROWS, for_reference)))]
+    reference = Reference(sample)
+    if objective.reference == "labelled, with noise":
+        sample = sample.repeat(_REFERENCE_ROWS // len(sample), 1)  # so that the noise averages out
+        reference = Reference(sample, network.draw_noise(sample))
 
     checkpoints = Checkpoints(
         objective.predictor or network, reference, problem.valid, method.keep_best
@@ -136,13 +153,13 @@ def train(method: TorchMethod, problem: Problem, streams: Streams, progress: Pro
     )
 
 
-def _probabilities(network: Network, reference: Tensor) -> Callable[[Floats], Floats]:
-    logits = network.classifier(reference)
+def _probabilities(network: Network, reference: Reference) -> Callable[[Floats], Floats]:
+    logits = network.classifier(*reference)
 
     def probabilities(x: Floats) -> Floats:
         found = np.empty((len(x), network.sizes[-1]), np.float32)
         for block in blocks(len(x)):
-            found[block] = logits(reference.new_tensor(x[block])).softmax(dim=1).cpu().numpy()
+            found[block] = logits(reference.rows.new_tensor(x[block])).softmax(dim=1).cpu().numpy()
         return found
 
     return probabilities

@@ -32,10 +32,10 @@ def shake(*modules):
             parameter += 0.3 * torch.randn_like(parameter)
 
 
-def prepare(name, step=0, done=0.5, **settings):
+def prepare(name, step=0, done=0.5, noise_after_relu=False, **settings):
     torch.manual_seed(0)
     random = np.random.default_rng(0)
-    network = Network(SIZES, NOISE, random, Recorded(), torch.float64).double()
+    network = Network(SIZES, NOISE, random, Recorded(), torch.float64, noise_after_relu).double()
     objective = build(name, settings).objective(network, random)
     shake(network, *objective.helpers)
     x, unlabelled = torch.rand(15, SIZES[0], dtype=torch.float64).split([6, 9])
@@ -133,14 +133,28 @@ def test_the_teacher_is_the_mean_of_the_first_students_and_then_their_moving_ave
     torch.testing.assert_close(teacher, 0.75 * sum(students[:4]) / 4 + 0.25 * students[4])
 
 
-def test_vat_steps_along_the_hessian_times_a_random_direction():
-    settings = {"radius": 0.4, "probe_radius": 1e-6, "unlabelled_weight": 2}
-    network, objective, batch = prepare("vat", **settings)
-    found, direction = objective.loss(batch), network.gaussian.drawn.pop(0)
-    for_labelled, for_unlabelled = network.gaussian.passes()
-    target = encoder(network, batch.unlabelled)[0].detach()
+def test_the_noise_can_come_after_a_scaled_relu():
+    network, objective, batch = prepare("supervised", noise_after_relu=True)
+    found, [noise] = objective.loss(batch), network.gaussian.passes()
+    h = batch.x + NOISE[0] * noise[0]
+    for place, scale in enumerate(network.hidden_scales):
+        z = standardised(h @ network.layers[place].weight.T)[0]
+        h = (scale * (z + network.shifts[place])).clamp(min=0) + 0.2 * noise[place + 1]
+    z = standardised(h @ network.layers[3].weight.T)[0] + NOISE[4] * noise[4]
+    probabilities = (network.scale * (z + network.shifts[3])).softmax(1)
+    assert_same(found, log_loss(probabilities, batch.y), network)
 
-    def divergence(step, noise=(0,) * 5):
+
+@pytest.mark.parametrize("shared", [False, True])
+def test_vat_steps_along_the_hessian_times_a_random_direction(shared):
+    settings = {"radius": 0.4, "probe_radius": 1e-6, "unlabelled_weight": 2, "shared_noise": shared}
+    network, objective, batch = prepare("vat", **settings)
+    found, direction = objective.loss(batch), network.gaussian.drawn.pop(5 if shared else 0)
+    for_labelled, for_unlabelled = network.gaussian.passes()[:: -1 if shared else 1]
+    for_target = for_unlabelled if shared else (0,) * 5
+    target = encoder(network, batch.unlabelled, for_target)[0].detach()
+
+    def divergence(step, noise=for_target):
         return (target * (target / encoder(network, batch.unlabelled + step, noise)[0]).log()).sum()
 
     def unit(rows):
@@ -156,18 +170,22 @@ def test_vat_steps_along_the_hessian_times_a_random_direction():
 def test_vat_can_normalise_the_labelled_rows_together_with_the_others():
     network, objective, batch = prepare("vat", joint_batch=True, radius=1e-12)
     found, _ = objective.loss(batch), network.gaussian.drawn.pop(0)
-    [noise], target = network.gaussian.passes(), encoder(network, batch.unlabelled)[0].detach()
+    noise = [torch.cat(layer) for layer in zip(*network.gaussian.passes(), strict=True)]
+    target = encoder(network, batch.unlabelled)[0].detach()
     rows = torch.cat((batch.x, batch.unlabelled))
     labelled, others = encoder(network, rows, noise)[0].split([6, 9])
     expected = log_loss(labelled, batch.y) + (target * (target / others).log()).sum() / 9
     assert_same(found, expected, network)
 
 
-def test_predictions_are_normalised_by_the_reference_rows():
+@pytest.mark.parametrize("noisy", [False, True])
+def test_predictions_are_normalised_by_the_reference_rows(noisy):
     network, _, batch = prepare("supervised")
-    h = batch.unlabelled
-    for place, (_, mean, deviation) in enumerate(encoder(network, batch.x)[1][1:]):
+    noise = network.draw_noise(batch.x) if noisy else None
+    h, layers = batch.unlabelled, encoder(network, batch.x, noise or (0,) * 5)[1]
+    for place, (_, mean, deviation) in enumerate(layers[1:]):
         unbiased = deviation * (6 / 5) ** 0.5
         z = (h @ network.layers[place].weight.T - mean) / unbiased + network.shifts[place]
         h = z.clamp(min=0)
-    torch.testing.assert_close(network.classifier(batch.x)(batch.unlabelled), network.scale * z)
+    found = network.classifier(batch.x, noise)(batch.unlabelled)
+    torch.testing.assert_close(found, network.scale * z)

@@ -75,6 +75,19 @@ def test_steps_too_small_for_bfloat16_add_up():
     assert weight.tolist() == [0.75] * 3
 
 
+@pytest.mark.parametrize(("momentum", "beta"), [(None, 0.9), (0.5, 0.5)])
+def test_the_momentum_is_adams_first_beta(momentum, beta):
+    weight = torch.zeros(1, requires_grad=True)
+    optimiser = training.MixedAdam([weight], momentum)
+    optimiser.step(weight.sum(), 1)
+    optimiser.step(-weight.sum(), 1)
+    assert weight.item() == pytest.approx(-1 + (1 - beta) / (1 + beta), abs=1e-4)
+
+
+def test_vat_learns_in_its_authors_form():
+    assert error(trained("vat", noise_after_relu=True, shared_noise=True, momentum=0.5)) < 10
+
+
 def test_the_best_checkpoint_or_the_last_is_kept():
     # With wrong validation labels, training makes the validation error worse.
     misled = replace(PROBLEM, valid=replace(PROBLEM.valid, y=(PROBLEM.valid.y + 1) % 3))
