@@ -87,7 +87,8 @@ class Network(nn.Module):
         self.layers = nn.ModuleList(Linear(*pair, random, dtype) for pair in pairwise(sizes))
         self.shifts = nn.ParameterList(torch.zeros(size) for size in sizes[1:])
         self.scale = nn.Parameter(torch.ones(sizes[-1]))
-        self.hidden_scales = nn.ParameterList(map(torch.ones, sizes[1:-1] * noise_after_relu))
+        scaled = sizes[1:-1] if noise_after_relu else ()
+        self.hidden_scales = nn.ParameterList(torch.ones(size) for size in scaled)
 
     def draw_noise(self, x: Tensor) -> list[Tensor]:
         """Standard normal noise for each layer of a pass of `x`."""

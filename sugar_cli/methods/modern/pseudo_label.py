@@ -37,7 +37,7 @@ class PseudoLabel(TorchMethod):
         def loss(batch: Batch) -> Tensor:
             weight = float(np.interp(batch.done, _RAMP, (0, self.unlabelled_weight)))
             if not weight:
-                return cross_entropy(*network(batch.x), batch.y)
+                return cross_entropy(network(batch.x)[0], batch.y)
             with torch.no_grad():
                 confidence, guesses = network.logits(batch.unlabelled).softmax(dim=1).max(dim=1)
             labelled, unlabelled = network(batch.x, batch.unlabelled)
