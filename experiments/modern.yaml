@@ -148,6 +148,11 @@ methods:
       unlabelled_batch_size: 256
       steps: 100000
       anneal_share: 0.5
+      momentum: 0.5
+      noise_after_relu: true
+      shared_noise: true
+      probe_radius: 1e-6
+      bfloat16: false  # it would round so small a probe away
 
 profiles:
   quick:
